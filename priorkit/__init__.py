@@ -1,0 +1,1 @@
+"""Where Bayesian priors come from."""
