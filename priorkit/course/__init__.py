@@ -1,0 +1,1 @@
+"""An nbgrader course: building it, grading it, and exchanging files with an LMS."""

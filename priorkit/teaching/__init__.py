@@ -1,0 +1,1 @@
+"""Exercises, worked examples, the judge, and the notebooks made from them."""

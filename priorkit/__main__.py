@@ -1,0 +1,6 @@
+"""`python -m priorkit`."""
+
+from priorkit.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="priorkit")

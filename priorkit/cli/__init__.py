@@ -1,0 +1,36 @@
+"""The `priorkit` command. Each subcommand imports what it needs when it runs, to start quickly."""
+
+from typing import Any
+
+import click
+
+from priorkit.cli import authoring, courses, grading, lms, studying
+from priorkit.errors import PriorkitError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (PriorkitError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="priorkit", prog_name="priorkit")
+def main() -> None:
+    """Learn, teach and grade where Bayesian priors come from.
+
+    Students start with `priorkit lab`. Instructors start with `priorkit demo`, then
+    `priorkit init DIR`, and run the other course commands inside DIR.
+    """
+
+
+for _module in (studying, courses, lms, grading, authoring):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

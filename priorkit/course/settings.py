@@ -1,0 +1,141 @@
+"""`priorkit.toml`: the instructor's choice of exercises, points, due dates and limits."""
+
+import datetime as dt
+import difflib
+import math
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from priorkit.errors import PriorkitError
+
+FILE_NAME = "priorkit.toml"
+FORMAT_VERSION = 1
+_ASSIGNMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. `exercise_seconds` holds for each cell and each check."""
+
+    exercise_seconds: float = 30
+    notebook_seconds: float = 600
+    memory_mb: float = 2048
+
+
+_LIMITS = [each.name for each in fields(Limits)]
+
+
+@dataclass(frozen=True)
+class AssignmentSettings:
+    """`due` is in UTC without a time zone, as nbgrader stores it."""
+
+    name: str
+    title: str
+    exercises: tuple[str, ...] = ()
+    points: Mapping[str, float] = field(default_factory=dict)
+    due: dt.datetime | None = None
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Settings:
+    limits: Limits
+    assignments: Mapping[str, AssignmentSettings]
+
+    def limits_of(self, assignment: str) -> Limits:
+        """Also for an assignment that was made with nbgrader alone."""
+        known = self.assignments.get(assignment)
+        return known.limits if known else self.limits
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return parse_settings(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise PriorkitError(f"{FILE_NAME} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
+def parse_settings(text: str) -> Settings:
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise PriorkitError(f"{FILE_NAME} is not valid TOML: {error}.") from error
+    table = _known_keys(table, ["version", "assignments", *_LIMITS], "the top level")
+    if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise PriorkitError(
+            f"{FILE_NAME} has version {table['version']!r}, and this priorkit reads version "
+            f"{FORMAT_VERSION}. Upgrade priorkit."
+        )
+    limits = _limits(table, Limits(), "the top level")
+    listed = _table(table.get("assignments", {}), "[assignments]")
+    return Settings(limits, {name: _assignment(name, listed[name], limits) for name in listed})
+
+
+def _fault(where: str, what: str) -> PriorkitError:
+    return PriorkitError(f"{FILE_NAME}, {where}: {what}.")
+
+
+def _table(value: Any, where: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _fault(where, f"expected a table, not {value!r}")
+    return value
+
+
+def _known_keys(value: Any, known: Iterable[str], where: str) -> dict[str, Any]:
+    table = {key.lower(): item for key, item in _table(value, where).items()}
+    for key in sorted(table.keys() - set(known)):
+        nearest = difflib.get_close_matches(key, known, n=1)
+        advice = f"did you mean {nearest[0]!r}" if nearest else f"use one of {', '.join(known)}"
+        raise _fault(where, f"{key!r} is not known here; {advice}")
+    return table
+
+
+def _positive(value: Any, key: str, where: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise _fault(where, f"{key} must be a positive number, not {value!r}")
+    return float(value)
+
+
+def _limits(table: dict[str, Any], defaults: Limits, where: str) -> Limits:
+    return replace(defaults, **{k: _positive(table[k], k, where) for k in _LIMITS if k in table})
+
+
+def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:
+    where = f"[assignments.{name}]"
+    if not _ASSIGNMENT_NAME.fullmatch(name):
+        raise _fault(where, "an assignment's name takes only letters, digits, '_' and '-'")
+    table = _known_keys(value, ["title", "exercises", "points", "due", *_LIMITS], where)
+    exercises = table.get("exercises")
+    if not (isinstance(exercises, list) and exercises and all(type(e) is str for e in exercises)):
+        raise _fault(where, "exercises must be a list of names, which `priorkit list` shows")
+    exercises = [each.strip().lower() for each in exercises]
+    for repeated in (each for each in exercises if exercises.count(each) > 1):
+        raise _fault(where, f"{repeated!r} is listed twice")
+    points = _known_keys(table.get("points", {}), exercises, f"{where} points")
+    return AssignmentSettings(
+        name=name,
+        title=str(table.get("title", name)),
+        exercises=tuple(exercises),
+        points={key: round(_positive(worth, key, where), 2) for key, worth in points.items()},
+        due=_due(table["due"], where) if "due" in table else None,
+        limits=_limits(table, limits, where),
+    )
+
+
+def _due(value: Any, where: str) -> dt.datetime:
+    """A date alone means the end of that day; no offset means this machine's time zone."""
+    if isinstance(value, str):
+        text = value.strip()
+        try:
+            value = (dt.date if len(text) <= 10 else dt.datetime).fromisoformat(text)
+        except ValueError:
+            value = text
+    if type(value) is dt.date:
+        value = dt.datetime.combine(value, dt.time(23, 59, 59))
+    if not isinstance(value, dt.datetime):
+        raise _fault(where, f"write due year first, as 2027-03-01 23:59:00+01:00, not {value!r}")
+    return value.astimezone(dt.UTC).replace(tzinfo=None)

@@ -1,0 +1,33 @@
+"""What a course's `nbgrader_config.py` sets up, so that nbgrader's own commands grade soundly."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from priorkit.course.layout import Course, put_alembic_on_path
+from priorkit.teaching.check import SEED_FILE_VARIABLE
+
+if TYPE_CHECKING:
+    from traitlets.config import Config
+
+# nbgrader's own list, with its SaveAutoGrades replaced by one that does not fail open.
+_AUTOGRADE_STEPS = [
+    "nbgrader.preprocessors.Execute",
+    "nbgrader.preprocessors.IgnorePattern",
+    "nbconvert.preprocessors.ClearMetadataPreprocessor",
+    "nbgrader.preprocessors.LimitOutput",
+    "priorkit.course.stock_marks.SaveReportedGrades",
+    "nbgrader.preprocessors.AssignLatePenalties",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+
+
+def configure(config: "Config", config_file: str) -> None:
+    """Point nbgrader at the folder of `config_file`, wherever that has been moved to."""
+    course = Course(Path(config_file).resolve().parent)
+    course.seed()
+    os.environ[SEED_FILE_VARIABLE] = str(course.seed_file)
+    put_alembic_on_path()
+    config.CourseDirectory.root = str(course.root)
+    config.Autograde.autograde_preprocessors = list(_AUTOGRADE_STEPS)
+    config.Execute.timeout = max(1, round(course.settings.limits.exercise_seconds))

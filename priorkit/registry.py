@@ -1,0 +1,204 @@
+"""Find the installed plugins and validate what they provide. A broken one stops no other."""
+
+import difflib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from priorkit import hookspecs
+from priorkit.errors import PriorkitError
+from priorkit.teaching.exercise import AnyExercise
+from priorkit.teaching.unit import Question, Unit
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+_HOOKS = {f"priorkit_{source}_units": source for source in hookspecs.SOURCES}
+
+
+@dataclass(frozen=True)
+class Provided:
+    """A unit and where it is from. `locations` are its package's folders, or its one file."""
+
+    unit: Unit
+    source: str
+    plugin: str
+    distribution: str
+    package: str
+    locations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    plugin: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"The plugin {self.plugin!r} {self.cause}"
+
+
+@dataclass(frozen=True)
+class Registry:
+    units: tuple[Provided, ...]
+    problems: tuple[Problem, ...]
+
+    @property
+    def locations(self) -> list[str]:
+        """Prefixes of the paths of every plugin's code."""
+        return sorted({place for provided in self.units for place in provided.locations})
+
+    def unit(self, name: str) -> Provided:
+        return self._find("unit", name, {each.unit.name: each for each in self.units})
+
+    def provider(self, name: str) -> Provided:
+        """The unit that holds an exercise or a written question."""
+        owners = {task.name: each for each in self.units for task in tasks_of(each.unit)}
+        return self._find("exercise", name, owners)
+
+    def task(self, name: str) -> AnyExercise | Question:
+        return next(task for task in tasks_of(self.provider(name).unit) if task.name == name)
+
+    def exercise(self, name: str) -> AnyExercise:
+        task = self.task(name)
+        if isinstance(task, Question):
+            raise PriorkitError(f"{name!r} is a written question, which your instructor marks.")
+        return task
+
+    def _find(self, kind: str, name: str, known: dict[str, Provided]) -> Provided:
+        if name in known:
+            return known[name]
+        close = difflib.get_close_matches(name, known, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else "Is its plugin installed?"
+        raise PriorkitError(
+            " ".join([f"No installed {kind} is named {name!r}.", advice, *map(str, self.problems)])
+        )
+
+
+def tasks_of(unit: Unit) -> list[AnyExercise | Question]:
+    """A unit's assignment, in order."""
+    return [*unit.exercises, *unit.questions]
+
+
+@cache
+def installed() -> Registry:
+    """Every plugin in the `priorkit` entry-point group."""
+    from importlib.metadata import entry_points
+
+    return load(entry_points(group="priorkit"))
+
+
+def load(entry_points: Iterable["EntryPoint"]) -> Registry:
+    """Load plugins. In a clash, priorkit's own keep the name; then the first in the alphabet."""
+    units: list[Provided] = []
+    problems: list[Problem] = []
+    owners: dict[tuple[str, str], str] = {}
+    for entry in sorted(entry_points, key=_precedence):
+        label = f"{entry.name} (from {_distribution(entry)})"
+        try:
+            _claim([("plugin", entry.name)], label, owners)
+            offered = list(_units_of(entry))
+        except _Fault as fault:
+            problems.append(Problem(entry.name, f"from {_distribution(entry)} {fault}."))
+            continue
+        for provided in offered:
+            try:
+                _claim(_names(provided.unit), label, owners)
+                units.append(provided)
+            except _Fault as fault:
+                cause = f"{fault}, so its unit {provided.unit.name!r} is left out."
+                problems.append(Problem(entry.name, cause))
+    units.sort(key=lambda each: (each.distribution != "priorkit", _source_order(each)))
+    return Registry(tuple(units), tuple(problems))
+
+
+class _Fault(Exception):
+    pass
+
+
+def _source_order(provided: Provided) -> int:
+    return hookspecs.SOURCES.index(provided.source)
+
+
+def _distribution(entry: "EntryPoint") -> str:
+    return entry.dist.name if entry.dist else entry.module
+
+
+def _precedence(entry: "EntryPoint") -> tuple[bool, str, str]:
+    return _distribution(entry) != "priorkit", entry.name, _distribution(entry)
+
+
+def _names(unit: Unit) -> list[tuple[str, str]]:
+    return [
+        ("unit", unit.name),
+        *(("recipe", recipe.name) for recipe in unit.recipes),
+        *(("exercise", task.name) for task in tasks_of(unit)),
+        *((f"{unit.name} example", example.name) for example in unit.examples),
+    ]
+
+
+def _claim(names: list[tuple[str, str]], plugin: str, owners: dict[tuple[str, str], str]) -> None:
+    claimed: dict[tuple[str, str], str] = {}
+    for kind, name in names:
+        if owner := owners.get((kind, name)) or claimed.get((kind, name)):
+            raise _Fault(f"takes the {kind} name {name!r}, which {owner} already uses")
+        claimed[kind, name] = plugin
+    owners.update(claimed)
+
+
+def _units_of(entry: "EntryPoint") -> Iterator[Provided]:
+    # pluggy's own loader stops at the first import error and skips a duplicate name in silence.
+    try:
+        plugin = entry.load()
+    except (Exception, SystemExit) as error:
+        raise _Fault(f"could not be imported: {type(error).__name__}: {error}") from error
+    manager = _register(plugin)
+    package = sys.modules[entry.module.split(".")[0]]
+    folders = [f"{folder}{os.sep}" for folder in getattr(package, "__path__", [])]
+    locations = tuple(folders or [str(package.__file__)])
+    for hook, source in _HOOKS.items():
+        for unit in _call(manager, hook):
+            yield Provided(
+                unit, source, entry.name, _distribution(entry), package.__name__, locations
+            )
+
+
+def _register(plugin: Any) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("priorkit")
+    manager.add_hookspecs(hookspecs)
+    try:
+        manager.register(plugin)
+    except pluggy.PluginValidationError as error:
+        raise _Fault("has a hook that takes arguments; priorkit's hooks take none") from error
+    implemented = {caller.name for caller in manager.get_hookcallers(plugin) or []}
+    for name in sorted(implemented - _HOOKS.keys()):
+        nearest = difflib.get_close_matches(name, _HOOKS, n=1, cutoff=0)[0]
+        raise _Fault(f"implements {name}, which is not a hook; the nearest is {nearest}")
+    for name in sorted(_HOOKS.keys() & set(dir(plugin)) - implemented):
+        raise _Fault(f"defines {name} without the decorator @priorkit.hookimpl")
+    if not implemented:
+        raise _Fault(f"implements none of the hooks ({', '.join(_HOOKS)})")
+    return manager
+
+
+def _call(manager: pluggy.PluginManager, hook: str) -> list[Unit]:
+    caller = getattr(manager.hook, hook)
+    try:
+        results = caller()
+        items = [
+            item
+            for result in results
+            for item in (result if isinstance(result, Iterable) else [result])
+        ]
+    except (Exception, SystemExit) as error:
+        raise _Fault(f"raised {type(error).__name__} in {hook}: {error}") from error
+    if caller.get_hookimpls() and not results:
+        raise _Fault(f"returns None from {hook}, which must yield priorkit.Unit objects")
+    for item in items:
+        if not isinstance(item, Unit):
+            raise _Fault(f"yields a {type(item).__name__} from {hook}, not a priorkit.Unit")
+    return items

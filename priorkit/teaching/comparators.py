@@ -1,0 +1,216 @@
+"""Ways to decide whether a returned value is the right one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from priorkit.teaching.inputs import Inputs, realise
+from priorkit.teaching.plain import Plain, numbers_in
+
+_Numbers = NDArray[np.float64]
+
+
+class Comparator(ABC):
+    """Compares two values that already have the same type, shape and texts."""
+
+    @abstractmethod
+    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
+        """Whether `got` is a right answer to `inputs`, given that `expected` is one."""
+
+    @abstractmethod
+    def standard(self) -> str:
+        """One sentence, printed under the statement, on how answers are compared."""
+
+    def resembles(self, got: Plain, mistaken: Plain, inputs: Inputs) -> bool:
+        """Whether `got` is the answer that a misconception gives."""
+        return self.accepts(got, mistaken, inputs)
+
+    def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        """What a student should notice about a rejected value, if it is not plain to see."""
+        return ""
+
+    def aligned(self, got: _Numbers, expected: _Numbers) -> _Numbers:
+        """`got` without any difference that does not count."""
+        return got
+
+
+class _Elementwise(Comparator):
+    @abstractmethod
+    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]: ...
+
+    def _agreement(self, got: Plain, expected: Plain) -> NDArray[np.bool_]:
+        right = numbers_in(expected)
+        given = self.aligned(numbers_in(got), right)
+        identical = (given == right) | (np.isnan(given) & np.isnan(right))
+        return np.where(np.isfinite(right), self._agree(given, right) | identical, identical)
+
+    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
+        return bool(self._agreement(got, expected).all())
+
+    def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        wrong = np.flatnonzero(~self._agreement(got, expected))
+        given, right = numbers_in(got), numbers_in(expected)
+        if right.size <= 4 or not wrong.size:
+            return ""
+        first = wrong[0]
+        return (
+            f"{wrong.size} of the {right.size} numbers are off. The first is at position "
+            f"{first}: {given[first]:.8g} in place of {right[first]:.8g}."
+        )
+
+
+@dataclass(frozen=True)
+class Close(_Elementwise):
+    """Each number within `atol + rtol * |expected|`. Infinities and NaN must match."""
+
+    rtol: float = 1e-6
+    atol: float = 1e-12
+
+    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+        return np.abs(got - expected) <= self.atol + self.rtol * np.abs(expected)
+
+    def standard(self) -> str:
+        relative = [f"a relative error of {self.rtol:g}"] * (self.rtol > 0)
+        absolute = [f"an absolute error of {self.atol:g}"] * (self.atol > 1e-12 or not relative)
+        return f"The check allows {' plus '.join(relative + absolute)}."
+
+
+@dataclass(frozen=True)
+class InLogs(_Elementwise):
+    """Positive numbers whose logarithms agree within `tol`, so 0 does not pass for 1e-200."""
+
+    tol: float = 1e-6
+
+    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+        return np.abs(np.log(got) - np.log(expected)) <= self.tol
+
+    def standard(self) -> str:
+        return f"The check allows a relative error of {self.tol:g}, however small the number."
+
+
+@dataclass(frozen=True)
+class UpToConstant(_Elementwise):
+    """A density up to a positive factor or, with `log=True`, a log-density up to a shift."""
+
+    tol: float = 1e-6
+    log: bool = False
+
+    def aligned(self, got: _Numbers, expected: _Numbers) -> _Numbers:
+        constants = expected - got if self.log else expected / got
+        usable = constants[np.isfinite(constants) & (self.log | (constants > 0))]
+        if not usable.size:
+            return got
+        constant = float(np.median(usable))
+        return got + constant if self.log else got * constant
+
+    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+        return np.abs(got - expected) <= self.tol * (1.0 if self.log else np.abs(expected))
+
+    def standard(self) -> str:
+        if self.log:
+            return f"Any added constant is accepted; the rest must be right within {self.tol:g}."
+        return f"Any positive multiple is accepted, within a relative error of {self.tol:g}."
+
+    def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        kind = "an added constant" if self.log else "a constant factor"
+        return f"These differ by more than {kind}."
+
+
+@dataclass(frozen=True)
+class Optimum(Comparator):
+    """An optimiser's answer, judged by what it achieves and not by where it stopped.
+
+    Both functions are called as `f(answer, **inputs)`. The answer passes if `loss` is within
+    `tol` of the reference's and `violation`, the size of any broken constraint, is at most
+    `slack`. It counts as a misconception's if the two are within the relative error `likeness`.
+    """
+
+    loss: Callable[..., float]
+    violation: Callable[..., float] | None = None
+    tol: float = 1e-4
+    slack: float = 1e-6
+    likeness: float = 1e-2
+
+    def _shortfall(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        def measure(function: Callable[..., float], answer: Any) -> float:
+            return float(function(answer, **realise(inputs)))
+
+        best = measure(self.loss, expected)
+        try:
+            if self.violation and not measure(self.violation, got) <= self.slack:
+                return "This answer breaks a constraint of the problem."
+            loss = measure(self.loss, got)
+        except (ArithmeticError, ValueError):  # the student's numbers are outside the domain
+            loss = np.nan
+        if not np.isfinite(loss):
+            return "The objective is not defined at this answer."
+        gap = loss - best
+        return "" if gap <= self.tol else f"Its objective is {gap:.3g} short of the best."
+
+    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
+        if not np.isfinite(numbers_in(expected)).all():  # a stated boundary case
+            return self.resembles(got, expected, inputs)
+        return not self._shortfall(got, expected, inputs)
+
+    def resembles(self, got: Plain, mistaken: Plain, inputs: Inputs) -> bool:
+        return Close(rtol=self.likeness, atol=self.slack).accepts(got, mistaken, inputs)
+
+    def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        finite = np.isfinite(numbers_in(expected)).all()
+        return self._shortfall(got, expected, inputs) if finite else ""
+
+    def standard(self) -> str:
+        constraints = f", with the constraints met within {self.slack:g}" * bool(self.violation)
+        return f"Any answer whose objective is within {self.tol:g} of the best passes{constraints}."
+
+
+@dataclass(frozen=True)
+class Draws(Comparator):
+    """Random draws, one to a row, tested against the reference's by Kolmogorov and Smirnov.
+
+    Each column is tested, and so is a mixture of the columns. The first half of the draws is
+    tested alone, which catches draws that are not in random order. With 4,000 draws, a gap of
+    0.1 between the distribution functions is caught.
+    """
+
+    false_alarm: float = 1e-10
+
+    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
+        rows = np.shape(np.atleast_1d(np.asarray(expected)))[0]
+        given, right = (numbers_in(value).reshape(rows, -1) for value in (got, expected))
+        if np.isnan(given).any():
+            return False
+        columns = given.shape[1]
+        pairs = list(zip(given.T, right.T, strict=True))
+        if columns > 1:
+            weights = np.sqrt(np.arange(2, columns + 2)) / (right.std(axis=0) + 1e-12)
+            pairs.append((given @ weights, right @ weights))
+        level = self.false_alarm / (2 * len(pairs))
+        return all(
+            _same_law(part, reference, level)
+            for sample, reference in pairs
+            for part in (sample, sample[: (rows + 1) // 2])
+        )
+
+    def standard(self) -> str:
+        return "The check tests how the draws are distributed, so any sound method passes."
+
+    def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
+        given, right = numbers_in(got), numbers_in(expected)
+        return (
+            "Your draws need not equal these, but must follow the same law, in random order. "
+            f"Yours have mean {given.mean():.4g} and sd {given.std():.4g}; "
+            f"right ones have about {right.mean():.4g} and {right.std():.4g}."
+        )
+
+
+def _same_law(first: _Numbers, second: _Numbers, level: float) -> bool:
+    # Single precision merges values of a discrete law that differ only by rounding.
+    a, b = np.sort(first.astype(np.float32)), np.sort(second.astype(np.float32))
+    points = np.concatenate([a, b])
+    gap = a.searchsorted(points, "right") / a.size - b.searchsorted(points, "right") / b.size
+    return bool(np.abs(gap).max() <= np.sqrt(np.log(2 / level) * (1 / a.size + 1 / b.size) / 2))

@@ -1,0 +1,58 @@
+"""Show something in a notebook, or as text anywhere else."""
+
+import base64
+import io
+import sys
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+from priorkit import bayes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Bundle = tuple[dict[str, str], dict[str, Any]]
+
+_SCREEN_DPI = 96
+_SHARPNESS = 1.5
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+def publish(data: dict[str, str], metadata: dict[str, Any] | None = None) -> None:
+    if in_notebook():
+        from IPython.display import display
+
+        display(data, metadata=metadata, raw=True)
+    else:
+        print(data["text/plain"])
+
+
+def house_style() -> AbstractContextManager[None]:
+    """The look of every figure in a lesson or a check."""
+    import matplotlib
+    from cycler import cycler
+
+    return matplotlib.rc_context(
+        {
+            "axes.prop_cycle": cycler(color=list(bayes.COLORS.values())),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": "medium",
+            "figure.constrained_layout.use": True,
+            "figure.figsize": (7.0, 3.6),
+            "legend.frameon": False,
+            "lines.linewidth": 2.0,
+        }
+    )
+
+
+def figure_bundle(figure: "Figure") -> Bundle:
+    """A figure as a PNG on white, which stays readable in a dark theme."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=_SCREEN_DPI * _SHARPNESS, facecolor="white")
+    data = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": "<Figure>"}
+    return data, {"image/png": {"width": round(figure.get_figwidth() * _SCREEN_DPI)}}

@@ -1,0 +1,131 @@
+"""Run a worked example in a lesson, with sliders that redraw it."""
+
+import inspect
+import io
+import numbers
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from html import escape
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook
+from priorkit.teaching.example import Results, Slider
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_NOTHING: Bundle = ({"text/plain": ""}, {})
+
+
+def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
+    """Show the figures that `function` draws and the results that it returns.
+
+    Each keyword puts a control on that parameter: `(low, high, step)`, or a list of choices.
+    The figures are ordinary outputs, so they stay in the notebook when no kernel is running.
+    """
+    if not in_notebook():
+        for data, _ in _outputs(function, {}):
+            print(data["text/plain"])
+        return
+    import ipywidgets
+    from IPython.display import display
+
+    defaults = inspect.signature(function).parameters
+    controls = {name: _control(name, defaults[name].default, s) for name, s in sliders.items()}
+    outputs = _outputs(function, {})
+    if controls:
+        box = ipywidgets.VBox(list(controls.values()))
+        bundle = box._repr_mimebundle_() | {"text/plain": "Run this cell to get its sliders."}
+        display(bundle, raw=True)
+    handles = [display(data, metadata=meta, raw=True, display_id=True) for data, meta in outputs]
+
+    def redraw(change: Any) -> None:
+        try:
+            fresh = _outputs(function, {name: each.value for name, each in controls.items()})
+        except Exception as error:  # a callback has no cell to show a traceback in
+            fresh = [({"text/plain": f"{type(error).__name__}: {error}"}, {})]
+        for handle, output in zip_longest(handles, fresh[: len(handles)]):
+            data, metadata = output or _NOTHING
+            handle.update(data, metadata=metadata, raw=True)
+
+    for control in controls.values():
+        control.observe(redraw, names="value")
+
+
+def run(
+    function: Callable[..., Results], settings: Mapping[str, Any]
+) -> tuple[Results, list["Figure"], str]:
+    """An example's results, the figures it drew (closed, but fit to save) and what it printed."""
+    import matplotlib.pyplot as plt
+
+    before = set(plt.get_fignums())
+    try:
+        with house_style(), redirect_stdout(io.StringIO()) as printed:
+            results = function(**settings)
+    finally:
+        figures = [plt.figure(number) for number in plt.get_fignums() if number not in before]
+        for figure in figures:
+            plt.close(figure)
+    return results, figures, printed.getvalue()
+
+
+def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> list[Bundle]:
+    from IPython.core.formatters import DisplayFormatter
+
+    results, figures, printed = run(function, settings)
+    texts = {label: _text(value) for label, value in results.items()}
+    rows = {label: text for label, text in texts.items() if text is not None}
+    return [
+        *map(figure_bundle, figures),
+        *[({"text/plain": printed}, {})] * bool(printed),
+        *[_table(rows)] * bool(rows),
+        *(DisplayFormatter().format(results[label]) for label in texts if label not in rows),
+    ]
+
+
+def _text(value: Any) -> str | None:
+    """A number, text or a list of them, for the table; None for anything richer."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _text(value.tolist())
+    if isinstance(value, str | bool):
+        return str(value)
+    if isinstance(value, numbers.Integral):
+        return f"{int(value):,}"
+    if isinstance(value, numbers.Real):
+        return f"{value:,.0f}" if 1e4 <= abs(float(value)) < 1e9 else f"{value:.4g}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_text(item) or str(item) for item in value)}]"
+    return None
+
+
+def _table(rows: Mapping[str, str]) -> Bundle:
+    cells = "".join(
+        f'<tr><td style="text-align:left">{escape(label)}</td><td>{escape(text)}</td></tr>'
+        for label, text in rows.items()
+    )
+    text = "\n".join(f"{label}: {text}" for label, text in rows.items())
+    return {"text/html": f'<table style="margin-left:0">{cells}</table>', "text/plain": text}, {}
+
+
+def _control(name: str, default: Any, slider: Slider) -> Any:
+    import ipywidgets
+
+    common = {
+        "description": name.replace("_", " "),
+        "value": default,
+        "style": {"description_width": "11em"},
+        "layout": {"width": "36em"},
+    }
+    if isinstance(slider, list):
+        if isinstance(default, str | bool):
+            return ipywidgets.Dropdown(options=slider, **common)
+        options = [(_text(choice), choice) for choice in slider]
+        return ipywidgets.SelectionSlider(options=options, continuous_update=False, **common)
+    low, high, step = slider
+    span = {"min": low, "max": high, "step": step, "continuous_update": False}
+    if all(isinstance(number, int) for number in (*slider, default)):
+        return ipywidgets.IntSlider(**span, **common)
+    return ipywidgets.FloatSlider(readout_format=".4~g", **span, **common)

@@ -1,0 +1,173 @@
+"""The verdict on one exercise, and how it is shown."""
+
+import re
+import textwrap
+from dataclasses import asdict, dataclass
+from html import escape
+from typing import Any, Literal
+
+Status = Literal[
+    "passed",
+    "not-attempted",
+    "no-return",
+    "exception",
+    "wrong-shape",
+    "wrong-values",
+    "misconception",
+    "delegated",
+    "timed-out",
+    "crashed",
+    "grader-error",
+]
+
+# Each status's mark, words and colour. The mark and words carry the meaning without the colour.
+LOOKS: dict[Status, tuple[str, str, str]] = {
+    "passed": ("✓", "Correct", "#009e73"),
+    "not-attempted": ("○", "Not attempted", "#8a8a8a"),
+    "no-return": ("✗", "Nothing returned", "#d55e00"),
+    "exception": ("✗", "Raised an error", "#d55e00"),
+    "wrong-shape": ("✗", "Wrong type or shape", "#d55e00"),
+    "wrong-values": ("✗", "Wrong values", "#d55e00"),
+    "misconception": ("✗", "A common slip", "#e69f00"),
+    "delegated": ("✗", "Not your own working", "#d55e00"),
+    "timed-out": ("✗", "Too slow", "#d55e00"),
+    "crashed": ("✗", "Crashed", "#d55e00"),
+    "grader-error": ("!", "Grader error", "#cc79a7"),
+}
+METADATA_KEY = "priorkit"
+
+
+@dataclass(frozen=True)
+class GroupMark:
+    name: str
+    share: float
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The simplest failing case, as text."""
+
+    call: str
+    got: str
+    expected: str
+    line: str
+    printed: str
+
+    def rows(self) -> list[tuple[str, str]]:
+        rows = {
+            "Call": self.call,
+            "Your code": self.line,
+            "Printed": self.printed,
+            "Returned": self.got,
+            "Expected": self.expected,
+        }
+        return [(label, text) for label, text in rows.items() if text]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`misconception` names a recognised mistake, and `diagnosis` is the tutor's sentence."""
+
+    exercise: str
+    title: str
+    status: Status
+    points: float
+    groups: tuple[GroupMark, ...] = ()
+    message: str = ""
+    evidence: Evidence | None = None
+    misconception: str = ""
+    diagnosis: str = ""
+
+    def _worth(self, share: float) -> float:
+        return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))
+
+    @property
+    def score(self) -> float | None:
+        """A built-in float within [0, points], or None if the grader failed."""
+        if self.status == "grader-error":
+            return None
+        if self.status == "passed":
+            return float(self.points)
+        earned = sum(group.share for group in self.groups if group.passed)
+        return float(self._worth(earned)) if earned else 0.0
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"score": self.score}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Report":
+        fields = {name: value for name, value in stored.items() if name != "score"}
+        fields["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
+        fields["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
+        return cls(**fields)
+
+    def _headline(self) -> str:
+        mark, words, _ = LOOKS[self.status]
+        marks = "not marked" if self.score is None else f"{self.score:g} of {self.points:g} points"
+        return f"{mark} {words}: {self.exercise}, {marks}"
+
+    def _group_lines(self) -> list[str]:
+        if self.status in ("passed", "not-attempted", "delegated"):
+            return []
+        return [
+            f"{'✓' if group.passed else '✗'} {group.name} ({self._worth(group.share):g})"
+            for group in self.groups
+        ]
+
+    def text(self) -> str:
+        lines = [textwrap.fill(part, 86) for part in (self.diagnosis, self.message) if part]
+        for label, text in self.evidence.rows() if self.evidence else []:
+            lines.append(f"  {label + ':':<11}{textwrap.indent(text, ' ' * 13).lstrip()}")
+        body = textwrap.indent("\n".join(lines + self._group_lines()), "  ")
+        return f"{self._headline()}\n{body}".rstrip()
+
+    def html(self) -> str:
+        parts = [f"<div><b>{escape(self._headline())}</b></div>"]
+        if self.diagnosis:
+            parts.append(paragraph(self.diagnosis))
+        if self.message and not (self.diagnosis and self.evidence and self.evidence.got):
+            parts.append(paragraph(self.message))
+        for label, text in self.evidence.rows() if self.evidence else []:
+            parts.append(
+                '<div><span style="display:inline-block;width:6em;vertical-align:top">'
+                f'{label}</span><code style="{_CODE};display:inline-block;max-width:80%">'
+                f"{escape(text)}</code></div>"
+            )
+        if lines := self._group_lines():
+            parts.append(paragraph("\u2003\u2003".join(lines)))
+        return panel("".join(parts), LOOKS[self.status][2])
+
+    def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:
+        """The data and metadata of a notebook output that shows this report."""
+        return {"text/plain": self.text(), "text/html": self.html()}, {METADATA_KEY: self.to_dict()}
+
+
+def grader_error(exercise: str, points: float, cause: str) -> Report:
+    message = f"This is not a fault in your answer: {cause}. Please tell your instructor."
+    return Report(exercise, exercise, "grader-error", points, message=message)
+
+
+def reports_in(cell: dict[str, Any]) -> list[Report]:
+    """The reports among a notebook cell's outputs."""
+    found = (output.get("metadata", {}).get(METADATA_KEY) for output in cell.get("outputs", []))
+    return [Report.from_dict(stored) for stored in found if stored]
+
+
+_CODE = "background:none;color:inherit;padding:0;white-space:pre-wrap"
+
+
+def paragraph(text: str) -> str:
+    """Plain text as HTML, with `backticks` as code."""
+    marked = re.sub(r"`([^`]+)`", rf'<code style="{_CODE}">\1</code>', escape(text))
+    return f'<div style="margin:0.4em 0">{marked}</div>'
+
+
+def panel(inner_html: str, colour: str) -> str:
+    """A box that suits light and dark themes: the text keeps the theme's own colour."""
+    return (
+        '<div class="priorkit tex2jax_ignore mathjax_ignore" '
+        f'style="border-left:4px solid {colour};'
+        f'background-color:{colour}1f;padding:0.6em 1em;max-width:60em;line-height:1.5">'
+        f"{inner_html}</div>"
+    )
