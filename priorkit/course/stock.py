@@ -10,13 +10,14 @@ from priorkit.teaching.check import SEED_FILE_VARIABLE
 if TYPE_CHECKING:
     from traitlets.config import Config
 
-# nbgrader's own list, with its SaveAutoGrades replaced by one that does not fail open.
+# nbgrader's own steps, with SaveAutoGrades replaced by one that does not fail open. It reads
+# the outputs' metadata, so it comes before that can be cleared.
 _AUTOGRADE_STEPS = [
     "nbgrader.preprocessors.Execute",
     "nbgrader.preprocessors.IgnorePattern",
-    "nbconvert.preprocessors.ClearMetadataPreprocessor",
     "nbgrader.preprocessors.LimitOutput",
     "priorkit.course.stock_marks.SaveReportedGrades",
+    "nbconvert.preprocessors.ClearMetadataPreprocessor",
     "nbgrader.preprocessors.AssignLatePenalties",
     "nbgrader.preprocessors.CheckCellMetadata",
 ]

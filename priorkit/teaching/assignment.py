@@ -1,11 +1,12 @@
 """An assignment notebook, in nbgrader's source form: the solutions are still in it."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
+from priorkit.registry import installed
 from priorkit.teaching import cells
 from priorkit.teaching.comparators import Draws
 from priorkit.teaching.exercise import AnyExercise
@@ -34,6 +35,15 @@ class Task:
     item: AnyExercise | Question
     points: float
     private: bool = False
+
+
+def tasks_named(names: Sequence[str], points: Mapping[str, float]) -> list[Task]:
+    """Installed exercises and questions, each at its own worth unless `points` gives another."""
+    registry = installed()
+    return [
+        Task(item, points.get(item.name, item.points), registry.provider(item.name).unit.private)
+        for item in map(registry.task, names)
+    ]
 
 
 def assignment_notebook(title: str, tasks: Sequence[Task]) -> NotebookNode:

@@ -1,0 +1,176 @@
+"""`priorkit init`: make a course, or bring one up to date with its `priorkit.toml`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from priorkit.course import files
+from priorkit.course.layout import CONFIG_NAME, Course
+from priorkit.course.merge import digests, merge
+from priorkit.course.release import refuse_lost_marks, release
+from priorkit.course.settings import FILE_NAME, FORMAT_VERSION, AssignmentSettings, Limits
+from priorkit.errors import PriorkitError
+from priorkit.registry import installed, tasks_of
+from priorkit.teaching.assignment import assignment_notebook, tasks_named
+from priorkit.teaching.lesson import lesson_notebook
+from priorkit.teaching.unit import Unit
+
+_CONFIG = """\
+from priorkit.course.stock import configure
+
+c = get_config()  # noqa: F821
+configure(c, __file__)
+
+# Your own nbgrader settings go below.
+"""
+_SETTINGS = f"""\
+# This course's assignments. After a change, run `priorkit init .` here to rebuild them.
+#
+# Under [assignments.NAME], list any installed exercises and written questions, in any order.
+# `priorkit list` shows their names. An assignment may also set any of the limits below, and:
+#   due = 2027-03-01 23:59:00+01:00
+#   points = {{ an_exercise = 5 }}
+
+version = {FORMAT_VERSION}
+exercise_seconds = {Limits.exercise_seconds}
+notebook_seconds = {Limits.notebook_seconds}
+memory_mb = {Limits.memory_mb}
+"""
+_IGNORED = """\
+# The seed is secret, and so are students' work and marks.
+.priorkit/*
+!.priorkit/generated.json
+gradebook.db*
+autograded/
+feedback/
+release/
+submitted/
+"""
+
+
+def init_course(root: Path, units: Sequence[str] | None = None) -> list[str]:
+    """Build the course in `root` and say what was done. Every refusal comes before any change.
+
+    An installed unit that the course has not seen becomes an assignment; `units` narrows that.
+    """
+    root = root.resolve()
+    registry = installed()
+    offered = [each.unit for each in registry.units]
+    chosen = offered if units is None else [registry.unit(name).unit for name in units]
+    _write_configuration(root)
+    state_file = Course(root).state / "generated.json"
+    state = files.read_state(state_file)
+    seen, generated = state.setdefault("units", []), state.setdefault("notebooks", {})
+    new = [unit for unit in chosen if units is not None or unit.name not in seen]
+    _list_assignments(Course(root), new)
+
+    course, notes = Course(root), list[str]()
+    wanted = {
+        root / "lessons" / f"{unit.name}.ipynb": lesson_notebook(unit)
+        for unit in offered
+        if unit.examples
+        and (unit.name in {each.name for each in new} or f"lessons/{unit.name}.ipynb" in generated)
+    }
+    sources = {name: _source_path(course, name) for name in course.settings.assignments}
+    for name, assignment in course.settings.assignments.items():
+        known = generated.get(_label(course, sources[name]), {})
+        if notebook := _assignment(assignment, known, sources[name].exists(), notes):
+            wanted[sources[name]] = notebook
+    updates = {
+        path: update
+        for path, notebook in wanted.items()
+        if (update := _updated(course, path, notebook, generated, notes))
+    }
+    for name, path in sources.items():
+        refuse_lost_marks(course, name, updates.get(path) or files.read_notebook(path))
+
+    for path, notebook in updates.items():
+        files.write_notebook(path, notebook)
+        generated[_label(course, path)] = digests(wanted[path])
+    state["units"] = sorted({*seen, *(unit.name for unit in offered)})
+    files.write_state(state_file, state)
+    for assignment in course.settings.assignments.values():
+        notes += release(course, assignment)
+    return notes
+
+
+def _write_configuration(root: Path) -> None:
+    if not (root / FILE_NAME).exists():
+        files.write_text(root / FILE_NAME, _SETTINGS)
+    # In a course that nbgrader made, priorkit's lines go first, so that the instructor's win.
+    for name, text, mark in [
+        (CONFIG_NAME, _CONFIG, "priorkit.course.stock"),
+        (".gitignore", _IGNORED, ".priorkit"),
+    ]:
+        theirs = (root / name).read_text(encoding="utf-8-sig") if (root / name).exists() else ""
+        if mark not in theirs:
+            files.write_text(root / name, text + theirs)
+
+
+def _list_assignments(course: Course, units: Sequence[Unit]) -> None:
+    tables = [
+        f"\n[assignments.{unit.name}]\ntitle = {json.dumps(unit.title, ensure_ascii=False)}\n"
+        + "exercises = [\n"
+        + "".join(f'    "{task.name}",\n' for task in tasks_of(unit))
+        + "]\n"
+        for unit in units
+        if tasks_of(unit) and unit.name not in course.settings.assignments
+    ]
+    with (course.root / FILE_NAME).open("a", encoding="utf-8") as settings:
+        settings.writelines(tables)
+
+
+def _source_path(course: Course, name: str) -> Path:
+    return course.folder("source", name) / f"{name}.ipynb"
+
+
+def _label(course: Course, path: Path) -> str:
+    return path.relative_to(course.root).as_posix()
+
+
+def _assignment(
+    assignment: AssignmentSettings, known: dict[str, str], built: bool, notes: list[str]
+) -> NotebookNode | None:
+    """The assignment as generated now, or None if it is built and its plugin has since gone."""
+    for name in assignment.exercises:
+        try:
+            installed().task(name)
+        except PriorkitError as error:
+            if not (built and f"statement-{name}" in known):
+                raise PriorkitError(
+                    f"{FILE_NAME}, [assignments.{assignment.name}]: {error}"
+                ) from error
+            notes.append(
+                f"Left {assignment.name} as it is: the plugin that provides {name} is not "
+                "installed. Install it again to rebuild or grade this assignment."
+            )
+            return None
+    return assignment_notebook(
+        assignment.title, tasks_named(assignment.exercises, assignment.points)
+    )
+
+
+def _updated(
+    course: Course,
+    path: Path,
+    notebook: NotebookNode,
+    generated: dict[str, dict[str, str]],
+    notes: list[str],
+) -> NotebookNode | None:
+    """What to write at `path`, or None to leave it alone."""
+    label = _label(course, path)
+    if not path.exists():
+        return notebook
+    if list(generated.get(label, {}).items()) == list(digests(notebook).items()):
+        return None
+    current = files.read_notebook(path)
+    if label not in generated:
+        if digests(current) == digests(notebook):
+            return current
+        notes.append(f"Left {label} as it is: priorkit did not write it.")
+        return None
+    merged, kept = merge(current, notebook, generated[label], label)
+    notes += [f"Kept your edited cell {cell!r} in {label}, not the new one." for cell in kept]
+    return merged

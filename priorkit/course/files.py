@@ -1,0 +1,44 @@
+"""Read and write a course's own files. A write is whole or not at all."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from priorkit.errors import PriorkitError
+
+STATE_VERSION = 1
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", newline="\n")
+    partial.replace(path)
+
+
+def write_notebook(path: Path, notebook: NotebookNode) -> None:
+    write_text(path, nbformat.writes(notebook) + "\n")
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise PriorkitError(f"{path} is not a readable notebook: {error}") from error
+    return notebook
+
+
+def read_state(path: Path) -> dict[str, Any]:
+    state: dict[str, Any] = {"version": STATE_VERSION}
+    if path.exists():
+        state = json.loads(path.read_text(encoding="utf-8"))
+    if state["version"] > STATE_VERSION:
+        raise PriorkitError(f"{path} was written by a later priorkit. Upgrade priorkit.")
+    return state
+
+
+def write_state(path: Path, state: dict[str, Any]) -> None:
+    write_text(path, json.dumps(state, indent=1) + "\n")

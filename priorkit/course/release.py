@@ -1,0 +1,131 @@
+"""From `source/` to `release/` and the gradebook, by nbgrader, never at the cost of a mark."""
+
+import hashlib
+import logging
+import logging.handlers
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.api import Assignment, Grade, Gradebook
+from nbgrader.converters import GenerateAssignment, NbGraderException
+
+from priorkit.course.files import read_state, write_state
+from priorkit.course.layout import Course
+from priorkit.course.settings import FILE_NAME, AssignmentSettings
+from priorkit.errors import PriorkitError
+
+
+def _stored(gradebook: Gradebook, name: str) -> Assignment | None:
+    return next((each for each in gradebook.assignments if each.name == name), None)
+
+
+def refuse_lost_marks(course: Course, name: str, source: NotebookNode) -> None:
+    """Once there are marks, the cells must stay, and so must the worth of any marked by hand."""
+    grading = [cell.metadata.get("nbgrader", {}) for cell in source.cells]
+    kinds = ("grade", "solution", "locked", "task")
+    wanted = {each["grade_id"]: each for each in grading if any(map(each.get, kinds))}
+    with course.gradebook() as gradebook:
+        stored = _stored(gradebook, name)
+        if stored is None or not stored.num_submissions:
+            return
+        marked = f"{name!r} already has marks for {stored.num_submissions} submission(s)"
+        for notebook in (each for each in stored.notebooks if each.name == name):
+            changed = wanted.keys() ^ {cell.name for cell in notebook.source_cells}
+            if changed:
+                raise PriorkitError(
+                    f"{marked}, which adding or removing cells ({', '.join(sorted(changed))}) "
+                    f"would lose. Undo that, or list a new assignment in {FILE_NAME}. "
+                    "Nothing was changed."
+                )
+            for cell in notebook.grade_cells:
+                by_hand = gradebook.db.query(Grade).filter(
+                    Grade.cell_id == cell.id, Grade.manual_score.is_not(None)
+                )
+                if wanted[cell.name].get("points") != cell.max_score and by_hand.count():
+                    raise PriorkitError(
+                        f"{marked}, and {cell.name} was marked by hand out of {cell.max_score:g}. "
+                        "Changing its points would lose what those marks mean. Nothing was changed."
+                    )
+
+
+def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
+    """Release an assignment again if its source has changed, and say what was done."""
+    name, path = assignment.name, course.state / "released.json"
+    state = read_state(path)
+    last = state.setdefault("assignments", {}).setdefault(name, {})
+    source, target = course.folder("source", name), course.folder("release", name)
+    with course.gradebook() as gradebook:
+        stored = _stored(gradebook, name)
+        worth = _worth(stored) if stored else {}
+    if not worth or not target.exists() or last.get("source") != _digest(source):
+        kept = _generate(course, name, keep_old=last.get("release") != _digest(target))
+        last.update(source=_digest(source), release=_digest(target))
+        yield f"Released {name}." + f" Its earlier release is kept in {kept}." * bool(kept)
+
+    # Set only when the file changes, so that a date set in formgrader stays.
+    due = assignment.due and assignment.due.isoformat()
+    with course.gradebook() as gradebook:
+        stored = gradebook.find_assignment(name)
+        if due != last.get("due") or (due and not worth):
+            stored.duedate, last["due"] = assignment.due, due
+            yield f"{name} is due at {assignment.due} UTC." if due else f"{name} has no due date."
+        for cell_id, points in _worth(stored).items():
+            if worth.get(cell_id, points) not in (points, 0):
+                _rescale(gradebook, cell_id, points / worth[cell_id])
+        gradebook.db.commit()
+    write_state(path, state)
+
+
+def _worth(assignment: Assignment) -> dict[str, float]:
+    return {cell.id: cell.max_score for each in assignment.notebooks for cell in each.grade_cells}
+
+
+def _rescale(gradebook: Gradebook, cell_id: str, factor: float) -> None:
+    for grade in gradebook.db.query(Grade).filter(Grade.cell_id == cell_id):
+        grade.auto_score = grade.auto_score and round(grade.auto_score * factor, 2)
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and ".ipynb_checkpoints" not in path.parts:
+            digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+def _generate(course: Course, name: str, keep_old: bool) -> Path | None:
+    """Run nbgrader's converter. It deletes the old release, so that is copied first."""
+    target = course.folder("release", name)
+    if not target.exists():
+        _convert(course, name)
+        return None
+    (course.state / "replaced").mkdir(exist_ok=True)
+    old = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=course.state / "replaced"))
+    shutil.copytree(target, old, dirs_exist_ok=True)
+    try:
+        _convert(course, name)
+    except BaseException:
+        shutil.copytree(old, target, dirs_exist_ok=True)
+        raise
+    if keep_old:
+        return old.relative_to(course.root)
+    shutil.rmtree(old)
+    return None
+
+
+def _convert(course: Course, name: str) -> None:
+    errors = logging.handlers.BufferingHandler(capacity=1000)
+    log = logging.Logger("nbgrader", logging.ERROR)
+    log.addHandler(errors)
+    directory: Any = type(course.directory)(config=course.config, assignment_id=name)
+    try:
+        GenerateAssignment(directory, config=course.config, force=True, log=log).start()
+    except NbGraderException as error:
+        causes = [record.getMessage().strip().splitlines()[-1] for record in errors.buffer]
+        raise PriorkitError(
+            f"nbgrader could not release {name}: {' '.join(causes[:2]) or error}"
+        ) from error
