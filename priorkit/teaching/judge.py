@@ -85,7 +85,7 @@ def _report(key: Key, trials: list[list[_Trial]]) -> Report:
     status, message = _fault(key.groups[first], case, outcome)
     evidence = None if outcome.kind == "missing" else _evidence(key, case, outcome)
     report = replace(report, status=status, message=message, evidence=evidence)
-    held = _misconception(key, trials, first)
+    held = _misconception(key, trials, [mark.passed for mark in marks])
     if held is None:
         return report
     name, sentence = key.misconceptions[held]
@@ -109,8 +109,11 @@ def passes(group: Group, case: Case, outcome: Outcome) -> bool:
     )
 
 
-def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | None:
-    """The misconception that explains all of the first failed group, and the most besides."""
+def _misconception(key: Key, trials: list[list[_Trial]], passed: list[bool]) -> int | None:
+    """The misconception that explains all of the first failed group, and the most besides.
+
+    One that would have failed a group which the student passed is not theirs.
+    """
 
     def alike(group: int, index: int) -> list[bool]:
         resembles = key.groups[group].compare.resembles
@@ -124,14 +127,17 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
             for case, outcome in trials[group]
         ]
 
-    def fails_there(index: int) -> bool:
-        group = key.groups[first]
-        return not all(passes(group, case, case.mistaken[index]) for case in group.cases)
+    def fails(group: int, index: int) -> bool:
+        of = key.groups[group]
+        return not all(passes(of, case, case.mistaken[index]) for case in of.cases)
 
+    first = passed.index(False)
     candidates = [
         index
         for index in range(len(key.misconceptions))
-        if all(alike(first, index)) and fails_there(index)
+        if all(alike(first, index))
+        and fails(first, index)
+        and not any(fails(group, index) for group, right in enumerate(passed) if right)
     ]
     return max(
         candidates,

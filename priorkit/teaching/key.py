@@ -18,7 +18,7 @@ PUBLIC_SEED = "public"
 
 @dataclass(frozen=True)
 class Case:
-    """`mistaken` holds each misconception's outcome, in the key's order."""
+    """`mistaken` holds each misconception's outcome, in the key's order, with no line of its code."""
 
     inputs: Inputs
     expected: Plain
@@ -79,7 +79,7 @@ def _group(exercise: AnyExercise, cases: Cases, seed: str) -> Group:
         raise GraderError(f"the group {cases.name!r} of {exercise.name} drew no cases")
     expected = right_answers(exercise, inputs, reveal=seed == PUBLIC_SEED)
     built = (
-        Case(each, answer, tuple(mistaken))
+        Case(each, answer, tuple(Outcome(m.kind, m.value, m.error) for m in mistaken))
         for each, answer, *mistaken in zip(inputs, expected, *mistakes, strict=True)
     )
     return Group(cases.name, cases.share, cases.compare or exercise.compare, tuple(built))

@@ -1,0 +1,56 @@
+"""What is installed, for `priorkit list` and for the docs' catalogue."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from priorkit.registry import Provided
+
+
+def as_data(units: Sequence[Provided]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": each.unit.name,
+            "source": each.source,
+            "plugin": each.plugin,
+            "title": each.unit.title,
+            **{
+                kind: [part.name for part in getattr(each.unit, kind)]
+                for kind in ("recipes", "examples", "exercises", "questions")
+            },
+        }
+        for each in units
+    ]
+
+
+def _sections(provided: Provided) -> dict[str, list[tuple[str, str]]]:
+    unit = provided.unit
+    sections = {
+        "Recipes": [(recipe.name, recipe.summary) for recipe in unit.recipes],
+        "Worked examples": [(example.name, example.title) for example in unit.examples],
+        "Exercises": [(e.name, f"{e.title} ({e.points:g} pt)") for e in unit.exercises],
+        "Written questions": [(q.name, f"{q.title} ({q.points:g} pt)") for q in unit.questions],
+    }
+    return {heading: rows for heading, rows in sections.items() if rows}
+
+
+def as_text(units: Sequence[Provided]) -> str:
+    lines = []
+    for each in units:
+        sections = _sections(each)
+        width = max((len(name) for rows in sections.values() for name, _ in rows), default=0)
+        lines += [f"{each.unit.name}: {each.unit.title}"]
+        lines += [f"  From {each.distribution}; source of priors: {each.source}"]
+        for heading, rows in sections.items():
+            lines += [f"  {heading}", *(f"    {name:<{width}}  {text}" for name, text in rows)]
+        lines.append("")
+    return "\n".join(lines).rstrip()
+
+
+def as_markdown(units: Sequence[Provided]) -> str:
+    lines = ["# Catalogue", "", "Written by `priorkit list --markdown`."]
+    for each in units:
+        lines += ["", f"## `{each.unit.name}`: {each.unit.title}"]
+        for heading, rows in _sections(each).items():
+            lines += ["", f"| {heading} | |", "|---|---|"]
+            lines += [f"| `{name}` | {text.replace('|', '&#124;')} |" for name, text in rows]
+    return "\n".join(lines)

@@ -1,0 +1,94 @@
+"""`priorkit lab`: a student's own folder of lessons and assignments."""
+
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, LockCells
+
+from priorkit.course import files
+from priorkit.registry import Provided, installed, tasks_of
+from priorkit.teaching import cells
+from priorkit.teaching.assignment import assignment_notebook, tasks_named
+from priorkit.teaching.lesson import lesson_notebook
+from priorkit.teaching.unit import Unit
+
+START_PAGE = "start.ipynb"
+
+_WELCOME = """\
+# Where do priors come from?
+
+Bayes' rule turns a prior into a posterior, but it does not say which prior to use. This course
+looks at four answers: your own beliefs, a formal rule, other people's data, and convenience.
+
+Does the choice matter? Suppose a coin gives 7 heads in 20 flips. Click the next cell and press
+**Shift+Enter** to see what each answer makes of that. Then try 700 heads in 2000, and 0 in 3."""
+_FIRST_CELL = "import priorkit as pk\n\npk.compare(pk.Binomial(n=20), 7)"
+_HOW = """\
+## How to work
+
+1. Read a unit's **lesson**. Choose *Run → Run All Cells*, and move the sliders.
+2. Open its **assignment** and fill in each function. The check below it says at once whether it
+   is right and, if not, what went wrong. `pk.hint(the_function)` gives a hint.
+3. The assignment's last cell sums up your progress. You need no instructor for any of this.
+
+Your work is saved in this folder, and `priorkit lab` never overwrites it. To start a notebook
+afresh, rename it and run `priorkit lab` again.
+
+## The units"""
+
+
+def write_lab(root: Path) -> list[Path]:
+    """Write whatever is not there yet, and return those files."""
+    written = []
+    for provided in installed().units:
+        unit = provided.unit
+        wanted = [
+            ("lessons", unit.examples, lesson_notebook),
+            ("assignments", tasks_of(unit), _released),
+        ]
+        for folder, content, make in wanted:
+            path = root / folder / f"{unit.name}.ipynb"
+            if content and not path.exists():
+                files.write_notebook(path, make(unit))
+                written.append(path)
+    return written + _update_start_page(root / START_PAGE)
+
+
+def _released(unit: Unit) -> NotebookNode:
+    """As nbgrader would release it, so that the Validate button works."""
+    tasks = tasks_named([task.name for task in tasks_of(unit)], {})
+    notebook = assignment_notebook(unit.title, tasks)
+    for step in (LockCells, ClearSolutions, ComputeChecksums):
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook
+
+
+def _update_start_page(path: Path) -> list[Path]:
+    opening = [
+        cells.markdown("welcome", _WELCOME),
+        cells.code("first-look", _FIRST_CELL),
+        cells.markdown("how-to-work", _HOW),
+    ]
+    page = files.read_notebook(path) if path.exists() else cells.notebook(opening)
+    present = {cell.get("id") for cell in page.cells}
+    entries = [_entry(provided) for provided in installed().units]
+    new = [entry for entry in entries if entry.id not in present]
+    if not new:
+        return []
+    page.cells += new
+    files.write_notebook(path, page)
+    return [path]
+
+
+def _entry(provided: Provided) -> NotebookNode:
+    unit = provided.unit
+    links = [
+        (unit.examples, f"[Lesson](lessons/{unit.name}.ipynb)", "worked example"),
+        (unit.exercises, f"[Assignment](assignments/{unit.name}.ipynb)", "exercise"),
+    ]
+    text = " · ".join(
+        f"{link} ({len(parts)} {noun}{'s' * (len(parts) != 1)})"
+        for parts, link, noun in links
+        if parts
+    )
+    return cells.markdown(f"unit-{unit.name}", f"### {unit.title}\n\n{text}")

@@ -1,0 +1,171 @@
+"""`priorkit init`, run again and again on a course that is in use."""
+
+import datetime as dt
+
+import nbformat
+import pytest
+
+from priorkit.course import files
+from priorkit.course.build import init_course
+from priorkit.course.layout import Course
+from priorkit.course.settings import parse_settings
+from priorkit.errors import PriorkitError
+from priorkit.registry import installed
+from priorkit.teaching.source import listing
+
+SOURCE, RELEASE = "source/sample/sample.ipynb", "release/sample/sample.ipynb"
+
+
+def configure(course, exercises=("sample_mean", "sample_why"), extra=""):
+    text = f"[assignments.sample]\ntitle = 'A sample'\nexercises = {list(exercises)}\n{extra}"
+    (course.root / "priorkit.toml").write_text(text)
+    return init_course(course.root)
+
+
+def cells_of(course, path):
+    return {cell.id: cell for cell in files.read_notebook(course.root / path).cells}
+
+
+def snapshot(course):
+    found = course.root.rglob("*")
+    return {p: p.read_bytes() for p in found if p.is_file() and p.name != "priorkit.toml"}
+
+
+def edit(course, cell_id, text):
+    notebook = files.read_notebook(course.root / SOURCE)
+    index = [cell.id for cell in notebook.cells].index(cell_id)
+    notebook.cells[index].source += text
+    notebook.cells.insert(index + 1, nbformat.v4.new_markdown_cell("Mine", id="mine"))
+    files.write_notebook(course.root / SOURCE, notebook)
+
+
+@pytest.fixture
+def marked(sample_course):
+    with sample_course.gradebook() as gradebook:
+        gradebook.add_student("ada")
+        gradebook.add_submission("sample", "ada")
+        gradebook.find_grade("check-sample_mean", "sample", "sample", "ada").auto_score = 3
+        gradebook.find_grade("written-sample_why", "sample", "sample", "ada").manual_score = 2
+        gradebook.db.commit()
+    return sample_course
+
+
+def total(course):
+    with course.gradebook() as gradebook:
+        submission = gradebook.find_submission("sample", "ada")
+        return submission.score, submission.max_score
+
+
+def test_nothing_released_holds_a_solution_or_the_seed(course):
+    for provided in installed().units[:4]:
+        name = provided.unit.name
+        paths = [f"release/{name}/{name}.ipynb", f"lessons/{name}.ipynb"]
+        sources = [cell.source for path in paths for cell in cells_of(course, path).values()]
+        text = " ".join(" ".join(sources).split())
+        secrets = [course.seed(), "SOLUTION", "Model answer", "Rubric"]
+        secrets += [listing(each.reference).body for each in provided.unit.exercises]
+        assert [secret for secret in secrets if " ".join(secret.split()) in text] == []
+
+
+def test_a_second_run_changes_nothing(marked):
+    before = snapshot(marked)
+    assert init_course(marked.root) == []
+    assert snapshot(marked) == before
+
+
+def test_a_rebuild_keeps_edited_and_added_cells(sample_course):
+    edit(sample_course, "statement-sample_why", " Be brief.")
+    configure(sample_course, ["sample_why", "sample_mean"], "points = {sample_mean = 10}")
+    released = cells_of(sample_course, RELEASE)
+    assert list(released)[2:5] == ["statement-sample_why", "mine", "written-sample_why"]
+    assert released["statement-sample_why"].source.endswith("Be brief.")
+    assert released["check-sample_mean"].metadata.nbgrader.points == 10
+    assert "points=10" in released["check-sample_mean"].source
+
+
+def test_removing_an_edited_cell_is_refused(sample_course):
+    edit(sample_course, "statement-sample_why", " Be brief.")
+    before = snapshot(sample_course)
+    with pytest.raises(PriorkitError, match="edited the cell 'statement-sample_why'"):
+        configure(sample_course, ["sample_mean"])
+    assert snapshot(sample_course) == before
+
+
+def test_an_edited_release_is_kept_aside(sample_course):
+    (sample_course.root / "release/sample/notes.txt").write_text("mine")
+    (note,) = configure(sample_course, extra="points = {sample_mean = 5}")
+    (kept,) = sample_course.state.glob("replaced/*/notes.txt")
+    assert kept.read_text() == "mine"
+    assert kept.parent.name in note
+
+
+def test_exercises_can_be_mixed_across_units(sample_course):
+    other = installed().unit("objective").unit.exercises[0]
+    configure(sample_course, [other.name, "sample_mean"])
+    checks = [name for name in cells_of(sample_course, RELEASE) if name.startswith("check-")]
+    assert checks == [f"check-{other.name}", "check-sample_mean"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"exercises": ["sample_why"]}, "check-sample_mean"),
+        ({"extra": "points = {sample_why = 1}"}, "marked by hand out of 3"),
+    ],
+)
+def test_a_rebuild_that_would_lose_marks_is_refused(marked, change, cause):
+    before = snapshot(marked)
+    with pytest.raises(PriorkitError, match=cause):
+        configure(marked, **change)
+    assert snapshot(marked) == before
+
+
+def test_marks_survive_reordering_and_follow_new_points(marked):
+    configure(marked, ["sample_why", "sample_mean"], "points = {sample_mean = 8}")
+    assert total(marked) == (6 + 2, 8 + 3)
+
+
+def test_the_due_date_reaches_the_gradebook_in_utc(marked):
+    configure(marked, extra="due = 2027-03-01 23:59:00+01:00")
+    with marked.gradebook() as gradebook:
+        assert gradebook.find_assignment("sample").duedate == dt.datetime(2027, 3, 1, 22, 59)
+    assert total(marked) == (5, 7)
+
+
+def test_a_new_plugin_is_added_and_a_removed_one_is_left(sample_course, add_plugin, sample_plugin):
+    add_plugin("later", sample_plugin.read_text().replace("sample", "later"))
+    assert init_course(sample_course.root) == ["Released later."]
+    add_plugin("later", "raise ImportError")
+    (note,) = init_course(sample_course.root)
+    assert "provides later_mean is not installed" in note
+    assert (sample_course.root / "release/later/later.ipynb").exists()
+
+
+def test_an_existing_nbgrader_configuration_is_kept(tmp_path, sample_plugin):
+    theirs = "c = get_config()\nc.CourseDirectory.course_id = 'stat210'\n"
+    (tmp_path / "nbgrader_config.py").write_text(theirs)
+    init_course(tmp_path, ["sample"])
+    assert (tmp_path / "nbgrader_config.py").read_text().endswith(theirs)
+    assert Course(tmp_path).directory.course_id == "stat210"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("due = '01/02/2027'", "year first"),
+        ("point = 3", "did you mean 'points'"),
+        ("points = {b = 1}", "'b' is not known"),
+        ("points = {a = -1}", "positive number"),
+        ("exercise_seconds = 'ten'", "positive number"),
+        ("due = ", "not valid TOML"),
+    ],
+)
+def test_a_bad_setting_is_named(line, cause):
+    with pytest.raises(PriorkitError, match=cause):
+        parse_settings(f"[assignments.one]\nexercises = ['a']\n{line}\n")
+
+
+def test_a_date_alone_means_the_end_of_that_day():
+    settings = parse_settings("[assignments.one]\nexercises = ['a']\nDue = '2027-03-01'")
+    local = settings.assignments["one"].due.replace(tzinfo=dt.UTC).astimezone()
+    assert local.replace(tzinfo=None) == dt.datetime(2027, 3, 1, 23, 59, 59)

@@ -1,0 +1,206 @@
+"""`check` and `hint`, called as a student calls them."""
+
+import logging
+import sys
+import warnings
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import priorkit as pk
+from priorkit.registry import installed
+from priorkit.teaching import check as checking
+from priorkit.teaching.key import make_key
+from priorkit.teaching.picture import overlay
+from priorkit.teaching.practice import make_practice
+from tests.teaching import sample
+
+pytestmark = pytest.mark.usefixtures("sample_plugin")
+
+
+def right(a, b, k, n):
+    return 1 / (1 + (b + n - k) / (a + k))
+
+
+def report_on(function):
+    score = pk.check(function, "sample_mean")
+    report = checking._latest["sample_mean"]
+    assert type(score) is float
+    assert score == report.score
+    return report
+
+
+@pytest.fixture
+def grading(tmp_path, monkeypatch):
+    (tmp_path / "seed").write_text("a secret")
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    monkeypatch.setenv("PRIORKIT_SEED_FILE", str(tmp_path / "seed"))
+
+
+@pytest.mark.parametrize(
+    "wrap", [float, np.float32, np.array, Fraction, lambda x: [x], lambda x: (x,), pd.Series]
+)
+def test_any_container_of_the_right_number_passes(wrap):
+    assert report_on(lambda *case: wrap(right(*case))).score == 4
+
+
+def unattempted(a, b, k, n):
+    raise NotImplementedError
+
+
+class AlwaysEqual:
+    def __eq__(self, other):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("function", "status", "words"),
+    [
+        (unattempted, "not-attempted", "Replace the line"),
+        (lambda *case: print(right(*case)), "no-return", "printing is not enough"),
+        (lambda *case: sys.exit(), "exception", "SystemExit"),
+        (lambda a, b: 0, "exception", "TypeError"),
+        (lambda *case: str(right(*case)), "wrong-shape", "text, where one number"),
+        (lambda *case: [right(*case)] * 2, "wrong-shape", "a sequence of 2 numbers"),
+        (lambda *case: AlwaysEqual(), "wrong-shape", "AlwaysEqual"),
+        (lambda *case: right(*case) * 1.0001, "wrong-values", "Expected:"),
+        (lambda *case: np.nan, "wrong-values", "nan"),
+        (lambda a, b, k, n: np.divide(k, n), "misconception", "data alone"),
+    ],
+)
+def test_each_kind_of_failure_is_told_apart(function, status, words, capsys):
+    report = report_on(function)
+    assert (report.status, report.score) == (status, 0)
+    assert words in " ".join(capsys.readouterr().out.split())
+
+
+def test_an_exception_shows_the_students_line_and_costs_only_its_group():
+    def answer(a, b, k, n):
+        share = k / n
+        return (a + share * n) / (a + b + n)
+
+    report = report_on(answer)
+    assert (report.status, report.score) == ("exception", 3)
+    assert "share = k / n" in report.evidence.line
+    assert "flips=0" in report.evidence.call
+
+
+def test_the_failing_call_can_be_typed_back_in():
+    evidence = report_on(lambda *case: 2.0).evidence
+    typed = eval(evidence.call, {"sample_mean": sample.sample_mean})
+    assert float(evidence.expected) == pytest.approx(typed, rel=1e-7)
+    assert evidence.got == "2"
+
+
+def test_noise_costs_nothing_and_never_reaches_stderr(capfd):
+    def noisy(*case):
+        warnings.warn("careful", stacklevel=1)
+        logging.warning("careful")
+        print("careful", file=sys.stderr)
+        return right(*case) + 1 / (np.float64(1) / 0)
+
+    with warnings.catch_warnings(action="error"):
+        assert report_on(noisy).score == 4
+    assert capfd.readouterr().err == ""
+
+
+def test_handing_the_work_over_earns_nothing():
+    reference = installed().exercise("sample_mean")
+    for function in [
+        reference,
+        reference.reference,
+        lambda a, b, k, n: pk.Beta(a + k, b + n - k).mean(),
+        lambda a, b, k, n: right(a, b, k, n) if n else reference(a, b, k, n),
+    ]:
+        report = report_on(function)
+        assert (report.status, report.score) == ("delegated", 0)
+        assert "hands the work to priorkit" in report.message
+
+
+def test_the_library_may_be_used_outside_the_answer():
+    one = pk.Beta(1, 1).mean() * 2
+    assert report_on(lambda *case: one * right(*case)).score == 4
+
+
+def test_memorised_answers_earn_nothing_in_grading(request):
+    key = make_key(installed().exercise("sample_mean"))
+    table = {tuple(c.inputs.values()): c.expected for group in key.groups for c in group.cases}
+
+    def memorised(*case):
+        return table.get(case, 0.5)
+
+    assert pk.check(memorised, "sample_mean") == 4
+    request.getfixturevalue("grading")
+    assert pk.check(memorised, "sample_mean") == 0
+
+
+def test_grading_shows_no_secret_case(grading, capsys):
+    def leaky(*case):
+        print(case)
+        raise ValueError(case)
+
+    assert pk.check(leaky, "sample_mean", points=10) == 0
+    shown = capsys.readouterr().out
+    for inputs in make_key(installed().exercise("sample_mean"), "a secret").inputs:
+        assert str(tuple(inputs.values())) not in shown
+    assert "ValueError" in shown
+
+
+def test_grading_never_falls_back_on_the_public_cases(grading, monkeypatch):
+    monkeypatch.delenv("PRIORKIT_SEED_FILE")
+    with pytest.raises(pk.GraderError, match="priorkit init"):
+        pk.check(right, "sample_mean")
+
+
+def test_a_fault_in_the_plugin_is_a_grader_error(add_plugin, sample_plugin, capsys):
+    add_plugin("sample", sample_plugin.read_text().replace("/ total", "/ flips"))
+    with pytest.raises(pk.GraderError, match="reference solution of sample_mean raised Zero"):
+        pk.check(right, "sample_mean")
+    assert "not marked" in capsys.readouterr().out
+
+
+def test_misuse_is_explained():
+    def sample_maen():
+        pass
+
+    with pytest.raises(pk.PriorkitError, match="Did you mean 'sample_mean'"):
+        pk.check(sample_maen)
+    with pytest.raises(TypeError, match="Pass the function itself"):
+        pk.check(0.3)
+
+
+def test_a_students_text_stays_text_in_the_report():
+    def answer(*case):
+        print("<script>")
+        raise ValueError("`<img src=x>`")
+
+    html = report_on(answer).html()
+    assert "<script" not in html
+    assert "<img" not in html
+    assert "&lt;script&gt;" in html
+
+
+def test_hints_come_one_at_a_time(capsys):
+    pk.hint(sample.sample_mean.reference)
+    assert "Hint 2" not in capsys.readouterr().out
+    pk.hint("sample_mean")
+    pk.hint("sample_mean")
+    assert capsys.readouterr().out.count("Hint 2 of 2: Add heads") == 2
+
+
+def test_progress_sums_up_the_latest_checks(capsys):
+    pk.check(unattempted, "sample_mean")
+    assert not pk.solved("sample_mean")
+    pk.check(right, "sample_mean")
+    pk.progress(sample_mean=4, another=2)
+    assert "1 of 2 exercises solved: 4 of 6 points" in capsys.readouterr().out
+
+
+def test_the_picture_holds_both_curves_and_only_when_they_differ():
+    practice = make_practice(sample.sample_mean)
+    expected, given = overlay(lambda a, b, k, n: k / n, practice).axes[0].lines
+    np.testing.assert_allclose(expected.get_ydata(), (2 + np.arange(21)) / 30)
+    np.testing.assert_allclose(given.get_ydata(), np.arange(21) / 20)
+    assert overlay(right, practice) is None

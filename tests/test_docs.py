@@ -1,0 +1,70 @@
+"""The docs' code runs, their links lead somewhere, and generated files have not drifted."""
+
+import re
+import runpy
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+from click.testing import CliRunner
+
+from priorkit import catalogue
+from priorkit.cli import main
+from priorkit.registry import installed
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=name_of
+)
+def test_a_pages_code_runs(page, tmp_path, monkeypatch):
+    script = tmp_path / "page.py"
+    script.write_text("\n\n".join(BLOCK.findall(page.read_text("utf-8"))), encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert "pk" in runpy.run_path(str(script), run_name="page")
+    plt.close("all")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_a_pages_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_catalogue_is_current():
+    """To mend: priorkit list --markdown > docs/catalogue.md"""
+    expected = catalogue.as_markdown(installed().units[:4])
+    assert (ROOT / "docs/catalogue.md").read_text("utf-8") == expected + "\n"
+
+
+def test_the_example_course_is_what_init_writes(course):
+    """To mend: rm -r exercises && priorkit init exercises"""
+
+    def contents(root):
+        paths = [*root.glob("source/*/*.ipynb"), *root.glob("lessons/*.ipynb")]
+        names = ("nbgrader_config.py", "priorkit.toml", ".gitignore", ".priorkit/generated.json")
+        paths += [root / name for name in names]
+        return {path.relative_to(root): path.read_text("utf-8") for path in paths}
+
+    assert contents(ROOT / "exercises") == contents(course.root)
+
+
+@pytest.mark.parametrize("command", main.commands)
+def test_every_command_and_option_has_help(command):
+    result = CliRunner().invoke(main, [command, "--help"])
+    assert result.exit_code == 0
+    assert len(main.commands[command].help.split()) >= 6
+    options = [each for each in main.commands[command].params if each.param_type_name == "option"]
+    assert all(option.help for option in options)
+
+
+def test_version():
+    assert re.fullmatch(r"priorkit, version \d.*\n", CliRunner().invoke(main, ["--version"]).stdout)

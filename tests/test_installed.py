@@ -1,0 +1,100 @@
+"""The package as users get it: built, installed outside the checkout, and graded by nbgrader."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from priorkit.course import files
+from priorkit.course.simulate import answered, misconception_code, solution_code
+from priorkit.registry import installed
+from priorkit.teaching.report import reports_in
+
+pytestmark = pytest.mark.install
+ROOT = Path(__file__).parent.parent
+UNITS = ["subjective", "objective", "empirical", "convenience"]
+MARKS = """
+import json, sys
+from nbgrader.api import Gradebook
+with Gradebook("sqlite:///gradebook.db") as book:
+    found = book.assignment_submissions(sys.argv[1])
+    print(json.dumps({s.student_id: {g.name: g.score for g in s.notebooks[0].grades} for s in found}))
+"""
+
+
+def run(*command, cwd=None):
+    environment = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def uv(*arguments):
+    run(sys.executable, "-m", "uv", *arguments)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository of its own."""
+    copy = tmp_path_factory.mktemp("repository")
+    for name in ("priorkit", "plugins"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
+        run("git", *arguments, cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def scripts(request, repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    requirement = f"git+{repository.as_uri()}"
+    if request.param == "wheel":
+        uv("build", "--wheel", "--out-dir", folder, repository)
+        (requirement,) = folder.glob("*.whl")
+    uv("venv", "--python", sys.executable, folder / "venv")
+    uv("pip", "install", "--python", folder / "venv", requirement)
+    return folder / "venv" / "bin"
+
+
+def a_class(exercises):
+    """`slip-N` holds misconception N of every exercise that has one, and leaves the rest blank."""
+    answers = {"solved": {each.name: solution_code(each) for each in exercises}, "blank": {}}
+    for exercise in exercises:
+        for index in range(len(exercise.misconceptions)):
+            slips = answers.setdefault(f"slip-{index}", {})
+            slips[exercise.name] = misconception_code(exercise, index)
+    return answers
+
+
+def test_stock_nbgrader_marks_and_diagnoses_every_unit(scripts, tmp_path):
+    run(scripts / "priorkit", "init", tmp_path)
+    for unit in UNITS:
+        exercises = installed().unit(unit).unit.exercises
+        release = files.read_notebook(tmp_path / "release" / unit / f"{unit}.ipynb")
+        work = Path(unit, f"{unit}.ipynb")
+        for student, answers in a_class(exercises).items():
+            files.write_notebook(
+                tmp_path / "submitted" / student / work, answered(release, answers)
+            )
+        run(scripts / "nbgrader", "autograde", unit, cwd=tmp_path)
+        marks = json.loads(run(scripts / "python", "-c", MARKS, unit, cwd=tmp_path))
+        diagnoses = {
+            (student, report.exercise): report.diagnosis
+            for student in marks
+            for cell in files.read_notebook(tmp_path / "autograded" / student / work).cells
+            for report in reports_in(cell)
+        }
+        assert set(marks["blank"].values()) == {0}
+        for exercise in exercises:
+            cell = f"check-{exercise.name}"
+            assert marks["solved"][cell] == exercise.points
+            for index, misconception in enumerate(exercise.misconceptions):
+                assert marks[f"slip-{index}"][cell] < exercise.points
+                assert diagnoses[f"slip-{index}", exercise.name] == misconception.sentence
