@@ -22,7 +22,8 @@ import json, sys
 from nbgrader.api import Gradebook
 with Gradebook("sqlite:///gradebook.db") as book:
     found = book.assignment_submissions(sys.argv[1])
-    print(json.dumps({s.student_id: {g.name: g.score for g in s.notebooks[0].grades} for s in found}))
+    marks = {s.student_id: {g.name: g.score for g in s.notebooks[0].grades} for s in found}
+print(json.dumps(marks))
 """
 
 

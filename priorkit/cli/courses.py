@@ -26,4 +26,27 @@ def init(folder: Path, units: tuple[str, ...]) -> None:
     click.echo(f"Hand out the notebooks in {folder / 'release'} and {folder / 'lessons'}.")
 
 
-COMMANDS = [init]
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@click.option(
+    "--students",
+    type=click.IntRange(1, 10_000),
+    default=12,
+    show_default=True,
+    help="The size of the simulated class.",
+)
+@click.option("--unit", default="subjective", show_default=True, help="The assignment to grade.")
+def demo(folder: Path | None, students: int, unit: str) -> None:
+    """Make a course, simulate a class, and grade it.
+
+    The course goes into DIR, which must be new or empty (by default ./priorkit-demo). The
+    simulated students answer with the reference solutions and the known misconceptions.
+    """
+    from priorkit.course.demo import free_folder, run_demo
+
+    warn_of_broken_plugins()
+    for message in run_demo(folder or free_folder(), unit, students):
+        click.echo(message)
+
+
+COMMANDS = [demo, init]

@@ -44,8 +44,10 @@ _IGNORED = """\
 !.priorkit/generated.json
 gradebook.db*
 autograded/
+earlier/
 feedback/
 release/
+reports/
 submitted/
 """
 

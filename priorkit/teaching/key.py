@@ -18,7 +18,7 @@ PUBLIC_SEED = "public"
 
 @dataclass(frozen=True)
 class Case:
-    """`mistaken` holds each misconception's outcome, in the key's order, with no line of its code."""
+    """`mistaken` holds each misconception's outcome, in order, with no line of its code."""
 
     inputs: Inputs
     expected: Plain
@@ -49,22 +49,22 @@ class Key:
         return [case.inputs for group in self.groups for case in group.cases]
 
 
-def make_key(exercise: AnyExercise, seed: str = PUBLIC_SEED) -> Key:
+def make_key(exercise: AnyExercise, seed: str = PUBLIC_SEED, *, reveal: bool = False) -> Key:
     """Draw the cases for `seed`, and run the reference and the misconceptions on them.
 
     Raises:
-        GraderError: The plugin's own code failed.
+        GraderError: The plugin's own code failed. It names a secret case only with `reveal`.
     """
     return Key(
         exercise=exercise.name,
         title=exercise.title,
         points=exercise.points,
-        groups=tuple(_group(exercise, cases, seed) for cases in exercise.cases),
+        groups=tuple(_group(exercise, cases, seed, reveal) for cases in exercise.cases),
         misconceptions=tuple((each.name, each.sentence) for each in exercise.misconceptions),
     )
 
 
-def _group(exercise: AnyExercise, cases: Cases, seed: str) -> Group:
+def _group(exercise: AnyExercise, cases: Cases, seed: str, reveal: bool) -> Group:
     # Each group has its own stream, so editing one leaves the others' cases as they were.
     digest = hashlib.sha256(f"{seed}/{exercise.name}/{cases.name}".encode()).digest()
     try:
@@ -77,7 +77,7 @@ def _group(exercise: AnyExercise, cases: Cases, seed: str) -> Group:
         ) from error
     if not inputs:
         raise GraderError(f"the group {cases.name!r} of {exercise.name} drew no cases")
-    expected = right_answers(exercise, inputs, reveal=seed == PUBLIC_SEED)
+    expected = right_answers(exercise, inputs, reveal or seed == PUBLIC_SEED)
     built = (
         Case(each, answer, tuple(Outcome(m.kind, m.value, m.error) for m in mistaken))
         for each, answer, *mistaken in zip(inputs, expected, *mistakes, strict=True)
