@@ -1,0 +1,232 @@
+"""Exercises on large samples, where priors come to agree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+import priorkit as pk
+
+_Priors = list[tuple[float, float]]
+
+
+def _interval(successes: int, trials: int, low: float, high: float) -> pk.Inputs:
+    return {"successes": successes, "trials": trials, "low": round(low, 4), "high": round(high, 4)}
+
+
+def _growing_samples(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (20, 60, 500, 10_000):
+        trials = int(rng.integers(size, 2 * size))
+        successes = round(trials * rng.uniform(0.2, 0.35))
+        share, error = successes / trials, 0.42 / math.sqrt(trials)
+        below, above = rng.uniform(1, 2, 2) * error
+        yield _interval(successes, trials, share - below, share + above)
+
+
+def _boundary_estimates(rng: Generator) -> Iterator[pk.Inputs]:
+    for trials, share in zip(rng.integers(5, 60, 3).tolist(), (0, 1, 0), strict=True):
+        low, high = sorted(abs(share - rng.uniform([0.1, 1], [0.5, 3]) / trials))
+        yield _interval(share * trials, trials, low, high)
+
+
+def _takes_the_bound_for_the_sd(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your standard deviation is `0.5 / sqrt(n)`. That is only an upper bound, reached by a fair
+    coin. Evaluate the information at the estimate."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    z = (np.array([low, high]) - successes / trials) * 2 * math.sqrt(trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _passes_the_variance_as_scale(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your normal curve is far too narrow. The inverse information is a variance, and scipy's
+    `scale` is a standard deviation."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    share = successes / trials
+    z = (np.array([low, high]) - share) / (share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _measures_the_inside(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Those are the probabilities inside the interval. The question is about the two tails."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[1] - cdf[0], special.ndtr(z[1]) - special.ndtr(z[0])
+
+
+def _starts_from_haldane(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your exact posterior has only the counts as its parameters, which is Haldane's prior at
+    work. The flat prior is Beta(1, 1)."""
+    cdf = special.betainc(successes, trials - successes, [low, high])
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+@pk.exercise(
+    title="How good is the normal approximation?",
+    points=3,
+    example=_interval(6, 20, 0.15, 0.45),
+    cases=[
+        pk.Cases("small samples to large", _growing_samples, share=3),
+        pk.Cases("no successes, or no failures", _boundary_estimates),
+    ],
+    hints=[
+        "The exact posterior is a Beta distribution. For the approximation, differentiate the "
+        "log-likelihood of one trial to find its information J.",
+        "J(theta) is 1 / (theta * (1 - theta)). With either distribution, the probability outside "
+        "the interval is `cdf(low) + sf(high)`.",
+    ],
+    misconceptions=[
+        _takes_the_bound_for_the_sd,
+        _passes_the_variance_as_scale,
+        _measures_the_inside,
+        _starts_from_haldane,
+    ],
+    compare=pk.Close(rtol=0, atol=1e-4),
+    curve=pk.Curve("high", np.linspace(0.3, 0.7, 41), "high", "approximate probability", pick=1),
+)
+def bernstein_von_mises_tails(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    r"""You see `successes` in $n$ = `trials` independent trials, and put a flat prior on the
+    success probability $\theta$. The Bernstein–von Mises theorem says that the posterior is close
+    to the normal distribution with mean $\hat\theta$ and variance $1/(n J(\hat\theta))$. Here
+    $\hat\theta$ is the maximum likelihood estimate and $J$ is the Fisher information of one trial.
+
+    Return `(exact, approximate)`: the probability that $\theta$ lies **outside** the interval from
+    `low` to `high`, first under the true posterior and then under that normal distribution, taken
+    over the whole real line. Both ends are between 0 and 1.
+
+    *Edge case.* If $\hat\theta$ is 0 or 1 the theorem does not apply. Return `math.nan` for
+    `approximate`, beside the exact answer.
+    """
+    below, up_to_high = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    exact = below + 1 - up_to_high
+    if successes in (0, trials):
+        return exact, math.nan
+    estimate = successes / trials
+    sd = math.sqrt(estimate * (1 - estimate) / trials)
+    return exact, special.ndtr((low - estimate) / sd) + special.ndtr((estimate - high) / sd)
+
+
+def _study(rng: Generator, trials: int, chance: float, conviction: int) -> pk.Inputs:
+    successes = int(np.clip(rng.binomial(trials, chance), 3, trials - 3))
+    sceptic = int(rng.integers(conviction, 3 * conviction))
+    enthusiast = int(rng.integers(conviction // 4, conviction // 2))
+    priors = [(0.5, 0.5), (sceptic, sceptic), (enthusiast, 1)]
+    return {"successes": successes, "trials": trials, "priors": priors}
+
+
+def _pilot_studies(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (15, 40, 200):
+        yield _study(rng, int(rng.integers(size, 2 * size)), rng.uniform(0.4, 0.7), 20)
+
+
+def _huge_studies(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (100_000, 300_000, 1_000_000):
+        yield _study(rng, int(rng.integers(size, 2 * size)), rng.uniform(0.525, 0.55), 400)
+
+
+def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Your distances are twice too large. The area between two densities counts the mass that
+    has moved twice: where it left, and where it arrived."""
+    reach = 5 / math.sqrt(trials)
+    share = successes / trials
+    t = np.linspace(max(share - reach, 1e-9), min(share + reach, 1 - 1e-9), 1001)
+    a, b = np.array([(1, 1), *priors]).T[:, :, None] + [[[successes]], [[trials - successes]]]
+    densities = np.exp((a - 1) * np.log(t) + (b - 1) * np.log1p(-t) - special.betaln(a, b))
+    return np.asarray(np.trapezoid(np.abs(densities[1:] - densities[0]), t))
+
+
+def _compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Those are the distances between the priors, and the data play no part in them. Update
+    each prior first."""
+    edges = np.linspace(0, 1, 401)
+    a, b = np.array(priors).T[:, :, None]
+    masses = np.diff(special.betainc(a, b, edges))
+    return np.asarray(np.abs(masses - np.diff(edges)).sum(axis=1) / 2)
+
+
+def _finds_no_difference(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """All your distances are 0, but these posteriors are close, not identical. If you integrate
+    over the whole of (0, 1), the integrator can step right over peaks this narrow. Work out
+    where they are, and integrate there."""
+    return np.zeros(len(priors))
+
+
+def _on_the_coin_study() -> None:
+    """Bartoš and colleagues (2023) report that 178,079 of 350,757 tossed coins landed on the side
+    they started on. How far is each of three readers from someone who began with a flat prior?
+    The first two rows scale the study down, keeping its share of same-side results."""
+    readers = {"Jeffreys": (0.5, 0.5), "sceptic": (400, 400), "enthusiast": (100, 0.1)}
+    print(f"{'flips':>8}", *(f"{name:>11}" for name in readers))
+    for same_side, flips in [(178, 351), (17_808, 35_076), (178_079, 350_757)]:
+        distances = posterior_disagreement(same_side, flips, list(readers.values()))
+        print(f"{flips:>8,}", *(f"{distance:>11.3f}" for distance in distances))
+
+
+@pk.exercise(
+    title="Do 350,757 coin flips end the argument?",
+    points=6,
+    example={"successes": 27, "trials": 50, "priors": [(0.5, 0.5), (40, 40), (10, 1)]},
+    cases=[
+        pk.Cases("pilot studies", _pilot_studies, share=2),
+        pk.Cases("huge studies", _huge_studies),
+    ],
+    hints=[
+        "Every posterior is a Beta distribution. Evaluate two densities on a grid and integrate "
+        "the absolute difference with `np.trapezoid`.",
+        "After a million flips a posterior is about 0.0005 wide, and a grid or `integrate.quad` "
+        "on (0, 1) can miss it. Let the posteriors' extreme quantiles set the range.",
+    ],
+    misconceptions=[_forgets_the_half, _compares_the_priors, _finds_no_difference],
+    compare=pk.Close(rtol=0, atol=2e-3),
+    curve=pk.Curve("successes", np.arange(5, 46, 2), "successes in 50", "second distance", pick=1),
+    payoff=_on_the_coin_study,
+)
+def posterior_disagreement(successes: int, trials: int, priors: _Priors) -> list[float]:
+    r"""A study tosses a coin `trials` times, and `successes` of the tosses land on the side they
+    started on. There are at least three tosses of each kind. Its readers hold different priors for
+    the chance $\theta$ of that: `priors` is a list of pairs `(alpha, beta)`, one for each reader's
+    $\mathrm{Beta}(\alpha, \beta)$.
+
+    The *total variation distance* between two densities is the most that they can disagree about
+    the probability of any event:
+
+    $$\mathrm{TV}(p, q) = \tfrac12 \int_0^1 |p(\theta) - q(\theta)|\,d\theta.$$
+
+    Return a list with one number for each reader, in order: the distance between that reader's
+    posterior and the posterior under the flat prior, $\mathrm{Beta}(1, 1)$.
+
+    *Edge case.* A study may have two million tosses, which makes every posterior very narrow.
+    """
+    failures = trials - successes
+
+    def density(theta: pk.Array, a: float, b: float) -> pk.Array:
+        logs: pk.Array = (a - 1) * np.log(theta) + (b - 1) * np.log1p(-theta) - special.betaln(a, b)
+        return np.exp(logs)
+
+    distances = []
+    for alpha, beta in priors:
+        a, b = np.array([1, alpha]) + successes, np.array([1, beta]) + failures
+        # Put the grid where the two posteriors are: within 10 sd of their means.
+        mean = a / (a + b)
+        sd = np.sqrt(mean * (1 - mean) / (a + b + 1))
+        low, high = np.clip([min(mean - 10 * sd), max(mean + 10 * sd)], 1e-9, 1 - 1e-9)
+        theta = np.linspace(low, high, 2001)
+        gap = np.abs(density(theta, a[0], b[0]) - density(theta, a[1], b[1]))
+        distances.append(float(np.trapezoid(gap, theta)) / 2)
+    return distances
