@@ -1,0 +1,1 @@
+"""The unit's exercises, a module to a theme."""

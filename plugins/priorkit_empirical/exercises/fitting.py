@@ -1,0 +1,285 @@
+"""Exercises that estimate a Beta prior from the groups themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import optimize, special
+
+import priorkit as pk
+from priorkit_empirical.datasets import batting
+
+
+def _successes(rng: np.random.Generator, trials: pk.Values, mean: float, size: float) -> pk.Values:
+    """Counts whose true rates are evenly spaced quantiles, so that the groups surely differ."""
+    levels = rng.permutation(np.arange(len(trials)) + 0.5) / len(trials)
+    return rng.binomial(trials, special.betaincinv(mean * size, (1 - mean) * size, levels))
+
+
+def _varied_groups(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for groups, mean in [(16, 0.25), (24, 0.45), (30, 0.7)]:
+        trials = rng.permutation(np.geomspace(8, 160, groups).astype(int))
+        successes = _successes(rng, trials, mean + rng.uniform(-0.05, 0.05), rng.uniform(4, 9))
+        yield {"successes": successes, "trials": trials}
+
+
+def _similar_groups(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for mean in (0.3, 0.55):
+        trials = rng.permutation(np.geomspace(500, 20_000, 36).astype(int))
+        successes = _successes(rng, trials, mean + rng.uniform(-0.1, 0.1), rng.uniform(300, 900))
+        yield {"successes": successes, "trials": trials}
+
+
+def _negative_log_marginal(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> float:
+    alpha, beta = answer
+    if not (alpha > 0 and beta > 0):
+        return np.inf
+    return -float(np.sum(pk.log_beta_binomial(successes, trials, alpha, beta)))
+
+
+def _matches_raw_moments(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    """That matches a Beta to the mean and variance of the raw proportions. They scatter more than
+    the true rates do, because each carries binomial noise. Maximise the marginal likelihood."""
+    mean, variance = float(np.mean(successes / trials)), float(np.var(successes / trials))
+    size = mean * (1 - mean) / variance - 1
+    return mean * size, (1 - mean) * size
+
+
+def _adds_up_the_counts(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    """The total successes and failures describe one rate shared by every group. You need the
+    distribution that the groups' different rates come from, which is far wider."""
+    return float(np.sum(successes)), float(np.sum(trials - successes))
+
+
+def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    """Those are the logarithms of the right answer. Searching on the log scale is wise, but
+    transform back before you return."""
+    counts = np.array([successes, trials - successes])
+
+    def score(logs: pk.Array) -> pk.Values:
+        shapes = np.exp(logs)[:, None]
+        shared = special.digamma(shapes.sum()) - special.digamma(shapes.sum() + trials)
+        slopes = special.digamma(shapes + counts) - special.digamma(shapes) + shared
+        return np.sum(shapes * slopes, axis=1)
+
+    mean, variance = np.mean(successes / trials), np.var(successes / trials)
+    start = np.log(np.array([mean, 1 - mean]) * (mean * (1 - mean) / variance - 1))
+    found = optimize.minimize(
+        lambda logs: (
+            np.sum(special.betaln(*np.exp(logs)) - special.betaln(*np.exp(logs)[:, None] + counts))
+        ),
+        start,
+        jac=lambda logs: -score(logs),
+        method="L-BFGS-B",
+    )
+    return found.x[0], found.x[1]
+
+
+@pk.exercise(
+    title="Let the groups choose the prior",
+    points=8,
+    example={"successes": np.array([2, 11, 7, 30, 4]), "trials": np.array([20, 25, 30, 50, 10])},
+    cases=[
+        pk.Cases("varied groups", _varied_groups, share=3),
+        pk.Cases("large, similar groups", _similar_groups),
+    ],
+    hints=[
+        "Up to a constant, each group adds betaln(alpha + x, beta + n - x) - betaln(alpha, beta) "
+        "to the log-likelihood. Hand the negative of the sum to `optimize.minimize`.",
+        "Search over log(alpha) and log(beta). That keeps both positive, and makes a step from "
+        "300 to 600 as easy as one from 3 to 6.",
+        "Start from the Beta with the mean and variance of the raw proportions. If the search "
+        "stops short, try `method='Nelder-Mead'`.",
+    ],
+    misconceptions=[_matches_raw_moments, _adds_up_the_counts, _returns_the_logs],
+    compare=pk.Optimum(_negative_log_marginal, tol=0.005, likeness=0.1),
+)
+def fit_beta_population(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    r"""Group $i$ has its own $\theta_i \sim \mathrm{Beta}(\alpha, \beta)$ and then
+    $X_i \sim \mathrm{Binomial}(n_i, \theta_i)$, independently of the other groups. Empirical Bayes
+    chooses the prior under which the counts, with the $\theta_i$ integrated out, are most
+    probable.
+
+    `successes` ($x_i$) and `trials` ($n_i$) are integer numpy arrays with one entry per group.
+    Return the pair `(alpha, beta)` that maximises the objective
+    $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$. In every case the maximum exists, at
+    finite positive values.
+
+    *Edge case:* with thousands of trials in each group and rates that barely differ,
+    $\alpha + \beta$ is in the hundreds or thousands. The likelihood is then a long, nearly level
+    ridge, on which a careless search stops short.
+    """
+    failures = trials - successes
+
+    def objective(logs: pk.Array) -> tuple[float, pk.Array]:
+        """The negative log-likelihood and its gradient, in (log alpha, log beta)."""
+        alpha, beta = np.exp(logs)
+        terms = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+        shared = special.digamma(alpha + beta) - special.digamma(alpha + beta + trials)
+        by_alpha = np.sum(special.digamma(alpha + successes) - special.digamma(alpha) + shared)
+        by_beta = np.sum(special.digamma(beta + failures) - special.digamma(beta) + shared)
+        return -np.sum(terms), -np.array([alpha * by_alpha, beta * by_beta])
+
+    # Start from the Beta that has the raw proportions' mean and variance.
+    mean, variance = np.mean(successes / trials), np.var(successes / trials)
+    size = mean * (1 - mean) / variance - 1
+    start = np.log([mean * size, (1 - mean) * size])
+    alpha, beta = np.exp(optimize.minimize(objective, start, jac=True, method="L-BFGS-B").x)
+    return alpha, beta
+
+
+def _league(rng: np.random.Generator, sizes: list[float]) -> pk.Inputs:
+    """One class for each prior size; an infinite size is a class of identical players."""
+    classes = []
+    for label, size in enumerate(sizes):
+        at_bats = rng.permutation(np.geomspace(12, 600, rng.integers(9, 13)).astype(int))
+        mean = 0.36 - 0.09 * label + rng.uniform(-0.02, 0.02)
+        while True:
+            if np.isinf(size):
+                hits = np.round(mean * at_bats + rng.uniform(-1, 1, len(at_bats))).astype(int)
+                break
+            hits = _successes(rng, at_bats, mean, size)
+            pooled = hits.sum() / at_bats.sum()
+            scatter = np.mean((hits - pooled * at_bats) ** 2 / (at_bats * pooled * (1 - pooled)))
+            if scatter > 2:
+                break
+        classes.append([hits, at_bats, np.full(len(hits), label)])
+    hits, at_bats, labels = rng.permutation(np.hstack(classes), axis=1)
+    return {"hits": hits, "at_bats": at_bats, "classes": labels}
+
+
+def _leagues(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for count in (2, 2, 3):
+        yield _league(rng, list(rng.uniform(20, 60, count)))
+
+
+def _leagues_with_a_uniform_class(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    yield _league(rng, [rng.uniform(20, 60), np.inf])
+    yield _league(rng, [np.inf, rng.uniform(20, 60), np.inf])
+
+
+def _one_prior_for_all(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """You fit one prior to the whole league, so a pitcher is pulled towards the hitters. Each class
+    needs its own mean and its own rho."""
+    mean = hits.sum() / at_bats.sum()
+    scatter = np.sum((hits - mean * at_bats) ** 2 / at_bats) / (mean * (1 - mean))
+    rho = max(0, (scatter - len(hits)) / np.sum(at_bats - 1))
+    forecasts: pk.Array = (mean * (1 - rho) + rho * hits) / (1 - rho + rho * at_bats)
+    return forecasts
+
+
+def _counts_luck_as_talent(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """You put all the scatter down to ability. Identical players would scatter too, by binomial
+    luck: the expected S is not 0 when rho is 0."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        rho = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean)) / np.sum(n - 1)
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your class mean is the average of the players' averages, in which 12 at-bats count as much
+    as 600. The statement's m is total hits over total at-bats."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = np.mean(x / n)
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """When a class scatters less than luck alone would make it, your rho is negative, and no Beta
+    has a negative variance. That class is completely pooled."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = (scatter - len(x)) / np.sum(n - 1)
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _on_the_major_leagues() -> None:
+    """Now forecast 2019 from 2018 for 551 real players (Lahman Baseball Database, CC BY-SA 3.0).
+    How much do you gain by shrinking, and how much more by giving pitchers their own class?"""
+    data = batting()
+    later = data.later_hits / data.later_at_bats
+    forecasts = {
+        "raw averages": data.hits / data.at_bats,
+        "one class": forecast_by_class(data.hits, data.at_bats, 0 * data.pitcher),
+        "pitchers apart": forecast_by_class(data.hits, data.at_bats, 1 * data.pitcher),
+    }
+    for name, forecast in forecasts.items():
+        print(f"{name:>15}: root mean squared error {np.sqrt(np.mean((later - forecast) ** 2)):.4f}")
+
+
+@pk.exercise(
+    title="Forecast next season",
+    points=8,
+    example={
+        "hits": np.array([90, 2, 40, 18, 9, 3]),
+        "at_bats": np.array([250, 50, 200, 80, 60, 40]),
+        "classes": np.array([0, 1, 0, 1, 0, 1]),
+    },
+    cases=[
+        pk.Cases("players who differ", _leagues, share=4),
+        pk.Cases("a class of identical players", _leagues_with_a_uniform_class),
+    ],
+    hints=[
+        "By the law of total variance, a player's raw average has variance "
+        "m * (1 - m) * (1 + (n - 1) * rho) / n. Use that to write down the expected S.",
+        "The expected S is the number of players plus rho * sum(n - 1). Solve for rho; then "
+        "alpha + beta is 1 / rho - 1, and alpha is m times that.",
+        "Loop over `np.unique(classes)`, select each class with a mask, and write its posterior "
+        "means back through the same mask.",
+    ],
+    misconceptions=[
+        _one_prior_for_all,
+        _counts_luck_as_talent,
+        _averages_the_averages,
+        _allows_negative_variance,
+    ],
+    payoff=_on_the_major_leagues,
+)
+def forecast_by_class(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    r"""Baseball player $i$ had $X_i \sim \mathrm{Binomial}(n_i, \theta_i)$ hits in $n_i$ at-bats.
+    Players fall into classes (pitchers and hitters, say), and each class has its own prior
+    $\theta_i \sim \mathrm{Beta}(\alpha, \beta)$. Write its mean as $m = \alpha/(\alpha + \beta)$
+    and its variance as $\rho\, m(1 - m)$, so that $\rho = 1/(\alpha + \beta + 1)$.
+
+    Fit each class's prior by moments, from that class's players alone:
+
+    1. Take $m$ to be the class's total hits over its total at-bats, and from then on treat it as
+       the known true mean (no correction for degrees of freedom).
+    2. Choose $\rho$ so that the scatter
+       $$S = \sum_i \frac{n_i\,(X_i/n_i - m)^2}{m(1 - m)}$$
+       equals its expected value, which you must work out.
+
+    `hits`, `at_bats` and `classes` are integer numpy arrays with one entry per player, in no
+    particular order; `classes` holds labels 0, 1, .... Return the array of posterior means of the
+    $\theta_i$, in the same order. You may assume $n_i \ge 1$, $0 < m < 1$ and $\rho < 1$.
+
+    *Edge case:* if step 2 gives $\rho \le 0$, every player in that class gets the estimate $m$.
+    """
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        members = classes == label
+        x, n = hits[members], at_bats[members]
+        mean = x.sum() / n.sum()
+        scatter = np.sum(n * (x / n - mean) ** 2) / (mean * (1 - mean))
+        # Each player adds 1 + (n - 1) rho to the expected scatter.
+        rho = (scatter - len(x)) / np.sum(n - 1)
+        if rho > 0:
+            size = 1 / rho - 1  # alpha + beta
+            forecasts[members] = (size * mean + x) / (size + n)
+        else:
+            forecasts[members] = mean
+    return forecasts

@@ -1,0 +1,211 @@
+"""Exercises on normal groups whose standard errors differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import priorkit as pk
+
+
+def _studies(rng: np.random.Generator, size: int, scatter: float) -> dict[str, pk.Array]:
+    """Effects that scatter `scatter` times as much as their own errors would explain."""
+    errors = np.round(rng.permutation(np.linspace(3, 12, size)) + rng.uniform(0, 1, size), 1)
+    scores = rng.normal(size=size)
+    scores = (scores - scores.mean()) / scores.std()
+    effects = np.round(rng.uniform(5, 20) + scatter * errors * scores, 1)
+    return {"effects": effects, "errors": errors}
+
+
+def _some_spread(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for size in (3, 4, 6, 8):
+        yield _studies(rng, size, 1.3) | {"tau": round(rng.uniform(2, 9), 1)}
+
+
+def _no_spread(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for size in (3, 5, 7):
+        yield _studies(rng, size, 1) | {"tau": 0.0}
+
+
+def _centre_taken_as_known(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means are right, but your standard deviations treat the estimated centre as the truth.
+    Its uncertainty reaches each group in proportion to how far that group is shrunk."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    return effects + zeta * (centre - effects), np.sqrt(zeta) * tau
+
+
+def _plain_average(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, pk.Array]:
+    """You shrink towards the plain average. A noisy group says less about mu than a precise one,
+    so the centre is a weighted average."""
+    precisions = 1 / (errors**2 + tau**2)
+    zeta = errors**2 * precisions
+    variances = zeta * tau**2 + zeta**2 / np.sum(precisions)
+    return effects + zeta * (np.mean(effects) - effects), np.sqrt(variances)
+
+
+def _weights_without_tau(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your centre weights each group by its standard error alone. As a measurement of mu, a
+    group's effect is off for two reasons: its noise, and the spread between groups."""
+    zeta = errors**2 / (errors**2 + tau**2)
+    centre = np.average(effects, weights=1 / errors**2)
+    variances = zeta * tau**2 + zeta**2 / np.sum(1 / errors**2)
+    return effects + zeta * (centre - effects), np.sqrt(variances)
+
+
+def _returns_variances(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your second array holds the variances. The statement asks for standard deviations."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    return effects + zeta * (centre - effects), zeta * tau**2 + zeta**2 / np.sum(precisions)
+
+
+@pk.exercise(
+    title="Partial pooling",
+    points=5,
+    example={"effects": np.array([20.0, 5.0, -1.0]), "errors": np.array([10.0, 4.0, 6.0]), "tau": 5},
+    cases=[
+        pk.Cases("groups that differ", _some_spread, share=4),
+        pk.Cases("complete pooling", _no_spread),
+    ],
+    hints=[
+        "Start with mu. With theta_j integrated out, y_j is normal around mu with variance "
+        "errors[j]**2 + tau**2, so the posterior of mu is normal with a precision-weighted mean.",
+        "Given mu, theta_j is normal, and its mean moves y_j towards mu by the fraction "
+        "zeta_j = errors[j]**2 / (errors[j]**2 + tau**2).",
+        "By the law of total variance, add the variance given mu to the variance of that "
+        "conditional mean, which depends on mu only through zeta_j * mu.",
+    ],
+    misconceptions=[
+        _centre_taken_as_known,
+        _plain_average,
+        _weights_without_tau,
+        _returns_variances,
+    ],
+    compare=pk.Close(rtol=1e-5, atol=1e-5),
+)
+def partial_pooling(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, pk.Array]:
+    r"""Study $j$ reports an effect $y_j \sim N(\theta_j, \sigma_j^2)$ with a known standard error
+    $\sigma_j$. The true effects are independent, $\theta_j \sim N(\mu, \tau^2)$. Here $\tau$ is
+    known, but $\mu$ is not and has a flat prior.
+
+    `effects` ($y_j$) and `errors` ($\sigma_j$) are numpy arrays with one entry per study, and
+    `tau` is the standard deviation $\tau$. Return a pair of arrays `(means, sds)`: the posterior
+    mean and standard deviation of each $\theta_j$ given all the effects, with $\mu$ integrated
+    out.
+
+    *Edge case:* `tau` may be 0, so that every $\theta_j$ equals $\mu$.
+    """
+    precisions = 1 / (errors**2 + tau**2)
+    centre = np.average(effects, weights=precisions)
+    centre_variance = 1 / np.sum(precisions)
+    zeta = errors**2 * precisions  # the fraction by which each study is shrunk
+    means = effects + zeta * (centre - effects)
+    # The variance given mu, plus what the doubt about mu adds.
+    variances = zeta * tau**2 + zeta**2 * centre_variance
+    return means, np.sqrt(variances)
+
+
+def _meta_analyses(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for size, scatter in [(4, 1.5), (6, 0.8), (8, 1.3)]:
+        yield _studies(rng, size, scatter) | {"tau_max": 10 * rng.integers(3, 7)}
+
+
+def _hundreds_of_studies(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    yield _studies(rng, 400, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
+
+
+def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """You have picked the best single tau and plugged it in, which is empirical Bayes. Average the
+    conditional means over the whole posterior of tau."""
+    tau = np.linspace(0, tau_max, 120)[:, None]
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    best = np.argmax(np.sum(np.log(precisions) - precisions * gaps**2, axis=1))
+    means: pk.Array = effects + errors**2 * precisions[best] * gaps[best]
+    return means
+
+
+def _maximises_over_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your posterior of tau sets mu to its best value and does not integrate it out. The integral
+    leaves one more factor, the posterior sd of mu, which grows with tau."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = np.sum(np.log(precisions) - precisions * gaps**2, axis=1) / 2
+    shifts = np.average(precisions * gaps, axis=0, weights=np.exp(logs - logs.max()))
+    means: pk.Array = effects + errors**2 * shifts
+    return means
+
+
+def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """You give every tau the same weight, which is its prior. The effects carry information about
+    tau too: weight each value by its marginal likelihood."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    means: pk.Array = effects + errors**2 * np.mean(precisions * gaps, axis=0)
+    return means
+
+
+@pk.exercise(
+    title="A hierarchical posterior",
+    points=8,
+    example={
+        "effects": np.array([20.0, 5.0, -1.0, 9.0]),
+        "errors": np.array([10.0, 4.0, 6.0, 5.0]),
+        "tau_max": 40,
+    },
+    cases=[
+        pk.Cases("a handful of studies", _meta_analyses, share=4),
+        pk.Cases("hundreds of studies", _hundreds_of_studies),
+    ],
+    hints=[
+        "For a fixed tau everything is normal. With w = 1 / (errors**2 + tau**2), mu has posterior "
+        "mean m = sum(w * y) / sum(w), and theta_j has mean y_j + errors[j]**2 * w_j * (m - y_j).",
+        "For the posterior of tau, integrate mu out of the product of the N(mu, 1 / w_j) densities."
+        " Completing the square leaves those densities at mu = m, times sum(w)**(-1/2).",
+        "On a grid of tau, compute the log posterior, subtract its maximum, exponentiate, and use "
+        "the results as weights on the conditional means.",
+    ],
+    misconceptions=[_plugs_in_one_tau, _maximises_over_mu, _averages_over_the_prior],
+    compare=pk.Close(rtol=0, atol=0.05),
+    curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),
+)
+def hierarchical_normal_means(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    r"""Study $j$ reports an effect $y_j \sim N(\theta_j, \sigma_j^2)$ with a known standard error
+    $\sigma_j$. The true effects are independent, $\theta_j \sim N(\mu, \tau^2)$. Neither
+    hyperparameter is known: $\mu$ has a flat prior on the real line and, independently, the
+    standard deviation $\tau$ is uniform on $(0, \tau_{\max})$.
+
+    `effects` ($y_j$) and `errors` ($\sigma_j$) are numpy arrays with one entry per study, and
+    `tau_max` is a number. Return the array of posterior means $E[\theta_j \mid y]$, with both
+    $\mu$ and $\tau$ integrated out.
+
+    You need no sampling. Integrate over $\mu$ by hand, and over $\tau$ numerically: a grid of
+    2,000 points is fine enough.
+
+    *Edge case:* with hundreds of studies, a product of their densities underflows.
+    """
+    # The midpoint rule, with one row for each tau and one column for each study.
+    tau = (np.arange(100)[:, None] + 0.5) * tau_max / 100
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1)
+    centre = (precisions @ effects / total)[:, None]
+    # log p(y | tau). The last term is what integrating over mu leaves.
+    misfit = precisions * (effects - centre) ** 2
+    log_posterior = (np.sum(np.log(precisions) - misfit, axis=1) - np.log(total)) / 2
+    weights = np.exp(log_posterior - log_posterior.max())
+    given_tau = effects + errors**2 * precisions * (centre - effects)
+    means: pk.Array = weights @ given_tau / weights.sum()
+    return means
