@@ -1,5 +1,7 @@
 """The docs' code runs, their links lead somewhere, and generated files have not drifted."""
 
+import doctest
+import importlib
 import re
 import runpy
 from pathlib import Path
@@ -15,6 +17,23 @@ from priorkit.registry import installed
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+MODULES = sorted(
+    ".".join(path.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+    for package in [ROOT / "priorkit", *ROOT.glob("plugins/priorkit_*")]
+    for path in package.rglob("*.py")
+    if ">>> " in path.read_text("utf-8")
+)
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_modules_docstrings_run(module):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    result = doctest.testmod(importlib.import_module(module), optionflags=flags)
+    plt.close("all")
+    assert result.attempted > 0
+    assert result.failed == 0
 
 
 def name_of(page):

@@ -51,7 +51,8 @@ def wait_for(url, server):
 
 
 def front(page):
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+    tab = page.locator(".lm-DockPanel-tabBar .lm-TabBar-tab.jp-mod-current")
+    return page.locator(f'[id="{tab.get_attribute("data-id")}"]')
 
 
 def run_all(page):
@@ -67,6 +68,7 @@ def follow(page, link):
     front(page).locator(".jp-Notebook .jp-WindowedPanel-outer").hover()
     page.mouse.wheel(0, 10_000)
     front(page).get_by_role("link", name=link).last.click()
+    expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_contain_text("sample.ipynb")
 
 
 def type_answer(page, code):

@@ -63,7 +63,7 @@ class Course:
     @cached_property
     def config(self) -> "Config":
         """The course's nbgrader configuration, with whatever the instructor has added."""
-        from traitlets.config import PyFileConfigLoader
+        from traitlets.config.loader import PyFileConfigLoader
 
         try:
             config: Config = PyFileConfigLoader(CONFIG_NAME, path=str(self.root)).load_config()

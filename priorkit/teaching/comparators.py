@@ -46,7 +46,7 @@ class _Elementwise(Comparator):
         right = numbers_in(expected)
         given = self.aligned(numbers_in(got), right)
         identical = (given == right) | (np.isnan(given) & np.isnan(right))
-        return np.where(np.isfinite(right), self._agree(given, right) | identical, identical)
+        return np.asarray(identical | (np.isfinite(right) & self._agree(given, right)))
 
     def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
         return bool(self._agreement(got, expected).all())
@@ -86,7 +86,7 @@ class InLogs(_Elementwise):
     tol: float = 1e-6
 
     def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
-        return np.abs(np.log(got) - np.log(expected)) <= self.tol
+        return np.asarray(np.abs(np.log(got) - np.log(expected)) <= self.tol)
 
     def standard(self) -> str:
         return f"The check allows a relative error of {self.tol:g}, however small the number."
