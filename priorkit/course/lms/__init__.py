@@ -1,0 +1,1 @@
+"""Files to and from a learning management system: `priorkit collect` and `priorkit export`."""

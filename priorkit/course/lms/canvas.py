@@ -1,0 +1,117 @@
+"""A gradebook that Canvas exported."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from priorkit.course.lms.numbers import is_scientific, plain_id, read_number
+from priorkit.course.lms.sheet import Person, Sheet
+from priorkit.course.lms.table import Row, Table
+from priorkit.course.lms.text import printable, words
+from priorkit.errors import PriorkitError
+
+_TITLE_AND_ID = re.compile(r"(.*?)[ _]*\(([0-9]+)\)", re.DOTALL)
+_NAMES = ("student", "lastname", "firstname")
+_LOGINS = ("sisuserid", "sisloginid", "integrationid")
+_TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)\b")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The assignment to find a column for. `others` are the course's other assignments."""
+
+    name: str
+    title: str
+    others: Sequence[str] = ()
+    column: str | None = None
+
+
+def _headings(row: Row) -> list[str]:
+    return ["".join(words(cell)) for cell in row.cells]
+
+
+def is_header(row: Row) -> bool:
+    headings = _headings(row)
+    return "id" in headings and ("student" in headings or "lastname" in headings)
+
+
+def read_sheet(table: Table, header: Row, wanted: Wanted) -> Sheet:
+    headings = _headings(header)
+    identifier = headings.index("id")
+    names = [headings.index(each) for each in _NAMES if each in headings]
+    logins = [headings.index(each) for each in _LOGINS if each in headings]
+    people, points = [], None
+    for row in table.rows:
+        if row.line <= header.line or row[identifier] == header[identifier]:
+            continue
+        name = ", ".join(filter(None, (row[column] for column in names)))
+        if is_scientific(row[identifier]):
+            raise PriorkitError(
+                f"Line {row.line}: a spreadsheet has shortened the ID to {row[identifier]}. "
+                "Use the file as Canvas exported it."
+            )
+        ids = frozenset(filter(None, (plain_id(row[column]) for column in logins)))
+        if row[identifier] or ids:
+            people.append(Person(row, plain_id(row[identifier]), printable(name), ids))
+        elif words(name) == ("points", "possible"):
+            points = row
+    known = {identifier, *names, *logins}
+    column = _column(header, points, people, known, wanted)
+    return Sheet("canvas", table, header, people, column, points[column] if points else "")
+
+
+def _column(
+    header: Row, points: Row | None, people: Sequence[Person], known: set[int], wanted: Wanted
+) -> int:
+    titles, ids = {}, {}
+    for column, heading in enumerate(header.cells):
+        titled = _TITLE_AND_ID.fullmatch(heading)
+        title = words(titled[1] if titled else heading)
+        has_points = points and read_number(points[column])
+        is_total = _TOTAL.search(" ".join(title))
+        asked_for = wanted.column and words(wanted.column) == title
+        if title and column not in known and not is_total and (titled or has_points or asked_for):
+            titles[column], ids[column] = title, titled and titled[2]
+
+    if wanted.column is not None:
+        asked = words(wanted.column)
+        found = [c for c in titles if asked in (words(header[c]), (ids[c],))]
+        found = found or [c for c in titles if asked == titles[c]]
+    else:
+        found = _named(titles, wanted)
+        # The only assignment in the file is safe to fill if that can overwrite nothing.
+        if not found and len(titles) == 1:
+            ((column, title),) = titles.items()
+            is_another = any(_holds(title, words(other)) for other in wanted.others)
+            if not is_another and not any(read_number(each.row[column]) for each in people):
+                found = [column]
+    if len(found) == 1:
+        return found[0]
+    if not titles:
+        raise PriorkitError(
+            "It has no assignment columns. Make and publish the assignment in Canvas, then export "
+            "the gradebook again."
+        )
+    listed = "".join(f"\n  {printable(header[column])}" for column in found or titles)
+    fault = "More than one column could be" if found else "No column is named"
+    raise PriorkitError(
+        f"{fault} {wanted.column or wanted.name!r}. Choose one by its title or its number, such as "
+        f"--column {ids[(found or list(titles))[0]] or 'TITLE'}:{listed}"
+    )
+
+
+def _named(titles: dict[int, tuple[str, ...]], wanted: Wanted) -> list[int]:
+    ours = [name for name in (words(wanted.name), words(wanted.title)) if name]
+    # `objective-extra` is another assignment of the course, not a way to write `objective`.
+    longer = [other for other in map(words, wanted.others) if _holds(other, words(wanted.name))]
+    return [column for column, title in titles.items() if title in ours] or [
+        column
+        for column, title in titles.items()
+        if any(_holds(title, name) for name in ours)
+        and not any(_holds(title, other) for other in longer)
+    ]
+
+
+def _holds(title: Sequence[str], part: Sequence[str]) -> bool:
+    """By whole words: "Subjective" does not hold "objective", nor "hw 12" "hw 1"."""
+    return f" {' '.join(part)} " in f" {' '.join(title)} "

@@ -1,0 +1,105 @@
+"""Which row of an LMS's file is which student's. Where that is in doubt, no row is."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from priorkit.course.lms.numbers import plain_id
+from priorkit.course.lms.sheet import Person, Sheet
+from priorkit.course.lms.standings import Standing
+from priorkit.course.lms.text import some, words
+
+_NO_ROW = "no row has this student's id or name"
+
+
+@dataclass
+class Matches:
+    """Each by student id. One person can be on several rows."""
+
+    rows: dict[str, list[Person]] = field(default_factory=dict)
+    by_name: set[str] = field(default_factory=set)
+    unmatched: dict[str, str] = field(default_factory=dict)
+
+
+def match(sheet: Sheet, standings: Sequence[Standing]) -> Matches:
+    """Only those who handed something in are matched."""
+    index, matches = _Index(sheet), Matches()
+    claims: dict[int, list[str]] = defaultdict(list)
+    for standing in standings:
+        if standing.status == "no submission":
+            continue
+        student = standing.student.id
+        found = index.by_id(standing)
+        if found is None:
+            found = index.by_name(standing)
+            matches.by_name.add(student)
+        if isinstance(found, str):
+            matches.unmatched[student] = found
+        elif len({person.number or person.row.line for person in found}) > 1:
+            matches.unmatched[student] = f"could be any of {some(each.label for each in found)}"
+        else:
+            matches.rows[student] = found
+            for person in found:
+                claims[person.row.line].append(student)
+    for line, students in claims.items():
+        for student in students if len(students) > 1 else []:
+            matches.rows.pop(student, None)
+            matches.unmatched[student] = f"line {line} fits each of {some(students)}"
+    matches.by_name &= matches.rows.keys()
+    return matches
+
+
+class _Index:
+    def __init__(self, sheet: Sheet) -> None:
+        self.layout = sheet.layout
+        self.numbers: dict[str, list[Person]] = defaultdict(list)
+        self.logins: dict[str, list[Person]] = defaultdict(list)
+        self.names: dict[tuple[str, ...], list[Person]] = defaultdict(list)
+        for person in sheet.people:
+            self.numbers[person.number].append(person)
+            self.names[_name_key(person.name)].append(person)
+            logins = {*person.logins, *(login.partition("@")[0] for login in person.logins)}
+            for login in logins | ({person.number} if self.layout == "canvas" else set()):
+                self.logins[login].append(person)
+
+    def by_id(self, standing: Standing) -> list[Person] | str | None:
+        """The rows, or why there are none; None if only a name is left to go by."""
+        sender, student = standing.receipt and standing.receipt.sender, standing.student
+        if sender and sender.anonymous:
+            return "collected anonymously; once Canvas shows names, collect a new download"
+        if sender and sender.layout == self.layout:
+            found = self.numbers.get(plain_id(sender.number))
+            if not found:
+                return f"no row has the {self.layout.title()} id {sender.number}"
+            if self.layout == "moodle" and _is_someone_else(sender.name, found[0]):
+                return f"participant {sender.number} is {found[0].label} here"
+            return found
+        if sender and sender.number:
+            return f"collected from {sender.layout.title()}"
+        if self.layout == "canvas" and student.lms_id:
+            found = self.numbers.get(plain_id(student.lms_id))
+            return found or f"no row has the Canvas id {student.lms_id}"
+        ids = {plain_id(each) for each in (student.id, student.email) if each}
+        rows = {person.row.line: person for each in ids for person in self.logins.get(each, [])}
+        return [rows[line] for line in sorted(rows)] or None
+
+    def by_name(self, standing: Standing) -> list[Person] | str:
+        key = _name_key(standing.student.name or standing.student.id)
+        return (self.names.get(key) if key else None) or _NO_ROW
+
+
+def _name_key(name: str) -> tuple[str, ...]:
+    """In any order, since Canvas puts the family name first."""
+    return tuple(sorted(words(name)))
+
+
+def _is_someone_else(name: str, person: Person) -> bool:
+    """Moodle numbers a group's folder with the group's id, which may also be a participant's."""
+    if "?" in person.name or "\ufffd" in person.name:  # lost when a spreadsheet saved it
+        return False
+    # Under anonymous marking, the name in the zip is the word before the participant id.
+    shown = [words(person.name), words(person.identifier.rstrip("0123456789"))]
+    ours = words(name)
+    return bool(ours) and not any(
+        set(ours) & set(each) or "".join(ours) == "".join(each) for each in shown
+    )

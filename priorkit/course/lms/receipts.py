@@ -1,0 +1,92 @@
+"""What `priorkit collect` knows of a submission. It is kept in the submission's own folder."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from priorkit.course import files
+from priorkit.course.layout import Course
+from priorkit.errors import PriorkitError
+
+RECEIPT_NAME = ".priorkit-receipt.json"
+Layout = Literal["canvas", "moodle", "folder"]
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who handed something in, as the download says.
+
+    `number` is a Canvas user id, `anon_` and an anonymous id, or a Moodle participant id, which
+    holds for one assignment only. A folder has none.
+    """
+
+    layout: Layout
+    name: str
+    number: str = ""
+
+    @property
+    def anonymous(self) -> bool:
+        return self.number.startswith("anon_")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One version of one student's submission.
+
+    Attributes:
+        content: A digest of the files as they arrived, so a repair by hand is not undone.
+        attachment: The newest Canvas attachment id, or 0.
+        downloaded: When the download was made, as its files' dates tell.
+        by_hand: The files came outside the LMS, in place of those that came through it.
+        one_off: The student's id is for this assignment alone, as it may be a namesake's.
+        notes: What an instructor should know, a sentence each. They hold students' words.
+    """
+
+    sender: Sender
+    content: str = ""
+    attachment: int = 0
+    downloaded: str = ""
+    late: bool = False
+    one_off: bool = False
+    notes: tuple[str, ...] = ()
+    by_hand: bool = False
+
+
+def read_receipt(folder: Path) -> Receipt | None:
+    """None for a submission that arrived some other way."""
+    path = folder / RECEIPT_NAME
+    try:
+        if not (stored := files.read_state(path).get("receipt")):
+            return None
+        nested = {"sender": Sender(**stored["sender"]), "notes": tuple(stored["notes"])}
+        return Receipt(**stored | nested)
+    except (ValueError, KeyError, TypeError) as error:
+        raise PriorkitError(f"{path} is damaged. Delete it and collect again.") from error
+
+
+def write_receipt(folder: Path, receipt: Receipt) -> None:
+    stored = {"version": files.STATE_VERSION, "receipt": asdict(receipt)}
+    files.write_state(folder / RECEIPT_NAME, stored)
+
+
+def submitted_folders(course: Course, assignment: str) -> dict[str, Path]:
+    """By student id, under whatever `directory_structure` the course has."""
+    pattern = course.folder("submitted", assignment, "*").relative_to(course.directory.root)
+    place = next(index for index, part in enumerate(pattern.parts) if "*" in part)
+    before, after = pattern.parts[place].split("*")
+    root = Path(course.directory.root)
+    return {
+        folder.relative_to(root).parts[place].removeprefix(before).removesuffix(after): folder
+        for folder in sorted(root.glob(pattern.as_posix()))
+        if folder.is_dir()
+    }
+
+
+def earlier_folder(course: Course, assignment: str, student: str) -> Path:
+    return course.root / "earlier" / student / assignment
+
+
+def earlier_versions(course: Course, assignment: str, student: str) -> list[Path]:
+    """In the order in which they were put aside."""
+    found = earlier_folder(course, assignment, student).glob("*")
+    return sorted((each for each in found if each.name.isdecimal()), key=lambda p: int(p.name))

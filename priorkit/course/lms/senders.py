@@ -1,0 +1,174 @@
+"""Whose each file is: the names that Canvas, Moodle or an instructor gave the files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from priorkit.course.lms.download import Entry, Unreadable, check_size, inner_entries
+from priorkit.course.lms.receipts import Layout, Sender
+from priorkit.course.lms.text import printable, words
+from priorkit.errors import PriorkitError
+
+_MOODLE = re.compile(r"(.*?)_([0-9]{1,20})_assignsubmission_[a-z]+_?(.*)", re.DOTALL)
+_CANVAS_TAIL = r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+_CANVAS = [
+    re.compile(head + _CANVAS_TAIL, re.DOTALL)
+    for head in (
+        r"(?P<name>)(?P<late>LATE_)?(?P<number>anon_[A-Za-z0-9]{1,20})",
+        r"(?P<name>[^ .]*?)(?P<late>_LATE)?_(?P<number>[0-9]{1,20})",
+    )
+]
+_MAX_WRAPPERS = 3
+_MAX_WRAPPED_MB = 1_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One file of one student. Its entry's path is as the student named it."""
+
+    sender: Sender
+    entry: Entry
+    attachment: int = 0
+    late: bool = False
+
+
+@dataclass
+class Sorted:
+    """A download by sender. `strays` are the paths that are nobody's."""
+
+    layout: Layout
+    uploads: dict[Sender, list[Upload]] = field(default_factory=lambda: defaultdict(list))
+    strays: list[str] = field(default_factory=list)
+
+
+def sort_download(
+    entries: Sequence[Entry], assignment: str, label: str, layout: Layout | None = None
+) -> Sorted:
+    """`label` is the download's own name, which a wrapping folder often repeats."""
+    entries = _unwrapped(entries, assignment, label)
+    found = Sorted(layout or _layout_of(entries) or "folder")
+    readers: dict[Layout, Callable[[Entry], Upload | None]] = {
+        "canvas": _from_canvas,
+        "moodle": _from_moodle,
+        "folder": lambda entry: _by_name(entry, assignment),
+    }
+    for entry in entries:
+        if ".." not in entry.parts and (upload := readers[found.layout](entry)):
+            found.uploads[upload.sender].append(upload)
+        else:
+            found.strays.append(printable(entry.path))
+    _refuse_shared_numbers(found)
+    return found
+
+
+def _layout_of(entries: Sequence[Entry]) -> Layout | None:
+    if any(map(_from_moodle, entries)):
+        return "moodle"
+    work = _work(entries) or entries
+    canvas = [(entry, upload) for entry in work if (upload := _from_canvas(entry))]
+    places = {entry.parts[: -len(upload.entry.parts)] for entry, upload in canvas}
+    # In `ann/hw_1_2_a.ipynb` and `bob/hw_1_2_a.ipynb`, it is the folders that name the students.
+    flat = len(places) == 1 or len({upload.sender for _, upload in canvas}) > len(places)
+    return "canvas" if flat and 2 * len(canvas) >= len(work) else None
+
+
+def _work(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.path.lower().endswith((".ipynb", ".zip"))]
+
+
+def _from_moodle(entry: Entry) -> Upload | None:
+    for index, part in enumerate(entry.parts):
+        if match := _MOODLE.fullmatch(part):
+            name, number, file = match.groups()
+            parts = tuple(filter(None, (file, *entry.parts[index + 1 :]))) or ("submission",)
+            sender = Sender("moodle", printable(name.replace("_", " ")).strip(), number)
+            return Upload(sender, replace(entry, parts=parts))
+    return None
+
+
+def _canvas_match(name: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)
+
+
+def _from_canvas(entry: Entry) -> Upload | None:
+    for index, part in enumerate(entry.parts):
+        if match := _canvas_match(part):
+            match = _past_numbered_name(match)
+            name = part[: match.end("name")]
+            parts = (match["file"] or match["entry"], *entry.parts[index + 1 :])
+            return Upload(
+                Sender("canvas", printable(name), match["number"]),
+                replace(entry, parts=parts),
+                int(match["attachment"] or 0),
+                bool(match["late"]),
+            )
+    return None
+
+
+def _past_numbered_name(match: re.Match[str]) -> re.Match[str]:
+    """In `team_1_5021_88310_hw.ipynb` the 1 ends the name: no Canvas student has so low an id."""
+    if match["late"] or not match["name"] or len(match["number"]) > 2:
+        return match
+    later = _CANVAS[1].fullmatch(match.string, match.end("number"))
+    longer = later and not later["name"] and len(later["number"]) > 2
+    # Attachments outnumber users, which tells this from the file `2027_hw.ipynb` of user 12.
+    if later and longer and (later["entry"] or int(later["attachment"]) > int(later["number"])):
+        return later
+    return match
+
+
+def _by_name(entry: Entry, assignment: str) -> Upload | None:
+    first, *rest = entry.parts
+    name = first if rest else PurePosixPath(first).stem.removesuffix(".ipynb")
+    if rest[1:] and rest[0] == assignment:  # nbgrader's own STUDENT/ASSIGNMENT/
+        rest = rest[1:]
+    unit = re.escape(assignment)
+    name = re.sub(rf"(?i)^{unit}(?:[ _.-]+|$)|[ _.-]+{unit}$", "", name).strip()
+    if not words(name) or name.startswith("."):
+        return None
+    return Upload(Sender("folder", printable(name)), replace(entry, parts=tuple(rest or [first])))
+
+
+def _unwrapped(entries: Sequence[Entry], assignment: str, label: str) -> Sequence[Entry]:
+    """Look inside a folder or a zip that holds the whole class, not one student."""
+    for _ in range(_MAX_WRAPPERS):
+        work = _work(entries)
+        if not work or _layout_of(entries):
+            break
+        top = work[0].parts[0]
+        if top != ".." and all(each.parts[0] == top and each.parts[1:] for each in entries):
+            inside = [replace(entry, parts=entry.parts[1:]) for entry in entries]
+            beside = []
+        elif len(work) == 1 and work[0].is_zip:
+            inside = _wrapped_zip(work[0])
+            beside = [entry for entry in entries if entry is not work[0]]
+        else:
+            break
+        named = [_by_name(entry, assignment) for entry in _work(inside)]
+        students = {upload.sender for upload in named if upload} if all(named) else set()
+        if not (_layout_of(inside) or len(students) > (top not in (label, assignment))):
+            break
+        entries = [*inside, *beside]
+    return entries
+
+
+def _wrapped_zip(entry: Entry) -> list[Entry]:
+    try:
+        check_size([entry], megabytes=_MAX_WRAPPED_MB)
+        check_size(inside := inner_entries(entry))
+    except Unreadable as error:
+        raise PriorkitError(f"{printable(entry.path)} {error}. Nothing was collected.") from error
+    return inside
+
+
+def _refuse_shared_numbers(found: Sorted) -> None:
+    first: dict[str, Sender] = {}
+    for sender in found.uploads:
+        if sender.number and (other := first.setdefault(sender.number, sender)) != sender:
+            raise PriorkitError(
+                f"The download gives the {found.layout.title()} id {sender.number} to both "
+                f"{other.name!r} and {sender.name!r}. If it mixes two downloads, collect them one "
+                "at a time. If the files are simply named by student, add `--layout folder`."
+            )

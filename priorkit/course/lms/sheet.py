@@ -1,0 +1,67 @@
+"""An LMS's gradebook file, once it is understood: who is on each row, and where marks go."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from priorkit.course.lms.numbers import read_number
+from priorkit.course.lms.receipts import Layout
+from priorkit.course.lms.table import Row, Table
+from priorkit.errors import PriorkitError
+
+
+@dataclass(frozen=True)
+class Person:
+    """One row. `number` is the LMS's own id, and `logins` are the other ids that the row shows."""
+
+    row: Row
+    number: str
+    name: str
+    logins: frozenset[str]
+    identifier: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name or self.number} (line {self.row.line})"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`maximum` is the cell that says what the assignment is out of, as it is spelled."""
+
+    layout: Layout
+    table: Table
+    header: Row
+    people: Sequence[Person]
+    column: int
+    maximum: str
+
+    @property
+    def heading(self) -> str:
+        return self.header[self.column]
+
+    def out_of(self) -> float:
+        number = read_number(self.maximum)
+        if number and number.value > 0 and not number.ambiguous:
+            return number.value
+        if number and number.ambiguous:
+            fault = f"is {self.maximum!r}, which could have decimals or thousands"
+        else:
+            fault = f"is {self.maximum!r}, not a positive number" if self.maximum else "is missing"
+        raise PriorkitError(
+            f"The maximum of {self.heading!r} {fault}. Give it with --out-of, such as --out-of 100."
+        )
+
+    def refuse_shifted_rows(self) -> None:
+        """A cell that was split at a comma would put the mark in its neighbour's column."""
+        widths = Counter(len(person.row.raw) for person in self.people)
+        columns = len(self.header.raw)
+        usual = max(
+            columns, min(width for width in widths if widths[width] == max(widths.values()))
+        )
+        for row in (person.row for person in self.people):
+            if len(row.raw) > usual or any(row[extra] for extra in range(columns, len(row.raw))):
+                raise PriorkitError(
+                    f"Line {row.line} has {len(row.raw)} cells and the header has {columns}. "
+                    f"A cell that holds {self.table.delimiter!r} needs quotes around it."
+                )

@@ -1,0 +1,206 @@
+"""Where each student stands now. `priorkit export` and `priorkit report` both read this."""
+
+import datetime as dt
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from priorkit.course.layout import Course
+from priorkit.course.lms.lateness import LatePolicy, time_of_late_mark
+from priorkit.course.lms.receipts import (
+    Receipt,
+    earlier_folder,
+    read_receipt,
+    submitted_folders,
+)
+from priorkit.course.lms.roster import Student, read_roster
+from priorkit.course.lms.stored_marks import (
+    Cell,
+    CellKey,
+    Mark,
+    StoredMarks,
+    StoredSubmission,
+    read_marks,
+)
+from priorkit.course.lms.verdicts import read_verdict
+from priorkit.teaching.cells import CHECK, WRITTEN
+from priorkit.teaching.report import Report
+
+Status = Literal[
+    "marked", "unmarked", "grader error", "unreadable", "out of date", "not graded", "no submission"
+]
+# Why there is no final mark, and what to do about it.
+EXPLANATIONS: dict[Status, str] = {
+    "unmarked": "Written answers are not marked yet. Mark them in formgrader.",
+    "grader error": "The grader failed. Mend the cause and grade again, or mark it in formgrader.",
+    "unreadable": "No notebook could be read. Ask for it again, or give marks in formgrader.",
+    "out of date": "The work has changed since it was graded. Run `priorkit grade {assignment}`.",
+    "not graded": "Collected but not graded. Run `priorkit grade {assignment}`.",
+    "no submission": "Nothing was handed in.",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One student on one assignment. `marks` is empty unless it is of the work there now."""
+
+    student: Student
+    status: Status
+    receipt: Receipt | None = None
+    marks: Mapping[CellKey, Mark] = field(default_factory=dict)
+    reports: Mapping[str, Report] = field(default_factory=dict)
+    late: bool = False
+    penalty: float = 0.0
+    attention: Sequence[str] = ()
+    repairs: Sequence[str] = ()
+
+    def score_of(self, cell: Cell) -> float | None:
+        mark = self.marks.get(cell.key)
+        return mark.score if mark else None
+
+    @property
+    def earned(self) -> float:
+        """The marks given so far, before any late penalty."""
+        return math.fsum(mark.score or 0.0 for mark in self.marks.values())
+
+    @property
+    def score(self) -> float:
+        """Final only if the status is "marked"."""
+        return max(0.0, self.earned - self.penalty)
+
+    @property
+    def label(self) -> str:
+        """A name that tells namesakes apart."""
+        name = self.student.name
+        plain = not name or self.student.id.startswith(name)
+        return self.student.id if plain else f"{name} ({self.student.id})"
+
+
+@dataclass(frozen=True)
+class ClassMarks:
+    """`cells` are in the assignment's order."""
+
+    assignment: str
+    title: str
+    due: dt.datetime | None
+    cells: Sequence[Cell]
+    standings: Sequence[Standing]
+
+    @property
+    def points(self) -> float:
+        return math.fsum(cell.points for cell in self.cells)
+
+    def explain(self, status: Status) -> str:
+        return EXPLANATIONS[status].format(assignment=self.assignment)
+
+
+def task_name(cell: Cell) -> str:
+    """The name of the exercise or the question that a cell marks."""
+    return cell.id.removeprefix(WRITTEN if cell.written else CHECK)
+
+
+def read_standings(course: Course, assignment: str) -> ClassMarks:
+    course.require(assignment)
+    with course.gradebook() as gradebook:
+        stored, roster = read_marks(gradebook, assignment), read_roster(gradebook)
+    folders, policy = submitted_folders(course, assignment), LatePolicy(course)
+    standings = []
+    for who in sorted({*roster, *folders}, key=str.casefold):
+        receipt = read_receipt(folders[who]) if who in folders else None
+        standing = Standing(
+            roster.get(who, Student(who)),
+            "not graded" if who in folders else "no submission",
+            receipt,
+            late=bool(receipt and receipt.late),
+            attention=receipt.notes if receipt else (),
+        )
+        # Granting an extension makes a submission that holds no marks.
+        if who in stored.submissions and stored.submissions[who].marks:
+            standing = _graded(course, assignment, stored, standing, who in folders)
+            standing = _penalised(standing, stored, policy)
+        if standing.status != "no submission" or not _is_one_off(course, who):
+            standings.append(standing)
+    settings = course.settings.assignments.get(assignment)
+    order = {name: place for place, name in enumerate(settings.exercises if settings else ())}
+    cells = sorted(stored.cells, key=lambda c: (order.get(task_name(c), len(order)), c.key))
+    title = settings.title if settings else assignment
+    return ClassMarks(assignment, title, stored.due, cells, standings)
+
+
+def _is_one_off(course: Course, student: str) -> bool:
+    """An id that was made for another assignment alone is not missing from this one."""
+    folders = (course.folder("submitted", name, student) for name in course.settings.assignments)
+    receipts = [receipt for folder in folders if (receipt := read_receipt(folder))]
+    return bool(receipts) and all(receipt.one_off for receipt in receipts)
+
+
+def _graded(
+    course: Course, assignment: str, stored: StoredMarks, standing: Standing, present: bool
+) -> Standing:
+    who = standing.student.id
+    submission = stored.submissions[who]
+    resubmitted = earlier_folder(course, assignment, who).exists()
+    verdict = read_verdict(course, assignment, who, stored.cells, submission.marks)
+    if not verdict.current or (resubmitted and not present):
+        return replace(standing, status="out of date")
+    attention = [*standing.attention, *verdict.attention]
+    if submission.flagged:
+        attention.append("Flagged in formgrader.")
+    if resubmitted and any(
+        mark.manual is not None and mark.needs_review for mark in submission.marks.values()
+    ):
+        attention.append("Resubmitted: its manual marks may be those of the earlier version.")
+    standing = replace(
+        standing,
+        marks=submission.marks,
+        reports=verdict.reports,
+        attention=attention,
+        repairs=verdict.repairs,
+    )
+    return replace(standing, status=_status(standing, stored.cells, verdict.readable))
+
+
+def _status(standing: Standing, cells: Sequence[Cell], readable: bool) -> Status:
+    missing = [cell for cell in cells if standing.score_of(cell) is None]
+    if not missing:
+        return "marked"
+    if not readable:
+        return "unreadable"
+    if any(cell.key not in standing.marks for cell in missing):
+        return "not graded"
+    return "unmarked" if all(cell.written for cell in missing) else "grader error"
+
+
+def _penalised(standing: Standing, stored: StoredMarks, policy: LatePolicy) -> Standing:
+    if not standing.marks:
+        return standing
+    submission = stored.submissions[standing.student.id]
+    seconds = _seconds_late(submission, stored.due, standing.late)
+    if seconds == 0:
+        return replace(standing, late=False)
+    penalty, attention = 0.0, list(standing.attention)
+    for notebook, before in submission.penalties.items():
+        marks = (mark for (name, _), mark in standing.marks.items() if name == notebook)
+        score = math.fsum(mark.score or 0.0 for mark in marks)
+        now = None if seconds is None else policy.penalty(standing.student.id, score, seconds)
+        if now is None and before:
+            now = min(before, score)
+            attention.append(
+                f"The gradebook holds a late penalty of {before:g}, which the course's late "
+                "policy does not give now. It is applied; grade again with --force to clear it."
+            )
+        penalty += now or 0.0
+    late = standing.late or seconds is not None
+    return replace(standing, late=late, penalty=penalty, attention=attention)
+
+
+def _seconds_late(
+    submission: StoredSubmission, due: dt.datetime | None, marked_late: bool
+) -> float | None:
+    """None if that cannot be known."""
+    times = [submission.timestamp, time_of_late_mark(due) if marked_late else None]
+    if due is None or not any(times):
+        return None
+    allowed = due + (submission.extension or dt.timedelta())
+    return max(0.0, (max(filter(None, times)) - allowed).total_seconds())
