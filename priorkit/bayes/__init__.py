@@ -1,0 +1,116 @@
+"""Distributions, sampling models and Bayes' rule: exact where it can be, honest where not."""
+
+from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.counts import BinomialCount, NegativeBinomialCount, PoissonCount
+from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.joint import BilateralPareto, Dirichlet, Joint, NormalGamma
+from priorkit.bayes.distributions.mixture import Mixture
+from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
+from priorkit.bayes.distributions.positive import (
+    Exponential,
+    Gamma,
+    InverseGamma,
+    LogNormal,
+    Lomax,
+    Pareto,
+)
+from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.symmetric import Cauchy, Normal, StudentT
+from priorkit.bayes.distributions.transformed import Transformed
+from priorkit.bayes.errors import (
+    AccuracyError,
+    BayesError,
+    DataError,
+    ImproperError,
+    InfeasibleError,
+    NotApplicable,
+    NotUniqueError,
+)
+from priorkit.bayes.functions import vectorized
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.counting import (
+    Bernoulli,
+    Binomial,
+    ExponentialRate,
+    Multinomial,
+    NegativeBinomial,
+    Poisson,
+)
+from priorkit.bayes.models.custom import CustomModel
+from priorkit.bayes.models.measuring import (
+    NormalMean,
+    NormalMeanPrecision,
+    NormalPrecision,
+    NormalScale,
+    NormalVariance,
+    UniformEndpoints,
+    UniformUpper,
+)
+from priorkit.bayes.palette import COLORS
+from priorkit.bayes.predictive import BetaBinomial
+from priorkit.bayes.special import log_beta_binomial, log_rising
+from priorkit.bayes.values import Array, Seed, Values
+
+__all__ = [
+    "COLORS",
+    "AccuracyError",
+    "Array",
+    "BayesError",
+    "Bernoulli",
+    "Beta",
+    "BetaBinomial",
+    "BilateralPareto",
+    "Binomial",
+    "BinomialCount",
+    "Cauchy",
+    "CustomModel",
+    "DataError",
+    "Dirichlet",
+    "Discrete",
+    "Distribution",
+    "Exponential",
+    "ExponentialRate",
+    "Flat",
+    "Gamma",
+    "ImproperError",
+    "InfeasibleError",
+    "InverseGamma",
+    "Joint",
+    "LogNormal",
+    "Lomax",
+    "Mixture",
+    "Model",
+    "Multinomial",
+    "NegativeBinomial",
+    "NegativeBinomialCount",
+    "Normal",
+    "NormalGamma",
+    "NormalMean",
+    "NormalMeanPrecision",
+    "NormalPrecision",
+    "NormalScale",
+    "NormalVariance",
+    "NotApplicable",
+    "NotUniqueError",
+    "Pareto",
+    "Poisson",
+    "PoissonCount",
+    "Seed",
+    "SimulatedRisk",
+    "StudentT",
+    "Transformed",
+    "Truncated",
+    "Uniform",
+    "UniformEndpoints",
+    "UniformUpper",
+    "Values",
+    "from_logpdf",
+    "from_scipy",
+    "log_beta_binomial",
+    "log_rising",
+    "risk",
+    "simulate_risk",
+    "vectorized",
+]

@@ -1,0 +1,263 @@
+"""Acting on a posterior, and judging an estimator by its frequentist risk."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.errors import AccuracyError, BayesError
+from priorkit.bayes.functions import vectorized
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.counting import Multinomial
+from priorkit.bayes.models.custom import CustomModel
+from priorkit.bayes.values import (
+    REAL_LINE,
+    Array,
+    Interval,
+    Seed,
+    Values,
+    checked_interval,
+    floats,
+    unwrap,
+)
+
+Loss: TypeAlias = str | Callable[[Any, Any], Any]
+Estimator: TypeAlias = Distribution | Callable[[Any], Any]
+
+_LOSSES: dict[str, Callable[[Any, Any], Any]] = {
+    "squared": lambda action, theta: np.square(action - theta),
+    "absolute": lambda action, theta: np.abs(action - theta),
+}
+
+
+def _loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
+    if callable(loss):
+        return loss
+    if loss not in _LOSSES:
+        raise BayesError(f'loss must be "squared", "absolute" or loss(action, theta), not {loss!r}')
+    return _LOSSES[loss]
+
+
+@np.errstate(all="ignore")
+def expected_loss(belief: Distribution, loss: Loss, action: Any) -> float:
+    belief._require_one("expected loss")
+    function = _loss_function(loss)
+    # Most losses have their kink where theta equals the action.
+    anchors = (float(action),) if isinstance(action, float | int) else ()
+    return belief._expect(vectorized(lambda t: function(action, t)), anchors=anchors, opaque=True)
+
+
+def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:
+    """Actions worth an exact look: quantiles, and the dips of a rough search at every scale."""
+    if belief.is_discrete:
+        theta = belief._grid()
+        weights = belief.pdf(theta)
+        likeliest = np.sort(np.argsort(-weights)[:300])
+        theta, weights = theta[likeliest], weights[likeliest]
+    else:
+        theta = belief.ppf((np.arange(128) + 0.5) / 128)
+        weights = np.ones(len(theta))
+    sizes = np.geomspace(1e-15, 1e15, 241)
+    low, high = bounds
+    span = (low, high) if math.isfinite(high - low) else (theta[0], theta[-1])
+    actions = np.concatenate([theta, sizes, -sizes, [0], np.linspace(*span, 101), bounds])
+    actions = np.unique(actions[(actions >= low) & (actions <= high) & np.isfinite(actions)])
+    rough = floats([weights @ vectorized(lambda t, a=a: loss(a, t))(theta) for a in actions])  # type: ignore[misc]
+    rough = np.concatenate([[np.inf], np.where(np.isnan(rough), np.inf, rough), [np.inf]])
+    dips = np.flatnonzero((rough[1:-1] <= rough[:-2]) & (rough[1:-1] < rough[2:]))
+    dips = dips[np.argsort(rough[1:-1][dips])[:8]]
+    around = np.clip(np.concatenate([dips - 1, dips, dips + 1]), 0, len(actions) - 1)
+    peaks = [start / 2 + end / 2 for start, end in belief._peaks()][:20]
+    chosen = np.concatenate(
+        [actions[around], theta[:: 1 if belief.is_discrete else 8], theta[-1:], peaks]
+    )
+    return floats(np.unique(chosen[(chosen >= low) & (chosen <= high)]))
+
+
+def _bracket(cost: Callable[[float], float], x: Array, index: int, bounds: Interval) -> list[float]:
+    """Actions either side of x[index] that cost more, walking outward if there are none yet."""
+    best = float(x[index])
+    ends = []
+    for side, limit in zip((-1, 1), bounds, strict=True):
+        neighbour = index + side
+        step = float(x[-1] - x[0]) or abs(best) or 1.0
+        end = (
+            float(x[neighbour])
+            if 0 <= neighbour < len(x)
+            else float(np.clip(best + side * step, *bounds))
+        )
+        inner = best
+        while end != limit and cost(end) < cost(inner):
+            inner, step = end, step * 8
+            end = float(np.clip(end + side * step, *bounds))
+            if abs(end) > 1e100:
+                raise BayesError(f"the expected loss keeps falling as the action goes to {limit:g}")
+        ends.append(end)
+    return ends
+
+
+def _descend(cost: Callable[[float], float], start: float, low: float, high: float) -> float:
+    from scipy.optimize import minimize_scalar
+
+    width = high - low
+    # Searching by offset keeps the optimiser's tolerance relative to the bracket.
+    found = minimize_scalar(
+        lambda offset: min(cost(start + offset), 1e300),
+        bounds=(low - start, high - start),
+        method="bounded",
+        options={"xatol": 1e-10 * width},
+    )
+    best = min((start, low, high, start + float(found.x)), key=cost)
+    # Values place a smooth minimum to only half the digits. Its slope does better.
+    step = min(width / 50, (best - low) / 3 or width, (high - best) / 3 or width)
+    for _ in range(3):
+        if not low <= best - 2 * step < best + 2 * step <= high:
+            break
+        a, b, c, d, e = (cost(best + k * step) for k in range(-2, 3))
+        bend, wider_bend = b - 2 * c + d, (a - 2 * c + e) / 4
+        if bend > 1e-9 * abs(c) and abs(bend - wider_bend) < 1e-4 * bend:
+            polished = best - step * (8 * (d - b) - (e - a)) / 12 / bend
+            return polished if cost(polished) <= c + 1e-10 * abs(c) else best
+        step /= 6
+    return best
+
+
+@np.errstate(all="ignore")
+def bayes_action(
+    belief: Distribution, loss: Loss, bounds: Interval | None, actions: Sequence[Any] | None
+) -> Values:
+    belief._require_one("Bayes action")
+    function = _loss_function(loss)
+    hopeless = BayesError(
+        "every action has an infinite or undefined expected loss, so none is best"
+    )
+    if actions is not None:
+        costs = floats([expected_loss(belief, function, action) for action in actions])
+        if not np.any(costs < np.inf):
+            raise hopeless
+        return list(actions)[int(np.nanargmin(costs))]
+    limits = REAL_LINE if bounds is None else checked_interval("bounds", bounds)
+    if isinstance(loss, str):
+        best = belief.median() if loss == "absolute" else belief._mean()
+        if not math.isfinite(best):
+            raise hopeless
+        return float(np.clip(best, *limits))
+
+    known: dict[float, float] = {}
+    failures: dict[float, AccuracyError] = {}
+
+    def cost(action: float) -> float:
+        if action not in known:
+            try:
+                known[action] = expected_loss(belief, function, np.float64(action))
+            except AccuracyError as error:
+                known[action], failures[action] = math.inf, error
+            except BayesError:  # The loss is undefined for this action, which rules it out.
+                known[action] = math.inf
+        return math.inf if math.isnan(known[action]) else known[action]
+
+    x = _candidates(belief, function, limits)
+    costs = floats([np.inf, *map(cost, x), np.inf])
+    if not np.any(costs < np.inf):
+        raise next(iter(failures.values()), hopeless)
+    dips = np.flatnonzero(
+        (costs[1:-1] <= costs[:-2]) & (costs[1:-1] <= costs[2:]) & (costs[1:-1] < np.inf)
+    )
+    dips = dips[np.argsort(costs[1:-1][dips], kind="stable")[:4]]
+    best = min((_descend(cost, float(x[i]), *_bracket(cost, x, i, limits)) for i in dips), key=cost)
+    # An action that could not be judged may be ignored only if it is far from the winner.
+    nearest = sorted(known, key=lambda action: abs(action - best))[:6]
+    if blind := [failures[action] for action in nearest if action in failures]:
+        raise blind[0]
+    return best
+
+
+def _rule(estimator: Estimator, model: Model) -> Callable[[Any], Any]:
+    if isinstance(estimator, Distribution):
+        return lambda data: estimator.update(model, data).mean()
+    return estimator
+
+
+@np.errstate(all="ignore")
+def risk(
+    estimator: Estimator, model: Model, thetas: ArrayLike, *, loss: Loss = "squared"
+) -> Values:
+    """The expected loss of `estimator(x)` at each true theta, for one observation x.
+
+    It is an exact sum or integral over x. A prior in place of the estimator stands for its
+    posterior mean. For larger samples, or a vector parameter, see `simulate_risk`.
+
+    >>> from priorkit import NormalMean
+    >>> risk(lambda x: x / 2, NormalMean(sd=1), [0, 1, 2]).round(8)
+    array([0.25, 0.5 , 1.25])
+    """
+    if model.dimension != 1 or model._per_observation():
+        raise BayesError("risk is for one observation and one parameter: use simulate_risk")
+    function, rule = _loss_function(loss), _rule(estimator, model)
+    # An estimate can be a whole posterior's worth of work, and the same x recurs between thetas.
+    known: dict[float, float] = {}
+
+    def estimates(x: Array) -> Array:
+        new = np.unique([point for point in x.tolist() if point not in known])
+        if len(new):
+            values = (
+                list(map(rule, new))
+                if isinstance(estimator, Distribution)
+                else vectorized(rule)(new)
+            )
+            known.update(zip(new.tolist(), values, strict=True))
+        return floats([known[point] for point in x.tolist()])
+
+    def risk_at(theta: float) -> float:
+        penalty = vectorized(lambda action: function(action, theta))
+        return model.given(theta)._expect(lambda x: penalty(estimates(x)), opaque=True)
+
+    points = floats(thetas)
+    return unwrap(floats([risk_at(theta) for theta in points.ravel()]).reshape(points.shape))
+
+
+@dataclass(frozen=True)
+class SimulatedRisk:
+    """An estimate of the risk at each theta, and how far off it may be."""
+
+    risk: Values
+    standard_error: Values
+
+
+def simulate_risk(
+    estimator: Estimator,
+    model: Model,
+    thetas: ArrayLike,
+    *,
+    size: int | None = None,
+    loss: Loss = "squared",
+    draws: int = 10_000,
+    rng: Seed = 0,
+) -> SimulatedRisk:
+    """The risk by simulation, for samples of `size` observations or for vector parameters.
+
+    Each row of a two-dimensional `thetas` is one vector, and the loss is summed over its parts.
+    """
+    if draws < 2:
+        raise BayesError("draws must be at least 2")
+    function, rule = _loss_function(loss), _rule(estimator, model)
+    generator, points = np.random.default_rng(rng), floats(thetas)
+    means, errors = [], []
+    for theta in np.atleast_1d(points):
+        if isinstance(model, CustomModel | Multinomial):
+            samples = [model.sample(theta, size, generator) for _ in range(draws)]
+        else:
+            law = model.given(theta)
+            one = np.shape(law.rvs(size, generator))
+            samples = law.rvs((draws, *one), generator)
+        losses = floats([np.sum(function(rule(sample), theta)) for sample in samples])
+        means.append(losses.mean())
+        errors.append(losses.std(ddof=1) / math.sqrt(draws))
+    shape = points.shape[:1]
+    return SimulatedRisk(unwrap(np.reshape(means, shape)), unwrap(np.reshape(errors, shape)))

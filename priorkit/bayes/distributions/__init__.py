@@ -1,0 +1,1 @@
+"""Every kind of prior, posterior and predictive distribution."""

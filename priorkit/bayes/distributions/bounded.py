@@ -1,0 +1,192 @@
+"""The Beta, uniform and flat distributions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.family import Family, SinglePeaked, everywhere
+from priorkit.bayes.errors import BayesError
+from priorkit.bayes.special import gamma_entropy, log_beta_cdf, log_beta_front
+from priorkit.bayes.values import (
+    EPS,
+    REAL_LINE,
+    UNIT_INTERVAL,
+    Array,
+    Interval,
+    Values,
+    checked,
+    checked_interval,
+)
+
+
+class Beta(SinglePeaked):
+    """Density proportional to x^(alpha - 1) (1 - x)^(beta - 1). A zero makes it improper.
+
+    >>> Beta(2, 8).mean()
+    0.2
+    """
+
+    alpha: Values
+    beta: Values
+    _fields = ("alpha", "beta")
+    _positional = 2
+
+    def __init__(self, alpha: ArrayLike, beta: ArrayLike) -> None:
+        rule = "zero or positive"
+        self._set(alpha=checked("alpha", alpha, rule), beta=checked("beta", beta, rule))
+
+    @property
+    def is_proper(self) -> bool:
+        return everywhere((self.alpha > 0) & (self.beta > 0))
+
+    def support(self) -> Interval:
+        return UNIT_INTERVAL
+
+    def complement(self) -> Beta:
+        return Beta(self.beta, self.alpha)
+
+    def _logpdf(self, x: Array) -> Values:
+        a, b = self.alpha, self.beta
+        kernel = special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x)
+        direct = kernel - np.where((a > 0) & (b > 0), special.betaln(a, b), 0)
+        if everywhere(a + b < 1000):
+            return direct
+        centred = log_beta_front(a, b, x) - np.log(x) - np.log1p(-x)
+        return np.where((a > 0) & (b > 0) & (x > 0) & (x < 1), centred, direct)
+
+    def _tail(self, x: Values, upper: bool) -> Values:
+        return (special.betaincc if upper else special.betainc)(self.alpha, self.beta, x)
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        if upper:
+            return log_beta_cdf(self.beta, self.alpha, 1 - x, x)
+        return log_beta_cdf(self.alpha, self.beta, x, 1 - x)
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        return (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, q)
+
+    def _mean(self) -> Values:
+        return self.alpha / (self.alpha + self.beta)
+
+    def _typical(self) -> Values:
+        return np.minimum(self._mean(), 1 - EPS)
+
+    def _var(self) -> Values:
+        total = self.alpha + self.beta
+        return (self.alpha / total) * (self.beta / total) / (total + 1)
+
+    def _entropy(self) -> Values:
+        # Two independent Gammas carry the same information as their sum and this proportion.
+        a, b = self.alpha, self.beta
+        return gamma_entropy(a) + gamma_entropy(b) - gamma_entropy(a + b) - special.digamma(a + b)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        return rng.beta(self.alpha, self.beta, shape)
+
+    def _mode(self) -> float:
+        if self.alpha > 1 and self.beta > 1:
+            return float((self.alpha - 1) / (self.alpha + self.beta - 2))
+        return 0.0 if self.alpha < self.beta else 1.0
+
+    def _log_shape(self) -> Callable[[float], float]:
+        a, b = self.alpha - 1, self.beta - 1
+        if a + b > 1e6:
+            return self.logpdf
+        return lambda x: a * math.log(x) + b * math.log1p(-x)
+
+    def _peaks(self) -> list[Interval]:
+        if self.alpha == self.beta == 1:
+            return [UNIT_INTERVAL]
+        return [(0, 0), (1, 1)] if max(self.alpha, self.beta) < 1 else super()._peaks()
+
+    def _hdi(self, mass: float) -> list[Interval]:
+        if self.alpha == self.beta >= 1:
+            return [self.interval(mass)]
+        if max(self.alpha, self.beta) < 1:
+            return Distribution._hdi(self, mass)
+        return super()._hdi(mass)
+
+    def _scipy(self, stats: Any) -> Any:
+        return stats.beta(self.alpha, self.beta)
+
+
+class Uniform(Family):
+    """Equally likely anywhere between `low` and `high`."""
+
+    low: Values
+    high: Values
+    _fields = ("low", "high")
+    _positional = 2
+
+    def __init__(self, low: ArrayLike, high: ArrayLike) -> None:
+        self._set(low=checked("low", low), high=checked("high", high))
+        if not everywhere(self.low < self.high):
+            raise BayesError(f"{self!r} needs low < high")
+
+    def support(self) -> tuple[Values, Values]:
+        return self.low, self.high
+
+    def _logpdf(self, x: Array) -> Values:
+        return np.zeros(np.shape(x)) - (np.log(self.high - self.low) if self.is_proper else 0)
+
+    def _tail(self, x: Values, upper: bool) -> Values:
+        return (self.high - x if upper else x - self.low) / (self.high - self.low)
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        return np.log(self._tail(x, upper))
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        stretch = q * (self.high - self.low)
+        return self.high - stretch if upper else self.low + stretch
+
+    def _mean(self) -> Values:
+        return self.low / 2 + self.high / 2
+
+    def _std(self) -> Values:
+        return (self.high - self.low) / math.sqrt(12)
+
+    def _var(self) -> Values:
+        return np.square(self.high - self.low) / 12
+
+    def _entropy(self) -> Values:
+        return np.log(self.high - self.low)
+
+    def _peaks(self) -> list[Interval]:
+        return [self.support()]
+
+    def _hdi(self, mass: float) -> list[Interval]:
+        return [self.interval(mass)]
+
+    def _truncate(self, low: float, high: float) -> Distribution | None:
+        low, high = max(low, self.low), min(high, self.high)
+        return type(self)(low, high) if low < high else None
+
+    def _scipy(self, stats: Any) -> Any:
+        return stats.uniform(self.low, self.high - self.low)
+
+
+class Flat(Uniform):
+    """A constant density, improper unless bounded. It takes on the range of the model it meets.
+
+    >>> from priorkit import Binomial
+    >>> Flat().update(Binomial(n=20), 7)
+    Beta(8, 14)
+    """
+
+    def __init__(self, low: float = -math.inf, high: float = math.inf) -> None:
+        low, high = checked_interval("Flat", (low, high))
+        self._set(low=low, high=high)
+
+    @property
+    def is_proper(self) -> bool:
+        return math.isfinite(self.high - self.low)
+
+    def __repr__(self) -> str:
+        return "Flat()" if self.support() == REAL_LINE else super().__repr__()

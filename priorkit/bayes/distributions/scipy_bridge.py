@@ -1,0 +1,209 @@
+"""To and from scipy.stats."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.bounded import Beta, Uniform
+from priorkit.bayes.distributions.counts import BinomialCount, Counts, PoissonCount
+from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.numerical import Numerical
+from priorkit.bayes.distributions.positive import Exponential, Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.symmetric import Cauchy, Normal, StudentT
+from priorkit.bayes.errors import AccuracyError, BayesError
+from priorkit.bayes.special import log_sum_exp
+from priorkit.bayes.values import Array, Interval, Values, floats, show
+
+_TAILS = floats([0.001, 0.05, 0.25, 0.5, 0.75, 0.95, 0.999])
+
+
+class FromScipy(Distribution):
+    frozen: Any
+    _support: Interval
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"frozen": self.frozen}
+
+    def __repr__(self) -> str:
+        frozen = self.frozen
+        if not hasattr(frozen, "dist"):
+            return f"from_scipy({frozen})"
+        arguments = [*map(show, frozen.args), *(f"{k}={show(v)}" for k, v in frozen.kwds.items())]
+        return f"from_scipy({frozen.dist.name}({', '.join(arguments)}))"
+
+    def support(self) -> Interval:
+        return self._support
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        if hasattr(self.frozen, "rvs"):
+            return self.frozen.rvs(size=shape, random_state=rng)
+        return self.frozen.sample(shape, rng=rng)
+
+    def _scipy(self, stats: Any) -> Any:
+        return self.frozen
+
+
+class ScipyDensity(FromScipy, Numerical):
+    """Only scipy's density is relied on: its moments and tails are sometimes rough guesses."""
+
+    @property
+    def is_proper(self) -> bool:
+        return True
+
+    def _kernel(self, x: Array) -> Values:
+        try:
+            return floats(self.frozen.logpdf(x))
+        except (OverflowError, ValueError):  # A few raise far out in a tail.
+            return floats([self._kernel(point) for point in x]) if np.ndim(x) else math.nan
+
+    def _logpdf(self, x: Array) -> Values:
+        logs = self._kernel(x)
+        return np.where(np.isnan(logs), -np.inf, logs)
+
+    @cached_property
+    def _quantile_landmarks(self) -> Array:
+        quantile = self.frozen.ppf if hasattr(self.frozen, "ppf") else self.frozen.icdf
+        return floats(quantile(_TAILS))
+
+    def _kernel_landmarks(self) -> Array:
+        return self._quantile_landmarks
+
+    @cached_property
+    def _integral(self) -> Any:
+        integral = super()._integral
+        if not abs(integral.log_size) < 1e-8:
+            raise AccuracyError(
+                f"the density of {self!r} integrates to {integral.value:.10g}, not 1"
+            )
+        return integral
+
+
+class ScipyCounts(FromScipy, Counts):
+    def _log_pmf(self, k: Array) -> Values:
+        return floats(self.frozen.logpmf(k))
+
+    def _log_count_tail(self, k: Array, upper: bool) -> Values:
+        log_sf = self.frozen.logsf if hasattr(self.frozen, "logsf") else self.frozen.logccdf
+        logs = np.array(log_sf(k) if upper else self.frozen.logcdf(k), dtype=float)
+        # scipy often finds a small tail as one minus the other, or lets it underflow.
+        steps = np.arange(1.0, 2001) if upper else -np.arange(2000.0)
+        for index in map(tuple, np.argwhere(~(logs > -15))):
+            terms = self._log_pmf(k[index] + steps)
+            if terms[-1] < (total := log_sum_exp(terms)) - 30:
+                logs[index] = total
+        return logs
+
+    def _mean(self) -> Values:
+        return self.frozen.mean()
+
+    def _var(self) -> Values:
+        return self.frozen.var() if hasattr(self.frozen, "var") else self.frozen.variance()
+
+
+def _own_family(frozen: Any) -> Distribution | None:
+    """Our equivalent, if there is one, so that conjugate updates stay in closed form."""
+    from scipy import stats
+
+    family = frozen.dist
+    if type(family) is not type(getattr(stats, family.name or "", None)):
+        return None
+    names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
+    given = {"loc": 0, "scale": 1, **dict(zip(names, frozen.args, strict=False)), **frozen.kwds}
+    match family.name, [float(given[name]) for name in names]:
+        case "norm", [loc, scale]:
+            return Normal(loc, sd=scale)
+        case "cauchy", [loc, scale]:
+            return Cauchy(loc, scale=scale)
+        case "t", [df, loc, scale] if df < math.inf:
+            return StudentT(df, loc, scale=scale)
+        case "uniform", [loc, scale]:
+            return Uniform(loc, loc + scale)
+        case "beta", [a, b, 0, 1]:
+            return Beta(a, b)
+        case "gamma", [a, 0, scale]:
+            return Gamma(a, scale=scale)
+        case "chi2", [df, 0, scale]:
+            return Gamma(df / 2, scale=2 * scale)
+        case "expon", [0, scale]:
+            return Exponential(scale=scale)
+        case "invgamma", [a, 0, scale]:
+            return InverseGamma(a, scale=scale)
+        case "lognorm", [s, 0, scale]:
+            return LogNormal(math.log(scale), sigma=s)
+        case "poisson", [mu, 0, 1]:
+            return PoissonCount(mu)
+        case "binom", [n, p, 0, 1]:
+            return BinomialCount(n, p)
+    return None
+
+
+def from_scipy(frozen: Any) -> Distribution:
+    """Any one-dimensional scipy.stats distribution, with its parameters filled in.
+
+    >>> from scipy import stats
+    >>> from_scipy(stats.laplace(0, 1))
+    from_scipy(laplace(0, 1))
+    >>> from_scipy(stats.beta(2, 8))
+    Beta(2, 8)
+    """
+    from scipy import stats
+
+    if isinstance(frozen, Distribution):
+        return frozen
+    if isinstance(frozen, stats.rv_continuous | stats.rv_discrete) and not frozen.numargs:
+        frozen = frozen()
+    if not hasattr(frozen, "support") or isinstance(
+        frozen, stats.rv_continuous | stats.rv_discrete | type
+    ):
+        raise BayesError(
+            "from_scipy needs a one-dimensional scipy.stats distribution with its parameters "
+            "filled in, such as scipy.stats.laplace(0, 1)"
+        )
+    low, high = frozen.support()
+    if np.ndim(low) or np.ndim(high):
+        raise BayesError("from_scipy needs single numbers as parameters, not arrays")
+    if not low <= high:
+        raise BayesError("scipy does not accept these parameters for this distribution")
+    if hasattr(frozen, "dist"):
+        if hasattr(frozen.dist, "xk"):
+            return Discrete(frozen.dist.xk + (low - frozen.dist.xk.min()), frozen.dist.pk)
+        if (own := _own_family(frozen)) is not None:
+            return own
+        discrete = isinstance(frozen.dist, stats.rv_discrete)
+    else:
+        discrete = hasattr(frozen, "pmf") and frozen.pmf(frozen.median()) > 0
+    if discrete and math.isfinite(low) and low % 1:
+        raise BayesError("a discrete scipy distribution must sit on whole numbers: use Discrete")
+    kind = ScipyCounts if discrete else ScipyDensity
+    return kind._unchecked(frozen=frozen, _support=(float(low), float(high)))
+
+
+def to_scipy(distribution: Distribution) -> Any:
+    from scipy import stats
+
+    if hasattr(distribution, "_scipy") and (frozen := distribution._scipy(stats)) is not None:
+        return frozen
+    if isinstance(distribution, Discrete):
+        return stats.rv_discrete(values=(distribution.values, distribution.probabilities))()
+    if distribution._has_atoms and not distribution.is_discrete:
+        raise BayesError("scipy has no distribution that mixes point masses with a density")
+    if distribution.is_discrete and np.any(distribution._grid() % 1):
+        atoms = distribution._grid()
+        return to_scipy(Discrete.from_log_weights(atoms, distribution.logpdf(atoms)))
+
+    def forward(name: str) -> Any:
+        return staticmethod(getattr(distribution, name))
+
+    names = ["cdf", "sf", "logcdf", "logsf", "ppf", "isf", "entropy"]
+    names += ["pmf", "logpmf"] if distribution.is_discrete else ["pdf", "logpdf"]
+    methods = {f"_{name}": forward(name) for name in names}
+    methods["_stats"] = lambda _: (distribution.mean(), distribution.var(), None, None)
+    methods["_get_support"] = lambda _: distribution.support()
+    kind = stats.rv_discrete if distribution.is_discrete else stats.rv_continuous
+    return type("priorkit_distribution", (kind,), methods)(name=repr(distribution), shapes="")()

@@ -1,0 +1,264 @@
+"""The distribution of a monotone function of the parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.discrete import Atomic, Discrete
+from priorkit.bayes.distributions.maps import Map, from_functions, named
+from priorkit.bayes.distributions.mixture import Mixture
+from priorkit.bayes.distributions.positive import Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.symmetric import Normal
+from priorkit.bayes.errors import BayesError
+from priorkit.bayes.functions import vectorized
+from priorkit.bayes.special import log_one_minus_exp
+from priorkit.bayes.values import UNIT_INTERVAL, Array, Function, Interval, Values, floats
+
+_UNDOES = {"log": "exp", "logit": "expit", "sqrt": "square", "reciprocal": "reciprocal"}
+_UNDOES |= {after: before for before, after in _UNDOES.items()} | {"complement": "complement"}
+
+
+class Transformed(Distribution):
+    """What `transform` makes: a function of a value drawn from `base`."""
+
+    base: Distribution
+    _map: Map
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"base": self.base, "map": self._map}
+
+    def __repr__(self) -> str:
+        return f"{self.base!r}.transform({self._map.name!r})"
+
+    @property
+    def is_proper(self) -> bool:
+        return self.base.is_proper
+
+    @cached_property
+    def _support(self) -> Interval:
+        return self._map.image(self.base.support())
+
+    def support(self) -> Interval:
+        return self._support
+
+    def _preimage(self, y: Values) -> Values:
+        return np.clip(self._map.inverse(y), *self.base.support())
+
+    def _logpdf(self, x: Array) -> Values:
+        logs = self.base.logpdf(self._preimage(x))
+        return np.where(logs == -np.inf, logs, logs + self._map.log_jacobian(x))
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        return self.base._tail_at(self._preimage(x), upper=upper == self._map.increasing, log=True)
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        return self._map.forward(self.base._quantile(q, upper == self._map.increasing))
+
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+    ) -> float:
+        forward, (low, high) = self._map.forward, self._support
+        inside = [float(self._preimage(y)) for y in anchors if low < y < high]
+        return self.base._expect(
+            lambda x: fn(forward(x)), power=power, anchors=inside, opaque=opaque
+        )
+
+    def _entropy(self) -> Values:
+        return self.base._entropy() - self._expect(self._map.log_jacobian)
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        return self._map.forward(self.base._draw(shape, rng))
+
+    def _truncate(self, low: float, high: float) -> Distribution | None:
+        start, end = self._map.preimage((low, high))
+        base = self.base._truncate(start, end) if start < end else None
+        return None if base is None else mapped(base, self._map)
+
+    @property
+    def _opaque(self) -> bool:
+        return self.base._opaque
+
+    def _image(self, x: Values) -> Array:
+        y = floats(self._map.forward(floats(x)))
+        return floats(np.unique(y[np.isfinite(y)]))
+
+    def _anchors(self) -> tuple[float, ...]:
+        return tuple(self._image(self.base._anchors()).tolist())
+
+    def _typical(self) -> Values:
+        return self._map.forward(self.base._typical())
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        return self._image(self.base._landmarks)
+
+    def _kernel_landmarks(self) -> Array:
+        return self._image(self.base._kernel_landmarks())
+
+    def _grid(self) -> Array:
+        return self._image(self.base._grid())
+
+
+def _continued(function: Function, y: Array, low: float, high: float) -> Values:
+    """The function inside [low, high], and the straight lines that continue it outside."""
+    values = function(np.clip(y, low, high))
+    for edge, beyond in ((low, y < low), (high, y > high)):
+        if np.any(beyond):
+            inner, middle, outer = function(edge * floats([0.8, 0.9, 1]))
+            rise = outer - middle
+            slope = 0 if abs(rise) < 1e-11 else rise / (0.1 * edge)
+            if abs(rise - (middle - inner)) < 1e-7 * (1 + abs(rise)):
+                line = outer + slope * (y - edge)
+            else:
+                line = -np.inf if outer < -700 else np.nan
+            values = np.where(beyond, line, values)
+    return values
+
+
+class Stretched(Transformed):
+    """A log or a logit, whose tails reach further than floats can follow on the original scale.
+
+    There the original density is a power law, which is a straight line on this scale.
+    """
+
+    _REACH = 600.0
+
+    @cached_property
+    def _mirror(self) -> Distribution | None:
+        """1 - theta, if it is known more precisely than by subtraction."""
+        if self._map.name == "logit" and isinstance(self.base, Beta | Uniform):
+            return self.base.complement()
+        return None
+
+    @cached_property
+    def _reach(self) -> Interval:
+        rounds_to_one = self._map.name == "logit" and self._mirror is None
+        return -self._REACH, 34.0 if rounds_to_one else self._REACH
+
+    def _direct_logpdf(self, y: Array) -> Array:
+        x = self._preimage(y)
+        if self._map.name == "log":
+            return floats(self.base.logpdf(x) + y)
+        if self._mirror is not None:
+            mirrored = self._mirror.logpdf(self._map.inverse(-y))
+            return floats(
+                np.where(y > 0, mirrored, self.base.logpdf(x)) + self._map.log_jacobian(y)
+            )
+
+        def at(theta: Array) -> Values:
+            return self.base.logpdf(theta) + np.log(theta) + np.log1p(-theta)
+
+        # Next to 1 floats are sparse, so interpolate between the two that are nearest.
+        other = np.nextafter(x, 0)
+        share = (y - self._map.forward(x)) / (self._map.forward(other) - self._map.forward(x))
+        correction = np.where(y > 5, share * (at(other) - at(x)), 0)
+        return floats(at(x) + np.where(np.isfinite(correction), correction, 0))
+
+    def _logpdf(self, x: Array) -> Values:
+        return _continued(self._direct_logpdf, x, *self._reach)
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        def tail(y: Array, side: bool) -> Array:
+            direct = Transformed._log_tail(self, y, side)
+            if self._mirror is None:
+                return floats(direct)
+            mirrored = self._mirror._tail_at(self._map.inverse(-y), upper=not side, log=True)
+            return floats(np.where(y > 0, mirrored, direct))
+
+        low, high = self._reach
+        values = tail(np.clip(x, low, high), upper)
+        for side, beyond in ((False, x < low), (True, x > high)):
+            if np.any(beyond):
+                # Along a straight line, the tail falls just as the density does.
+                edge = floats(high if side else low)
+                outer = tail(edge, side) + self._logpdf(x) - self._logpdf(edge)
+                outer = np.where(tail(edge, side) == -np.inf, -np.inf, outer)
+                values = np.where(
+                    beyond, outer if side == upper else log_one_minus_exp(outer), values
+                )
+        return values
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        y = np.array(super()._quantile(q, upper))
+        lost = (y < -self._REACH) | (y > (15 if self._map.name == "logit" else self._REACH))
+        if lost.any():
+            y[lost] = self._solve_quantile(floats(q)[lost], upper, *self._support)
+        return y
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        return Distribution._draw(self, shape, rng)
+
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+    ) -> float:
+        return Distribution._expect(self, fn, power=power, anchors=anchors, opaque=opaque)
+
+    def _entropy(self) -> Values:
+        return Distribution._entropy(self)
+
+    def _grid(self) -> Array:
+        return Distribution._grid(self) if self._mirror is not None else super()._grid()
+
+
+def mapped(base: Distribution, change: Map) -> Distribution:
+    """The distribution of change.forward(theta), as a named family where it is one."""
+    match change.name, base:
+        case name, Transformed() if _UNDOES.get(name) == base._map.name:
+            return base.base
+        case _, Mixture():
+            parts = [mapped(part, change) for part in base.components]
+            return Mixture.from_log_weights(parts, base.log_weights)
+        case _, Atomic():
+            x, logs = base._atoms(-700.0)
+            return Discrete.from_log_weights(change.forward(x), logs)
+        case "exp", Normal():
+            return LogNormal(base.mu, sigma=base.sd)
+        case "log", LogNormal():
+            return Normal(base.mu, sd=base.sigma)
+        case "reciprocal", Gamma():
+            return InverseGamma._unchecked(shape=base.shape, scale=base.rate)
+        case "reciprocal", InverseGamma():
+            return Gamma._unchecked(shape=base.shape, rate=base.scale)
+        case "complement", Uniform():
+            return type(base)(1 - base.high, 1 - base.low)
+        case "expit", Flat() if base == Flat():
+            return Beta(0, 0)
+        case "exp", Flat() if base == Flat():
+            return Gamma(0, rate=0)
+        case "log" | "logit", _:
+            return Stretched._unchecked(base=base, _map=change)
+    return Transformed._unchecked(base=base, _map=change)
+
+
+@np.errstate(all="ignore")
+def transform(
+    base: Distribution,
+    forward: str | Callable[[Any], Any],
+    inverse: Callable[[Any], Any] | None,
+    log_jacobian: Callable[[Any], Any] | None,
+) -> Distribution:
+    base._require_single("transformation")
+    base = base._with(derivation=None)
+    if forward == "odds":
+        return base.transform("logit").transform("exp")
+    if not isinstance(forward, str):
+        if isinstance(base, Atomic):
+            x, logs = base._atoms(-700.0)
+            return Discrete.from_log_weights(vectorized(forward)(x), logs)
+        domain, typical = base.support(), base._kernel_landmarks()
+        return mapped(base, from_functions(forward, inverse, log_jacobian, domain, typical))
+    change = named(forward)
+    if isinstance(base, Flat) and not base.is_proper:
+        base = base.truncate(*change.domain)
+    (low, high), (start, end) = base.support(), change.domain
+    if low < start or high > end:
+        where = "between 0 and 1" if change.domain == UNIT_INTERVAL else "positive"
+        raise BayesError(f"{forward!r} needs a value that is {where}: truncate {base!r} first")
+    return mapped(base, change)

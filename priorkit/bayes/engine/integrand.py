@@ -1,0 +1,57 @@
+"""What is to be integrated, and what is known about it beforehand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorkit.bayes.values import Array, Function, Interval
+
+
+@dataclass(frozen=True)
+class Integrand:
+    """The function exp(log_density) * factor on `support`."""
+
+    log_density: Function
+    support: Interval
+    # Places where it may jump or be infinite.
+    anchors: Sequence[float] = ()
+    # Places near which there may be mass.
+    landmarks: Sequence[float] | Array = ()
+    # More places to look at; only the peaks among them are kept.
+    probes: Sequence[float] | Array = ()
+    # Nothing is known of its shape, so it is searched densely.
+    opaque: bool = False
+    # Maps x and log_density(x) to the log of a factor's size, and its sign.
+    factor: Callable[[Array, Array], tuple[Array, Array]] | None = None
+
+
+class Evaluator:
+    """Evaluates an integrand, and remembers where it was nan or overflowed."""
+
+    def __init__(self, integrand: Integrand) -> None:
+        self.integrand = integrand
+        self._seen: list[tuple[Array, Array]] = []
+
+    def raw(self, x: Array) -> tuple[Array, Array | None]:
+        logs, signs = self.integrand.log_density(x), None
+        if self.integrand.factor is not None:
+            log_sizes, signs = self.integrand.factor(x, logs)
+            logs = np.where(logs == -np.inf, logs, logs + log_sizes)
+        self._seen.append((x, logs))
+        return logs, signs
+
+    def __call__(self, x: Array) -> tuple[Array, Array | None]:
+        """Logs and signs, with zero standing in for whatever could not be computed."""
+        logs, signs = self.raw(x)
+        return np.where(logs < np.inf, logs, -np.inf), signs
+
+    def all_defined(self) -> bool:
+        return all(logs.max() < np.inf for _, logs in self._seen)
+
+    def history(self) -> tuple[Array, Array]:
+        """Every point so far, in order, with its log."""
+        x, first = np.unique(np.concatenate([x for x, _ in self._seen]), return_index=True)
+        return x, np.concatenate([logs for _, logs in self._seen])[first]

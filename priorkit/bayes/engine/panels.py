@@ -1,0 +1,127 @@
+"""Chebyshev panels, each evenly spread in the log of the distance from its anchor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from priorkit.bayes.engine.integrand import Evaluator
+from priorkit.bayes.values import EPS, Array, Mask, Values
+
+DEGREE = 16
+# The nodes include both ends, so no jump can hide between a panel's last node and its edge.
+NODES = (1 - np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)) / 2
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, DEGREE)).T
+ANTIDERIVATIVE = chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1, scl=0.5).T
+_AREA = ANTIDERIVATIVE.sum(axis=1)
+_QUARTERS = np.linspace(0, 1, 5)
+
+
+def _frame(low: Array, high: Array, anchor: Array) -> tuple[Values, Values, Values]:
+    """The end nearer the anchor, its offset from it, and the log of the ends' distance ratio."""
+    near = np.where(low > anchor, low, high)
+    offset = near - anchor
+    return near, offset, np.log1p((high - low) / np.abs(offset))
+
+
+def place(low: Array, high: Array, anchor: Array, t: Values) -> Values:
+    """The point a share t of the way out from the anchor's side; exact for narrow panels too."""
+    near, offset, span = _frame(low, high, anchor)
+    return np.minimum(np.maximum(near + offset * np.expm1(t * span), low), high)
+
+
+def locate(low: Array, high: Array, anchor: Array, x: Values) -> Values:
+    """The inverse of `place`."""
+    near, offset, span = _frame(low, high, anchor)
+    return np.log1p((x - near) / offset) / span
+
+
+def _spread(low: Array, high: Array, anchor: Array, shares: Array) -> Values:
+    """A row of points for each panel, whose first and last are exactly its ends."""
+    x = place(low[:, None], high[:, None], anchor[:, None], shares)
+    x[:, -1] = np.where(low > anchor, high, low)
+    return x
+
+
+@dataclass(frozen=True)
+class Panels:
+    """One row per panel. `series`, `mass`, `size` and `error` are in units of exp(log_unit).
+
+    A panel that has not been evaluated has no mass, and an upper bound as its error.
+    """
+
+    low: Array
+    high: Array
+    anchor: Array
+    log_unit: Array
+    series: Array
+    mass: Array
+    # The mass of the absolute value.
+    size: Array
+    error: Array
+    evaluated: Mask
+    # False once only rounding is left, which splitting does not reduce.
+    improvable: Mask
+
+    @classmethod
+    def bounded(cls, low: Array, high: Array, anchor: Array, log_bound: Array) -> Panels:
+        zeros, count = np.zeros(len(low)), len(low)
+        series, no = np.zeros((count, DEGREE + 1)), np.zeros(count, dtype=bool)
+        return cls(low, high, anchor, log_bound, series, zeros, zeros, zeros + 1, no, ~no)
+
+    @classmethod
+    def fitted(cls, low: Array, high: Array, anchor: Array, evaluate: Evaluator) -> Panels:
+        x = _spread(low, high, anchor, NODES)
+        logs, signs = evaluate(x.ravel())
+        logs = logs.reshape(x.shape)
+        heights = logs + np.log(np.abs(x - anchor[:, None]))
+        top = np.maximum(heights.max(axis=1), -1e308)
+        values = np.exp(heights - top[:, None])
+        size = values @ (_TO_SERIES @ _AREA)
+        if signs is not None:
+            values = np.where(values > 0, values * signs.reshape(x.shape), 0.0)
+        series = values @ _TO_SERIES
+
+        # In a narrow panel the nodes were rounded to floats: fit to where they really are.
+        floats_inside = (high - low) / np.spacing(np.maximum(np.abs(low), np.abs(high)))
+        narrow = (floats_inside < 1e12) & (floats_inside > 400)
+        if narrow.any():
+            t = locate(low[narrow, None], high[narrow, None], anchor[narrow, None], x[narrow])
+            basis = chebyshev.chebvander(2 * t - 1, DEGREE)
+            series[narrow] = np.linalg.solve(basis, values[narrow, :, None])[..., 0]
+
+        error = np.abs(series[:, -3:]).sum(axis=1)
+        improvable = (floats_inside > 8) & (error > size * np.minimum(2 * EPS * np.abs(top), 1e-3))
+        log_unit = top + np.log(_frame(low, high, anchor)[2])
+        evaluated = np.ones(len(low), dtype=bool)
+        mass = series @ _AREA
+        return cls(low, high, anchor, log_unit, series, mass, size, error, evaluated, improvable)
+
+    def __len__(self) -> int:
+        return len(self.low)
+
+    def _columns(self) -> list[Values]:
+        return [getattr(self, column.name) for column in fields(self)]
+
+    def take(self, rows: Values) -> Panels:
+        return Panels(*(column[rows] for column in self._columns()))
+
+    def nodes(self) -> Values:
+        return _spread(self.low, self.high, self.anchor, NODES)
+
+    def refined(self, chosen: Mask, evaluate: Evaluator) -> Panels:
+        """Evaluate the chosen panels, or split them in four if they have been evaluated."""
+        fresh, split = chosen & ~self.evaluated, chosen & self.evaluated
+        low, high, anchor = self.low[fresh], self.high[fresh], self.anchor[fresh]
+        if split.any():
+            cuts = np.sort(
+                _spread(self.low[split], self.high[split], self.anchor[split], _QUARTERS)
+            )
+            low = np.concatenate([low, cuts[:, :-1].ravel()])
+            high = np.concatenate([high, cuts[:, 1:].ravel()])
+            anchor = np.concatenate([anchor, np.repeat(self.anchor[split], 4)])
+        new, kept = Panels.fitted(low, high, anchor, evaluate), np.flatnonzero(~chosen)
+        pairs = zip(self._columns(), new._columns(), strict=True)
+        return Panels(*(np.concatenate([old[kept], added]) for old, added in pairs))

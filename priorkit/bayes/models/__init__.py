@@ -1,0 +1,1 @@
+"""Sampling models, and the likelihoods that they give to data."""

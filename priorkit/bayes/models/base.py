@@ -1,0 +1,137 @@
+"""What every sampling model offers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.errors import BayesError, DataError
+from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.values import (
+    REAL_LINE,
+    Array,
+    Frozen,
+    Interval,
+    Seed,
+    Size,
+    Values,
+    checked,
+    floats,
+    unwrap,
+)
+
+
+def per_observation(name: str, value: ArrayLike, rule: str) -> Values:
+    """A known quantity: one for all observations, or one for each."""
+    known = checked(name, value, rule)
+    if np.ndim(known) > 1:
+        raise BayesError(f"{name} must be a number, or a list with one for each observation")
+    return known
+
+
+def refuse(bad: Values, data: Array, reason: str) -> None:
+    """Raise about the first observation that is marked as bad."""
+    if bad.any():
+        index = np.unravel_index(np.argmax(bad), bad.shape)
+        where = f" (at position {', '.join(map(str, index))})" if data.size > 1 else ""
+        raise DataError(f"the data holds {data[index]:.12g}{where}, but {reason}")
+
+
+def refuse_unless_counts(data: Array) -> None:
+    refuse(data < 0, data, "a count cannot be negative")
+    refuse(data != np.floor(data), data, "a count must be a whole number")
+
+
+def numbers(data: Any) -> Array:
+    """The data as finite floats, in whatever shape it came."""
+    if data is None:
+        raise DataError("the data is None")
+    try:
+        if np.iscomplexobj(data):
+            raise TypeError("complex numbers are not real")
+        array = data.astype(float).filled(np.nan) if hasattr(data, "filled") else floats(data)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"the data must be numbers, or a list or array of them: {error}") from None
+    array = np.atleast_1d(array)
+    if not np.isfinite(array).all():
+        refuse(np.isnan(array), array, "missing values (NaN) must be dropped or filled in first")
+        refuse(np.isinf(array), array, "every observation must be finite")
+    return floats(array)
+
+
+class Model(Frozen):
+    """How data arises from an unknown parameter. Observations are independent."""
+
+    # The parameter's range, and what it is in words.
+    support: Interval = REAL_LINE
+    parameter = "parameter"
+    # How many unknowns there are; None if that depends on the data.
+    dimension: int | None = 1
+    is_discrete = False
+
+    def validate(self, data: Any) -> Array:
+        """The data as an array of floats, or a DataError that says what is wrong with it."""
+        observations = numbers(data)
+        if observations.shape[1:] == (1,):
+            observations = observations[:, 0]
+        if observations.ndim != 1:
+            raise DataError(f"the data must be a flat list, not of shape {observations.shape}")
+        for name, known in self._per_observation().items():
+            if len(known) != len(observations):
+                raise DataError(
+                    f"the lengths do not match: {name} has {len(known)} values, "
+                    f"but the data has {len(observations)}"
+                )
+        self._check(observations)
+        return observations
+
+    @np.errstate(all="ignore")
+    def log_likelihood(self, theta: ArrayLike, data: Any) -> Values:
+        """The log-likelihood of all the data at each theta, all constants included."""
+        observations, points = self.validate(data), floats(theta)
+        shape = points.shape if self.dimension == 1 else points.shape[:-1]
+        if not len(observations):
+            return unwrap(np.zeros(shape))
+        kernel = self._kernel(observations)
+        constant = self._log_constant(kernel, observations)
+        if self.dimension != 1:
+            if points.shape[-1:] != kernel.reference().shape:
+                raise BayesError(f"theta needs {len(kernel.reference())} numbers: {self.parameter}")
+            return unwrap(kernel(points) + constant)
+        low, high = self.support
+        logs = kernel(np.clip(points, low, high)) + constant
+        return unwrap(np.where((points < low) | (points > high), -np.inf, logs))
+
+    def given(self, theta: ArrayLike) -> Distribution:
+        """The distribution of an observation when the parameter is theta."""
+        values, (low, high) = checked(f"the {self.parameter}", theta), self.support
+        if self.dimension == 1 and not np.all((values >= low) & (values <= high)):
+            raise BayesError(f"the {self.parameter} must lie between {low:g} and {high:g}")
+        with np.errstate(all="ignore"):
+            law = self._given(values)
+        # Building it afresh checks its parameters, which the engine's own calls need not.
+        return type(law)(**law.parameters)
+
+    def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
+        """Simulated data, when the parameter is theta."""
+        return self.given(theta).rvs(size, rng)
+
+    def _per_observation(self) -> dict[str, Array]:
+        return {k: v for k, v in self.parameters.items() if isinstance(v, np.ndarray)}
+
+    def _check(self, data: Array) -> None:
+        """Refuse data that no value of the parameter could have produced."""
+
+    def _given(self, theta: Values) -> Distribution:
+        raise BayesError(f"{self!r} has no formula for the distribution of one observation")
+
+    def _kernel(self, data: Array) -> Kernel:
+        raise NotImplementedError
+
+    def _log_constant(self, kernel: Kernel, data: Array) -> float:
+        """The log-likelihood minus the kernel, which is the same at every theta."""
+        theta = floats(kernel.reference())
+        return float(np.sum(self._given(theta).logpdf(data)) - kernel(theta))

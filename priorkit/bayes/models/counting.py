@@ -1,0 +1,210 @@
+"""Models for counts and waiting times."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.counts import (
+    WHOLE,
+    BinomialCount,
+    NegativeBinomialCount,
+    PoissonCount,
+)
+from priorkit.bayes.distributions.positive import Exponential
+from priorkit.bayes.errors import BayesError, DataError
+from priorkit.bayes.models.base import (
+    Model,
+    numbers,
+    per_observation,
+    refuse,
+    refuse_unless_counts,
+)
+from priorkit.bayes.models.kernels import BetaKernel, DirichletKernel, GammaKernel, Kernel
+from priorkit.bayes.special import log_poisson
+from priorkit.bayes.values import (
+    POSITIVE,
+    UNIT_INTERVAL,
+    Array,
+    Seed,
+    Size,
+    Values,
+    checked,
+    floats,
+)
+
+
+def _total(known: Values, data: Array) -> float:
+    return float(known * len(data) if isinstance(known, float) else known.sum())
+
+
+class Binomial(Model):
+    """Successes in `n` trials, which may be a list with one n for each observation."""
+
+    n: Values
+    support = UNIT_INTERVAL
+    parameter = "success probability"
+    is_discrete = True
+
+    def __init__(self, n: ArrayLike) -> None:
+        self._set(n=per_observation("n", n, WHOLE))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"n": self.n}
+
+    def _check(self, data: Array) -> None:
+        refuse_unless_counts(data)
+        if (too_many := data > self.n).any():
+            index = np.argmax(too_many)
+            trials = np.broadcast_to(self.n, data.shape)[index]
+            where = f" (at position {index})" if len(data) > 1 else ""
+            raise DataError(
+                f"{data[index]:.0f} successes in {trials:.0f} trials is impossible{where}: "
+                "there cannot be more successes than trials"
+            )
+
+    def _given(self, theta: Values) -> Distribution:
+        return BinomialCount._unchecked(n=self.n, p=theta)
+
+    def _kernel(self, data: Array) -> Kernel:
+        successes = float(data.sum())
+        return BetaKernel(successes, _total(self.n, data) - successes)
+
+
+class Bernoulli(Binomial):
+    """Single trials: each observation is 1 for a success or 0 for a failure."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {}
+
+    def _check(self, data: Array) -> None:
+        refuse((data != 0) & (data != 1), data, "a Bernoulli observation is 0 or 1 (see Binomial)")
+
+
+class NegativeBinomial(Model):
+    """The number of failures before this many `successes`."""
+
+    successes: Values
+    support = UNIT_INTERVAL
+    parameter = "success probability"
+    is_discrete = True
+
+    def __init__(self, successes: ArrayLike) -> None:
+        self._set(successes=per_observation("successes", successes, "positive"))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"successes": self.successes}
+
+    def _check(self, data: Array) -> None:
+        refuse_unless_counts(data)
+
+    def _given(self, theta: Values) -> Distribution:
+        return NegativeBinomialCount._unchecked(successes=self.successes, p=theta, _q=1 - theta)
+
+    def _kernel(self, data: Array) -> Kernel:
+        return BetaKernel(_total(self.successes, data), float(data.sum()))
+
+
+class Poisson(Model):
+    """Counts with mean rate * `exposure`, such as the time for which each was observed."""
+
+    exposure: Values
+    support = POSITIVE
+    parameter = "rate"
+    is_discrete = True
+
+    def __init__(self, exposure: ArrayLike = 1.0) -> None:
+        self._set(exposure=per_observation("exposure", exposure, "zero or positive"))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"exposure": self.exposure}
+
+    def _check(self, data: Array) -> None:
+        refuse_unless_counts(data)
+        refuse((data > 0) & (self.exposure == 0), data, "nothing can happen in zero exposure")
+
+    def _given(self, theta: Values) -> Distribution:
+        return PoissonCount._unchecked(mu=theta * self.exposure)
+
+    def _kernel(self, data: Array) -> Kernel:
+        return GammaKernel(float(data.sum()), _total(self.exposure, data))
+
+
+class ExponentialRate(Model):
+    """Exponential waiting times. The unknown is the rate, which is 1 / their mean."""
+
+    support = POSITIVE
+    parameter = "rate"
+
+    def _check(self, data: Array) -> None:
+        refuse(data < 0, data, "a waiting time cannot be negative")
+
+    def _given(self, theta: Values) -> Distribution:
+        return Exponential._unchecked(shape=1.0, rate=theta)
+
+    def _kernel(self, data: Array) -> Kernel:
+        return GammaKernel(float(len(data)), float(data.sum()))
+
+
+class Multinomial(Model):
+    """Counts in each category, or rows of them. `n`, their total, is needed only to predict."""
+
+    n: Values
+    support = UNIT_INTERVAL
+    parameter = "proportions"
+    dimension = None
+    is_discrete = True
+
+    def __init__(self, n: ArrayLike | None = None) -> None:
+        self._set(n=None if n is None else per_observation("n", n, WHOLE))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {} if self.n is None else {"n": self.n}
+
+    def validate(self, data: Any) -> Array:
+        counts = numbers(data)
+        refuse_unless_counts(counts)
+        rows = np.atleast_2d(counts)
+        if rows.ndim != 2 or rows.shape[1] < 2:
+            raise DataError("the data must be a count for each category, or rows of such counts")
+        if self.n is not None:
+            if np.ndim(self.n) and len(self.n) != len(rows):
+                raise DataError(
+                    f"the lengths do not match: n has {len(self.n)} values, "
+                    f"but the data has {len(rows)} rows"
+                )
+            if (wrong := rows.sum(axis=1) != self.n).any():
+                index = np.argmax(wrong)
+                n = np.broadcast_to(self.n, len(rows))[index]
+                raise DataError(f"the counts add up to {rows[index].sum():.0f}, but n is {n:.0f}")
+        return rows
+
+    def _trials(self) -> Values:
+        if self.n is None:
+            raise BayesError("say how many trials there will be, as in Multinomial(n=10)")
+        return np.asarray(self.n, dtype=np.int64)
+
+    def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
+        shares = np.atleast_1d(checked("the proportions", theta, "between 0 and 1"))
+        if np.any(abs(shares.sum(axis=-1) - 1) > 1e-9):
+            raise BayesError("the proportions must sum to 1")
+        return np.random.default_rng(rng).multinomial(self._trials(), shares, size)
+
+    def _kernel(self, data: Array) -> Kernel:
+        return DirichletKernel(tuple(data.sum(axis=0).tolist()))
+
+    def _log_constant(self, kernel: Kernel, data: Array) -> float:
+        theta, totals = floats(kernel.reference()), data.sum(axis=1)
+        cells = log_poisson(data, totals[:, None] * theta).sum()
+        return float(cells - log_poisson(totals, totals).sum() - kernel(theta))

@@ -1,0 +1,83 @@
+"""The user's own log-likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.errors import BayesError
+from priorkit.bayes.models.base import Model, numbers
+from priorkit.bayes.models.kernels import CustomKernel, Kernel
+from priorkit.bayes.values import (
+    REAL_LINE,
+    Array,
+    Interval,
+    Seed,
+    Size,
+    Values,
+    checked,
+    checked_interval,
+    read_only,
+)
+
+
+class CustomModel(Model):
+    """A model of one parameter, from `log_likelihood(theta, data)`.
+
+    The function may return the total or one term for each observation, and need only handle one
+    theta at a time. The data reaches it as an array of floats. `points` may name values of theta
+    at which it jumps, and `sample(theta, size, rng)` lets it simulate.
+
+    >>> from priorkit import Flat
+    >>> laplace = CustomModel(lambda theta, data: -abs(data - theta))
+    >>> round(Flat().update(laplace, [1, 2, 3]).mean(), 8)
+    2.0
+    """
+
+    function: Callable[[Any, Array], Any]
+    sampler: Callable[[Any, Size, np.random.Generator], Any] | None
+    points: tuple[float, ...]
+    name: str | None
+
+    def __init__(
+        self,
+        log_likelihood: Callable[[Any, Array], Any],
+        support: Interval = REAL_LINE,
+        *,
+        sample: Callable[[Any, Size, np.random.Generator], Any] | None = None,
+        points: Sequence[float] = (),
+        name: str | None = None,
+    ) -> None:
+        if not callable(log_likelihood):
+            raise BayesError("CustomModel needs a function log_likelihood(theta, data)")
+        self._set(
+            function=log_likelihood,
+            support=checked_interval("support", support),
+            sampler=sample,
+            points=tuple(np.ravel(checked("points", points)).tolist()),
+            name=name,
+        )
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"log_likelihood": self.function, "support": self.support, "points": self.points}
+
+    def __repr__(self) -> str:
+        return self.name or f"CustomModel({getattr(self.function, '__name__', 'function')})"
+
+    def validate(self, data: Any) -> Array:
+        return numbers(data)
+
+    def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
+        if self.sampler is None:
+            raise BayesError(f"{self!r} cannot simulate: give it sample=")
+        return self.sampler(theta, size, np.random.default_rng(rng))
+
+    def _kernel(self, data: Array) -> Kernel:
+        return CustomKernel(self.function, read_only(data), self.support, self.points)
+
+    def _log_constant(self, kernel: Kernel, data: Array) -> float:
+        return 0.0

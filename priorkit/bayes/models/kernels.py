@@ -1,0 +1,295 @@
+"""Likelihoods, reduced to their sufficient statistics.
+
+Calling one gives the log-likelihood up to a constant. Where it can, it is measured from its
+maximum, so that a billion observations still leave digits for its shape.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from priorkit.bayes.distributions.maps import Map
+from priorkit.bayes.functions import Vectorized
+from priorkit.bayes.special import binomial_deviance, deviance
+from priorkit.bayes.values import (
+    POSITIVE,
+    REAL_LINE,
+    UNIT_INTERVAL,
+    Array,
+    Interval,
+    Values,
+    floats,
+)
+
+_STANDARD_ERRORS = floats([-8, -5, -3, -1.5, 0, 1.5, 3, 5, 8])
+
+
+class Kernel:
+    def __call__(self, theta: Array) -> Values:
+        raise NotImplementedError
+
+    @property
+    def support(self) -> Interval:
+        """Outside this the likelihood is zero."""
+        return REAL_LINE
+
+    @property
+    def anchors(self) -> tuple[float, ...]:
+        return ()
+
+    @property
+    def opaque(self) -> bool:
+        return False
+
+    def reference(self) -> Values:
+        """A parameter at which the likelihood is positive and finite: its maximum, if possible."""
+        raise NotImplementedError
+
+    def landmarks(self) -> Array:
+        return np.empty(0)
+
+    def times(self, other: Kernel) -> Kernel | None:
+        """Both likelihoods as one, if their statistics add up."""
+        return None
+
+
+@dataclass(frozen=True)
+class BetaKernel(Kernel):
+    """theta^successes (1 - theta)^failures."""
+
+    successes: float
+    failures: float
+
+    def __call__(self, theta: Array) -> Values:
+        if self.successes + self.failures < 1000:
+            return special.xlogy(self.successes, theta) + special.xlog1py(self.failures, -theta)
+        return -binomial_deviance(self.successes, self.failures, theta)
+
+    @property
+    def support(self) -> Interval:
+        return UNIT_INTERVAL
+
+    def reference(self) -> Values:
+        return (self.successes + 0.5) / (self.successes + self.failures + 1)
+
+    def landmarks(self) -> Array:
+        p = self.reference()
+        error = math.sqrt(p * (1 - p) / (self.successes + self.failures + 1))
+        return floats(p + error * _STANDARD_ERRORS)
+
+    def times(self, other: Kernel) -> Kernel | None:
+        if not isinstance(other, BetaKernel):
+            return None
+        return BetaKernel(self.successes + other.successes, self.failures + other.failures)
+
+
+@dataclass(frozen=True)
+class GammaKernel(Kernel):
+    """r^count exp(-total r), where r = theta^power: -1 for a variance, -2 for a scale."""
+
+    count: float
+    total: float
+    power: float = 1.0
+
+    def __call__(self, theta: Array) -> Values:
+        if self.total == 0:
+            return special.xlogy(self.count * self.power, theta)
+        return -deviance(self.count, self.total * np.power(theta, self.power))
+
+    @property
+    def support(self) -> Interval:
+        return POSITIVE
+
+    def reference(self) -> Values:
+        return ((self.count + 0.5) / self.total) ** (1 / self.power) if self.total else 1.0
+
+    def landmarks(self) -> Array:
+        error = 1 / math.sqrt(self.count + 1) / self.power
+        return floats(self.reference() * np.exp(error * _STANDARD_ERRORS))
+
+    def times(self, other: Kernel) -> Kernel | None:
+        if not isinstance(other, GammaKernel) or other.power != self.power:
+            return None
+        return GammaKernel(self.count + other.count, self.total + other.total, self.power)
+
+
+@dataclass(frozen=True)
+class NormalKernel(Kernel):
+    """A bell around the estimate `centre`, whose standard error is `sd`."""
+
+    centre: float
+    sd: float
+
+    def __call__(self, theta: Array) -> Values:
+        z = (theta - self.centre) / self.sd
+        return -0.5 * z * z
+
+    def reference(self) -> Values:
+        return self.centre
+
+    def landmarks(self) -> Array:
+        return self.centre + self.sd * _STANDARD_ERRORS
+
+    def times(self, other: Kernel) -> NormalKernel | None:
+        if not isinstance(other, NormalKernel):
+            return None
+        sharp, vague = (self, other) if self.sd <= other.sd else (other, self)
+        both = math.hypot(sharp.sd, vague.sd)
+        pull = (sharp.sd / both) ** 2 * (vague.centre - sharp.centre)
+        return NormalKernel(sharp.centre + pull, sharp.sd * (vague.sd / both))
+
+
+@dataclass(frozen=True)
+class EndpointKernel(Kernel):
+    """theta^-count, for theta at least the `largest` observation."""
+
+    count: float
+    largest: float
+
+    def __call__(self, theta: Array) -> Values:
+        logs = -self.count * (np.log(theta) - math.log(self.reference()))
+        near = -self.count * np.log1p((theta - self.reference()) / self.reference())
+        logs = np.where(np.abs(logs) < self.count, near, logs)
+        return np.where(theta >= self.largest, logs, -np.inf)
+
+    @property
+    def support(self) -> Interval:
+        return self.largest, math.inf
+
+    def reference(self) -> Values:
+        return self.largest or 1.0
+
+    def times(self, other: Kernel) -> Kernel | None:
+        if not isinstance(other, EndpointKernel):
+            return None
+        return EndpointKernel(self.count + other.count, max(self.largest, other.largest))
+
+
+@dataclass(frozen=True, eq=False)
+class CustomKernel(Kernel):
+    """The user's own log-likelihood, with the data filled in."""
+
+    function: Callable[[Any, Array], Any]
+    data: Array = field(repr=False)
+    bounds: Interval
+    points: tuple[float, ...]
+
+    def _at(self, theta: Any) -> Any:
+        return self.function(theta, self.data)
+
+    def __call__(self, theta: Array) -> Values:
+        # A function that broadcasts theta against the data must not fill the memory.
+        pieces = max(1, min(np.size(theta), np.size(theta) * self.data.size // 2_000_000))
+        evaluate = Vectorized(self._at, sum_terms=True)
+        logs = [evaluate(piece) for piece in np.array_split(np.ravel(theta), pieces)]
+        return np.concatenate(logs).reshape(np.shape(theta))
+
+    @property
+    def support(self) -> Interval:
+        return self.bounds
+
+    @property
+    def anchors(self) -> tuple[float, ...]:
+        return self.points
+
+    @property
+    def opaque(self) -> bool:
+        return True
+
+    def landmarks(self) -> Array:
+        """The data itself, since that is where the likelihood of a location has its peaks."""
+        distinct = np.unique(self.data)
+        return floats(distinct[:: len(distinct) // 50 + 1])
+
+
+@dataclass(frozen=True)
+class MappedKernel(Kernel):
+    """A likelihood for y = change.forward(theta), as a function of theta."""
+
+    kernel: Kernel
+    change: Map
+
+    def __call__(self, theta: Array) -> Values:
+        return self.kernel(np.clip(self.change.forward(theta), *self.kernel.support))
+
+    def _preimage(self, y: Values) -> Array:
+        low, high = self.change.image(self.change.domain)
+        inside = floats(y)[(floats(y) > low) & (floats(y) < high)]
+        return floats(self.change.inverse(inside)) if len(inside) else inside
+
+    @property
+    def support(self) -> Interval:
+        return self.change.preimage(self.kernel.support)
+
+    @property
+    def anchors(self) -> tuple[float, ...]:
+        return tuple(self._preimage(self.kernel.anchors).tolist())
+
+    @property
+    def opaque(self) -> bool:
+        return self.kernel.opaque
+
+    def landmarks(self) -> Array:
+        return self._preimage(self.kernel.landmarks())
+
+    def times(self, other: Kernel) -> Kernel | None:
+        if not isinstance(other, MappedKernel) or other.change != self.change:
+            return None
+        both = self.kernel.times(other.kernel)
+        return None if both is None else MappedKernel(both, self.change)
+
+
+@dataclass(frozen=True)
+class DirichletKernel(Kernel):
+    counts: tuple[float, ...]
+
+    def __call__(self, theta: Array) -> Values:
+        counts = floats(self.counts)
+        logs = -deviance(counts, counts.sum() * theta).sum(axis=-1)
+        on_simplex = (theta >= 0).all(axis=-1) & (abs(theta.sum(axis=-1) - 1) < 1e-9)
+        return np.where(on_simplex, logs, -np.inf)
+
+    def reference(self) -> Values:
+        return (floats(self.counts) + 0.5) / (sum(self.counts) + len(self.counts) / 2)
+
+
+@dataclass(frozen=True)
+class NormalSampleKernel(Kernel):
+    """For (mean, precision): a sample's size, mean, and sum of squares about that mean."""
+
+    count: float
+    centre: float
+    squares: float
+
+    def __call__(self, theta: Array) -> Values:
+        mean, precision = theta[..., 0], theta[..., 1]
+        offset = self.count * precision * (mean - self.centre) ** 2 / 2
+        logs = GammaKernel(self.count / 2, self.squares / 2)(precision) - offset
+        return np.where(precision > 0, logs, -np.inf)
+
+    def reference(self) -> Values:
+        return floats([self.centre, self.count / self.squares if self.squares else 1])
+
+
+@dataclass(frozen=True)
+class RangeKernel(Kernel):
+    """For both ends of a uniform: a sample's size, least value and greatest value."""
+
+    count: float
+    least: float
+    greatest: float
+
+    def __call__(self, theta: Array) -> Values:
+        a, b = theta[..., 0], theta[..., 1]
+        logs = -self.count * np.log((b - a) / (self.greatest - self.least or 1))
+        return np.where((a <= self.least) & (b >= self.greatest), logs, -np.inf)
+
+    def reference(self) -> Values:
+        margin = 0 if self.least < self.greatest else 1 + abs(self.least)
+        return floats([self.least - margin, self.greatest + margin])

@@ -1,0 +1,222 @@
+"""Modes and highest-density regions of any density, read off a grid and then polished."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.roots import crossing
+from priorkit.bayes.values import EPS, Array, Interval, floats
+
+
+def _profile(distribution: Distribution) -> tuple[Array, Array]:
+    """The log density on the distribution's grid, at its anchors, and just beside them."""
+    low, high = distribution.support()
+    grid, special = distribution._grid(), floats([low, high, *distribution._anchors()])
+    special = special[np.isfinite(special)]
+    beside = [np.nextafter(special, side) for side in (-np.inf, np.inf)]
+    x = np.unique(np.concatenate([grid, grid[:-1] / 2 + grid[1:] / 2, special, *beside]))
+    x = x[(x >= low) & (x <= high) & ((x == 0) | (np.abs(x) > 1e-300))]
+    logs = distribution.logpdf(x)
+    # An end at which the formula breaks down takes its neighbour's value.
+    for end, inner in ((0, 1), (-1, -2)):
+        if x[end] in (low, high) and not logs[end] > -np.inf:
+            outward = np.sign(x[end] - x[inner])
+            nearest = x[inner] if x[end] else -outward * 1e-100
+            logs[end] = max(
+                distribution.logpdf(nearest), logs[end] if logs[end] == logs[end] else -np.inf
+            )
+    known = ~np.isnan(logs)
+    return x[known], logs[known]
+
+
+def _turning_points(logs: Array) -> list[int]:
+    """The places of the peaks and troughs, in turn, that stand out from rounding error."""
+    heights = np.clip(logs, -1e300, 1e300).tolist()
+    turns, best, rising = [], 0, True
+    for index, height in enumerate(heights):
+        gain = height - heights[best] if rising else heights[best] - height
+        if gain > 0:
+            best = index
+        elif -gain > 1e-9 * (1 + abs(heights[best])):
+            turns.append(best)
+            best, rising = index, not rising
+    return [*turns, best] if rising else turns
+
+
+def _summit(height: Callable[[Array], Array], low: float, start: float, high: float) -> float:
+    """The highest point between low and high: by zooming in, then by the slope if it is smooth."""
+    best, top = start, height(floats([start]))[0]
+    if top == np.inf:
+        return start
+    for _ in range(60):
+        x = np.union1d(np.linspace(low, high, 17), [best])
+        logs = np.nan_to_num(height(x), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
+        index = int(np.argmax(logs))
+        if logs[index] > top:
+            best, top = x[index], logs[index]
+        index = int(np.searchsorted(x, best))
+        ends = max(index - 1, 0), min(index + 1, len(x) - 1)
+        low, high = x[ends[0]], x[ends[1]]
+        if top - logs[list(ends)].min() < 1e-13 * (1 + abs(top)) or high - low <= 4 * EPS * abs(
+            best
+        ):
+            break
+    # Heights place a smooth peak to only half the digits. Its slope does better.
+    for step in (high - low) * floats([1e3, 1e2]):
+        a, b, c, d, e = height(best + step * np.arange(-2.0, 3))
+        bend, wider_bend = b - 2 * c + d, (a - 2 * c + e) / 4
+        if bend < 0 and abs(bend - wider_bend) < 1e-3 * -bend:
+            return float(best - step * (8 * (d - b) - (e - a)) / 12 / bend)
+    return float(best)
+
+
+def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> Interval | None:
+    """The stretch over which the density is as high as at this peak, if it is truly level."""
+
+    def stretch(drop: float) -> Interval:
+        level = logs[index] - drop * (1 + abs(logs[index]))
+        lower = np.flatnonzero(logs < level)
+        after = np.searchsorted(lower, index)
+        start, end = x[0], x[-1]
+        if after > 0:
+            start = _level_crossing(
+                distribution, level, x[lower[after - 1]], x[lower[after - 1] + 1], 1
+            )
+        if after < len(lower):
+            end = _level_crossing(distribution, level, x[lower[after] - 1], x[lower[after]], -1)
+        return start, end
+
+    near = np.flatnonzero(np.abs(logs - logs[index]) <= 1e-13 * (1 + abs(logs[index])))
+    if (
+        not math.isfinite(logs[index])
+        or (x[near[-1]] - x[near[0]]) * math.exp(min(logs[index], 700)) < 1e-4
+    ):
+        return None
+    (start, end), (wide_start, wide_end) = stretch(1e-13), stretch(1e-7)
+    return (start, end) if end - start > 0.9 * (wide_end - wide_start) else None
+
+
+def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sign: int) -> float:
+    # Grid points can be so close that only rounding tells them apart, so bracket more widely.
+    level = np.abs(logs - logs[index]) <= 1e-9 * (1 + abs(logs[index]))
+    first = last = index
+    while first > 0 and (first == index or level[first]):
+        first -= 1
+    while last < len(x) - 1 and (last == index or level[last]):
+        last += 1
+    for end in (0, len(x) - 1):
+        if (
+            end in (first, last)
+            and (level[end] or end == index)
+            and x[end] in distribution.support()
+        ):
+            return float(x[end])
+    return _summit(lambda points: sign * distribution.logpdf(points), x[first], x[index], x[last])
+
+
+def peaks(distribution: Distribution) -> list[Interval]:
+    x, logs = _profile(distribution)
+    found = []
+    for index in _turning_points(logs)[::2]:
+        if logs[index] == -np.inf:
+            continue
+        if (plateau := _plateau(distribution, x, logs, index)) is None:
+            plateau = (_polished(distribution, x, logs, index, 1),) * 2
+        found.append(plateau)
+    return found
+
+
+def _level_crossing(
+    distribution: Distribution, level: float, low: float, high: float, sign: int
+) -> float:
+    def excess(point: float) -> float:
+        return float(
+            sign * np.clip(np.nan_to_num(distribution.logpdf(point) - level, nan=-9), -9, 9)
+        )
+
+    return crossing(excess, float(low), float(high))
+
+
+def _above(distribution: Distribution, x: Array, logs: Array, level: float) -> list[Interval]:
+    """Where the log density is at least `level`."""
+    inside, (low, high) = logs >= level, distribution.support()
+    cuts = [
+        _level_crossing(distribution, level, x[i], x[i + 1], -1 if inside[i] else 1)
+        for i in np.flatnonzero(inside[1:] != inside[:-1])
+    ]
+    if inside[0]:
+        cuts.insert(0, _level_crossing(distribution, level, low, x[0], 1))
+    if inside[-1]:
+        cuts.append(_level_crossing(distribution, level, x[-1], high, -1))
+    return list(zip(cuts[::2], cuts[1::2], strict=True))
+
+
+def _mass(distribution: Distribution, pieces: list[Interval]) -> float:
+    return float(np.diff(distribution.cdf(floats(pieces))).sum()) if pieces else 0.0
+
+
+def _part_of_plateau(inner: list[Interval], outer: list[Interval], share: float) -> list[Interval]:
+    """The inner region, with this share of each level stretch that the outer one adds to it."""
+    pieces = []
+    for start, end in outer:
+        within = [piece for piece in inner if start <= piece[0] and piece[1] <= end]
+        if not within:
+            middle, half = start / 2 + end / 2, share * (end - start) / 2
+            pieces.append((middle - half, middle + half))
+            continue
+        gaps = [(after[0] - before[1]) / 2 for before, after in itertools.pairwise(within)]
+        room = [within[0][0] - start, *gaps, end - within[-1][1]]
+        for index, (low, high) in enumerate(within):
+            pieces.append((low - share * room[index], high + share * room[index + 1]))
+    return pieces
+
+
+def highest_density_region(distribution: Distribution, mass: float) -> list[Interval]:
+    if mass == 1:
+        return [distribution.support()]
+    x, logs = _profile(distribution)
+    turns = [
+        _polished(distribution, x, logs, index, -1 if order % 2 else 1)
+        for order, index in enumerate(_turning_points(logs))
+        if math.isfinite(logs[index])
+    ]
+    x, first = np.unique(np.concatenate([x, turns]), return_index=True)
+    logs = np.concatenate([logs, distribution.logpdf(floats(turns))])[first]
+
+    def shortfall(level: float) -> float:
+        return mass - _mass(distribution, _above(distribution, x, logs, level))
+
+    # The grid alone gives a first guess at the level, which is then bracketed and solved for.
+    middles = np.minimum(logs[1:], logs[:-1])
+    order = np.argsort(-middles)
+    held = np.cumsum(np.diff(distribution.cdf(x))[order])
+    guess = float(
+        np.clip(middles[order[min(np.searchsorted(held, mass), len(order) - 1)]], -1500, 1500)
+    )
+    low, high, step = guess - 0.05, guess + 0.05, 0.2
+    while shortfall(low) > 0 and step < 1e4:
+        low, step = low - step, step * 4
+    while shortfall(high) < 0 and step < 1e4:
+        high, step = high + step, step * 4
+
+    from scipy.optimize import brentq
+
+    level = (
+        brentq(shortfall, low, high, xtol=1e-13) if shortfall(low) * shortfall(high) < 0 else low
+    )
+    region = _above(distribution, x, logs, level)
+    if abs(_mass(distribution, region) - mass) < 1e-9:
+        return region
+    margin = 1e-11 * (1 + abs(level))
+    inner, outer = (_above(distribution, x, logs, level + side) for side in (margin, -margin))
+    least, most = _mass(distribution, inner), _mass(distribution, outer)
+    return (
+        _part_of_plateau(inner, outer, min(max((mass - least) / (most - least), 0), 1))
+        if most > least
+        else region
+    )

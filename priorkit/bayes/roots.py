@@ -1,0 +1,66 @@
+"""Root finding that works at any scale, from 1e-300 to 1e300."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from priorkit.bayes.values import EPS, Array, Function, Values
+
+_SIGN_BIT = np.int64(-(2**63))
+
+
+def _rank(x: Array) -> Values:
+    """Each float's place among all floats, so that neighbouring floats differ by one."""
+    bits = np.array(x, dtype=float).view(np.int64)
+    return np.where(bits < 0, _SIGN_BIT - bits, bits)
+
+
+def _unrank(rank: Values) -> Values:
+    return np.where(rank < 0, _SIGN_BIT - rank, rank).view(float)
+
+
+def first_reaching(increasing: Function, target: Array, low: Values, high: Values) -> Values:
+    """For each target, the least float in [low, high] at which the function reaches it."""
+    below = _rank(np.broadcast_to(low, target.shape)) - 1
+    above = _rank(np.broadcast_to(high, target.shape))
+    while np.any(below + 1 < above):
+        middle = np.where(
+            below + 1 < above, (below >> 1) + (above >> 1) + (below & above & 1), above
+        )
+        reached = increasing(_unrank(middle)) >= target
+        below, above = np.where(reached, below, middle), np.where(reached, middle, above)
+        below = np.minimum(below, above - 1)
+    return _unrank(above)
+
+
+def crossing(function: Callable[[float], float], low: float, high: float) -> float:
+    """Where an increasing function passes zero; the nearer end if it does not."""
+    from scipy.optimize import brentq
+
+    if not low < high or function(low) >= 0:
+        return low
+    if function(high) <= 0:
+        return high
+    # Interpolation is no use across many orders of magnitude, so halve the exponent first.
+    while not high - low < 1e3 * min(abs(low), abs(high)):
+        if low < 0 < high:
+            middle = 0.0
+        else:
+            near, far = sorted((abs(low), abs(high)))
+            if far < 1e-320 or near > 1e308:
+                return high if near > 1e308 and high > 0 else low
+            middle = (
+                math.sqrt(near) * math.sqrt(min(far, 1.7e308)) if near else far * min(far, 0.01)
+            )
+            middle = math.copysign(max(middle, 5e-324), low if high <= 0 else high)
+        value = function(middle)
+        if value == 0:
+            return middle
+        low, high = (middle, high) if value < 0 else (low, middle)
+    unit = max(abs(low), abs(high))
+    return float(
+        brentq(function, low, high, xtol=max(1e-20 * unit, 5e-324), rtol=4 * EPS, maxiter=500)
+    )

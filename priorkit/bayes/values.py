@@ -1,0 +1,174 @@
+"""Numbers in and out: array types, checked parameters and immutable holders."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from priorkit.bayes.errors import BayesError
+
+Array: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+# A float for scalar input and an Array for array input, as in scipy.stats.
+Values: TypeAlias = Any
+Seed: TypeAlias = "int | np.random.Generator | None"
+Size: TypeAlias = int | tuple[int, ...] | None
+Interval: TypeAlias = tuple[float, float]
+Function: TypeAlias = Callable[[Array], Array]
+
+REAL_LINE: Interval = (-math.inf, math.inf)
+POSITIVE: Interval = (0.0, math.inf)
+UNIT_INTERVAL: Interval = (0.0, 1.0)
+EPS = float(np.finfo(float).eps)
+
+_RULES: dict[str, Callable[[Any], Any]] = {
+    "a finite number": lambda v: abs(v) < math.inf,
+    "positive": lambda v: (v > 0) & (v < math.inf),
+    "zero or positive": lambda v: (v >= 0) & (v < math.inf),
+    "between 0 and 1": lambda v: (v >= 0) & (v <= 1),
+    "a whole number, zero or more": lambda v: (v >= 0) & (v < math.inf) & (v == np.floor(v)),
+}
+
+
+def floats(values: ArrayLike) -> Array:
+    return np.asarray(values, dtype=float)
+
+
+def unwrap(values: Any) -> Values:
+    """A plain float in place of a zero-dimensional result."""
+    return values if getattr(values, "ndim", 0) else float(values)
+
+
+def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Values:
+    """A parameter as a float or a read-only array of its own, once it has met `rule`."""
+    if isinstance(value, float | int) and _RULES[rule](value):
+        return float(value)
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        raise BayesError(f"{name} must be a number or an array of them, not {value!r}") from None
+    allowed = _RULES[rule](array)
+    if not np.all(allowed):
+        raise BayesError(f"{name} must be {rule}, not {array[~allowed].flat[0]:g}")
+    array.flags.writeable = False
+    return unwrap(array)
+
+
+def single(name: str, value: ArrayLike, rule: str = "a finite number") -> float:
+    number = checked(name, value, rule)
+    if not isinstance(number, float):
+        raise BayesError(f"{name} must be a single number")
+    return number
+
+
+def checked_interval(name: str, ends: tuple[float, float]) -> Interval:
+    low, high = map(float, ends)
+    if not low < high:
+        raise BayesError(f"{name} needs low < high, not ({low:g}, {high:g})")
+    return low, high
+
+
+def log_proportions(name: str, weights: ArrayLike | None, count: int) -> Array:
+    """The logs of `count` weights that must sum to one; equal if none are given."""
+    if weights is None:
+        return np.full(count, -math.log(count))
+    shares = np.atleast_1d(checked(name, weights, "zero or positive"))
+    if shares.shape != (count,):
+        raise BayesError(f"expected {count} {name}, got {shares.size}")
+    if abs(shares.sum() - 1) > 1e-6:
+        raise BayesError(f"{name} must sum to 1, not {shares.sum():.7g}")
+    with np.errstate(divide="ignore"):
+        return floats(np.log(shares / shares.sum()))
+
+
+def read_only(values: ArrayLike) -> Array:
+    array = np.array(values, dtype=float)
+    array.flags.writeable = False
+    return array
+
+
+def show(value: Any) -> str:
+    """A parameter as people would write it; rounding is for display only."""
+    if isinstance(value, np.ndarray | list | tuple):
+        if len(value) > 8:
+            return f"[{', '.join(map(show, value[:3]))}, ... {len(value)} values]"
+        return f"[{', '.join(map(show, value))}]"
+    if not isinstance(value, float):
+        return repr(value)
+    return f"{value + 0.0:.10g}" if abs(value) >= 1e4 else f"{value + 0.0:.6g}"
+
+
+class Frozen:
+    """An immutable object that is shown and compared by its `parameters`."""
+
+    # How many leading parameters are unambiguous enough to be shown without their names.
+    _positional = 0
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The keyword arguments that would build this object."""
+        return {}
+
+    @classmethod
+    def _unchecked(cls, **attributes: Any) -> Self:
+        """Build from attributes that our own arithmetic produced."""
+        instance = object.__new__(cls)
+        instance.__dict__.update(attributes)
+        return instance
+
+    def _set(self, **attributes: Any) -> None:
+        self.__dict__.update(attributes)
+
+    def _with(self, **attributes: Any) -> Self:
+        twin = copy.copy(self)
+        twin.__dict__.update(attributes)
+        return twin
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} is immutable: make a new one instead")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickling makes arrays writeable again.
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        self.__dict__.update(state)
+
+    def _key(self) -> tuple[Any, ...]:
+        return tuple(
+            (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else value
+            for value in self.parameters.values()
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Frozen) and type(other) is type(self) and self._key() == other._key()
+        )
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._key()))
+
+    def __repr__(self) -> str:
+        arguments = (
+            show(value) if position < self._positional else f"{name}={show(value)}"
+            for position, (name, value) in enumerate(self.parameters.items())
+        )
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def normalised_logs(log_weights: ArrayLike, count: int) -> Array:
+    logs = np.atleast_1d(floats(log_weights))
+    if logs.shape != (count,):
+        raise BayesError(f"expected {count} log weights, got {logs.size}")
+    if not math.isfinite(logs.max()):
+        raise BayesError("log weights must not be nan or +inf, nor all -inf")
+    shifted = logs - logs.max()
+    return floats(shifted - np.log(np.exp(shifted).sum()))
