@@ -1,5 +1,29 @@
-"""Priors chosen for convenience: conjugate, maximum-entropy, and checks on both."""
+"""Priors chosen for convenience, by conjugacy or by maximum entropy, and checks on them."""
 
+from priorkit_convenience.conflict_check import Conflict, conflict
+from priorkit_convenience.conjugate import NaturalConjugate, conjugate_prior
 from priorkit_convenience.datasets import newcomb
+from priorkit_convenience.dirichlet import DirichletProcess, Quantile, bayesian_bootstrap
+from priorkit_convenience.errors import NoMaximiserError
+from priorkit_convenience.maxent.solution import MaxEntropy, max_entropy, solve_max_entropy
+from priorkit_convenience.robust import Sensitivity, robustify, sensitivity
+from priorkit_convenience.widest_member import widest
 
-__all__ = ["newcomb"]
+__all__ = [
+    "Conflict",
+    "DirichletProcess",
+    "MaxEntropy",
+    "NaturalConjugate",
+    "NoMaximiserError",
+    "Quantile",
+    "Sensitivity",
+    "bayesian_bootstrap",
+    "conflict",
+    "conjugate_prior",
+    "max_entropy",
+    "newcomb",
+    "robustify",
+    "sensitivity",
+    "solve_max_entropy",
+    "widest",
+]

@@ -1,0 +1,1 @@
+"""Maximum entropy under moment constraints."""
