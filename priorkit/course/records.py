@@ -14,7 +14,8 @@ from priorkit.teaching.report import Report
 
 FORMAT_VERSION = 1
 MAX_NOTEBOOK_MB = 50
-_LITTER = (".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store")
+_LITTER = ("__pycache__", "__MACOSX")
+_MAX_DEPTH = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Record:
         reports: One for each checked exercise, in the assignment's order and at its points.
         repairs: What was put right before grading, a sentence each.
         attention: Why an instructor should look at it, a sentence each.
+        feedback: A digest of the marks and comments that its feedback shows.
     """
 
     student: str
@@ -37,6 +39,7 @@ class Record:
     reports: tuple[Report, ...] = ()
     repairs: tuple[str, ...] = ()
     attention: tuple[str, ...] = ()
+    feedback: str = ""
 
 
 def record_path(course: Course, assignment: str, student: str) -> Path:
@@ -65,27 +68,27 @@ def is_current(course: Course, assignment: str, record: Record) -> bool:
     return record.submission == digest(course.folder("submitted", assignment, record.student))
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    """The regular files under a folder, in order, without litter. Links are not followed."""
-    if not folder.is_dir():
+def files_in(folder: Path, depth: int = 0) -> Iterator[Path]:
+    """The regular files under a folder, in order, but for hidden ones. Links are not followed."""
+    if not (folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)) or depth > _MAX_DEPTH:
         return
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name in _LITTER or entry.name.startswith("._"):
+        if entry.name in _LITTER or entry.name.startswith("."):
             continue
         if entry.is_dir(follow_symlinks=False):
-            yield from files_in(Path(entry))
+            yield from files_in(Path(entry), depth + 1)
         elif entry.is_file(follow_symlinks=False):
             yield Path(entry)
 
 
 def digest(folder: Path) -> str:
-    """Names and contents of a folder's files. One too large to grade counts by size and date."""
+    """Names and contents of a folder's files. One that cannot be read counts by size and date."""
     total = hashlib.sha256()
     for path in files_in(folder):
         status = path.stat()
-        large = status.st_size > MAX_NOTEBOOK_MB * 2**20
+        unread = status.st_size > MAX_NOTEBOOK_MB * 2**20 or not os.access(path, os.R_OK)
         total.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0%d\0" % status.st_size)
-        total.update(b"%d" % status.st_mtime_ns if large else path.read_bytes())
+        total.update(b"%d" % status.st_mtime_ns if unread else path.read_bytes())
     return total.hexdigest()
 
 

@@ -1,0 +1,166 @@
+"""All that grading one assignment needs, made once for the whole class."""
+
+import hashlib
+import importlib.metadata
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader.utils import find_all_files
+
+from priorkit.course import files
+from priorkit.course.grading.paper import Paper
+from priorkit.course.layout import Course
+from priorkit.course.settings import Limits
+from priorkit.errors import GraderError, PriorkitError
+from priorkit.registry import installed
+from priorkit.teaching import codec
+from priorkit.teaching.key import PUBLIC_SEED, Key, make_key
+from priorkit.teaching.plain import numbers_in
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A key, and what a student's process is told of it: the inputs and a bound on answers."""
+
+    key: Key
+    cases: str
+    count: int
+    most: int
+
+    @classmethod
+    def of(cls, exercise: str, seed: str) -> "Trial":
+        key = make_key(installed().exercise(exercise), seed)
+        try:
+            cases = codec.dumps(key.inputs)
+        except TypeError as error:
+            raise GraderError(f"an input of {exercise} cannot be sent: {error}") from error
+        answers = (
+            value
+            for group in key.groups
+            for case in group.cases
+            for value in (case.expected, *(each.value for each in case.mistaken))
+        )
+        largest = max(numbers_in(value).size for value in answers)
+        return cls(key, cases, len(key.inputs), 4 * largest + 2000)
+
+
+@dataclass(frozen=True)
+class Trials:
+    public: Trial
+    secret: Trial
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`support` holds the instructor's files by relative name; a student may replace `editable`."""
+
+    name: str
+    papers: Sequence[Paper]
+    support: Mapping[str, Path]
+    editable: Sequence[str]
+    limits: Limits
+    seed: str
+
+    @classmethod
+    def of(cls, course: Course, name: str) -> "Assignment":
+        """As released. Hidden tests come from the gradebook, where nbgrader keeps them."""
+        course.require(name)
+        with course.gradebook() as gradebook:
+            stored = {
+                notebook.name: {cell.name: cell.source for cell in notebook.source_cells}
+                for notebook in gradebook.find_assignment(name).notebooks
+            }
+        source = course.folder("source", name)
+        found = map(Path, find_all_files(str(source), [*course.directory.ignore, "*.ipynb"]))
+        assignment = cls(
+            name,
+            [_paper(course, name, paper, stored[paper]) for paper in sorted(stored)],
+            {path.relative_to(source).as_posix(): path for path in sorted(found)},
+            course.config.Autograde.get("exclude_overwriting", {}).get(name, []),
+            course.settings.limits_of(name),
+            course.seed(),
+        )
+        if not stored:
+            raise _unreleased(name)
+        for exercise in assignment.exercises:
+            try:
+                installed().exercise(exercise)
+            except PriorkitError as error:
+                raise PriorkitError(f"{name} cannot be graded. {error}") from error
+        return assignment
+
+    @property
+    def exercises(self) -> list[str]:
+        return list(dict.fromkeys(slot.exercise for each in self.papers for slot in each.checks))
+
+    @cached_property
+    def trials(self) -> dict[str, Trials | GraderError]:
+        """By exercise. One whose plugin fails is a grader error, and the others are graded."""
+        made: dict[str, Trials | GraderError] = {}
+        for name in self.exercises:
+            try:
+                made[name] = Trials(Trial.of(name, PUBLIC_SEED), Trial.of(name, self.seed))
+            except GraderError as error:
+                made[name] = error
+        return made
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes when anything but the submission could change a mark or a diagnosis."""
+        papers = [(each.name, each.released.cells, each.sources) for each in self.papers]
+        about = [importlib.metadata.version("priorkit"), self.seed, vars(self.limits), papers]
+        total = hashlib.sha256(json.dumps([*about, [*self.support], [*self.editable]]).encode())
+        for path in self.support.values():
+            total.update(path.read_bytes())
+        for trials in self.trials.values():
+            if isinstance(trials, Trials):
+                cases = [group.cases for group in trials.secret.key.groups]
+                total.update(codec.dumps(cases).encode())
+        # Comparators and tutors' sentences are code.
+        locations = {at for name in self.exercises for at in installed().provider(name).locations}
+        for location in map(Path, sorted(locations)):
+            for path in sorted(location.rglob("*.py")) if location.is_dir() else [location]:
+                total.update(path.read_bytes())
+        return total.hexdigest()
+
+
+def _paper(course: Course, name: str, paper: str, sources: Mapping[str, str]) -> Paper:
+    path = course.folder("release", name) / f"{paper}.ipynb"
+    if not path.exists():
+        raise _unreleased(name)
+    made = Paper.of(paper, files.read_notebook(path), sources)
+    if made.sources.keys() != sources.keys():
+        raise _unreleased(name)
+    return made
+
+
+def _unreleased(name: str) -> PriorkitError:
+    return PriorkitError(
+        f"release/{name} is missing, or does not match the gradebook. Delete it and run "
+        f"`priorkit init .`, or for a notebook of your own `nbgrader generate_assignment {name}`."
+    )
+
+
+def unreleased_changes(course: Course, assignment: Assignment) -> list[str]:
+    """The test cells and points that have been edited in `source/` since it was released."""
+    changed = []
+    for paper in assignment.papers:
+        path = course.folder("source", assignment.name) / f"{paper.name}.ipynb"
+        slots = {slot.label: slot for slot in paper.slots}
+        for cell in files.read_notebook(path).cells if path.exists() else []:
+            grading = cell.metadata.get("nbgrader", {})
+            slot = slots.get(grading.get("grade_id"))
+            if grading.get("grade") and not (
+                slot
+                and slot.cell.metadata.nbgrader.get("points") == grading.get("points")
+                and (
+                    slot.role != "test"
+                    or "AUTOTEST" in cell.source
+                    or cell.source.split() == paper.sources[slot.label].split()
+                )
+            ):
+                changed.append(str(grading.get("grade_id")))
+    return changed

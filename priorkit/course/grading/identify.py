@@ -1,0 +1,96 @@
+"""Tell which of a submission's cells stands for which cell of the released notebook."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from priorkit.course.grading.paper import Paper, Slot, defined_in, squeezed
+from priorkit.course.grading.reading import Written
+
+
+@dataclass(eq=False)
+class Cell:
+    """A cell, and the place that it claims. One with no `slot` is the student's own.
+
+    A `stand_in` holds the place of an answer that is elsewhere or nowhere, and is not run.
+    """
+
+    written: Written
+    slot: Slot | None = None
+    stand_in: bool = False
+
+    @classmethod
+    def released(cls, slot: Slot) -> "Cell":
+        return cls(Written(slot.kind, slot.source, slot.label), slot)
+
+    @cached_property
+    def words(self) -> str:
+        return squeezed(self.written.source)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return defined_in(self.written.source) if self.written.kind == "code" else frozenset()
+
+    @property
+    def untouched(self) -> bool:
+        return self.slot is not None and self.words == self.slot.words
+
+
+def _heading(source: str) -> str:
+    return source.strip().partition("\n")[0].strip()
+
+
+def _unique(slots: Sequence[Slot], key: Callable[[Slot], str]) -> dict[str, Slot]:
+    counts = Counter(map(key, slots))
+    return {key(slot): slot for slot in slots if key(slot) and counts[key(slot)] == 1}
+
+
+@lru_cache(maxsize=32)
+def _indexes(paper: Paper) -> tuple[dict[str, Slot], ...]:
+    fixed = [slot for slot in paper.slots if slot.role != "answer"]
+    prose = [slot for slot in fixed if slot.role == "locked" and slot.kind == "markdown"]
+    return (
+        _unique(paper.slots, lambda slot: slot.label),
+        _unique(paper.slots, lambda slot: slot.cell.get("id", "")),
+        _unique(fixed, lambda slot: slot.words),
+        _unique(prose, lambda slot: _heading(slot.source)),
+    )
+
+
+def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
+    """By nbgrader id, then cell id, then text. Several cells may claim one place."""
+    by_label, by_id, by_words, by_heading = _indexes(paper)
+    cells = list(map(Cell, written))
+    for cell in cells:
+        each = cell.written
+        # A label that this paper lacks marks a cell pasted from another assignment.
+        cell.slot = (
+            by_label.get(each.label)
+            if each.label
+            else by_id.get(each.id) or by_words.get(cell.words)
+        )
+    claimed = {cell.slot for cell in cells}
+    for cell in cells:
+        if cell.slot is None and cell.written.kind == "markdown" and not cell.written.label:
+            slot = by_heading.get(_heading(cell.written.source))
+            cell.slot = None if slot in claimed else slot
+        elif cell.slot and cell.slot.role == "answer" and cell.written.kind != cell.slot.kind:
+            only = sum(other.slot is cell.slot for other in cells) == 1
+            if only:  # as nbgrader does; but a copy may be turned to text to switch it off
+                cell.written = replace(cell.written, kind=cell.slot.kind)
+            else:
+                cell.slot = None
+    return cells
+
+
+def likeness(paper: Paper, cells: Sequence[Cell]) -> tuple[int, int]:
+    """How many of the paper's answers are worked in `cells`, and how many tasks appear at all."""
+    claimed = {cell.slot for cell in cells}
+    stubs = {slot.words for slot in paper.slots}
+    changed = [cell for cell in cells if cell.words and cell.words not in stubs]
+    filled = {cell.slot for cell in changed}
+    names = frozenset().union(*(cell.names for cell in changed))
+    answers = [slot for slot in paper.slots if slot.role == "answer"]
+    worked = sum(slot in filled or bool(slot.names & names) for slot in answers)
+    return worked, worked + sum(s in claimed for s in paper.slots if s.role in ("answer", "test"))

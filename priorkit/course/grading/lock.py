@@ -1,0 +1,25 @@
+"""One command at a time changes a course's submissions and marks."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from priorkit.course.layout import Course
+
+
+@contextmanager
+def course_lock(course: Course) -> Iterator[None]:
+    """Waits its turn. The system frees the lock when its holder ends, however that happens."""
+    course.state.mkdir(exist_ok=True)
+    lock = FileLock(course.state / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print("Waiting for another priorkit command in this course to finish.", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

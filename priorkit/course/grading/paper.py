@@ -1,0 +1,128 @@
+"""A released notebook, seen as the places that a submission's cells must fill."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from priorkit.errors import PriorkitError
+from priorkit.teaching.cells import checked_exercise
+
+Role = Literal["plain", "locked", "answer", "test"]
+
+_DEFINITION = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
+_CALLS_CHECK = re.compile(r"\b(pk|priorkit)\.check\(")
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One cell as released.
+
+    Attributes:
+        label: Its nbgrader id; empty for a plain cell.
+        secret_source: For a test cell with hidden tests, its whole source.
+        exercise: For a test cell that is one of priorkit's checks, the exercise's name.
+        function: For such a cell, the expression that is checked.
+    """
+
+    index: int
+    cell: NotebookNode
+    role: Role
+    label: str
+    secret_source: str | None = None
+    exercise: str = ""
+    function: str = ""
+
+    @cached_property
+    def kind(self) -> str:
+        return str(self.cell.cell_type)
+
+    @cached_property
+    def source(self) -> str:
+        return str(self.cell.source)
+
+    @cached_property
+    def words(self) -> str:
+        return squeezed(self.source)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What an answer in this place is to define."""
+        return defined_in(self.source) if self.kind == "code" else frozenset()
+
+    @property
+    def points(self) -> float:
+        return float(self.cell.metadata.nbgrader.points)
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    name: str
+    released: NotebookNode
+    slots: tuple[Slot, ...]
+
+    @classmethod
+    def of(cls, name: str, released: NotebookNode, sources: Mapping[str, str]) -> "Paper":
+        """`sources` holds each nbgrader cell's source as the gradebook has it."""
+        slots = (_slot(name, index, cell, sources) for index, cell in enumerate(released.cells))
+        return cls(name, released, tuple(slots))
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {slot.label: slot.secret_source or slot.source for slot in self.slots if slot.label}
+
+    @cached_property
+    def checks(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.exercise]
+
+
+def squeezed(source: str) -> str:
+    """Editors differ in the white space that they save."""
+    return " ".join(source.split())
+
+
+def defined_in(source: str) -> frozenset[str]:
+    """The names that a cell defines at its top level, even if it has a syntax error."""
+    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
+
+
+def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]) -> Slot:
+    label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
+    if label not in sources:
+        return Slot(index, cell, "plain", "")
+    if utils.is_solution(cell):
+        return Slot(index, cell, "answer", label)
+    if not (utils.is_grade(cell) and cell.cell_type == "code"):
+        return Slot(index, cell, "locked", label)
+    whole = sources[label]
+    if exercise := checked_exercise(cell):
+        function = (_check_in(whole) or (exercise, exercise))[1]
+        return Slot(index, cell, "test", label, None, exercise, function)
+    if not _CALLS_CHECK.search(whole):
+        return Slot(
+            index, cell, "test", label, None if squeezed(whole) == squeezed(cell.source) else whole
+        )
+    if (check := _check_in(whole)) is None:
+        raise PriorkitError(
+            f"The test cell {label!r} of {paper}.ipynb calls pk.check among other code. "
+            "Give that call a test cell of its own."
+        )
+    return Slot(index, cell, "test", label, whole, *check)
+
+
+def _check_in(source: str) -> tuple[str, str] | None:
+    """The exercise and the function, if `source` is one call of `check` and nothing else."""
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError:
+        return None
+    match statements:
+        case [ast.Expr(ast.Call(ast.Attribute(attr="check"), [function, *more], keywords))]:
+            named = [*more, *(each.value for each in keywords if each.arg == "exercise"), function]
+            return ast.unparse(named[0]).strip("'"), ast.unparse(function)
+    return None

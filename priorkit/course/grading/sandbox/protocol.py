@@ -1,0 +1,67 @@
+"""What the grader and a student's process say to each other: one line of JSON at a time.
+
+The grader sends a `Start`, and the process answers `READY`. Then the grader sends lists of
+`Step`s, and gets one reply for each step: `[its index, how it ended, its result]`.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+READY = b"ready\n"
+MAX_CELL_TEXT = 20_000
+MAX_CELL_OUTPUTS = 100
+MAX_CELL_PICTURES = 4_000_000
+PICTURES = ("image/png", "image/jpeg")
+TEXTS = ("text/plain", "text/latex", "text/markdown", "text/html")
+
+Action = Literal["run", "run-locked", "run-test", "salvage", "keep", "call", "skip"]
+Ending = Literal["finished", "timed-out", "out-of-memory", "crashed"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Run a cell, or call a function.
+
+    `salvage` runs only a cell's definitions. `keep` remembers the function that `source` names
+    as `exercise`'s answer, and then does as `call`, which calls that answer on `cases`.
+
+    Attributes:
+        cases: Inputs, as `codec` writes them.
+        watch: Whether to notice calls into priorkit and its plugins.
+        most: How many numbers one answer can usefully hold.
+    """
+
+    action: Action
+    source: str = ""
+    seconds: float = 1.0
+    exercise: str = ""
+    cases: str = "[]"
+    watch: bool = False
+    most: int = 0
+
+
+@dataclass(frozen=True)
+class Start:
+    """How a process sets itself up, before it reads any of the student's code.
+
+    Attributes:
+        readable: For Landlock, `(path, may its files be read, and not only listed)`.
+        filtered: Whether to restrict system calls.
+        user: The user and group id to become.
+        plugins: Where the plugins' code is.
+        hidden: The packages that may not be imported.
+    """
+
+    scratch: str
+    memory_mb: float
+    readable: Sequence[tuple[str, bool]] | None
+    filtered: bool
+    user: int | None
+    plugins: Sequence[str]
+    hidden: Sequence[str]
+
+
+def line(message: Start | Sequence[Step]) -> bytes:
+    return json.dumps(message, default=vars).encode() + b"\n"

@@ -1,0 +1,105 @@
+"""Read a reply from a student's process, which can write whatever it likes."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from priorkit.course.grading.sandbox.protocol import (
+    MAX_CELL_OUTPUTS,
+    MAX_CELL_PICTURES,
+    MAX_CELL_TEXT,
+    PICTURES,
+    TEXTS,
+    Ending,
+)
+from priorkit.teaching import codec
+from priorkit.teaching.attempt import Outcome
+from priorkit.teaching.plain import MAX_NUMBERS, Opaque, Plain
+
+Output = tuple[str, dict[str, str]]
+
+MAX_CELL_REPLY = MAX_CELL_PICTURES + 100 * MAX_CELL_TEXT
+_MAX_TEXT = 600
+_MAX_DEPTH = 6
+_PARTS = {
+    "stdout": {"text"},
+    "stderr": {"text"},
+    "error": {"name", "text"},
+    "display": {*TEXTS, *PICTURES},
+    "result": {*TEXTS, *PICTURES},
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """How a step ended, with a cell's outputs or a function's outcomes. `cause` is the grader's."""
+
+    ending: Ending
+    outputs: tuple[Output, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    cause: str = ""
+
+
+def read_reply(line: bytes, index: int, cases: int | None) -> Reply:
+    """The reply to step `index`, which was a call on `cases` cases, or a cell if that is None."""
+    try:
+        number, ending, result = codec.loads(line)
+        _require(number == index and ending in ("finished", "timed-out", "out-of-memory"))
+        if cases is None:
+            _require(len(result) <= 2 * MAX_CELL_OUTPUTS)
+            return Reply(ending, outputs=tuple(_output(*each) for each in result))
+        if ending == "timed-out":
+            return Reply(ending)
+        _require(len(result) == cases)
+        return Reply(ending, outcomes=tuple(map(_outcome, result)))
+    except Exception:  # anything at all may have been written
+        return Reply("crashed")
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError("not a reply")
+
+
+def _text(value: Any, limit: int = _MAX_TEXT) -> str:
+    _require(type(value) is str)
+    return str(value[:limit]).encode(errors="replace").decode()
+
+
+def _output(kind: str, parts: dict[str, Any]) -> Output:
+    _require(
+        parts.keys() == _PARTS[kind] if "text" in _PARTS[kind] else parts.keys() <= _PARTS[kind]
+    )
+    return kind, {
+        name: _text(part, MAX_CELL_PICTURES if name in PICTURES else 2 * MAX_CELL_TEXT)
+        for name, part in parts.items()
+    }
+
+
+def _outcome(outcome: Any) -> Outcome:
+    _require(type(outcome) is Outcome and type(outcome.kind) is str)
+    _require(outcome.kind in ("returned", "raised", "delegated", "missing"))
+    texts: dict[str, Any] = {
+        name: _text(getattr(outcome, name)) for name in ("error", "detail", "line", "printed")
+    }
+    checked: Outcome = replace(outcome, value=_plain(outcome.value, 0), **texts)
+    return checked
+
+
+def _plain(value: Any, depth: int) -> Plain:
+    if value is None:
+        return None
+    if type(value) is Opaque:
+        return Opaque(_text(value.description))
+    if type(value) is tuple:
+        _require(depth < _MAX_DEPTH)
+        return tuple(_plain(part, depth + 1) for part in value)
+    if type(value) is np.ndarray:
+        _require(value.dtype.kind in "bf")
+        # An empty array can still have a billion rows to walk through.
+        if math.prod(max(1, length) for length in value.shape) > MAX_NUMBERS or value.ndim > 16:
+            return Opaque(f"an array of shape {value.shape}"[:_MAX_TEXT])
+        return value
+    return _text(value)
