@@ -1,0 +1,1 @@
+"""The assignment: from discounted counts to the false-positive rate of a design."""
