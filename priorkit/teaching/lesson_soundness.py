@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from priorkit import bayes
+from priorkit.registry import tasks_of
 from priorkit.teaching.example import Claim, Example, Slider
 from priorkit.teaching.pasted import (
     escape_faults,
@@ -205,7 +206,7 @@ def question_faults(question: Question) -> Iterator[str]:
 
 def unit_faults(unit: Unit) -> Iterator[str]:
     """Faults that no part shows alone."""
-    tasks = [*unit.exercises, *unit.questions]
+    tasks = tasks_of(unit)
     if not (unit.recipes or unit.examples or tasks):
         yield "it is empty: list its recipes, examples, exercises or questions in the Unit"
     yield from escape_faults(unit.introduction, unit.closing)
