@@ -1,5 +1,6 @@
 """Distributions, sampling models and Bayes' rule: exact where it can be, honest where not."""
 
+from priorkit.bayes.comparison import Comparison
 from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
@@ -29,6 +30,7 @@ from priorkit.bayes.errors import (
     NotUniqueError,
 )
 from priorkit.bayes.functions import vectorized
+from priorkit.bayes.markup import Explanation
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
     Bernoulli,
@@ -65,11 +67,13 @@ __all__ = [
     "Binomial",
     "BinomialCount",
     "Cauchy",
+    "Comparison",
     "CustomModel",
     "DataError",
     "Dirichlet",
     "Discrete",
     "Distribution",
+    "Explanation",
     "Exponential",
     "ExponentialRate",
     "Flat",

@@ -133,11 +133,16 @@ def condition(prior: Distribution, kernel: Kernel) -> Step | None:
     return None if posterior is None else _by_bayes_rule(prior, kernel, posterior, route)
 
 
-def fitted_to(prior: Distribution, model: Model) -> Distribution:
-    """The prior, cut to the range of the model's parameter if it is a little too wide."""
+def require_model(model: object) -> Model:
     if not isinstance(model, Model):
         hint = f": call it, as in {model.__name__}(...)" if isinstance(model, type) else ""
         raise BayesError(f"expected a model such as Binomial(n=10), not {model!r}{hint}")
+    return model
+
+
+def fitted_to(prior: Distribution, model: Model) -> Distribution:
+    """The prior, cut to the range of the model's parameter if it is a little too wide."""
+    require_model(model)
     prior._require_single("update")
     if model.dimension != 1:
         if isinstance(prior, Joint) or (isinstance(prior, Flat) and prior.support() == REAL_LINE):

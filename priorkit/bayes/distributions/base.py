@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from priorkit.bayes.decisions import Loss
-    from priorkit.bayes.explanation import Explanation
+    from priorkit.bayes.markup import Explanation
     from priorkit.bayes.models.base import Model
     from priorkit.bayes.updating import Derivation
 

@@ -217,7 +217,7 @@ class NormalGamma(Joint):
 class BilateralPareto(Joint):
     """The ends (a, b) of a uniform: density proportional to (b - a)^-(alpha + 2), a < r1, b > r2.
 
-    `alpha=0` or `r1 == r2` makes it improper.
+    `alpha=0` or `r1 == r2` makes it improper. `r1=inf, r2=-inf` asks only that a < b.
     """
 
     r1: float
@@ -226,6 +226,9 @@ class BilateralPareto(Joint):
 
     def __init__(self, r1: float, r2: float, alpha: float) -> None:
         alpha = single("alpha", alpha, "zero or positive")
+        if (r1, r2) == (np.inf, -np.inf):
+            self._set(r1=r1, r2=r2, alpha=alpha)
+            return
         self._set(r1=single("r1", r1), r2=single("r2", r2), alpha=alpha)
         if self.r1 > self.r2:
             raise BayesError(f"{self!r} needs r1 <= r2")
@@ -256,7 +259,7 @@ class BilateralPareto(Joint):
         width = self.r2 - self.r1 if self.is_proper else 1.0
         constant = np.log(alpha * (alpha + 1)) - 2 * np.log(width) if self.is_proper else 0
         logs = constant - (alpha + 2) * np.log((b - a) / width)
-        return np.where((a <= self.r1) & (b >= self.r2), logs, -np.inf)
+        return np.where((a <= self.r1) & (b >= self.r2) & (a <= b), logs, -np.inf)
 
     def _entropy(self) -> Values:
         alpha = self.alpha

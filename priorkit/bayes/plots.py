@@ -1,0 +1,219 @@
+"""Pictures of a distribution, and of the prior and likelihood that made it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.bounded import Flat
+from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.joint import Joint, NormalGamma
+from priorkit.bayes.distributions.mixture import Mixture
+from priorkit.bayes.palette import COLORS
+from priorkit.bayes.predictive import Predictive
+from priorkit.bayes.values import Array, Interval, Values, floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LEVELS = (np.arange(60) + 0.5) / 60
+
+
+def _bulk(law: Distribution) -> Interval:
+    """Nearly all of the mass, short of letting a heavy tail flatten the picture."""
+    start, end = law.support()
+    if not law.is_proper:
+        low = start if math.isfinite(start) else min(end, 5.0) - 10
+        return low, end if math.isfinite(end) else low + 10
+    low, left, right, high = law.ppf([0.0005, 0.25, 0.75, 0.9995])
+    inner_low, inner_high = law.ppf([0.04, 0.96])
+    reach = 4 * (right - left)
+    low, high = max(low, min(left - reach, inner_low)), min(high, max(right + reach, inner_high))
+    if isinstance(law, Mixture):
+        heavy = [_bulk(part) for log, part in law._parts if log > math.log(0.02)]
+        low, high = min([low, *(b[0] for b in heavy)]), max([high, *(b[1] for b in heavy)])
+    return low, high
+
+
+def window(laws: Sequence[Distribution], also: Sequence[float] = ()) -> Interval:
+    """A range that shows all of these distributions, and these points."""
+    shown = [law for law in laws if law.is_proper] or laws
+    ends = [*(end for law in shown for end in _bulk(law)), *also]
+    low, high = min(ends), max(ends)
+    margin = 0.06 * (high - low) or 0.5
+    start, end = min(law.support()[0] for law in laws), max(law.support()[1] for law in laws)
+    return float(max(low - margin, min(start, low))), float(min(high + margin, max(end, high)))
+
+
+@np.errstate(all="ignore")
+def grid(laws: Sequence[Distribution], points: int = 400, ends: Interval | None = None) -> Array:
+    """Even steps across the window, with more wherever a narrow peak would fall between them."""
+    low, high = window(laws) if ends is None else ends
+    if all(law.is_discrete for law in laws):
+        if all(isinstance(law, Discrete | Mixture) for law in laws):
+            return floats(np.unique(np.concatenate([law._grid() for law in laws])))
+        return floats(np.unique(np.round(np.linspace(math.ceil(low), math.floor(high), points))))
+    step = (high - low) / points
+    x = [np.linspace(low, high, points)]
+    for law in laws:
+        for part in law.components if isinstance(law, Mixture) else [law]:
+            if part.is_proper and not part._has_atoms and not isinstance(part, Predictive):
+                left, right = part.ppf([0.25, 0.75])
+                if right - left < 12 * step:
+                    x += [part._landmarks, part.ppf(_LEVELS)]
+    everything = np.unique(np.concatenate(x))
+    everything = everything[(everything >= low) & (everything <= high)]
+    # A density may be infinite at the very end of its range.
+    edges = floats([end for law in laws for end in law.support()])
+    inside = np.abs(everything[:, None] - edges).min(axis=1) > 1e-6 * step
+    nudged = [end + side * step / 20 for end, side in ((low, 1), (high, -1))]
+    return floats(np.union1d(everything[inside], nudged))
+
+
+def ceiling(x: Array, y: Array) -> float:
+    """A height that shows the curve's body even if it shoots up at an end."""
+    margin = 0.01 * (x[-1] - x[0])
+    y = np.where(np.isfinite(y), y, 0)
+    body = y[(x > x[0] + margin) & (x < x[-1] - margin)].max(initial=0)
+    top = np.argmax(y)
+    return float(min(y[top], 2.5 * body) if body and top in (0, len(y) - 1) else y[top])
+
+
+def relative(logs: Values) -> Array:
+    """A curve known only by its logs up to a constant, scaled so that its highest point is 1."""
+    logs = np.where(np.isnan(logs), -np.inf, logs)
+    return floats(np.exp(logs - np.max(logs, where=np.isfinite(logs), initial=-1e308)))
+
+
+def tidy(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.ticklabel_format(axis="x", useOffset=np.ptp(ax.get_xlim()) < 1e-4 * abs(ax.get_xlim()[0]))
+
+
+def _new_axes(ax: Axes | None) -> Axes:
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=(6.8, 3.6), layout="constrained")[1] if ax is None else ax
+
+
+def _point_masses(law: Distribution) -> tuple[Array, Array]:
+    x = law._as_discrete().values if isinstance(law, Mixture) else grid([law])
+    return x, law.pmf(x) if law.is_discrete else law.probability(np.nextafter(x, -np.inf), x)
+
+
+def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) -> float:
+    """Draw one distribution, and return how high the axes must reach for it."""
+    if law.is_discrete:
+        x, mass = _point_masses(law)
+        style.pop("linestyle", None)
+        face = {} if fill else {"markerfacecolor": "none"}
+        (dots,) = ax.plot(x, mass, "o", markersize=6 if len(x) < 60 else 2.5, **face, **style)
+        ax.vlines(x, 0, mass, color=dots.get_color(), alpha=0.5 if fill else 0.25)
+        return float(mass.max())
+    y = law.pdf(x)
+    (line,) = ax.plot(x, np.where(np.isfinite(y), y, np.nan), **style)
+    if fill:
+        ax.fill_between(
+            x, np.where(np.isfinite(y), y, 0), color=line.get_color(), alpha=0.15, linewidth=0
+        )
+    if law._has_atoms:
+        for place, mass in zip(*_point_masses(law), strict=True):
+            level = 0.9 if fill else 0.75
+            ax.axvline(
+                place,
+                ymax=level,
+                color=line.get_color(),
+                linestyle=line.get_linestyle(),
+                marker="o",
+                markevery=[1],
+            )
+            ax.annotate(
+                f"  mass {mass:.3g}", (place, level), xycoords=ax.get_xaxis_transform(), va="center"
+            )
+    return ceiling(x, y)
+
+
+def _draw_update(ax: Axes, posterior: Distribution) -> float:
+    assert posterior.derivation is not None
+    prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
+    low, high = window([posterior])
+    # Widen the view to the prior and the likelihood, while the posterior keeps a readable share.
+    marks = kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
+    wanted = [*(_bulk(prior) if prior.is_proper else ()), *marks]
+    start, end = posterior.derivation.model.support
+    reach = (1.0 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)
+    wanted = np.clip(wanted, max(start, low - reach), min(end, high + reach)).tolist()
+    x = grid([posterior, prior, Flat(start, end)], 500, (min([low, *wanted]), max([high, *wanted])))
+
+    solid = {"color": COLORS["blue"], "linewidth": 2.4, "zorder": 3}
+    top = _draw(ax, posterior, x, fill=True, label="posterior", **solid)
+    dashed: dict[str, Any] = {"color": COLORS["orange"], "linestyle": "--", "linewidth": 2}
+    shape = relative(prior.logpdf(x))
+    if prior._has_atoms or (prior.is_proper and 0.04 * top < ceiling(x, prior.pdf(x)) < 4 * top):
+        top = max(top, _draw(ax, prior, x, fill=False, label="prior", **dashed))
+    else:
+        label = "prior (rescaled)" if prior.is_proper else "prior (improper, rescaled)"
+        ax.plot(x, 0.35 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
+    likelihood = 0.8 * top * relative(kernel(x))
+    ax.plot(
+        x,
+        likelihood,
+        ":",
+        color=COLORS["black"],
+        linewidth=1.8,
+        label="likelihood (rescaled)",
+        zorder=4,
+    )
+    ax.set_xlabel(posterior.derivation.model.parameter)
+    return top
+
+
+def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> None:
+    law._require_proper("picture")
+    parts = law._marginals()
+    if isinstance(law, NormalGamma) or law.names == ("lower end", "upper end"):
+        first, second = np.meshgrid(*(grid([part], 150) for part in parts))
+        density = law.pdf(np.stack([first, second], axis=-1))
+        levels = density.max() * floats([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001])
+        ax.contourf(first, second, density, levels, cmap="Blues")
+        ax.set(xlabel=law.names[0], ylabel=law.names[1])
+        return
+    means, (lows, highs) = law.mean(), np.transpose([part.interval(0.95) for part in parts])
+    rows, color = np.arange(len(parts)), color or COLORS["blue"]
+    ax.hlines(rows, lows, highs, color=color, linewidth=2.4)
+    ax.plot(means, rows, "o", color=color, label=label)
+    ax.set(xlabel="mean and 95% interval", ylim=(len(parts) - 0.5, -0.5))
+    if len(parts) <= 30:
+        ax.set_yticks(rows, law.names)
+
+
+@np.errstate(all="ignore")
+def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
+    law._require_single("picture")
+    ax = _new_axes(ax)
+    if isinstance(law, Joint):
+        _draw_joint(ax, law, label, color)
+    else:
+        earlier = ax.get_ylim()[1] if ax.has_data() else 0
+        if law.derivation is not None and label is None and color is None:
+            top = _draw_update(ax, law)
+        else:
+            order = len(ax.lines)
+            style = {
+                "color": color or [*COLORS.values()][order % 6],
+                "linestyle": ["-", "--", "-.", ":"][order % 4],
+            }
+            top = _draw(ax, law, grid([law]), fill=not order, label=label, linewidth=2.2, **style)
+            ax.set_xlabel(ax.get_xlabel() or "value")
+        ax.set_ylim(0, max(earlier, 1.08 * top) or 1)
+        scale = "" if law.is_proper else " (improper: any scale)"
+        ax.set_ylabel("probability" if law.is_discrete else f"density{scale}")
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(frameon=False)
+    if ax.get_xscale() == "linear":
+        tidy(ax)
+    return ax
