@@ -5,7 +5,7 @@ A plugin is a module, named in the `priorkit` entry-point group, that implements
     import priorkit as pk
 
     @pk.hookimpl
-    def priorkit_subjective_units():
+    def priorkit_empirical_units():
         yield pk.Unit(name="power", title="Power priors", recipes=[...], exercises=[...])
 """
 

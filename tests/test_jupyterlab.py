@@ -104,6 +104,7 @@ def test_a_student_slips_is_told_why_fixes_it_and_explores(lab_url, page):
     expect(report).to_contain_text("Correct: sample_mean, 4 of 4 points")
     expect(front(page).get_by_text("1 of 1 exercises solved")).to_be_visible()
     front(page).locator(".jp-RenderedMarkdown", has_text="YOUR ANSWER HERE").dblclick()
+    front(page).locator(".cm-content", has_text="YOUR ANSWER HERE").click()
     page.keyboard.insert_text("It is worth twenty flips. ")
     assert "Success" in validate(page)
 

@@ -1,5 +1,6 @@
 """The `priorkit` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import sys
 from typing import Any
 
 import click
@@ -29,6 +30,9 @@ def main() -> None:
     Students start with `priorkit lab`. Instructors start with `priorkit demo`, then
     `priorkit init DIR`, and run the other course commands inside DIR.
     """
+    # jsonschema imports this optional package, which spends most of a second on a grammar for
+    # addresses that the notebook schema never uses. None marks it as absent.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 for _module in (studying, courses, lms, grading, authoring):

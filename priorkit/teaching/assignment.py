@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
+from priorkit.errors import PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching import cells
 from priorkit.teaching.comparators import Draws
 from priorkit.teaching.exercise import AnyExercise
 from priorkit.teaching.inputs import call_text
 from priorkit.teaching.key import right_answers
+from priorkit.teaching.pasted import import_faults
 from priorkit.teaching.plain import describe, show
 from priorkit.teaching.released_keys import pack
 from priorkit.teaching.source import SETUP, imports_for, listing, prose
@@ -65,6 +67,7 @@ def assignment_notebook(title: str, tasks: Sequence[Task]) -> NotebookNode:
             body += _question_cells(heading, task.item, task.points)
         else:
             body += _exercise_cells(heading, task.item, task.points)
+            body += _payoff_cells(task.item, task.private)
     worth = "".join(f"    {exercise.name}={task.points:g},\n" for exercise, task in coded)
     closing = (
         "## Your progress\n\nBefore you hand in, choose **Kernel → Restart Kernel and Run All "
@@ -124,7 +127,7 @@ def _exercise_cells(heading: str, exercise: AnyExercise, points: float) -> list[
     statement = "\n\n".join([heading, exercise.statement, _example(exercise), tolerance])
     stub = f"def {name}({reference.parameters}):\n"
     answer_id, check_id = cells.ANSWER + name, cells.CHECK + name
-    made = [
+    return [
         _locked(cells.markdown, f"statement-{name}", statement),
         cells.code(
             answer_id,
@@ -133,16 +136,24 @@ def _exercise_cells(heading: str, exercise: AnyExercise, points: float) -> list[
         ),
         cells.code(check_id, check_call(name, points), nbgrader=_grading(check_id, points=points)),
     ]
-    if exercise.payoff:
-        imports = imports_for([exercise.payoff], skip=(*_SETUP_NAMES, name))
-        use = "\n\n".join(filter(None, ["\n".join(imports), listing(exercise.payoff).body]))
-        made += [
-            _locked(cells.markdown, f"use-{name}", prose(exercise.payoff)),
-            cells.code(
-                cells.PAYOFF + name, f'if pk.solved("{name}"):\n{textwrap.indent(use, "    ")}'
-            ),
-        ]
-    return made
+
+
+def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
+    if exercise.payoff is None:
+        return []
+    name = exercise.name
+    imports = imports_for([exercise.payoff], skip=(*_SETUP_NAMES, name))
+    use = "\n\n".join(filter(None, ["\n".join(imports), listing(exercise.payoff).body]))
+    package = exercise.reference.__module__.partition(".")[0]
+    for fault in import_faults(use, package) if private else ():
+        raise PriorkitError(
+            f"The private exercise {name!r} cannot be released: in its payoff, {fault}."
+        )
+    guarded = f'if pk.solved("{name}"):\n' + textwrap.indent(use, "    ")
+    return [
+        _locked(cells.markdown, f"use-{name}", prose(exercise.payoff)),
+        cells.code(cells.PAYOFF + name, guarded),
+    ]
 
 
 def _question_cells(heading: str, question: Question, points: float) -> list[NotebookNode]:

@@ -88,9 +88,15 @@ def test_a_private_exercise_is_practised_without_its_plugin(add_plugin, sample_p
     assert check(answered(release, {"sample_mean": RIGHT}), tmp_path)[0] == 0
 
 
-def test_an_exercise_that_needs_its_plugin_is_refused_by_name(add_plugin, sample_plugin, tmp_path):
-    source = private(sample_plugin.read_text())
-    add_plugin("sample", source.replace("points=4,", "points=4, compare=pk.Optimum(abs),"))
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("points=4,", "points=4, compare=pk.Optimum(abs),"),
+        ("print(sample_mean(10, 10, 7, 20))", "import priorkit_sample"),
+    ],
+)
+def test_an_exercise_that_needs_its_plugin_is_refused(add_plugin, sample_plugin, tmp_path, edit):
+    add_plugin("sample", private(sample_plugin.read_text()).replace(*edit))
     with pytest.raises(PriorkitError, match="'sample_mean' cannot be released"):
         init_course(tmp_path, ["sample"])
     assert not (tmp_path / "release").exists()
