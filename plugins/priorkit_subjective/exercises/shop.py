@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy import optimize, special
 
 import priorkit as pk
 
+Counts = NDArray[np.int64]
 Loss = Callable[[Any, Any], Any]
 
 
 def _judged(low: float, high: float, p_low: float, p_high: float) -> pk.Inputs:
-    return {"low": float(f"{low:.3g}"), "high": float(f"{high:.3g}")} | {
-        "p_low": p_low,
-        "p_high": p_high,
-    }
+    low, high = float(f"{low:.3g}"), float(f"{high:.3g}")
+    return {"low": low, "high": high, "p_low": p_low, "p_high": p_high}
 
 
 def _everyday_judgements(rng: Generator) -> Iterator[pk.Inputs]:
@@ -146,7 +146,7 @@ def _new_or_small_shops(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _expected_loss(
-    answer: pk.Array, sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int
+    answer: pk.Array, sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> float:
     demand = np.arange(201)
     a, b = shape + sales.sum(), rate + len(sales)
@@ -159,14 +159,14 @@ def _off_the_shelf(answer: pk.Array, capacity: int, **_: object) -> float:
     return float(np.abs(answer - np.clip(np.round(answer), 0, capacity)))
 
 
-def _stocks_the_mean(sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def _stocks_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     """You stock the expected demand. That is best for squared error, but when running short and
     having too many cost different amounts, average the loss, not the demand."""
     return min(round(float((shape + sales.sum()) / (rate + len(sales)))), capacity)
 
 
 def _plugs_in_the_mean(
-    sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """You treat tomorrow's demand as Poisson at the posterior mean, as if its average were known.
     It is not, and that doubt widens the distribution of demand."""
@@ -176,7 +176,7 @@ def _plugs_in_the_mean(
 
 
 def _ignores_the_sales(
-    sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """That is the best stock under the prior alone. Update it with `sales` first."""
     demand = np.arange(201)
@@ -186,7 +186,7 @@ def _ignores_the_sales(
 
 
 def _never_fills_the_shelf(
-    sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Your search stops one short: a full shelf, `capacity` itself, is allowed too."""
     demand, a, b = np.arange(201), shape + sales.sum(), rate + len(sales)
@@ -243,7 +243,7 @@ def _a_fortnight_at_the_bakery() -> None:
     ],
     payoff=_a_fortnight_at_the_bakery,
 )
-def best_stock(sales: pk.Array, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def best_stock(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     r"""Each day's demand for bread is independently Poisson with an unknown mean $\lambda$. The
     shopkeeper's prior is Gamma, with density proportional to $\lambda^{a-1}e^{-b\lambda}$ for
     $a$ = `shape` and $b$ = `rate`. The integer array `sales` holds the demand on each past day.

@@ -1,0 +1,55 @@
+"""Users' judgements as numbers, or an error that says what is wrong with them."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+import priorkit as pk
+
+
+def number(name: str, value: Any) -> float:
+    try:
+        result = float(value)
+    except (TypeError, ValueError):
+        raise pk.BayesError(f"{name} must be a number, not {value!r}") from None
+    if not math.isfinite(result):
+        raise pk.BayesError(f"{name} must be finite, not {result}")
+    return result
+
+
+def positive(name: str, value: Any) -> float:
+    result = number(name, value)
+    if result <= 0:
+        raise pk.BayesError(f"{name} must be positive, not {result:g}")
+    return result
+
+
+def whole(name: str, value: Any) -> int:
+    result = positive(name, value)
+    if not result.is_integer():
+        raise pk.BayesError(f"{name} must be a whole number, not {result:g}")
+    return int(result)
+
+
+def numbers(name: str, values: Any) -> pk.Array:
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise pk.BayesError(f"{name} must be a list of numbers, not {values!r}") from None
+    if array.ndim != 1:
+        raise pk.BayesError(f"{name} must be a flat list of numbers")
+    if np.isnan(array).any():
+        raise pk.BayesError(f"{name} must not hold NaN")
+    return array
+
+
+def shares(name: str, values: Any) -> pk.Array:
+    """Amounts in any unit, as shares of their total."""
+    amounts = numbers(name, values)
+    if not (np.isfinite(amounts).all() and (amounts >= 0).all() and amounts.any()):
+        raise pk.BayesError(f"{name} must be finite, zero or positive, and not all zero")
+    amounts /= amounts.max()
+    return amounts / float(amounts.sum())

@@ -1,0 +1,143 @@
+"""A fitted prior that remembers the judgements behind it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import priorkit as pk
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One thing that was `stated`, beside the value that the `fitted` prior gives it.
+
+    A judgement of a probability has the `interval` that it is about; others have None.
+    """
+
+    about: str
+    stated: float
+    fitted: float
+    interval: tuple[float, float] | None = None
+
+    @property
+    def miss(self) -> float:
+        return self.fitted - self.stated
+
+
+class Elicited(pk.Distribution):
+    """A member of the family that was asked for, with its `judgements`.
+
+    It is an instance of that family, and equals the plain member with the same parameters.
+    """
+
+    judgements: tuple[Judgement, ...]
+    _method: str
+    _plain: pk.Distribution
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...  # the family's own parameters
+
+    @property
+    def largest_miss(self) -> float:
+        """The widest gap between a stated and a fitted value."""
+        return max(abs(judgement.miss) for judgement in self.judgements)
+
+    def __eq__(self, other: object) -> bool:
+        return self._plain == (other._plain if isinstance(other, Elicited) else other)
+
+    def __hash__(self) -> int:
+        return hash(self._plain)
+
+    def __repr__(self) -> str:
+        return repr(self._plain)
+
+    def _repr_markdown_(self) -> str:
+        return self.explain()._repr_markdown_()
+
+    def explain(self) -> pk.Explanation:
+        """How the prior was fitted, and how well it meets each judgement."""
+        rows = [("judgement", "stated", "fitted")]
+        rows += [
+            (each.about, f"{each.stated:.4g}", f"{each.fitted:.4g}") for each in self.judgements
+        ]
+        first, second, third = (max(map(len, column)) for column in zip(*rows, strict=True))
+        rows.insert(1, ("-" * first, "-" * second, "-" * third))
+        table = "\n".join(f"| {a:{first}} | {b:{second}} | {c:{third}} |" for a, b, c in rows)
+        met = all(math.isclose(each.stated, each.fitted, rel_tol=1e-5) for each in self.judgements)
+        verdict = "It meets them all." if met else f"Its largest miss is {self.largest_miss:.2g}."
+        return pk.Explanation(
+            f"`{self!r}`, fitted to your judgements", [f"{self._method}\n\n{table}", verdict]
+        )
+
+    def plot(
+        self, ax: Axes | None = None, *, label: str | None = None, color: str | None = None
+    ) -> Axes:
+        """Draw the density, over bars whose areas are the stated probabilities."""
+        ax = self._plain.plot(ax, label=label, color=color)
+        edges, masses = self._histogram()
+        if masses.size:
+            heights = masses / np.diff(edges)
+            bars: dict[str, Any] = {
+                "color": "0.85",
+                "edgecolor": "white",
+                "zorder": 0,
+                "label": "as stated",
+            }
+            ax.bar(edges[:-1], heights, np.diff(edges), align="edge", **bars)
+            ax.set_ylim(top=max(ax.get_ylim()[1], 1.05 * heights.max()))
+            ax.legend(frameon=False)
+        return ax
+
+    def _histogram(self) -> tuple[pk.Array, pk.Array]:
+        """The bounded stretches between the judged values, and the probability stated for each."""
+        below: dict[float, float] = {}
+        for judgement in self.judgements:
+            if judgement.interval:
+                low, high = judgement.interval
+                below[high] = below.setdefault(low, 0.0) + judgement.stated
+        edges = np.array([edge for edge in below if np.isfinite(edge)])
+        return edges, np.diff([below[edge] for edge in edges])
+
+
+class ElicitedBeta(Elicited, pk.Beta):
+    pass
+
+
+class ElicitedGamma(Elicited, pk.Gamma):
+    pass
+
+
+class ElicitedNormal(Elicited, pk.Normal):
+    pass
+
+
+class ElicitedLogNormal(Elicited, pk.LogNormal):
+    pass
+
+
+class ElicitedStudentT(Elicited, pk.StudentT):
+    pass
+
+
+_KINDS: dict[type, type[Elicited]] = {
+    pk.Beta: ElicitedBeta,
+    pk.Gamma: ElicitedGamma,
+    pk.Normal: ElicitedNormal,
+    pk.LogNormal: ElicitedLogNormal,
+    pk.StudentT: ElicitedStudentT,
+}
+
+
+def elicited(plain: pk.Distribution, judgements: Sequence[Judgement], method: str) -> Elicited:
+    prior = _KINDS[type(plain)](**plain.parameters)
+    vars(prior).update(judgements=tuple(judgements), _method=method, _plain=plain)
+    return prior

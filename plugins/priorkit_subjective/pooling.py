@@ -1,0 +1,147 @@
+"""One prior from several experts' priors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import priorkit as pk
+from priorkit_subjective import checks
+
+
+def linear_pool(experts: Iterable[pk.Distribution], weights: ArrayLike | None = None) -> pk.Mixture:
+    """The weighted average of the experts' densities: one of them is right.
+
+    `weights` may be in any unit, and are equal by default. Data shift the weights towards the
+    experts who predicted them best.
+
+    >>> round(linear_pool([pk.Beta(2, 8), pk.Beta(6, 4)], weights=[3, 1]).mean(), 9)
+    0.3
+    """
+    return pk.Mixture(*_panel(experts, weights))
+
+
+def log_pool(
+    experts: Iterable[pk.Distribution], weights: ArrayLike | None = None
+) -> pk.Distribution:
+    """The weighted geometric mean of the experts' densities, normalised.
+
+    `weights` may be in any unit, and are equal by default. Whatever one expert rules out, the pool
+    rules out. Betas, Gammas, Normals, LogNormals and Dirichlets each pool to their own family.
+
+    >>> log_pool([pk.Beta(2, 8), pk.Beta(6, 4)])
+    Beta(4, 6)
+    """
+    everyone, shares = _panel(experts, weights)
+    panel = [expert for expert, share in zip(everyone, shares, strict=True) if share > 0]
+    shares = shares[shares > 0]
+    if len(panel) == 1:
+        return panel[0]
+    if (pooled := _in_family(panel, shares)) is not None:
+        return pooled
+    if any(isinstance(expert, pk.Joint) for expert in panel):
+        raise pk.BayesError(
+            "of the priors on several parameters, only Dirichlets can be log-pooled"
+        )
+    if any(isinstance(expert, pk.Discrete) for expert in panel):
+        return _on_points(panel, shares)
+    if any(map(_has_atoms, panel)):
+        raise pk.BayesError(
+            "a logarithmic pool needs priors that are all continuous, or all pk.Discrete: use "
+            "linear_pool for these"
+        )
+    return _on_interval(panel, shares)
+
+
+def _panel(
+    experts: Iterable[pk.Distribution], weights: ArrayLike | None
+) -> tuple[list[pk.Distribution], pk.Array]:
+    panel = list(experts) if isinstance(experts, Iterable) else []
+    if not panel or not all(isinstance(expert, pk.Distribution) for expert in panel):
+        raise pk.BayesError("give the experts as a list of priors, like [pk.Beta(2, 8), ...]")
+    shares = checks.shares("weights", np.ones(len(panel)) if weights is None else weights)
+    if len(shares) != len(panel):
+        raise pk.BayesError(f"{len(panel)} experts need {len(panel)} weights, not {len(shares)}")
+    return panel, shares
+
+
+def _in_family(panel: Sequence[Any], shares: pk.Array) -> pk.Distribution | None:
+    """In an exponential family, the pool averages the natural parameters."""
+
+    def every(family: type) -> bool:
+        return all(isinstance(expert, family) for expert in panel)
+
+    def average(name: str, by: pk.Array = shares) -> pk.Values:
+        return by @ np.array([getattr(expert, name) for expert in panel])
+
+    def by_precision(name: str) -> tuple[float, float]:
+        spreads = np.array([getattr(expert, name) for expert in panel])
+        precisions = shares * (spreads.min() / spreads) ** 2  # relative, so that none overflows
+        return average("mu", precisions / precisions.sum()), spreads.min() / precisions.sum() ** 0.5
+
+    if every(pk.Beta):
+        return pk.Beta(average("alpha"), average("beta"))
+    if every(pk.Gamma):
+        return pk.Gamma(average("shape"), rate=average("rate"))
+    if every(pk.Normal):
+        mean, sd = by_precision("sd")
+        return pk.Normal(mean, sd=sd)
+    if every(pk.LogNormal):
+        mu, sigma = by_precision("sigma")
+        return pk.LogNormal(mu, sigma=sigma)
+    if every(pk.Dirichlet):
+        if len({len(expert.alpha) for expert in panel}) > 1:
+            raise pk.BayesError("these Dirichlets have different numbers of categories")
+        return pk.Dirichlet(average("alpha"))
+    return None
+
+
+def _has_atoms(prior: pk.Distribution) -> bool:
+    if isinstance(prior, pk.Mixture):
+        return any(map(_has_atoms, prior.components))
+    return prior.is_discrete
+
+
+def _log_density(panel: Sequence[pk.Distribution], shares: pk.Array, theta: pk.Array) -> pk.Values:
+    return sum(share * expert.logpdf(theta) for expert, share in zip(panel, shares, strict=True))
+
+
+def _no_common_ground() -> pk.InfeasibleError:
+    return pk.InfeasibleError(
+        "every value is ruled out by one expert or another, so there is no logarithmic pool: use "
+        "linear_pool"
+    )
+
+
+def _on_points(panel: Sequence[pk.Distribution], shares: pk.Array) -> pk.Distribution:
+    if not all(expert.is_discrete for expert in panel):
+        raise pk.BayesError("a discrete prior and a continuous one have no logarithmic pool")
+    values = next(expert.values for expert in panel if isinstance(expert, pk.Discrete))
+    logs = _log_density(panel, shares, values)
+    allowed = logs > -np.inf
+    if not allowed.any():
+        raise _no_common_ground()
+    return pk.Discrete.from_log_weights(values[allowed], logs[allowed])
+
+
+def _landmarks(prior: pk.Distribution) -> list[float]:
+    """Where a prior may jump or have a narrow peak, which a search could miss."""
+    if isinstance(prior, pk.Mixture):
+        return [point for component in prior.components for point in _landmarks(component)]
+    return [*prior.support(), *([prior.median()] if prior.is_proper else [])]
+
+
+def _on_interval(panel: Sequence[pk.Distribution], shares: pk.Array) -> pk.Distribution:
+    lows, highs = zip(*(expert.support() for expert in panel), strict=True)
+    low, high = max(lows), min(highs)
+    points = sorted({at for expert in panel for at in _landmarks(expert) if low < at < high})
+    log_density = partial(_log_density, tuple(panel), shares)
+    # Between two landmarks each density is zero throughout or nowhere.
+    ends = np.clip([low, *points, high], -1e150, 1e150)
+    if not low < high or (points and np.isneginf(log_density(ends[:-1] / 2 + ends[1:] / 2)).all()):
+        raise _no_common_ground()
+    return pk.from_logpdf(log_density, (low, high), points=points, name="logarithmic pool")

@@ -1,0 +1,46 @@
+"""Data sets that a prior expects to see."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import priorkit as pk
+from priorkit_subjective import checks
+
+
+def prior_predictive(
+    prior: pk.Distribution,
+    model: pk.Model,
+    *,
+    size: int | None = None,
+    draws: int = 1000,
+    rng: pk.Seed = None,
+) -> pk.Array:
+    """Simulate `draws` data sets, one to a row. Each has its own draw of the parameter.
+
+    The observations in a row share that draw, so any statistic of a whole data set can be checked
+    against experience. For the exact law of a single observation, use `prior.predictive(model)`.
+
+    Args:
+        prior: A proper prior, or a posterior for a posterior predictive check.
+        model: The sampling model.
+        size: The observations in each data set. By default there is one, or one for each of the
+            model's own, as in `pk.Binomial(n=[10, 20])`.
+        draws: How many data sets to simulate.
+        rng: A seed or a numpy generator.
+
+    >>> weeks = prior_predictive(pk.Gamma(5, rate=0.25), pk.Poisson(), size=7, rng=0)
+    >>> weeks.shape
+    (1000, 7)
+    """
+    generator = np.random.default_rng(rng)
+    size = None if size is None else checks.whole("size", size)
+    thetas = prior.rvs(checks.whole("draws", draws), generator)
+    if model.dimension != 1 or isinstance(model, pk.CustomModel):
+        return np.array([model.sample(theta, size, generator) for theta in thetas])
+    own = np.broadcast_shapes(*map(np.shape, model.parameters.values()))
+    if own and size not in (None, own[0]):
+        raise pk.BayesError(f"the model describes {own[0]} observations, so size cannot be {size}")
+    row = own if size is None else (size,)
+    thetas = thetas.reshape(-1, *[1] * len(row))
+    return np.asarray(model.sample(thetas, (len(thetas), *row), generator))

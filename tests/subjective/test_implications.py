@@ -1,0 +1,150 @@
+"""What a prior implies: the data that it expects, and the observations that it is worth."""
+
+import math
+
+import mpmath
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+import priorkit as pk
+from priorkit_subjective import effective_sample_size, prior_predictive
+
+ROBUST = pk.Mixture([pk.Beta(20, 80), pk.Beta(2, 2)], weights=[0.9, 0.1])
+COIN = pk.Mixture([pk.Beta(400, 400), pk.Beta(0.1, 0.1), pk.Beta(1, 1)], weights=[0.8, 0.15, 0.05])
+
+
+def test_the_observations_in_a_data_set_share_one_parameter():
+    flips = prior_predictive(pk.Beta(2, 3), pk.Bernoulli(), size=8, draws=20_000, rng=1)
+    counts = np.bincount(flips.sum(axis=1).astype(int))
+    assert stats.chisquare(counts, 20_000 * stats.betabinom.pmf(range(9), 8, 2, 3)).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("prior", "model", "size", "shape", "mean"),
+    [
+        (pk.Beta(2, 8), pk.Binomial(n=20), None, (), 4),
+        (pk.Beta(2, 8), pk.Binomial(n=[10, 100]), None, (2,), [2, 20]),
+        (pk.Normal(3, sd=1), pk.NormalMean(sd=2), 3, (3,), [3, 3, 3]),
+        (pk.Dirichlet([1, 3]), pk.Multinomial(n=8), None, (2,), [2, 6]),
+        (pk.NormalGamma(5, kappa=1, shape=3, rate=2), pk.NormalMeanPrecision(), 2, (2,), [5, 5]),
+        (
+            pk.Normal(3, sd=1),
+            pk.CustomModel(
+                lambda theta, x: -abs(x - theta),
+                sample=lambda theta, size, rng: rng.laplace(theta, 1, size),
+            ),
+            2,
+            (2,),
+            [3, 3],
+        ),
+    ],
+)
+def test_each_row_is_a_data_set(prior, model, size, shape, mean):
+    data = prior_predictive(prior, model, size=size, rng=0)
+    assert data.shape == (1000, *shape)
+    assert data.mean(axis=0) == approx(mean, rel=0.1)
+    assert np.array_equal(data, prior_predictive(prior, model, size=size, rng=0))
+
+
+@pytest.mark.parametrize("method", ["moments", "elir"])
+@pytest.mark.parametrize(
+    ("prior", "model", "size"),
+    [
+        (pk.Beta(0.5, 8), None, 8.5),
+        (pk.Gamma(3, rate=5), pk.Poisson(), 5),
+        (pk.Gamma(3, rate=5), pk.ExponentialRate(), 3),
+        (pk.Gamma(3, rate=5), pk.NormalPrecision(), 6),
+        (pk.Normal(1, sd=2), pk.NormalMean(sd=3), 2.25),
+    ],
+)
+def test_a_conjugate_prior_is_worth_its_pseudo_sample(prior, model, size, method):
+    assert effective_sample_size(prior, model, method=method) == approx(size)
+    twice = pk.Mixture([prior, prior], weights=[0.3, 0.7])
+    assert effective_sample_size(twice, model, method=method) == approx(size)
+
+
+def test_the_size_of_other_priors():
+    assert effective_sample_size(pk.Dirichlet([1, 2, 3])) == 6
+    assert effective_sample_size(pk.Beta(0, 0)) == 0
+    assert effective_sample_size(pk.Flat(), pk.Bernoulli()) == approx(2)
+    assert effective_sample_size(pk.StudentT(4, scale=1), pk.NormalMean(sd=2)) == approx(2)
+    assert effective_sample_size(pk.Discrete([0.5]), pk.Bernoulli()) == math.inf
+    variance = np.dot([0.8, 0.15, 0.05], stats.beta.var([400, 0.1, 1], [400, 0.1, 1]))
+    assert effective_sample_size(COIN) == approx(0.25 / variance - 1)
+
+
+def _beta(a, b):
+    return lambda x: x ** (a - 1) * (1 - x) ** (b - 1) / mpmath.beta(a, b)
+
+
+def _gamma(a, b):
+    return lambda x: b**a * x ** (a - 1) * mpmath.exp(-b * x) / mpmath.gamma(a)
+
+
+@pytest.mark.parametrize(
+    ("parts", "model", "densities", "information", "cuts"),
+    [
+        (
+            [pk.Beta(20, 30), pk.Beta(2, 3)],
+            pk.Bernoulli(),
+            [_beta(20, 30), _beta(2, 3)],
+            lambda x: 1 / (x * (1 - x)),
+            [1e-12, 0.2, 0.4, 0.6, 1 - 1e-12],
+        ),
+        (
+            [pk.Gamma(30, rate=10), pk.Gamma(3, rate=2)],
+            pk.Poisson(),
+            [_gamma(30, 10), _gamma(3, 2)],
+            lambda x: 1 / x,
+            [1e-12, 1.5, 3, 5, 8, 30],
+        ),
+        (
+            [pk.Normal(-2, sd=2), pk.Normal(2, sd=1)],
+            pk.NormalMean(sd=10),
+            [lambda x: mpmath.npdf(x, -2, 2), lambda x: mpmath.npdf(x, 2, 1)],
+            lambda x: 0.01,
+            [-20, -2, 2, 6, 20],
+        ),
+    ],
+)
+def test_elir_against_its_definition(parts, model, densities, information, cuts):
+    def density(x):
+        return 0.75 * densities[0](x) + 0.25 * densities[1](x)
+
+    def ratio(x):
+        return -mpmath.diff(lambda t: mpmath.log(density(t)), x, 2) / information(x)
+
+    expected = mpmath.quad(lambda x: ratio(x) * density(x), cuts, maxdegree=4)
+    found = effective_sample_size(pk.Mixture(parts, weights=[0.75, 0.25]), model, method="elir")
+    assert found == approx(float(expected), rel=1e-6)
+
+
+def test_elir_grows_on_average_by_the_sample_size():
+    model = pk.Binomial(n=4)
+    after = [effective_sample_size(ROBUST.update(model, x), method="elir") for x in range(5)]
+    chances = ROBUST.predictive(model).pmf(np.arange(5))
+    assert chances @ after == approx(effective_sample_size(ROBUST, method="elir") + 4, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: effective_sample_size(pk.Gamma(2, rate=1)), "give a model"),
+        (lambda: effective_sample_size(COIN, method="elir"), "negative or infinitely"),
+        (lambda: effective_sample_size(COIN, method="other"), "method must be"),
+        (lambda: effective_sample_size(pk.Uniform(0, 1), pk.Poisson(), method="elir"), "of Gamma"),
+        (lambda: effective_sample_size(pk.Cauchy(scale=1), pk.NormalMean(sd=1)), "finite variance"),
+        (lambda: effective_sample_size(pk.Normal(sd=1), pk.Bernoulli()), "truncate"),
+        (lambda: effective_sample_size(pk.Normal(sd=1), pk.NormalMean(sd=[1, 2])), "single sd"),
+        (lambda: effective_sample_size(pk.Beta(1, 1), pk.UniformUpper()), "no effective"),
+        (lambda: prior_predictive(pk.Beta(0, 0), pk.Bernoulli()), "improper"),
+        (lambda: prior_predictive(pk.Normal(sd=1), pk.Bernoulli(), rng=0), "between 0 and 1"),
+        (lambda: prior_predictive(pk.Beta(1, 1), pk.Binomial(n=[3, 4]), size=5), "2 observations"),
+        (lambda: prior_predictive(pk.Beta(1, 1), pk.Bernoulli(), draws=0), "positive"),
+    ],
+)
+def test_a_question_without_an_answer_is_refused_with_the_cause(call, cause):
+    with pytest.raises(pk.BayesError, match=cause):
+        call()
