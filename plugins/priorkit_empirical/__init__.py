@@ -1,0 +1,33 @@
+"""Priors learned from many groups: empirical Bayes, hierarchical Bayes and shrinkage rules."""
+
+from priorkit_empirical.datasets import batting, eight_schools, simulated_flippers
+from priorkit_empirical.empirical import EmpiricalFit, empirical_bayes
+from priorkit_empirical.families.base import UnidentifiedError
+from priorkit_empirical.hierarchical import HierarchicalFit, hierarchical_bayes
+from priorkit_empirical.shrinkage import (
+    grand_mean_bayes,
+    james_stein,
+    lindley,
+    mean_shrinkage,
+    robbins,
+    shrinkage_risk,
+    strawderman,
+)
+
+__all__ = [
+    "EmpiricalFit",
+    "HierarchicalFit",
+    "UnidentifiedError",
+    "batting",
+    "eight_schools",
+    "empirical_bayes",
+    "grand_mean_bayes",
+    "hierarchical_bayes",
+    "james_stein",
+    "lindley",
+    "mean_shrinkage",
+    "robbins",
+    "shrinkage_risk",
+    "simulated_flippers",
+    "strawderman",
+]

@@ -44,7 +44,7 @@ def eight_schools() -> tuple[pk.Array, pk.Array]:
     return effects, errors
 
 
-def simulated_flippers(rng: pk.Seed = 3) -> tuple[_Counts, _Counts]:
+def simulated_flippers(rng: pk.Seed = 0) -> tuple[_Counts, _Counts]:
     """Simulated `(same-side results, flips)` of 48 people, with 350,757 flips in all.
 
     Each person's chance that a coin lands as it started is drawn from Beta(522, 501).

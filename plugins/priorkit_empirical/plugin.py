@@ -1,17 +1,64 @@
-"""The empirical unit."""
+"""The empirical unit: its lesson, its assignment and its recipe."""
 
 from collections.abc import Iterator
 
 import priorkit as pk
-from priorkit_empirical import questions
+from priorkit_empirical import questions, recipes
+from priorkit_empirical.examples import cautions, normal_means, proportions
 from priorkit_empirical.exercises import counts, fitting, schools, stein
+
+_INTRODUCTION = r"""
+With one unknown, the prior has to come from outside the data. With many unknowns of the same kind
+(players, hospitals, genes) it need not. If nothing tells them apart beforehand, they are
+*exchangeable*, and we can model them as draws from one population:
+$$\text{population } \phi \quad\longrightarrow\quad \theta_1, \dots, \theta_m
+\quad\longrightarrow\quad X_1, \dots, X_m.$$
+That population is each $\theta_i$'s prior, and the groups together are a sample from which to learn
+it. **Empirical Bayes** estimates $\phi$ and plugs it in. **Hierarchical Bayes** gives $\phi$ a
+prior and integrates it out. Either way, each group *borrows strength* from the others.
+
+We start with proportions, go on to normal means, where the gain can be proved, and end with two
+cautions. Every posterior here comes from a formula or from quadrature, with no Markov chains.
+"""
+
+_CLOSING = """
+## What it buys, and what it costs
+
+**It buys** a prior that answers to evidence. You can check it and score its forecasts, and it
+improves as groups are added. For normal means the gain does not even need the model to be true:
+shrinking lowers the total error, whatever the means are.
+
+**It costs** three judgements that the data cannot make for you.
+
+- *Who belongs together.* A group that is unlike the rest is pulled the wrong way. The total error
+  falls, but not everybody's.
+- *The population's shape.* A family gives stable answers, and biased ones if it is wrong.
+- *The hyperprior,* or the pretence of needing none. Plugging in ignores the doubt about the prior,
+  and that matters most when groups are few.
+
+So the question of where the prior comes from has moved up a level, to a place where the answer
+usually matters less. With a single group, none of this is available.
+"""
 
 
 @pk.hookimpl
 def priorkit_empirical_units() -> Iterator[pk.Unit]:
     yield pk.Unit(
         name="empirical",
-        title="Priors learned from data",
+        title="Empirical and hierarchical priors",
+        introduction=_INTRODUCTION,
+        closing=_CLOSING,
+        recipes=[recipes.EMPIRICAL_BAYES],
+        examples=[
+            proportions.batting_averages,
+            proportions.coin_flippers,
+            normal_means.prior_on_shrinkage,
+            normal_means.plugging_in,
+            normal_means.unknown_centre,
+            normal_means.risk_of_shrinking,
+            cautions.coaching_in_eight_schools,
+            cautions.insurance_claims,
+        ],
         exercises=[
             counts.shrunken_averages,
             counts.robbins_estimates,

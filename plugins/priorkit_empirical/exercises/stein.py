@@ -245,7 +245,7 @@ def expected_shrinkage(sum_of_squares: pk.Values, d: int, k: float, s: float) ->
     return np.where(rate < shape, shape / (shape + 1) * series, direct)[()]
 
 
-_Estimator = Callable[["pk.Array"], "pk.Array"]
+_Estimator = Callable[[pk.Array], pk.Array]
 _POSITIVE_PART = "lambda x: x * np.maximum(0, 1 - {} / np.sum(x**2, axis=-1, keepdims=True))"
 
 

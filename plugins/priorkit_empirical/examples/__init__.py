@@ -1,0 +1,1 @@
+"""The unit's worked examples, a module to a theme."""

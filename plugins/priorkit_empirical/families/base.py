@@ -1,0 +1,185 @@
+"""What the two kinds of fit need to know about a model for many groups."""
+
+from __future__ import annotations
+
+import numbers
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+
+import priorkit as pk
+from priorkit_empirical.numerics.tally import Tally
+
+# None if unknown, a number if known, or a prior.
+Centre: TypeAlias = "float | pk.Distribution | None"
+# Three numbers on the first axis that fix a population; each family says which.
+Populations: TypeAlias = "pk.Array"
+Pair: TypeAlias = "tuple[pk.Values, pk.Values]"
+
+PARTIAL_POOLING = "partial pooling"
+COMPLETE_POOLING = "complete pooling"
+NO_POOLING = "no pooling"
+
+
+class UnidentifiedError(pk.BayesError):
+    """The data say nothing about how much the groups differ."""
+
+
+class Rows(NamedTuple):
+    """A row for each spread: its log-likelihood with the centre integrated out, and a rule for
+    that integral, whose `shares` sum to 1 along the row."""
+
+    log_mass: pk.Array
+    centres: pk.Array
+    shares: pk.Array
+
+
+class Limit(NamedTuple):
+    """A best population that is not a member of the conjugate family."""
+
+    status: str
+    prior: pk.Distribution
+    log_marginal: float
+
+
+class Groups(ABC):
+    """One observation from each group, and the likelihood that they give to a population.
+
+    A population has a centre and a spread. Both are handled on an unbounded scale: the centre on
+    its family's own, and the spread (for counts really a concentration) as its logarithm.
+    """
+
+    spread_name: ClassVar[str]
+    centre_name: ClassVar[str] = "mean"
+    population_text: ClassVar[str]
+    mean_text: ClassVar[str]
+    default_text: ClassVar[str]
+    # The step in log(spread) that cannot hide a peak.
+    scan_step: ClassVar[float] = 0.7
+    # Subtracted from the observations, so that a large common offset costs no digits.
+    origin = 0.0
+
+    def __init__(
+        self,
+        observed: pk.Array,
+        sizes: pk.Values,
+        centre: Centre,
+        conjugate: type[pk.Distribution],
+        support: tuple[float, float],
+    ) -> None:
+        """`sizes` says how much each group saw: its trials, exposure or precision."""
+        if not observed.size:
+            raise pk.DataError("there are no groups: the data are empty")
+        self.observed = observed.copy()
+        self.sizes = np.broadcast_to(sizes, observed.shape)
+        self.size_tally = Tally(self.sizes)
+        self.known: float | None = None
+        self.centre_prior: pk.Values = None
+        if isinstance(centre, numbers.Real) and support[0] < float(centre) < support[1]:
+            self.known = float(centre)
+        elif isinstance(centre, conjugate) and centre.is_proper and np.ndim(centre.mean()) == 0:
+            self.centre_prior = centre
+        elif centre is not None:
+            raise pk.BayesError(
+                f"centre must be a number strictly between {support[0]:g} and {support[1]:g}, or "
+                f"one proper {conjugate.__name__} prior, not {centre!r}"
+            )
+
+    @property
+    def vague_centre(self) -> bool:
+        return self.known is None and self.centre_prior is None
+
+    @cached_property
+    def raw(self) -> pk.Array:
+        """Each group's estimate from its own data alone; NaN if it has none."""
+        with np.errstate(invalid="ignore"):
+            return self.observed / self.sizes
+
+    # The likelihood of a population.
+
+    @abstractmethod
+    def scan_range(self) -> tuple[float, float]:
+        """The values of log(spread) between which the likelihood can have a peak."""
+
+    @abstractmethod
+    def noise(self, log_spread: pk.Values) -> pk.Values:
+        """A bound on the rounding error of the log-likelihood."""
+
+    @abstractmethod
+    def profile(self, log_spread: pk.Array) -> Pair:
+        """For each spread, the best centre and the log-likelihood there."""
+
+    @abstractmethod
+    def pooled(self) -> Limit:
+        """The best population in which all groups are the same."""
+
+    def evident_limit(self) -> Limit | None:
+        """The limit at which the likelihood is highest, if the data show it with no search."""
+        return None
+
+    def require_identified(self) -> None:
+        if self.known is None and np.count_nonzero(self.sizes) < 2:
+            raise UnidentifiedError(
+                f"{self.spread_name} is not identified: it takes at least two groups with data to "
+                "show how much groups differ"
+            )
+
+    @abstractmethod
+    def rows(self, log_spread: pk.Array) -> Rows:
+        """The likelihood of each spread, with the centre integrated out."""
+
+    def rough_log_mass(self, log_spread: pk.Array) -> pk.Array:
+        """Nearly `rows(...).log_mass`, up to a constant, where that is quicker."""
+        return self.rows(log_spread).log_mass
+
+    @abstractmethod
+    def tail_powers(self) -> tuple[float, float]:
+        """p such that the likelihood in `rows` goes like spread^p, towards 0 and infinity."""
+
+    @abstractmethod
+    def default_hyperprior(self) -> pk.Distribution: ...
+
+    @abstractmethod
+    def improper_advice(self, at_zero: bool) -> str:
+        """Why the likelihood cannot tame an improper hyperprior at this end."""
+
+    @abstractmethod
+    def hyper_means(
+        self, centres: pk.Array, spreads: pk.Array, weights: pk.Array, spread_mean: float
+    ) -> dict[str, float]:
+        """The hyperparameters' posterior means by name, given that of the spread."""
+
+    def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:
+        """Those of a new group's "mean" and "var" that are not finite, if the spread's posterior
+        starts at `least_spread` and has these powers in its two `tails`."""
+        return {}
+
+    # The groups, given a population.
+
+    @abstractmethod
+    def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations: ...
+
+    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
+        """Rows of populations, adjusted so that mixing along a row gives a smooth density."""
+        return populations
+
+    @abstractmethod
+    def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
+        """(offset, slope): a group's posterior mean is origin + offset + slope * observed."""
+
+    @abstractmethod
+    def posterior(
+        self, populations: Populations, observed: pk.Values, sizes: pk.Values
+    ) -> pk.Distribution:
+        """The conjugate posterior, broadcast. With nothing observed it is the population."""
+
+    @staticmethod
+    @abstractmethod
+    def to_line(theta: pk.Values) -> pk.Values:
+        """The map from the parameter's range on to the real line."""
+
+    @staticmethod
+    @abstractmethod
+    def from_line(point: pk.Values) -> pk.Values: ...

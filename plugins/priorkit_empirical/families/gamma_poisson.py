@@ -1,0 +1,122 @@
+"""Poisson groups from a Gamma population: the centre is log(mean), the spread its shape."""
+
+from __future__ import annotations
+
+import numpy as np
+
+import priorkit as pk
+from priorkit_empirical.families.base import (
+    COMPLETE_POOLING,
+    NO_POOLING,
+    Centre,
+    Limit,
+    Pair,
+    Populations,
+)
+from priorkit_empirical.families.counts import (
+    POINT_LIKE,
+    CoefficientSum,
+    CountGroups,
+    blurred,
+    drawn_in,
+)
+from priorkit_empirical.numerics.tally import Tally
+
+
+class GammaPoisson(CountGroups):
+    spread_name = "shape"
+    population_text = r"\theta_i \sim \mathrm{Gamma}(\text{shape}, \text{rate})"
+    mean_text = r"(\text{shape} + x_i) / (\text{rate} + \text{exposure}_i)"
+    default_text = "flat on log(mean) and on the coefficient of variation, shape^(-1/2)"
+    to_line = staticmethod(np.log)
+    from_line = staticmethod(np.exp)
+
+    def __init__(self, counts: pk.Array, exposure: pk.Values, centre: Centre) -> None:
+        super().__init__(counts, exposure, centre, pk.Gamma, (0, np.inf))
+        self._coefficients = CoefficientSum(Tally(counts))
+        exposed = self.size_tally.nodes > 0
+        self._log_exposures = np.log(self.size_tally.nodes[exposed])
+        self._groups = self.size_tally.weights()[exposed]
+        self._counts = self.size_tally.weights(counts)[exposed]
+        self.total_count = self.information = float(counts.sum())
+        self.pooled_mean = self.total_count / (float(self.sizes.sum()) or 1)
+        self._nonzero = int(np.count_nonzero(counts))
+
+    def log_likelihood(self, centre: pk.Array, log_spread: pk.Array) -> pk.Array:
+        shape = np.exp(log_spread)
+        log_odds = (centre - log_spread)[..., None] + self._log_exposures  # exposure / rate
+        shared = np.log1p(np.exp(-np.abs(log_odds)))
+        of_groups = (np.maximum(log_odds, 0) + shared) @ self._groups
+        of_counts = (np.maximum(-log_odds, 0) + shared) @ self._counts
+        return np.asarray(self._coefficients(shape) - shape * of_groups - of_counts)
+
+    def log_centre_prior(self, centre: pk.Array) -> pk.Values:
+        if self.centre_prior is None:
+            return 0.0
+        mean = np.exp(np.minimum(centre, 300))
+        return self.centre_prior.shape * centre - self.centre_prior.rate * mean
+
+    def scan_range(self) -> tuple[float, float]:
+        low = max(self._nonzero, 1) / self.observed.size / 200
+        high = 1e4 * (1 + (self.known or self.pooled_mean) * np.linalg.norm(self.sizes))
+        return float(np.log(low)), float(np.log(high))
+
+    def evident_limit(self) -> Limit | None:
+        if self._nonzero:
+            return None
+        self.require_identified()
+        return Limit(COMPLETE_POOLING if self.known is None else NO_POOLING, pk.Discrete([0]), 0.0)
+
+    def tail_powers(self) -> tuple[float, float]:
+        if self.vague_centre and not self._nonzero:
+            raise pk.ImproperError(
+                "the posterior is improper: every count is 0, so nothing keeps the population's "
+                "mean away from 0. Give centre= a proper Gamma prior."
+            )
+        return self._nonzero - self.vague_centre, 0
+
+    def default_hyperprior(self) -> pk.Distribution:
+        return pk.Gamma(-0.5, rate=0)
+
+    def improper_advice(self, at_zero: bool) -> str:
+        if at_zero:
+            return f"too few groups ({self._nonzero}) have a count above 0"
+        return "no data can rule out that all groups are the same"
+
+    def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:
+        # Given the shape, the likelihood of a large mean falls only like mean^(-groups * shape).
+        decay = least_spread * np.count_nonzero(self.sizes) if self.vague_centre else np.inf
+        if decay <= 1:
+            return {"mean": np.inf, "var": np.inf}
+        return {"var": np.inf} if decay <= 2 or tails[0] <= 0 else {}
+
+    def hyper_means(
+        self, centres: pk.Array, spreads: pk.Array, weights: pk.Array, spread_mean: float
+    ) -> dict[str, float]:
+        return {"mean": weights @ np.exp(np.minimum(centres, 700)), "shape": spread_mean}
+
+    def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations:
+        log_spread = np.minimum(log_spread, np.log(POINT_LIKE))
+        rate = np.exp(np.clip(log_spread - centres, -300, 300))
+        return np.array(np.broadcast_arrays(np.exp(log_spread), rate, 1.0))
+
+    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
+        narrow = populations[0, :, 0] > max(self.total_count, 4)
+        (shape, rate, _), shares = populations[:, narrow], shares[narrow]
+        means = shape / rate
+        shrink, widen = blurred(means, means / rate, shares)
+        result = populations.copy()
+        wider = shape / widen
+        result[:, narrow] = wider, wider / drawn_in(means, shrink, shares), wider / shape
+        return result
+
+    def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
+        shape, rate, weight = populations
+        total = rate + weight * sizes
+        return shape / total, weight / total
+
+    def posterior(
+        self, populations: Populations, observed: pk.Values, sizes: pk.Values
+    ) -> pk.Distribution:
+        shape, rate, weight = populations
+        return pk.Gamma(shape + weight * observed, rate=rate + weight * sizes)

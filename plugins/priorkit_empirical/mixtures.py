@@ -1,0 +1,173 @@
+"""Groups' posteriors as mixtures over the populations of a quadrature rule."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import special
+
+import priorkit as pk
+from priorkit_empirical.families.base import Groups, Populations
+
+_BLOCK = 300_000
+_PROBES = 17
+_FEW_COMPONENTS = 40
+# Thinning a rule may move a tail probability by this multiple of its square root.
+_TOLERANCE = 1e-5
+
+
+class _HeavyTailed(pk.Mixture):
+    """A finite mixture that stands for a distribution with an infinite or undefined moment."""
+
+    def __init__(self, parts: list[pk.Distribution], weights: pk.Array, heavy: dict[str, float]):
+        super().__init__(parts, weights)
+        self.__dict__["heavy"] = heavy
+
+    def mean(self) -> pk.Values:
+        return self.__dict__["heavy"].get("mean") or super().mean()
+
+    def var(self) -> pk.Values:
+        return np.inf
+
+    std = var
+
+
+class GroupMixtures:
+    """Each group's posterior as one mixture over the same weighted populations."""
+
+    def __init__(self, groups: Groups, populations: Populations, weights: pk.Array) -> None:
+        self._groups, self._populations, self._weights = groups, populations, weights
+
+    def intervals(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
+        """The lower ends and the upper ends, as two rows."""
+        kept = self._weights > 1e-9 * tail
+        rule = self._part(kept, self._weights[kept])
+        if observed.size > 10 * _PROBES:
+            rule = rule._thinned_for_ends(observed, sizes, tail)
+        return rule._ends(observed, sizes, tail)
+
+    def posterior(self, observed: float, size: float, heavy: dict[str, float]) -> pk.Mixture:
+        """One group's posterior. `heavy` holds those of its moments that are not finite."""
+        rule = self
+        if self._weights.size > _FEW_COMPONENTS:
+            rule = self._thinned_for_one(np.array([observed]), np.array([size]), heavy)
+        batch: pk.Values = self._groups.posterior(rule._populations, observed, size)
+        parts = [batch[index] for index in range(rule._weights.size)]
+        return (
+            _HeavyTailed(parts, rule._weights, heavy) if heavy else pk.Mixture(parts, rule._weights)
+        )
+
+    def _part(self, kept: pk.Values, weights: pk.Array) -> GroupMixtures:
+        return GroupMixtures(self._groups, self._populations[:, kept], weights / weights.sum())
+
+    def _tails(self, observed: pk.Array, sizes: pk.Array, at: pk.Array, upper: bool) -> pk.Array:
+        """The mass beyond `at`, with a row for each group and a column for each population."""
+        parts = self._groups.posterior(self._populations, observed[:, None], sizes[:, None])
+        below = np.asarray(parts.cdf(at[:, None]))
+        return 1 - below if upper else below  # scipy's upper Beta tail is many times slower
+
+    def _thinned_for_ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> GroupMixtures:
+        """A rule that is fitted on groups that span the data, and checked on the groups between."""
+        offset, slope = self._groups.mean_line(self._populations[:, self._weights.argmax()], sizes)
+        ranks = np.linspace(0, observed.size - 1, 2 * _PROBES - 1).round().astype(int)
+        keys = [sizes, observed, offset + slope * observed]
+        probes = np.array([np.argsort(key)[ranks] for key in keys]).ravel()
+        observed, sizes = observed[probes], sizes[probes]
+        ends = self._ends(observed, sizes, tail)
+        tails = np.vstack([self._tails(observed, sizes, ends[side], side == 1) for side in (0, 1)])
+        fitted = np.tile(np.arange(ranks.size) % 2 == 0, 2 * len(keys))
+        return self._thinned(tails[fitted] / np.sqrt(tail), tails[~fitted] / np.sqrt(tail))
+
+    def _thinned_for_one(
+        self, observed: pk.Array, sizes: pk.Array, heavy: dict[str, float]
+    ) -> GroupMixtures:
+        """A rule that keeps one group's mean, variance and distribution function."""
+        with np.errstate(all="ignore"):
+            ends = np.hstack([self._ends(observed, sizes, tail) for tail in (0.2, 0.005, 1e-6)])
+            knots = np.sort(self._on_line(ends), axis=None)
+            points = np.interp(np.linspace(0, 5, 141), np.arange(6), knots)
+            below = self._tails(observed, sizes, self._groups.from_line(points), upper=False)
+        tails = np.where((below @ self._weights < 0.5)[:, None], below, 1 - below)
+        tails /= np.sqrt(np.maximum(tails @ self._weights, 1e-7))[:, None]
+        parts = self._groups.posterior(self._populations, observed, sizes)
+        moments = []
+        if not heavy:
+            gap = parts.mean() - parts.mean() @ self._weights
+            variances = parts.var() + gap**2
+            variance = variances @ self._weights
+            moments = [variances / variance, gap / np.sqrt(variance)]
+        return self._thinned(np.vstack([*moments, tails[::2]]), tails[1::2])
+
+    def _thinned(self, fitted: pk.Array, unseen: pk.Array) -> GroupMixtures:
+        """A few of the populations, reweighted so that each row of `fitted` keeps its average.
+
+        If the rows of `unseen` do not then keep theirs too, all the populations stay.
+        """
+        from scipy import optimize
+
+        root, checked = np.sqrt(self._weights), np.vstack([fitted, unseen])
+        _, strengths, directions = np.linalg.svd(np.vstack([root, fitted * root]), False)
+        for floor in (1e-5, 1e-7, 1e-9):
+            basis = directions[strengths > floor]
+            weights = optimize.nnls(basis, basis @ root, maxiter=100 * root.size)[0] * root
+            if np.abs(checked @ (weights / weights.sum() - self._weights)).max() < _TOLERANCE:
+                return self._part(weights > 0, weights[weights > 0])
+        return self
+
+    def _on_line(self, theta: pk.Array) -> pk.Array:
+        """Values that have rounded to an end of the range go to where rounding starts."""
+        return np.nan_to_num(self._groups.to_line(theta), posinf=36, neginf=-700)
+
+    def _ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
+        ends = np.empty((2, observed.size))
+        typical = self._populations[:, self._weights.argmax()]
+        count = max(1, _BLOCK // self._weights.size)
+        for start in range(0, observed.size, count):
+            block = slice(start, start + count)
+            guess = self._groups.posterior(typical, observed[block], sizes[block])
+            with np.errstate(all="ignore"):
+                near = self._on_line(np.array([guess.ppf(tail), guess.ppf(1 - tail)]))
+                scale = (near[1] - near[0]) / (-2 * special.ndtri(tail))
+                scale = np.maximum(scale, np.spacing(np.abs(near).max(axis=0)))
+                for side in (0, 1):
+                    ends[side, block] = self._solve(
+                        observed[block], sizes[block], tail, side == 1, near[side], scale.copy()
+                    )
+        return ends
+
+    def _solve(
+        self,
+        observed: pk.Array,
+        sizes: pk.Array,
+        tail: float,
+        upper: bool,
+        point: pk.Array,
+        scale: pk.Array,
+    ) -> pk.Values:
+        """Bracketed secant steps, on scales where a distribution function is nearly a line.
+
+        A good slope is known at the start, so this needs a third of a general solver's calls.
+        """
+        result, active = point.copy(), np.arange(point.size)
+        low, high = np.full(point.size, -np.inf), np.full(point.size, np.inf)
+        last_point = last_miss = np.full(point.size, np.nan)
+        for turn in range(300):
+            at = self._groups.from_line(point)
+            mass = self._tails(observed[active], sizes[active], at, upper) @ self._weights
+            miss = np.clip(special.ndtri(np.minimum(mass, 1)) - special.ndtri(tail), -9, 9)
+            miss = -miss if upper else miss
+            low, high = np.where(miss < 0, point, low), np.where(miss < 0, high, point)
+            secant = (point - last_point) / (miss - last_miss)
+            if turn:
+                scale = np.where(secant > 0, np.minimum(secant, 4 * scale), 4 * scale)
+            proposal, middle = point - miss * scale, (low + high) / 2
+            close = np.abs(miss) < 1e-7
+            stalling = turn > 8 and turn % 2 == 0
+            halve = np.isfinite(middle) & (stalling | (proposal <= low) | (proposal >= high))
+            result[active] = proposal = np.where(halve & ~close, middle, proposal)
+            going = ~close & ~(high - low <= 2 * np.spacing(np.abs(point)))
+            if not going.any():
+                return self._groups.from_line(result)
+            active, point, last_point, last_miss, low, high, scale = (
+                each[going] for each in (active, proposal, point, miss, low, high, scale)
+            )
+        raise pk.AccuracyError("the ends of a group's interval could not be found")

@@ -1,0 +1,208 @@
+"""Classical shrinkage rules for normal means of equal variance, and Robbins' rule for counts.
+
+The normal rules work along the last axis, so each row of a matrix is a data set of its own.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import priorkit as pk
+from priorkit_empirical.exercises.stein import expected_shrinkage
+
+_RULES = ("james-stein", "positive-part", "strawderman")
+
+
+def james_stein(
+    x: ArrayLike, *, sd: float = 1, centre: float = 0, positive_part: bool = False
+) -> pk.Array:
+    """Shrink d >= 3 normal means towards a fixed `centre`, by (d - 2) sd^2 / |x - centre|^2.
+
+    With `positive_part` the fraction is at most 1, so that no estimate crosses the centre.
+
+    >>> james_stein([4, -2, 6, 2, -2], sd=2).tolist()
+    [3.25, -1.625, 4.875, 1.625, -1.625]
+    """
+    values = _observations(x, 3, "James-Stein")
+    gaps = values - _number("centre", centre)
+    return _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part)
+
+
+def lindley(x: ArrayLike, *, sd: float = 1, positive_part: bool = False) -> pk.Array:
+    """Shrink n >= 4 normal means towards their average, by (n - 3) sd^2 / sum((x - average)^2).
+
+    >>> lindley([1, 2, 4, 7, 11], sd=2).round(3).tolist()
+    [1.485, 2.364, 4.121, 6.758, 10.273]
+    """
+    values = _observations(x, 4, "Lindley's rule")
+    return _shrunk(values, _deviations(values), sd, values.shape[-1] - 3, positive_part)
+
+
+def grand_mean_bayes(
+    x: ArrayLike, *, sd: float = 1, nu: float, lam: float, truncated: bool = True
+) -> pk.Array:
+    """Posterior means under a flat prior on the centre and B^(-nu/2 - 2) exp(-lam / 2B) on B.
+
+    B = tau^2 + sd^2 is the marginal variance. `truncated=False` lets it fall below sd^2, which
+    gives a simpler rule that can shrink past the average.
+
+    >>> grand_mean_bayes([1, 2, 4, 7, 11], sd=2, nu=3, lam=2).round(3).tolist()
+    [2.986, 3.489, 4.496, 6.007, 8.021]
+    """
+    values = _observations(x, 1, "this rule")
+    gaps, sd = _deviations(values), _number("sd", sd, above=0)
+    if _number("lam", lam) < 0:
+        raise pk.BayesError(f"lam must be zero or positive, not {lam:g}")
+    s = lam / sd / sd
+    zeta = _mean_shrinkage(
+        _squares(gaps, sd), values.shape[-1] - 1, _number("nu", nu) + 2, s, truncated
+    )
+    return values - zeta * gaps
+
+
+def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 0) -> pk.Array:
+    """Posterior means when the shrinkage z = sd^2 / (sd^2 + tau^2) has density z^(-a) on (0, 1).
+
+    The prior is proper for a < 1, and the rule is minimax for a >= 3 - d/2.
+
+    >>> strawderman([10, 0, 0, 0, 0]).round(3).tolist()
+    [9.4, 0.0, 0.0, 0.0, 0.0]
+    """
+    values = _observations(x, 1, "Strawderman's rule")
+    gaps = values - _number("centre", centre)
+    squares = _squares(gaps, _number("sd", sd, above=0))
+    return values - _mean_shrinkage(squares, values.shape[-1], 2 - 2 * _number("a", a), 0) * gaps
+
+
+def mean_shrinkage(
+    sum_of_squares: ArrayLike, d: int, *, k: float, s: float, truncated: bool = True
+) -> pk.Values:
+    """E[zeta | x] for d independent N(0, 1/zeta) observations, under the prior chi2_k / s.
+
+    Unless the prior is `truncated` to (0, 1), this is (k + d) / (s + |x|^2), which can exceed 1.
+
+    >>> round(mean_shrinkage(5, 10, k=2, s=2), 4)
+    0.786
+    """
+    squares = np.asarray(sum_of_squares, dtype=float)
+    if not np.all((squares >= 0) & (squares < np.inf)) or _number("s", s) < 0:
+        raise pk.BayesError("sum_of_squares and s must be finite, and zero or positive")
+    mean = _mean_shrinkage(squares, _dimension(d, 1), _number("k", k), s, truncated)
+    return mean if squares.ndim else float(mean)
+
+
+def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk.Values:
+    """The exact total squared-error risk of a rule for X ~ N_d(theta, I), at |theta| = `norms`.
+
+    `rule` is "james-stein", "positive-part" or "strawderman" (with its `a`). X itself has risk d.
+    For any other rule, use `pk.simulate_risk`.
+
+    >>> round(shrinkage_risk("james-stein", 10, 0), 6)
+    2.0
+    """
+    from scipy import special, stats
+
+    if rule not in _RULES:
+        raise pk.BayesError(f"rule must be one of {', '.join(_RULES)}, not {rule!r}")
+    d = _dimension(d, 1 if rule == "strawderman" else 3)
+    lengths = np.asarray(norms, dtype=float)
+    if not np.all((lengths >= 0) & (lengths <= 1e4)):
+        raise pk.BayesError("norms must lie between 0 and 10,000, by when the risk is all but d")
+    # Integrate over |X|, whose sd is below 1, in two pieces that meet at the positive part's kink.
+    signal = lengths.reshape(-1, 1) ** 2
+    middle = np.sqrt(signal + d)
+    low, high = np.maximum(middle - 9, 0), middle + 9
+    kink = np.clip(np.sqrt(max(d - 2, 0)), low, high)
+    nodes, weights = special.roots_sh_legendre(64)
+    radius = np.hstack([low + (kink - low) * nodes, kink + (high - kink) * nodes])
+    weights = 2 * radius * np.hstack([(kink - low) * weights, (high - kink) * weights])
+    squares = np.maximum(radius**2, 1e-100)
+    if rule == "strawderman":
+        zeta = _mean_shrinkage(squares, d, 2 - 2 * _number("a", a), 0)
+    else:
+        zeta = np.minimum((d - 2) / squares, 1 if rule == "positive-part" else np.inf)
+    # E[zeta theta.X] is |theta|^2 times the mean of zeta with two more degrees of freedom.
+    own, shifted = (stats.ncx2.pdf(squares, df, signal) for df in (d, d + 2))
+    excess = zeta * ((zeta - 2) * squares * own + 2 * signal * shifted)
+    risk = d + np.sum(weights * excess, axis=1)
+    return risk.reshape(lengths.shape) if lengths.ndim else float(risk[0])
+
+
+def robbins(counts: ArrayLike) -> dict[int, float]:
+    """`{x: estimate of E[theta | x]}` for Poisson counts, with no assumption about the prior.
+
+    The estimate is (x + 1) N(x + 1) / N(x), where N(x) groups had the count x. It is erratic where
+    N is small, and 0 wherever nobody had x + 1, as for the largest count.
+
+    >>> robbins([0, 0, 0, 0, 1, 1, 2])
+    {0: 0.5, 1: 1.0, 2: 0.0}
+    """
+    seen, repeats = np.unique(pk.Poisson().validate(counts), return_counts=True)
+    groups = dict(zip(map(int, seen), map(int, repeats), strict=True))
+    return {x: (x + 1) * groups.get(x + 1, 0) / number for x, number in groups.items()}
+
+
+def _mean_shrinkage(
+    squares: pk.Array, d: int, k: float, s: float, truncated: bool = True
+) -> pk.Array:
+    if k + d <= 0:
+        raise pk.ImproperError(
+            "the posterior is improper: with so few observations, this prior leaves infinite mass "
+            "on huge values of tau"
+        )
+    if truncated:
+        return np.asarray(expected_shrinkage(squares, d, k, s))
+    if np.any(s + squares == 0):
+        raise pk.ImproperError(
+            "the posterior is improper: the observations do not scatter at all, and the prior is "
+            "not truncated"
+        )
+    return (k + d) / (s + squares)
+
+
+def _shrunk(
+    values: pk.Array, gaps: pk.Array, sd: float, numerator: int, positive_part: bool
+) -> pk.Array:
+    squares = _squares(gaps, _number("sd", sd, above=0))
+    if positive_part:
+        squares = np.maximum(squares, numerator)
+    elif np.any(squares == 0):
+        raise pk.DataError(
+            "every observation is at the centre, where the rule divides by zero: "
+            "use positive_part=True"
+        )
+    return values - numerator / squares * gaps
+
+
+def _squares(gaps: pk.Array, sd: float) -> pk.Array:
+    return np.asarray(np.sum((gaps / sd) ** 2, axis=-1, keepdims=True))
+
+
+def _deviations(values: pk.Array) -> pk.Array:
+    shifted = values - values[..., :1]  # exact for equal values, whose mean might be rounded
+    return np.asarray(shifted - shifted.mean(axis=-1, keepdims=True))
+
+
+def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
+    values = pk.NormalMean(sd=1).validate(np.ravel(x)).reshape(np.shape(x) or 1)
+    if values.shape[-1] < fewest:
+        raise pk.DataError(f"{rule} needs at least {fewest} means, not {values.shape[-1]}")
+    return values
+
+
+def _number(name: str, value: float, above: float = -np.inf) -> float:
+    if np.ndim(value):
+        advice = ": for unequal variances use empirical_bayes or hierarchical_bayes" * (
+            name == "sd"
+        )
+        raise pk.BayesError(f"{name} must be a single number{advice}")
+    if not above < value < np.inf:
+        raise pk.BayesError(f"{name} must be {'positive' if above == 0 else 'finite'}, not {value}")
+    return float(value)
+
+
+def _dimension(d: int, fewest: int) -> int:
+    if not (_number("d", d) >= fewest and d == int(d)):
+        raise pk.BayesError(f"d must be a whole number, at least {fewest}, not {d}")
+    return int(d)

@@ -1,0 +1,63 @@
+"""The lesson, the assignment, the recipe and the data."""
+
+import numpy as np
+import pytest
+
+import priorkit as pk
+from priorkit_empirical import batting, empirical_bayes, simulated_flippers
+from priorkit_empirical.plugin import priorkit_empirical_units
+from tests.empirical.second_solutions import SOLUTIONS
+
+(UNIT,) = priorkit_empirical_units()
+
+
+def each(parts):
+    return pytest.mark.parametrize("part", parts, ids=lambda part: part.name)
+
+
+def test_every_exercise_has_a_second_solution():
+    assert {exercise.name for exercise in UNIT.exercises} == SOLUTIONS.keys()
+
+
+@each(UNIT.exercises)
+def test_exercise(part):
+    pk.verify(part, seeds=3, solutions=SOLUTIONS)
+
+
+@pytest.mark.sweep
+@each(UNIT.exercises)
+def test_exercise_over_many_seeds(part):
+    pk.verify(part, seeds=200, solutions=SOLUTIONS)
+
+
+@each([*UNIT.examples, *UNIT.recipes])
+def test_example_or_recipe(part):
+    pk.verify(part)
+
+
+def test_the_recipe_gives_the_fitted_population():
+    model, data = pk.Binomial(n=[20, 25, 30, 50]), [2, 11, 7, 30]
+    assert pk.prior("empirical-bayes", model, data) == empirical_bayes(model, data).prior
+    assert "twice" in str(pk.compare(model, data))
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "reason"),
+    [
+        (pk.Binomial(n=20), 7, "groups"),
+        (pk.Binomial(n=20), [2, 15], "at least 3 groups"),
+        (pk.Binomial(n=10), [5] * 20, "complete pooling"),
+        (pk.Bernoulli(), [1, 0, 1, 1], "not identified"),
+        (pk.ExponentialRate(), [1, 2, 3], "only for"),
+    ],
+)
+def test_compare_says_why_the_recipe_does_not_apply(model, data, reason):
+    assert reason in pk.compare(model, data).skipped["empirical-bayes"]
+
+
+def test_the_data_are_as_described():
+    data = batting()
+    assert (data.hits.size, data.pitcher.sum()) == (551, 70)
+    assert np.all((data.hits <= data.at_bats) & (data.at_bats > 0) & (data.later_at_bats >= 20))
+    same_side, flips = simulated_flippers()
+    assert (same_side.size, flips.sum()) == (48, 350_757)
