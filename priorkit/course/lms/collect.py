@@ -13,9 +13,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-import filelock
-
 from priorkit.course import files
+from priorkit.course.grading.lock import course_lock
 from priorkit.course.layout import Course
 from priorkit.course.lms import download
 from priorkit.course.lms.lateness import time_of_late_mark
@@ -52,6 +51,7 @@ class Arrival:
     answers: str | None
     notes: list[str] = field(default_factory=list)
     staged: Path | None = None
+    to_grade: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Collection:
         listed += [f"  Not collected, as its name shows no student: {each}" for each in self.strays]
         if listed:
             lines += ["Look at these:", *listed]
-        if outcomes["new"] or outcomes["resubmitted"]:
+        if any(arrival.to_grade for arrival in self.arrivals):
             lines.append(f"Next: priorkit grade {self.assignment}")
         return "\n".join(lines)
 
@@ -113,14 +113,9 @@ def collect(
 
 @contextlib.contextmanager
 def _staging(course: Course) -> Iterator[Path]:
-    """An empty folder that no other run is using."""
-    course.state.mkdir(exist_ok=True)
+    """An empty folder, while no other command is changing the course."""
     folder = course.state / "collecting"
-    try:
-        lock = filelock.FileLock(course.state / "collecting.lock").acquire(timeout=0)
-    except filelock.Timeout as error:
-        raise PriorkitError("Another `priorkit collect` is running in this course.") from error
-    with lock:
+    with course_lock(course):
         shutil.rmtree(folder, ignore_errors=True)  # left by a run that was killed
         try:
             yield folder
@@ -266,17 +261,17 @@ class _Desk:
                 write_receipt(folder, replace(held, notes=tuple(noted)))
             arrival.receipt = held or arrival.receipt
             return
-        was_late = bool(held and held.late)
-        self._stamp(arrival.staged or folder, arrival.receipt.late, was_late and not arrival.staged)
-        if was_late and not arrival.receipt.late:
+        restamped = self._stamp(arrival, arrival.staged or folder)
+        arrival.to_grade = restamped or arrival.staged is not None
+        if held and held.late and not arrival.receipt.late:
             self._forget_lateness(student)
+        if arrival.staged or arrival.receipt != held:
+            write_receipt(arrival.staged or folder, arrival.receipt)
         if arrival.staged:
             if folder.exists():
                 self._put_aside(student, folder)
             folder.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(arrival.staged, folder)
-        elif arrival.receipt != held:
-            write_receipt(folder, arrival.receipt)
 
     def _put_aside(self, student: str, folder: Path) -> None:
         versions = earlier_versions(self.course, self.assignment, student)
@@ -284,13 +279,16 @@ class _Desk:
         home.mkdir(parents=True, exist_ok=True)
         shutil.move(folder, home / str(int(versions[-1].name) + 1 if versions else 1))
 
-    def _stamp(self, folder: Path, late: bool, was_late: bool) -> None:
-        """A time that the instructor has written into the folder is left alone."""
-        path = folder / TIMESTAMP_NAME
-        if late and self.due and not path.exists():
-            files.write_text(path, f"{time_of_late_mark(self.due)} UTC")
-        elif was_late and not late:
+    def _stamp(self, arrival: Arrival, folder: Path) -> bool:
+        """Tell nbgrader of the late mark, and say if that is news. A true time is left alone."""
+        path, receipt = folder / TIMESTAMP_NAME, arrival.receipt
+        if receipt.late and self.due and not path.exists():
+            arrival.receipt = replace(receipt, stamp=str(time_of_late_mark(self.due)))
+            files.write_text(path, f"{arrival.receipt.stamp} UTC")
+        elif receipt.stamp and not receipt.late:
+            arrival.receipt = replace(receipt, stamp="")
             path.unlink(missing_ok=True)
+        return arrival.receipt != receipt
 
     def _forget_lateness(self, student: str) -> None:
         """nbgrader keeps a submission's old time when the new one has none."""

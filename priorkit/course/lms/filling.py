@@ -42,7 +42,7 @@ def _understood(text: str, wanted: canvas.Wanted) -> Sheet:
     raise PriorkitError(
         "It is neither a Canvas gradebook, which has the columns Student and ID, nor a Moodle "
         "grading worksheet, whose rows begin like 'Participant 123'. In Moodle, switch on the "
-        "assignment's offline grading worksheet and download that, not the gradebook."
+        "assignment's offline grading worksheet, download that, and keep its columns in order."
     )
 
 

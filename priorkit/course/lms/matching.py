@@ -1,7 +1,8 @@
 """Which row of an LMS's file is which student's. Where that is in doubt, no row is."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 from priorkit.course.lms.numbers import plain_id
@@ -71,7 +72,9 @@ class _Index:
             found = self.numbers.get(plain_id(sender.number))
             if not found:
                 return f"no row has the {self.layout.title()} id {sender.number}"
-            if self.layout == "moodle" and _is_someone_else(sender.name, found[0]):
+            if self.layout == "moodle" and _is_someone_else(
+                sender.name, found[0], self.logins.keys()
+            ):
                 return f"participant {sender.number} is {found[0].label} here"
             return found
         if sender and sender.number:
@@ -93,13 +96,14 @@ def _name_key(name: str) -> tuple[str, ...]:
     return tuple(sorted(words(name)))
 
 
-def _is_someone_else(name: str, person: Person) -> bool:
+def _is_someone_else(name: str, person: Person, groups: Set[str]) -> bool:
     """Moodle numbers a group's folder with the group's id, which may also be a participant's."""
-    if "?" in person.name or "\ufffd" in person.name:  # lost when a spreadsheet saved it
-        return False
+    ours = words(name)
+    # The row may show no name, or one that a spreadsheet's encoding has lost.
+    if re.search("[?@\ufffd]", person.name) or not any(map(str.isalpha, person.name)):
+        return plain_id(name) in groups
     # Under anonymous marking, the name in the zip is the word before the participant id.
     shown = [words(person.name), words(person.identifier.rstrip("0123456789"))]
-    ours = words(name)
     return bool(ours) and not any(
         set(ours) & set(each) or "".join(ours) == "".join(each) for each in shown
     )

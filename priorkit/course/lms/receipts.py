@@ -37,6 +37,7 @@ class Receipt:
         content: A digest of the files as they arrived, so a repair by hand is not undone.
         attachment: The newest Canvas attachment id, or 0.
         downloaded: When the download was made, as its files' dates tell.
+        stamp: The time that stands for Canvas's late mark in `timestamp.txt`, if any.
         by_hand: The files came outside the LMS, in place of those that came through it.
         one_off: The student's id is for this assignment alone, as it may be a namesake's.
         notes: What an instructor should know, a sentence each. They hold students' words.
@@ -50,6 +51,7 @@ class Receipt:
     one_off: bool = False
     notes: tuple[str, ...] = ()
     by_hand: bool = False
+    stamp: str = ""
 
 
 def read_receipt(folder: Path) -> Receipt | None:

@@ -131,27 +131,25 @@ def _by_name(entry: Entry, assignment: str) -> Upload | None:
     return Upload(Sender("folder", printable(name)), replace(entry, parts=tuple(rest or [first])))
 
 
-def _unwrapped(entries: Sequence[Entry], assignment: str, label: str) -> Sequence[Entry]:
+def _unwrapped(
+    entries: Sequence[Entry], assignment: str, label: str, depth: int = _MAX_WRAPPERS
+) -> Sequence[Entry]:
     """Look inside a folder or a zip that holds the whole class, not one student."""
-    for _ in range(_MAX_WRAPPERS):
-        work = _work(entries)
-        if not work or _layout_of(entries):
-            break
-        top = work[0].parts[0]
-        if top != ".." and all(each.parts[0] == top and each.parts[1:] for each in entries):
-            inside = [replace(entry, parts=entry.parts[1:]) for entry in entries]
-            beside = []
-        elif len(work) == 1 and work[0].is_zip:
-            inside = _wrapped_zip(work[0])
-            beside = [entry for entry in entries if entry is not work[0]]
-        else:
-            break
-        named = [_by_name(entry, assignment) for entry in _work(inside)]
-        students = {upload.sender for upload in named if upload} if all(named) else set()
-        if not (_layout_of(inside) or len(students) > (top not in (label, assignment))):
-            break
-        entries = [*inside, *beside]
-    return entries
+    work = _work(entries)
+    if not (work and depth) or _layout_of(entries):
+        return entries
+    top = work[0].parts[0]
+    if top != ".." and all(each.parts[0] == top and each.parts[1:] for each in entries):
+        within, beside = [replace(entry, parts=entry.parts[1:]) for entry in entries], []
+    elif len(work) == 1 and work[0].is_zip:
+        within, beside = _wrapped_zip(work[0]), [each for each in entries if each is not work[0]]
+    else:
+        return entries
+    inside = _unwrapped(within, assignment, label, depth - 1)
+    named = [_by_name(entry, assignment) for entry in _work(inside)]
+    students = {upload.sender for upload in named if upload} if all(named) else set()
+    fewest = 1 if top in (label, assignment) else 2
+    return [*inside, *beside] if _layout_of(inside) or len(students) >= fewest else entries
 
 
 def _wrapped_zip(entry: Entry) -> list[Entry]:

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from priorkit.course.grading.lock import course_lock
 from priorkit.course.layout import Course
-from priorkit.course.lms.lateness import LatePolicy, time_of_late_mark
+from priorkit.course.lms.lateness import LatePolicy, seconds_late
 from priorkit.course.lms.receipts import (
     Receipt,
     earlier_folder,
@@ -20,9 +21,9 @@ from priorkit.course.lms.stored_marks import (
     CellKey,
     Mark,
     StoredMarks,
-    StoredSubmission,
     read_marks,
 )
+from priorkit.course.lms.text import slug
 from priorkit.course.lms.verdicts import read_verdict
 from priorkit.teaching.cells import CHECK, WRITTEN
 from priorkit.teaching.report import Report
@@ -72,9 +73,15 @@ class Standing:
     @property
     def label(self) -> str:
         """A name that tells namesakes apart."""
-        name = self.student.name
-        plain = not name or self.student.id.startswith(name)
-        return self.student.id if plain else f"{name} ({self.student.id})"
+        name, student = self.student.name, self.student.id
+        if name.lower() == student.lower():
+            return name
+        # An id made from a Canvas name, such as doejane-101, says all that the name does.
+        return (
+            student
+            if not name or student == f"{slug(name)}-{self.student.lms_id}"
+            else f"{name} ({student})"
+        )
 
 
 @dataclass(frozen=True)
@@ -102,6 +109,12 @@ def task_name(cell: Cell) -> str:
 
 def read_standings(course: Course, assignment: str) -> ClassMarks:
     course.require(assignment)
+    # Halfway through grading, old marks could be read beside a new record.
+    with course_lock(course):
+        return _read(course, assignment)
+
+
+def _read(course: Course, assignment: str) -> ClassMarks:
     with course.gradebook() as gradebook:
         stored, roster = read_marks(gradebook, assignment), read_roster(gradebook)
     folders, policy = submitted_folders(course, assignment), LatePolicy(course)
@@ -147,9 +160,8 @@ def _graded(
     attention = [*standing.attention, *verdict.attention]
     if submission.flagged:
         attention.append("Flagged in formgrader.")
-    if resubmitted and any(
-        mark.manual is not None and mark.needs_review for mark in submission.marks.values()
-    ):
+    unseen = any(m.manual is not None and m.needs_review for m in submission.marks.values())
+    if resubmitted and unseen and verdict.by_nbgrader:  # `priorkit grade` says this itself
         attention.append("Resubmitted: its manual marks may be those of the earlier version.")
     standing = replace(
         standing,
@@ -176,9 +188,9 @@ def _penalised(standing: Standing, stored: StoredMarks, policy: LatePolicy) -> S
     if not standing.marks:
         return standing
     submission = stored.submissions[standing.student.id]
-    seconds = _seconds_late(submission, stored.due, standing.late)
+    seconds = seconds_late(submission, stored.due, standing.receipt)
     if seconds == 0:
-        return replace(standing, late=False)
+        return standing
     penalty, attention = 0.0, list(standing.attention)
     for notebook, before in submission.penalties.items():
         marks = (mark for (name, _), mark in standing.marks.items() if name == notebook)
@@ -188,19 +200,8 @@ def _penalised(standing: Standing, stored: StoredMarks, policy: LatePolicy) -> S
             now = min(before, score)
             attention.append(
                 f"The gradebook holds a late penalty of {before:g}, which the course's late "
-                "policy does not give now. It is applied; grade again with --force to clear it."
+                "policy does not give now. It is applied; `priorkit grade` clears it."
             )
         penalty += now or 0.0
     late = standing.late or seconds is not None
     return replace(standing, late=late, penalty=penalty, attention=attention)
-
-
-def _seconds_late(
-    submission: StoredSubmission, due: dt.datetime | None, marked_late: bool
-) -> float | None:
-    """None if that cannot be known."""
-    times = [submission.timestamp, time_of_late_mark(due) if marked_late else None]
-    if due is None or not any(times):
-        return None
-    allowed = due + (submission.extension or dt.timedelta())
-    return max(0.0, (max(filter(None, times)) - allowed).total_seconds())

@@ -26,6 +26,7 @@ class Verdict:
     reports: Mapping[str, Report] = field(default_factory=dict)
     attention: Sequence[str] = ()
     repairs: Sequence[str] = ()
+    by_nbgrader: bool = False
 
 
 def read_verdict(
@@ -73,11 +74,15 @@ def _left_by_nbgrader(
             if name == TIMESTAMP_NAME or (autograded / name).exists()
         )
     )
-    return Verdict(current, reports=reports, attention=_unrecognised(graded, cells))
+    return Verdict(
+        current, reports=reports, attention=_unrecognised(graded, cells), by_nbgrader=True
+    )
 
 
 def _unrecognised(graded: Mapping[str, _Cells], cells: Sequence[Cell]) -> list[str]:
-    found = {(name, str(_grading(cell).get("grade_id"))) for name in graded for cell in graded[name]}
+    found = {
+        (name, str(_grading(cell).get("grade_id"))) for name in graded for cell in graded[name]
+    }
     if lost := [cell.id for cell in cells if cell.key not in found]:
         return [f"nbgrader did not find {len(lost)} of the graded cells. `priorkit grade` can."]
     return []

@@ -10,18 +10,18 @@ from priorkit.course.lms.standings import ClassMarks, Standing, task_name
 from priorkit.course.lms.stored_marks import Cell
 from priorkit.teaching.report import Report
 
-Outcome = Literal["right", "slip", "wrong", "error", "blank", "open"]
+Outcome = Literal["right", "part", "slip", "wrong", "error", "blank", "open"]
 # In the order in which they are drawn. The sign carries the meaning without the colour.
 OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "right": ("✓", "Full marks"),
-    "slip": ("≈", "Known misconception"),
-    "wrong": ("✗", "Other points lost"),
-    "error": ("!", "Error, crash or too slow"),
-    "blank": ("–", "Not attempted"),
+    "part": ("◐", "Part marks"),
+    "slip": ("≈", "Misconception"),
+    "wrong": ("✗", "Wrong"),
+    "error": ("!", "Error or too slow"),
+    "blank": ("–", "Blank"),
     "open": ("?", "No mark yet"),
 }
 _OUTCOME_OF: dict[str, Outcome] = {
-    "misconception": "slip",
     "not-attempted": "blank",
     "exception": "error",
     "timed-out": "error",
@@ -37,9 +37,11 @@ def outcome(standing: Standing, cell: Cell) -> Outcome:
     if given >= cell.points:
         return "right"
     if cell.written:
-        return "blank" if mark.manual is None else "wrong"
+        return "blank" if mark.manual is None else "part" if given else "wrong"
     report = standing.reports.get(task_name(cell))
-    return _OUTCOME_OF.get(report.status, "wrong") if report else "wrong"
+    if report and report.status == "misconception":
+        return "slip"
+    return "part" if given else _OUTCOME_OF.get(report.status if report else "", "wrong")
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def exercises(
         for standing in graded:
             students[outcome(standing, cell)].append(standing)
         scores = [score for each in graded if (score := each.score_of(cell)) is not None]
-        tried = [*students["slip"], *students["wrong"], *students["error"]]
+        tried = [*students["part"], *students["slip"], *students["wrong"], *students["error"]]
         failed = Counter(
             str(group.name)
             for standing in tried
