@@ -67,7 +67,8 @@ def follow(page, link):
     page.locator(".lm-DockPanel-tabBar .lm-TabBar-tab", has_text="start.ipynb").click()
     front(page).locator(".jp-Notebook .jp-WindowedPanel-outer").hover()
     page.mouse.wheel(0, 10_000)
-    front(page).get_by_role("link", name=link).last.click()
+    entry = front(page).locator(".jp-RenderedMarkdown", has_text="A sample")
+    entry.get_by_role("link", name=link).click()
     expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_contain_text("sample.ipynb")
 
 
