@@ -201,8 +201,9 @@ class _Desk:
             last.late,
             identity.one_off,
             tuple(notes),
+            tuple(bundle.remarks),
         )
-        arrival = Arrival(identity.student, "new", receipt, answers, notes)
+        arrival = Arrival(identity.student, "new", receipt, answers, [*bundle.remarks, *notes])
         if self._weigh(arrival):
             arrival.staged = self.staging / arrival.student
             bundle.write(arrival.staged)

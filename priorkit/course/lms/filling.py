@@ -65,7 +65,9 @@ def fill(
             if words(held) in _EXEMPT:
                 summary.add("Excused or not assigned, so left alone", f"{person.label}: {held}")
             elif standing.status not in final:
-                summary.withhold(standing, f"still shows {held}" if read_number(held) else "")
+                summary.withhold(
+                    standing, f"The file still shows {held}." if read_number(held) else ""
+                )
             else:
                 value = _scaled(sheet, marks, standing, maximum, summary)
                 text = write_number(value, mark, padded)

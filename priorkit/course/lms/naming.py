@@ -48,7 +48,7 @@ class Handout:
         return any(self._answers(sources) in (self.assignment, None) for sources in found)
 
     def arrange(self, bundle: Bundle) -> str | None:
-        """Rename and add notes. Returns the assignment answered, or None without a notebook."""
+        """Rename and add remarks. Returns the assignment answered, or None without a notebook."""
         read = {path: _sources(data) for path, data in bundle.files.items()}
         notebooks = {
             path: sources
@@ -56,12 +56,12 @@ class Handout:
             if sources is not None and path.suffix != ".superseded"
         }
         if not notebooks:
-            bundle.notes.insert(0, _no_notebook(list(bundle.files)))
+            bundle.remarks.append(_no_notebook(list(bundle.files)))
             return None
         answers = {path: self._answers(sources) for path, sources in notebooks.items()}
         ours = [path for path in notebooks if answers[path] == self.assignment]
         if not ours and (other := next(filter(None, answers.values()), None)):
-            bundle.notes.append(f"The notebook is of the assignment {other}.")
+            bundle.remarks.append(f"The notebook is of the assignment {other}.")
             return other
         candidates = ours or list(notebooks)
         worked = [path for path in candidates if not self._blank.issuperset(notebooks[path])]
@@ -70,7 +70,7 @@ class Handout:
             return self.assignment
         if len(distinct) > 1:
             names = some(map(str, distinct))
-            bundle.notes.append(f"More than one notebook: {names}. Grading picks one by content.")
+            bundle.remarks.append(f"More than one notebook: {names}. Grading picks one by content.")
         else:
             self._rename(bundle, distinct[0])
         return self.assignment

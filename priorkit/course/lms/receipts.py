@@ -40,7 +40,8 @@ class Receipt:
         stamp: The time that stands for Canvas's late mark in `timestamp.txt`, if any.
         by_hand: The files came outside the LMS, in place of those that came through it.
         one_off: The student's id is for this assignment alone, as it may be a namesake's.
-        notes: What an instructor should know, a sentence each. They hold students' words.
+        notes: What became of files that were not simply taken, a sentence each.
+        remarks: What is amiss with the notebook, until `priorkit grade` has its own say.
     """
 
     sender: Sender
@@ -50,6 +51,7 @@ class Receipt:
     late: bool = False
     one_off: bool = False
     notes: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
     by_hand: bool = False
     stamp: str = ""
 
@@ -60,8 +62,8 @@ def read_receipt(folder: Path) -> Receipt | None:
     try:
         if not (stored := files.read_state(path).get("receipt")):
             return None
-        nested = {"sender": Sender(**stored["sender"]), "notes": tuple(stored["notes"])}
-        return Receipt(**stored | nested)
+        nested = {name: tuple(stored[name]) for name in ("notes", "remarks")}
+        return Receipt(**stored | nested | {"sender": Sender(**stored["sender"])})
     except (ValueError, KeyError, TypeError) as error:
         raise PriorkitError(f"{path} is damaged. Delete it and collect again.") from error
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from priorkit.course.lms.download import Entry, Unreadable, check_size, inner_entries
@@ -20,6 +21,7 @@ _CANVAS = [
         r"(?P<name>[^ .]*?)(?P<late>_LATE)?_(?P<number>[0-9]{1,20})",
     )
 ]
+_LOW_ID_DIGITS = 2
 _MAX_WRAPPERS = 3
 _MAX_WRAPPED_MB = 1_000
 
@@ -50,7 +52,7 @@ def sort_download(
     entries = _unwrapped(entries, assignment, label)
     found = Sorted(layout or _layout_of(entries) or "folder")
     readers: dict[Layout, Callable[[Entry], Upload | None]] = {
-        "canvas": _from_canvas,
+        "canvas": partial(_from_canvas, numbered_names=not _has_low_ids(entries)),
         "moodle": _from_moodle,
         "folder": lambda entry: _by_name(entry, assignment),
     }
@@ -92,10 +94,10 @@ def _canvas_match(name: str) -> re.Match[str] | None:
     return next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)
 
 
-def _from_canvas(entry: Entry) -> Upload | None:
+def _from_canvas(entry: Entry, numbered_names: bool = False) -> Upload | None:
     for index, part in enumerate(entry.parts):
         if match := _canvas_match(part):
-            match = _past_numbered_name(match)
+            match = (numbered_names and _past_numbered_name(match)) or match
             name = part[: match.end("name")]
             parts = (match["file"] or match["entry"], *entry.parts[index + 1 :])
             return Upload(
@@ -107,16 +109,23 @@ def _from_canvas(entry: Entry) -> Upload | None:
     return None
 
 
-def _past_numbered_name(match: re.Match[str]) -> re.Match[str]:
-    """In `team_1_5021_88310_hw.ipynb` the 1 ends the name: no Canvas student has so low an id."""
-    if match["late"] or not match["name"] or len(match["number"]) > 2:
-        return match
+def _past_numbered_name(match: re.Match[str]) -> re.Match[str] | None:
+    """The reading of `team_1_5021_88310_hw.ipynb` in which the 1 ends the name.
+
+    A Canvas site has few users with ids below 100, and more attachments than users.
+    """
+    if match["late"] or not match["name"] or len(match["number"]) > _LOW_ID_DIGITS:
+        return None
     later = _CANVAS[1].fullmatch(match.string, match.end("number"))
-    longer = later and not later["name"] and len(later["number"]) > 2
-    # Attachments outnumber users, which tells this from the file `2027_hw.ipynb` of user 12.
-    if later and longer and (later["entry"] or int(later["attachment"]) > int(later["number"])):
-        return later
-    return match
+    if not later or later["name"] or len(later["number"]) <= _LOW_ID_DIGITS:
+        return None
+    return later if later["entry"] or int(later["attachment"]) > int(later["number"]) else None
+
+
+def _has_low_ids(entries: Sequence[Entry]) -> bool:
+    """Whether some file can only be read as that of a user with an id below 100."""
+    matches = filter(None, (_canvas_match(entry.parts[-1]) for entry in entries))
+    return any(len(m["number"]) <= _LOW_ID_DIGITS and not _past_numbered_name(m) for m in matches)
 
 
 def _by_name(entry: Entry, assignment: str) -> Upload | None:

@@ -126,7 +126,7 @@ def _read(course: Course, assignment: str) -> ClassMarks:
             "not graded" if who in folders else "no submission",
             receipt,
             late=bool(receipt and receipt.late),
-            attention=receipt.notes if receipt else (),
+            attention=(*receipt.remarks, *receipt.notes) if receipt else (),
         )
         # Granting an extension makes a submission that holds no marks.
         if who in stored.submissions and stored.submissions[who].marks:
@@ -157,7 +157,8 @@ def _graded(
     verdict = read_verdict(course, assignment, who, stored.cells, submission.marks)
     if not verdict.current or (resubmitted and not present):
         return replace(standing, status="out of date")
-    attention = [*standing.attention, *verdict.attention]
+    said = standing.receipt.remarks if standing.receipt and not verdict.by_nbgrader else ()
+    attention = [*verdict.attention, *(note for note in standing.attention if note not in said)]
     if submission.flagged:
         attention.append("Flagged in formgrader.")
     unseen = any(m.manual is not None and m.needs_review for m in submission.marks.values())

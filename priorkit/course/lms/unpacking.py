@@ -23,10 +23,11 @@ _COPY_NUMBER = re.compile(r"(-[0-9]+| ?\([0-9]+\))+(?=\.ipynb$)")
 
 @dataclass
 class Bundle:
-    """Files by their path in the student's folder, and notes on what was not taken."""
+    """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s."""
 
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     timestamp: bytes | None = None
     unpacked_bytes: int = 0
     unpacked_files: int = 0

@@ -29,7 +29,6 @@ def test_canvas(course):
         "李明_104_9004_sample.ipynb.json": "李明-104",
         "शर्माप्रिया_105_9005_sample.ipynb": "शर्माप्रिया-105",
         "team_1_106_9006_sample.ipynb": "team-1-106",
-        "early_7_9007_2027_1_hw.ipynb": "early-7",
     }
     others = {
         "pdf_110_9010_essay.pdf": b"%PDF",
@@ -50,10 +49,15 @@ def test_canvas(course):
         "empty-113/sample/sample.ipynb": b"",
     }
     assert roster(course)["van-der-berg-ann-102"] == (None, "van_der_berg_ann", "102")
-    assert len(roster(course)) == 11
+    assert len(roster(course)) == 10
     for listed in ["only essay.pdf", "a link", "a text entry", "empty or damaged", "notes.txt"]:
         assert listed in said
     assert "Marked late by Canvas: text-112, van-der-berg-ann-102. " in said
+
+
+def test_a_small_canvas_site_has_low_ids(course):
+    collect(course, {"al_7_340_hw.ipynb": b"", "bo_12_345_2027_hw.ipynb": b""})
+    assert list(roster(course)) == ["al-7", "bo-12"]
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])

@@ -107,7 +107,7 @@ def test_canvas(from_canvas):
     for template, marks in as_saved(CANVAS):
         said = assert_filled(template, marks)
     assert "gone-105: no row has the Canvas id 105" in said
-    assert "ng-104: still shows 3.00" in said
+    assert "ng-104: The file still shows 3.00" in said
     assert "STUDENT, TEST" in said
     assert_filled(CANVAS, POINTS, encoding="cp1252")
     split = "LastName,FirstName,ID,Section,sample (9)\n Points Possible,,,,7\nDoe,Jane,101,A,{}\n"

@@ -63,6 +63,8 @@ def test_only_a_final_mark_is_written(course):
     assert rows["again"]["sample_mean"] == rows["pdf"]["points_so_far"] == ""
     listed = {line.strip() for line in said.splitlines() if line.startswith("  ")}
     assert listed == {"unmarked", "error", "pdf", "again", "new", "absent"}
+    assert "4 marks out of 14." in said
+    assert "No mark was written for 5 submissions" in said
 
 
 def test_students_text_is_never_a_formula(course):
