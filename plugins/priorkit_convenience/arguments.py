@@ -36,7 +36,7 @@ def interval(name: str, ends: Any) -> tuple[float, float]:
         raise pk.BayesError(f"{name} must be a pair (low, high), not {ends!r}") from None
     low, high = (number(f"each end of {name}", end, finite=False) for end in (low, high))
     if not low < high:
-        raise pk.BayesError(f"{name} needs low < high, not ({low:g}, {high:g})")
+        raise pk.BayesError(f"{name} needs low < high, not ({low:.15g}, {high:.15g})")
     return low, high
 
 

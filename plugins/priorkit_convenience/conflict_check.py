@@ -34,13 +34,14 @@ class Conflict:
 
     def __str__(self) -> str:
         p = f"{self.p_value:.2g}" if self.p_value else f"exp({self.log_p_value:.6g})"
+        observed = f"{self.observed:,.0f}" if abs(self.observed) > 1e5 else f"{self.observed:.6g}"
         simulated = f", from {self.draws:,} simulations" if self.draws else ""
         verdict = (
-            f"is {self.side}er than the prior expected: the prior, the model or the data is at fault"
+            f"is {self.side}er than predicted: suspect the prior, the model or the data"
             if self.p_value < 0.05
             else "is no surprise to the prior"
         )
-        return f"The {self.statistic}, {self.observed:.6g}, {verdict} (p = {p}{simulated})."
+        return f"The {self.statistic}, {observed}, {verdict} (p = {p}{simulated})."
 
 
 def conflict(
@@ -110,9 +111,10 @@ def _exact(prior: pk.Distribution, model: pk.Model, x: Array) -> tuple[str, floa
         name: str, value: float, law: pk.Distribution, pivot: Callable[[Any], Any]
     ) -> tuple[str, float, float, float]:
         """For a statistic that is at most `value` when a draw of `law` is at most `pivot`."""
-        low, high = (
-            _log_average(prior, model, lambda t, f=f: f(pivot(t))) for f in (law.logcdf, law.logsf)
-        )
+        if value == 0:
+            return name, value, -math.inf, 0.0
+        low = _log_average(prior, model, lambda theta: law.logcdf(pivot(theta)))
+        high = _log_average(prior, model, lambda theta: law.logsf(pivot(theta)))
         return name, value, low, high
 
     if isinstance(model, pk.Binomial):
@@ -138,16 +140,12 @@ def _exact(prior: pk.Distribution, model: pk.Model, x: Array) -> tuple[str, floa
         chi_squared = pk.Gamma(len(x) / 2, rate=0.5)
         return averaged("sum of squares", squares, chi_squared, lambda t: squares * t**power)
     raise pk.BayesError(
-        f"{model!r} has no single sufficient statistic to check: choose one, as in statistic=np.mean"
+        f"{model!r} has no one statistic to check: choose one, as in statistic=np.mean"
     )
 
 
 def _log_average(prior: pk.Distribution, model: pk.Model, log_tail: Callable[[Any], Any]) -> float:
     """log E[tail(theta)]. As a marginal likelihood it is found in logs, however small it is."""
-    if log_tail(prior.median()) == -math.inf and np.all(
-        log_tail(prior.ppf([1e-300, 1 - 1e-16])) == -np.inf
-    ):
-        return -math.inf
     return prior.log_marginal(pk.CustomModel(lambda theta, _: log_tail(theta), model.support), 0)
 
 

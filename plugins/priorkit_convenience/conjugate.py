@@ -65,6 +65,19 @@ class NaturalConjugate:
         )
         return float(after - before + pk.vectorized(log_h)(np.ravel(data)).sum())
 
+    def explain(self) -> pk.Explanation:
+        """The prior as an imaginary sample, and how it updates."""
+        steps = [
+            rf"`{self!r}` has a density in $\eta$ proportional to $\exp(s \eta - m A(\eta))$.",
+            r"A sample of size $n$ adds $n$ to $m$, and its total of $T$ to $s$.",
+        ]
+        if self.m:
+            averages = ", ".join(f"{total / self.m:.6g}" for total in np.ravel(self.s))
+            steps.insert(
+                1, f"That is a sample of size {self.m:g} in which $T$ averaged {averages}."
+            )
+        return pk.Explanation("A conjugate prior", steps)
+
     def _statistics(self, data: ArrayLike) -> NDArray[np.float64]:
         """T of each observation, one to a row."""
         observations = np.atleast_1d(finite_array("data", data))
@@ -100,9 +113,9 @@ class NaturalConjugate:
                 )
             if self.log_kernel(inner) > logs[usable].max() - 20:
                 raise pk.BayesError(
-                    f"A stops being finite near eta = {round(inner, 9) + 0.0:.4g}, where the density "
-                    "is not yet negligible. If the natural parameters end there, say so with "
-                    "support=. If A overflows, rewrite it, say with np.logaddexp"
+                    f"A stops being finite near eta = {round(inner, 9) + 0.0:.4g}, where the "
+                    "density is not yet negligible. If the natural parameters end there, say so "
+                    "with support=. If A overflows, rewrite it, say with np.logaddexp"
                 )
 
 

@@ -73,7 +73,7 @@ class DirichletProcess:
         if np.isnan(points).any():
             raise pk.BayesError("the threshold is NaN")
         below = np.searchsorted(self.data, points, side="right")
-        if self.guess is None:
+        if self.guess is None or not self.concentration:
             return below, self.weight - below
         return (
             below + self.concentration * self.guess.cdf(points),
@@ -95,15 +95,15 @@ class DirichletProcess:
 
     def draw(self, rng: Seed = None) -> tuple[Array, Array]:
         """One random F, as its atoms in increasing order and their probabilities."""
-        generator = np.random.default_rng(rng)
+        generator, real = np.random.default_rng(rng), self.concentration < self.weight
         atoms, weights = self.data, generator.standard_exponential(len(self.data))
         if self.guess is not None and self.concentration:
             fresh = self._broken_stick(generator)
-            share = generator.standard_gamma(self.concentration) if len(atoms) else 1.0
+            share = generator.standard_gamma(self.concentration) if real else 1.0
             atoms = np.concatenate([atoms, self.guess.rvs(len(fresh), generator)])
             order = np.argsort(atoms)
             atoms, weights = atoms[order], np.concatenate([weights, share * fresh])[order]
-        return atoms, weights / (weights.sum() if self.weight else 1)
+        return atoms, weights / weights.sum()
 
     def simulate(self, statistic: Statistic, draws: int = 4000, rng: Seed = None) -> Array:
         """Draws of `statistic(atoms, probabilities)`, a feature of F; `np.dot` gives its mean."""

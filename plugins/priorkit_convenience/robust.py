@@ -73,9 +73,10 @@ class Sensitivity:
         width = self.high - self.low
         ratio = abs(self.estimate) / width if 0 < width < math.inf else 1
         digits = 4 + int(math.log10(max(ratio, 1)))
+        estimate, low, high = (f"{x:.{digits}g}" for x in (self.estimate, self.low, self.high))
         return (
-            f"The estimate is {self.estimate:.{digits}g}. If {100 * self.doubt:g}% of the prior "
-            f"were wrong, it could be anywhere from {self.low:.{digits}g} to {self.high:.{digits}g}."
+            f"The estimate is {estimate}. If {100 * self.doubt:g}% of the prior "
+            f"were wrong, it could be anywhere from {low} to {high}."
         )
 
 
@@ -93,7 +94,7 @@ def sensitivity(
     `of=lambda theta: theta > 0` for a posterior probability.
 
     >>> print(sensitivity(pk.Normal(0, sd=1), pk.NormalMean(sd=1), 4))
-    The estimate is 2. If 10% of the prior were wrong, it could be anywhere from 1.953 to 4.505.
+    The estimate is 2. If 10% of the prior were wrong, it could be anywhere from 1.863 to 4.597.
     """
     proper_prior(prior, "a sensitivity analysis")
     doubt = fraction("doubt", doubt)
@@ -139,18 +140,22 @@ def _strongest(
     """The largest pull and its place, found by zooming in on the best few peaks of the scan."""
     if logs.max() == -np.inf:
         return 0.0, math.nan
+    if logs.max() == np.inf:  # the estimand overflows, so leave out all from there on
+        first = np.abs(theta[logs == np.inf]).min()
+        theta, logs = theta[np.abs(theta) < first], logs[np.abs(theta) < first]
     for end, inward in ((0, 20), (-1, -21)):
         if logs[end] == logs.max() and logs[end] > logs[inward] + 1e-3:  # still growing at the end
-            return math.inf, float(theta[end] * math.inf if abs(theta[end]) > 1e300 else theta[end])
+            return math.inf, float(theta[end] * math.inf if abs(theta[end]) > 1e30 else theta[end])
     padded = np.pad(logs, 1, constant_values=-np.inf)
     peaks = np.flatnonzero((logs > padded[:-2]) & (logs >= padded[2:]))
-    found = []
-    for peak in peaks[np.argsort(logs[peaks])[-4:]]:
-        grid, heights, best = theta, logs, int(peak)
-        for _ in range(9):
-            left, middle, right = grid[np.clip([best - 1, best, best + 1], 0, len(grid) - 1)]
-            grid = np.append(np.linspace(left, middle, 17)[:-1], np.linspace(middle, right, 17))
-            heights = log_pull(grid)
-            best = int(np.argmax(heights))
-        found.append((float(np.exp(heights[best])), float(grid[best])))
-    return max(found)
+    best = peaks[np.argsort(logs[peaks])[-4:]]
+    # One row for each peak: its left neighbour, itself and its right neighbour.
+    around = np.array([-1, 0, 1])
+    brackets = theta[np.clip(best[:, None] + around, 0, len(theta) - 1)]
+    for _ in range(6):
+        left, middle, right = brackets.T
+        grid = np.vstack([np.linspace(left, middle, 65)[:-1], np.linspace(middle, right, 65)]).T
+        heights = log_pull(grid.ravel()).reshape(grid.shape)
+        best = np.clip(heights.argmax(axis=1, keepdims=True) + around, 0, grid.shape[1] - 1)
+        brackets = np.take_along_axis(grid, best, axis=1)
+    return float(np.exp(heights.max())), float(grid.flat[heights.argmax()])

@@ -54,19 +54,19 @@ def imaginary_sample(m: int = 10, share: float = 0.2) -> pk.Results:
 
     _, (natural, usual) = plt.subplots(1, 2)
     eta, theta = np.linspace(-5, 4, 300), np.linspace(0.01, 0.99, 197)
-    for belief, label, style in [(prior, "prior", "--"), (posterior, "posterior", "-")]:
+    for belief, label, style in [(posterior, "posterior", "-"), (prior, "prior", "--")]:
         natural.plot(eta, belief.distribution.pdf(eta), style, label=label)
-        in_theta = belief.distribution.transform("expit")
-        usual.plot(theta, in_theta.pdf(theta), style)
-    s = m * share + 3
-    beta = pk.Beta(s, m + 10 - s)
+        usual.plot(theta, belief.distribution.transform("expit").pdf(theta), style)
+    beta = pk.Beta(posterior.s, posterior.m - posterior.s)  # type: ignore[operator]
     usual.plot(theta[::8], beta.pdf(theta[::8]), "ko", ms=4, mfc="none", label="Beta(s, m − s)")
-    natural.set(xlabel="log-odds η", ylabel="density", title="In the natural parameter")
+    natural.set(xlabel="log-odds η", ylabel="density", title="In the natural parameter", ylim=0)
     usual.set(xlabel="chance of heads θ", title="In the usual parameter")
     natural.legend()
+    usual.margins(y=0.15)
+    usual.set_ylim(bottom=0)
     usual.legend()
 
-    mean = in_theta.mean()
+    mean = posterior.distribution.transform("expit").mean()
     return {
         "posterior": str(posterior),
         "posterior mean of θ": mean,
@@ -166,7 +166,7 @@ def conjugate_pairs(pair: str = "Poisson") -> pk.Results:
         "uniform": (pk.BilateralPareto(1, 2, 2), pk.UniformEndpoints(), [0.4, 1.7, 3.1, 2.2]),
     }[pair]
     posterior = prior.update(model, data)
-    posterior.plot()
+    posterior.plot().set_title(f"The posterior is {posterior}")
 
     point = posterior.mean()
     by_bayes = model.log_likelihood(point, data) + prior.logpdf(point) - posterior.logpdf(point)
@@ -220,9 +220,10 @@ def weighted_average(prior_sd: float = 2.0, n: int = 5) -> pk.Results:
     earlier = pk.Flat().update(pk.NormalMean(sd=sigma / np.sqrt(m)), 1)  # m of them, with mean 1
     pooled = earlier.update(pk.NormalMean(sd=sigma), data)
 
-    _, (beliefs, weights) = plt.subplots(1, 2, width_ratios=[3, 2])
-    posterior.plot(beliefs)
-    beliefs.set(xlabel="μ", xlim=(-6, 9))
+    figure, (beliefs, weights) = plt.subplots(1, 2, width_ratios=[3, 2])
+    posterior.plot(beliefs).legend().remove()
+    figure.legend(loc="outside lower center", ncols=3)
+    beliefs.set(xlabel="μ")
     sizes = np.linspace(0, 50, 201)
     weights.plot(sizes, sizes / (m + sizes), color="grey")
     weights.plot(n, n / (m + n), "ko", clip_on=False)

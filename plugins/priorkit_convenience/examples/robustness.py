@@ -92,11 +92,11 @@ def fatter_tails(x: float = 4.0, doubt: float = 0.1) -> pk.Results:
     ---
     Near zero all three priors shrink $x$ by about half. At $x = 4$ the normal prior still gives
     [[2|normal prior]], the Cauchy gives [[3.435|Cauchy prior]] beside the rule of thumb's
-    [[3.5|x − 2/x]], and the mixture gives [[2.66|mixture]]. The mixture's vague part has grown
-    from 10% to [[39%|weight of the vague part]].
+    [[3.5|x − 2/x]], and the mixture gives [[2.86|mixture]]. The mixture's vague part has grown
+    from 10% to [[44%|weight of the vague part]].
 
     With a tenth of the normal prior in doubt, the mean could be anywhere from
-    [[1.95|least possible mean]] to [[4.50|greatest possible mean]]. Move `x` to 1 and that range
+    [[1.86|least possible mean]] to [[4.60|greatest possible mean]]. Move `x` to 1 and that range
     closes up: a prior's tails matter only when the data land in them.
 
     In a conflict, **the source with the thinner tails wins**. We have chosen to trust the data. If
@@ -123,7 +123,7 @@ def fatter_tails(x: float = 4.0, doubt: float = 0.1) -> pk.Results:
     bounds = sensitivity(normal, model, x, doubt=doubt)
     return results | {
         "x − 2/x": x - 2 / x,
-        "weight of the vague part": posterior.weights[1],
+        "weight of the vague part": mixture.update(model, x).weights[1],  # type: ignore[attr-defined]
         "least possible mean": bounds.low,
         "greatest possible mean": bounds.high,
     }
@@ -188,7 +188,7 @@ def three_risks(prior_scale: float = 1.0) -> pk.Results:
 
 @pk.example(
     title="A median, with and without a prior",
-    sliders={"concentration": [0, 1, 5, 20, 50, 200, 1000], "guess": (15, 45, 1)},
+    sliders={"concentration": [0, 1, 5, 20, 50, 200, 1000], "guess": (15, 40, 1)},
 )
 def median_two_ways(concentration: int = 50, guess: int = 40) -> pk.Results:
     r"""In 1882 Simon Newcomb timed light 66 times over a course near Washington. His readings, in
@@ -228,25 +228,30 @@ def median_two_ways(concentration: int = 50, guess: int = 40) -> pk.Results:
     Neither can see a fault that all the readings share. Today's speed of light puts the true
     time near 33: the median of Newcomb's $F$ was itself too low.
     """
-    data, t = newcomb(), np.linspace(18, 42, 481)
+    data, t = newcomb(), np.linspace(13, 43, 601)
     posterior = DirichletProcess(concentration, pk.Normal(guess, sd=5)).update(data)
     median, bootstrap = posterior.quantile(0.5), DirichletProcess(0).update(data).quantile(0.5)
     density = np.mean(np.abs(data - np.median(data)) <= 2) / 5  # five whole-number readings wide
     classical = pk.Normal(np.median(data), sd=1 / np.sqrt(4 * len(data) * density**2))
 
-    _, (left, right) = plt.subplots(1, 2, sharey=True)
+    figure, (left, right) = plt.subplots(1, 2, sharey=True)
+    blue = pk.COLORS["blue"]
     for seed in range(12):
         atoms, weights = posterior.draw(rng=seed)
         label = "draws of F" if seed == 0 else None
-        left.step(atoms, weights.cumsum(), "C0", where="post", lw=0.7, alpha=0.6, label=label)
+        left.step(atoms, weights.cumsum(), where="post", color=blue, lw=0.7, alpha=0.6, label=label)
     left.ecdf(data, color="black", linestyle="--", lw=1.5, label="the data")
-    left.set(xlabel="reading t", ylabel="probability of at most t", xlim=(10, 55), title="F")
+    left.set(
+        xlabel="reading t",
+        ylabel="probability of at most t",
+        xlim=(10, 55),
+        title="The distribution F",
+    )
     right.plot(t, median.cdf(t), label="posterior")
     right.plot(t, bootstrap.cdf(t), "-.", label="bootstrap")
     right.plot(t, classical.cdf(t), "k:", label="no prior")
     right.set(xlabel="t", title="The median of F")
-    left.legend(loc="lower right")
-    right.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=5)
     return {
         "sample median": classical.mean(),
         "its standard error": classical.std(),

@@ -117,7 +117,7 @@ def _uneven_bases(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     for count in (1, 2, 3):
         x = np.linspace(-2, 2, 9)
         features = np.array([x, np.abs(x), x > 0])[:count]
-        yield _problem(rng, features, rng.permutation(9) + 1.0)
+        yield _problem(rng, features, rng.permutation(np.linspace(1, 9, 9)))
 
 
 def _awkward_problems(rng: np.random.Generator) -> Iterator[pk.Inputs]:

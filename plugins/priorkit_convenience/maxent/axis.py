@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,11 +39,15 @@ class Axis:
             return self.high - self.scale * np.exp(-u), math.log(self.scale) - u
         return self.centre + self.scale * np.sinh(u), math.log(self.scale / 2) + np.logaddexp(u, -u)
 
+    def without(self, row: int) -> "Axis":
+        """The same problem with one constraint left out."""
+        return replace(self, terms=lambda x: np.delete(self.terms(x), row, axis=0))
+
     def coordinate(self, points: Sequence[float]) -> Array:
         """The u of each point that is inside the support."""
         x = np.array([point for point in points if self.low < point < self.high])
         if math.isinf(self.low) and math.isinf(self.high):
-            return np.arcsinh((x - self.centre) / self.scale)
+            return np.asarray(np.arcsinh((x - self.centre) / self.scale))
         above = x - self.low if math.isfinite(self.low) else self.scale
         below = self.high - x if math.isfinite(self.high) else self.scale
         return np.asarray(np.log(above) - np.log(below))

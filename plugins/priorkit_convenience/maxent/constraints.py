@@ -96,7 +96,13 @@ class Constraints:
         for row, (values, target) in zip(gaps, pairs, strict=True):
             row[:] = values - target
             row[np.abs(row) < 4e-16 * abs(target)] = 0  # 0.1 + 0.2 meets a target of 0.3
+        if self.mean is not None and self.variance is not None:
+            rounding = 1e-15 * (abs(self.mean) * math.sqrt(self.variance) + self.variance)
+            gaps[1, np.abs(gaps[1]) < rounding] = 0
         return gaps
+
+    def gap(self, row: int, x: Any) -> Array:
+        return np.asarray(self.gaps(np.ravel(x))[row].reshape(np.shape(x)))
 
     def uncentred(self, eta: Array) -> tuple[float, ...]:
         """The multipliers of `names`, from those of `gaps`."""

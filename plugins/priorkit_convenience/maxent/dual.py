@@ -22,25 +22,39 @@ def log_total(logs: Array) -> float:
     return top + math.log(np.exp(logs - top).sum()) if math.isfinite(top) else top
 
 
-def spreads(gaps: Array, log_p: Array) -> Array:
-    """Each gap's root mean square, the unit in which a missed target is measured."""
-    squares = gaps**2 @ np.exp(log_p)
-    return np.sqrt(np.where(squares > 0, squares, 1.0))
+def spreads(gaps: Array, log_p: Array, power: int = 1) -> Array:
+    """Each gap's typical size: its mean magnitude or, with power 2, its root mean square."""
+    moments = np.abs(gaps) ** power @ np.exp(log_p)
+    return np.asarray(np.where(moments > 0, moments, 1.0) ** (1 / power))
+
+
+def miss_units(gaps: Array, log_p: Array) -> Array:
+    """The unit in which each missed target is judged, which a heavy tail cannot inflate."""
+    # A gap of one sign, as from a probability of 0, can shrink but never balance.
+    balances = gaps.min(axis=1) * np.sign(gaps.max(axis=1)) < 0
+    return np.where(balances, spreads(gaps, log_p), np.abs(gaps).max(axis=1).clip(1e-300))
+
+
+def largest_miss(gaps: Array, log_p: Array) -> float:
+    return float(np.max(np.abs(gaps @ np.exp(log_p)) / miss_units(gaps, log_p), initial=0))
 
 
 def newton_step(gaps: Array, log_p: Array) -> tuple[Array, float]:
     """The step in eta, and the squared standardised distance from the targets (0 to 1).
 
-    Posed as least squares, the step survives redundant constraints and features of any size.
+    Through singular values, the step survives redundant constraints and features of any size.
     """
-    root_p, units = np.exp(log_p / 2), spreads(gaps, log_p)
-    design = gaps.T * root_p[:, None] / units
-    step = np.linalg.lstsq(design, -root_p, rcond=1e-12)[0]
-    return step / units, float(np.sum((design @ step) ** 2))
+    units = spreads(gaps, log_p, power=2)
+    design = gaps.T * np.exp(log_p / 2)[:, None] / units
+    _, sizes, axes = np.linalg.svd(design, full_matrices=False)
+    kept = sizes > 1e-12
+    misses = axes[kept] @ (gaps @ np.exp(log_p) / units) / sizes[kept]
+    return -(misses / sizes[kept]) @ axes[kept] / units, float(misses @ misses)
 
 
 def step_length(log_p: Array, change: Array, most_at_a_point: float = 1.0) -> float:
     """How much of Newton's step to take: less if it overshoots, more while that pays."""
+    log_p = log_p - log_total(log_p)  # again, to clear the rounding left by large logs
     length, reached = 1.0, log_total(log_p + change)
     while not reached < 1e-14 and length > 0:
         length /= 2
@@ -54,14 +68,27 @@ def step_length(log_p: Array, change: Array, most_at_a_point: float = 1.0) -> fl
     return length
 
 
-def has_converged(distance: float, previous: float) -> bool:
+def has_converged(gaps: Array, log_p: Array, distance: float, previous: float) -> bool:
     """Whether the targets are met, or are so nearly met that rounding stops any progress."""
-    return distance < 1e-25 or previous / 2 < distance < 1e-18
+    stalled = previous / 2 <= distance < 1e-18
+    if not (stalled or distance < 1e-25):
+        return False
+    return largest_miss(gaps, log_p) < (1e-9 if stalled else 1e-12)
 
 
 def proves_infeasible(tilt: Array) -> bool:
     """Whether `eta @ gaps` is negative everywhere, so that no distribution gives it mean zero."""
     return bool(tilt.max() < -0.5)
+
+
+def _is_a_face(gaps: Array, staying: NDArray[np.bool_]) -> bool:
+    """Whether the staying points lie in a flatter space than the rest, as on a boundary."""
+    if staying.all() or not staying.any():
+        return False
+    scaled = gaps / spreads(gaps, np.where(staying, 0, -np.inf))[:, None]
+    scaled /= np.abs(scaled).max(axis=0).clip(1e-300)
+    inner, whole = (np.linalg.matrix_rank(x, rtol=1e-12) for x in (scaled[:, staying], scaled))
+    return bool(inner < whole)
 
 
 @np.errstate(all="ignore")
@@ -80,7 +107,7 @@ def solve_on_points(gaps: Array, log_base: Array) -> tuple[Array | None, Array]:
         step, distance = newton_step(gaps, log_p)
         change = step @ gaps
         # Near an ordinary solution nothing moves. A point that still does is on its way to zero.
-        if distance < 1e-12 and not (staying := change > -0.5).all():
+        if distance < 1e-12 and _is_a_face(gaps, staying := change > -0.5):
             try:
                 on_face = solve_on_points(gaps[:, staying], log_base[staying])[1]
             except (pk.InfeasibleError, pk.AccuracyError):
@@ -88,7 +115,7 @@ def solve_on_points(gaps: Array, log_base: Array) -> tuple[Array | None, Array]:
             else:
                 log_p[staying], log_p[~staying] = on_face, -np.inf
                 return None, log_p
-        if has_converged(distance, previous):
+        if has_converged(gaps, log_p, distance, previous):
             return eta, log_p
         eta, previous = eta + step_length(log_p, change) * step, distance
     raise pk.AccuracyError("the constraints are too near the edge of what is feasible to be solved")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Sequence, Set as AbstractSet
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,18 @@ class MaxEntropy:
         factors = [f"{self.base!r}"] * (self.base is not None)
         factors += [f"exp({' + '.join(terms).replace('+ -', '- ')})"] * bool(self.features)
         return f"p(x) is proportional to {' * '.join(factors) or 1}"
+
+    def explain(self) -> pk.Explanation:
+        """Why this is the maximiser, with its own numbers."""
+        base = "a flat measure" if self.base is None else f"`{self.base!r}`"
+        fixed = ", ".join(f"`{feature}`" for feature in self.features) or "nothing"
+        steps = [
+            f"Entropy is taken relative to {base}, with the expectation of {fixed} held fixed.",
+            r"Any $q$ that meets the constraints has entropy $H(p) - KL(q, p)$, if $p$ meets them "
+            r"and is the base times $e^{\eta \cdot T(x)}$. So such a $p$ is the maximiser.",
+            f"Solving for the multipliers: `{self}`.",
+        ]
+        return pk.Explanation("Maximum entropy", steps)
 
 
 def max_entropy(
@@ -155,7 +168,7 @@ def _listed(support: Any) -> Array | None:
 def _refuse_too_many(count: float) -> None:
     if count > MAX_VALUES:
         raise pk.BayesError(
-            f"the support has {count:,.0f} values, over the limit of {MAX_VALUES:,}: use an interval"
+            f"{count:,.0f} values are over the limit of {MAX_VALUES:,}: use an interval"
         )
 
 
@@ -197,13 +210,16 @@ def _on_integers(
         return _on_values(np.arange(low, high + 1), constraints, base)
     constraints.refuse_the_impossible(low, high, discrete=True)
     mean = constraints.mean
-    if base is None and constraints.only_mean_and_variance and constraints.variance is None:
-        if math.isinf(high - low) and (mean is None or (math.isinf(low) and math.isinf(high))):
+    if base is None and constraints.only_mean_and_variance and math.isinf(high - low):
+        # On a half-line the geometric has the most entropy, and no solution is more spread out.
+        room = math.inf if mean is None else min(mean - low, high - mean)
+        variance, most = constraints.variance, room * (room + 1) * (1 + 1e-12)
+        if math.isinf(room) if variance is None else variance > most:
             raise NoMaximiserError(
-                "no maximiser: nothing limits the spread over these whole numbers, so the entropy "
-                "can be made as large as you like"
+                "no maximiser: over these whole numbers the entropy keeps rising as mass is sent "
+                "further out. Bound the support, or state a mean and a small enough sd"
             )
-        if (low, high) == (0, math.inf) and mean:
+        if low == 0 and mean and variance is None:
             return pk.NegativeBinomialCount(1, 1 / (1 + mean)), np.array([-math.log1p(1 / mean)])
     if mean is None:
         mean = base.median() if base is not None and base.is_proper else 0.0
@@ -267,20 +283,37 @@ def _on_interval(
             known := closed_form(low, high, constraints.mean, constraints.variance)
         ):
             return known[0], np.array(known[1])
-    marks = marks + constraints.points
+    marks = marks + constraints.points + _landmarks(base)
     centre = constraints.mean or 0.0
-    if base is not None and base.is_proper:
-        marks += list(base.ppf(special.ndtr(np.arange(-6.0, 7))))
 
     def terms(x: Array) -> Array:
         return np.vstack([_log_base(base, x), constraints.gaps(x)])
 
     with np.errstate(all="ignore"):
-        eta, peaks = solve_on_interval(stretched(terms, low, high, centre), marks)
+        eta, peaks, sizes = solve_on_interval(stretched(terms, low, high, centre), marks)
     prior = pk.from_logpdf(
         _Tilt(constraints, base, tuple(eta)),
         (low, high),
         points=sorted({x for x in marks + peaks if low < x < high}),
         name=f"MaxEntropy(support=({low:g}, {high:g}), given {', '.join(constraints.names)})",
     )
+    # The library integrates by another method, so this catches a feature that either one missed.
+    for row, size in enumerate(sizes):
+        try:
+            miss = prior.expect(partial(constraints.gap, row), points=marks)
+        except pk.AccuracyError:  # a logarithm at an end, which only our own axis can follow
+            continue
+        if not abs(miss) < 1e-6 * size:
+            raise pk.AccuracyError(
+                f"the constraint on {constraints.names[row]} could not be met to 6 digits. If it "
+                "has a jump or a narrow feature, say where with points="
+            )
     return prior, eta
+
+
+def _landmarks(base: pk.Distribution | None) -> list[float]:
+    if isinstance(base, pk.Mixture):
+        return [x for component in base.components for x in _landmarks(component)]
+    if base is None or not base.is_proper:
+        return []
+    return [float(x) for x in base.ppf(special.ndtr(np.arange(-3.0, 4)))]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-
 import priorkit as pk
 from priorkit_convenience.arguments import fraction, interval, number
 from priorkit_convenience.widest_member.beta import widest_beta
@@ -39,7 +38,7 @@ def widest(
 
     >>> beta = widest(pk.Beta, 0.1, 0.4, mass=0.9)
     >>> round(beta.alpha, 2), round(beta.beta, 2)
-    (5.28, 16.28)
+    (5.24, 15.51)
 
     Args:
         family: Beta, Gamma, InverseGamma, Exponential, LogNormal, Normal, Cauchy or StudentT.
@@ -63,19 +62,32 @@ def widest(
     solve, (start, end) = _FAMILIES[family]
     if low < start or high > end or (low, high) == (start, end):
         raise pk.InfeasibleError(
-            f"a {family.__name__} lives on ({start:g}, {end:g}), so the interval must be a part of "
+            f"{family.__name__} lives on ({start:g}, {end:g}), so the interval must be a part of "
             f"that range, and not ({low:g}, {high:g})"
         )
     fixed = {} if df is None else {"df": number("df", df)}
     try:
         member: Family = solve(low, high, mass, **fixed)
-        # Rounding the parameters to floats moves the mass by about this much.
-        rounding = 1e-15 * max(abs(low), abs(high)) / (high - low) if high < math.inf else 0
-        allowed = min(1e-8 + rounding, 1e-4) * min(mass, 1 - mass) + 1e-15
-        if abs(member.probability(low, high) - mass) <= allowed:
+        if not member.is_proper:  # its rate underflowed
+            raise OverflowError
+        # If the search ran out of floats while thinning one tail, that end does not bind.
+        if low > start and member.cdf(low) < 1e-290:
+            member = solve(start, high, mass, **fixed)
+        elif high < end and member.sf(high) < 1e-290:
+            member = solve(low, end, mass, **fixed)
+        if abs(member.probability(low, high) - mass) <= _allowed_miss(family, low, high, mass):
             return member
     except ArithmeticError:
         pass
     raise pk.AccuracyError(
-        f"floats cannot hold a {family.__name__} with mass {mass:g} in ({low!r}, {high!r})"
+        f"floats cannot hold the {family.__name__} with mass {mass:g} in ({low!r}, {high!r})"
     )
+
+
+def _allowed_miss(family: type, low: float, high: float, mass: float) -> float:
+    """Eight digits, or what rounding the parameters leaves in a narrow interval, but at least 4."""
+    rounding = 1e-15 * max(abs(low), abs(high)) / (high - low) if math.isfinite(high - low) else 0
+    if family is pk.LogNormal and rounding:
+        rounding *= 1 + abs(math.log(high))
+    smaller = min(mass, 1 - mass)
+    return min((1e-8 + rounding) * smaller + 1e-11, 1e-4 * smaller + 1e-15)

@@ -26,6 +26,14 @@ def _beta_member(a: float, b: float) -> Member:
     return entropy, a, b
 
 
+def _over(a: float, b: float, x: float) -> float:
+    """P(X > x). scipy's betaincc is slow, so it is kept for where the others lose digits."""
+    if x > 0.01:
+        return float(special.betainc(b, a, 1 - x))
+    rest = 1 - float(special.betainc(a, b, x))
+    return rest if rest > 1e-3 else float(special.betaincc(a, b, x))
+
+
 def _beta_through(x: float, below: float, above: float, a: float) -> float:
     """The b at which Beta(a, b) has the mass `below` under x."""
 
@@ -33,7 +41,7 @@ def _beta_through(x: float, below: float, above: float, a: float) -> float:
         b = math.exp(log_b)
         if below < 0.5:
             return float(special.betainc(a, b, x) - below)
-        return float(above - special.betaincc(a, b, x))
+        return float(above - _over(a, b, x))
 
     guess = math.log(a * (1 - x) / x)
     step = min(1.0, math.sqrt(1 / a + math.exp(-guess)))
@@ -57,7 +65,7 @@ def _beta_with_tails(low: float, high: float, mass: float, lower: float, upper: 
 
     def misses(x: Any) -> tuple[float, float]:
         a, b = parameters(x)
-        over = special.betainc(b, a, 1 - high) if high > 0.01 else special.betaincc(a, b, high)
+        over = _over(a, b, high)
         return special.ndtri(special.betainc(a, b, low)) - bottom, special.ndtri(over) + top
 
     try:

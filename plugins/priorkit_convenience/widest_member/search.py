@@ -17,8 +17,8 @@ from priorkit_convenience.errors import NoMaximiserError
 # A candidate's entropy, then its two parameters.
 Member = tuple[float, float, float]
 
-# A tail with less than exp(-36) of the outside mass is zero to a float.
-_SPLITS = np.sinh(np.linspace(-1, 1, 17) * math.asinh(36)).tolist()
+# The log-odds of the lower tail against the upper, out to the smallest tail that a float holds.
+_SPLITS = np.sinh(np.linspace(-1, 1, 29) * math.asinh(670)).tolist()
 # With an sd this small beside the distance to a boundary, every family is normal to 9 digits.
 NORMAL_LIMIT = 2e-5
 
@@ -62,7 +62,7 @@ def best_split(member: Callable[[float, float], Member], mass: float, scan: bool
         return tried[middle]
 
     centre = len(_SPLITS) // 2
-    starts = sorted(range(len(_SPLITS)), key=lambda each: abs(each - centre)) if scan else [centre]
+    starts = range(centre - 8, centre + 9) if scan else [centre]
     best, *others = sorted(map(polish, {climb(start) for start in starts}), reverse=True)
     for other in others:
         if best[0] - other[0] < 1e-10 and not np.allclose(best[1:], other[1:], rtol=1e-3, atol=0):

@@ -1,0 +1,82 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings, strategies as st
+from pytest import approx
+from scipy import stats
+
+import priorkit as pk
+from priorkit_convenience import robustify, sensitivity
+
+STANDARD, ONE_SD = pk.Normal(0, sd=1), pk.NormalMean(sd=1)
+
+
+@pytest.mark.parametrize(
+    ("prior", "model", "usual", "surprising", "truth"),
+    [
+        (pk.Normal(5e6, sd=1e3), pk.NormalMean(sd=1e3), 5.001e6, 5.1e6, 5.1e6),
+        (pk.Beta(40, 60), pk.Binomial(50), 21, 48, 49 / 52),
+        (pk.Gamma(20, rate=10), pk.Poisson(), 2, 300, 299),
+    ],
+)
+def test_the_hedge_matters_only_in_a_conflict(prior, model, usual, surprising, truth):
+    hedged = robustify(prior)
+    plain = prior.update(model, usual)
+    assert hedged.support() == prior.support()
+    assert hedged.update(model, usual).mean() == approx(plain.mean(), abs=0.05 * plain.std())
+    assert hedged.update(model, surprising).mean() == approx(truth, rel=1e-3)
+
+
+def test_a_given_fallback_is_weighed_by_its_prediction():
+    posterior = robustify(STANDARD, 0.2, fallback=pk.Normal(0, sd=10)).update(ONE_SD, 4)
+    shares = np.array([0.8, 0.2]) * stats.norm.pdf(4, scale=np.sqrt([2, 101]))
+    assert posterior.weights == approx(shares / shares.sum())
+
+
+@settings(derandomize=True, deadline=None, max_examples=15)
+@given(st.floats(-8, 8), st.floats(0.01, 0.9), st.integers(-30, 30))
+def test_bounds_agree_with_a_fine_grid_in_any_unit(x, doubt, exponent):
+    theta = np.linspace(-20, 20, 200_001)
+    kept, moved = (1 - doubt) * stats.norm.pdf(x, scale=2**0.5), doubt * stats.norm.pdf(x - theta)
+    means = (kept * x / 2 + moved * theta) / (kept + moved)
+    unit = 10.0**exponent
+    found = sensitivity(pk.Normal(0, sd=unit), pk.NormalMean(sd=unit), x * unit, doubt=doubt)
+    assert (found.low / unit, found.high / unit) == approx((means.min(), means.max()), abs=1e-6)
+
+
+def test_a_bound_is_reached_by_the_point_that_it_names():
+    prior, model = pk.Beta(2, 8), pk.Binomial(20)
+    found = sensitivity(prior, model, 7)
+    worst = robustify(prior, fallback=pk.Discrete([found.high_at]))
+    assert worst.update(model, 7).mean() == approx(found.high, rel=1e-9)
+
+
+def test_bounds_on_a_probability():
+    found = sensitivity(STANDARD, ONE_SD, 2, of=lambda mu: mu > 0)
+    estimate, kept = stats.norm.cdf(2**0.5), 0.9 * stats.norm.pdf(2, scale=2**0.5)
+    against, towards = 0.1 * stats.norm.pdf([2, 0])
+    assert found.low == approx(kept * estimate / (kept + against), rel=1e-7)
+    assert found.high == approx((kept * estimate + towards) / (kept + towards), rel=1e-7)
+
+
+def test_a_narrow_likelihood_far_from_the_posterior_is_found():
+    found = sensitivity(pk.Normal(0, sd=1e-3), pk.NormalMean(sd=1e-3), 1000)
+    assert found.high == approx(1000 + 1000 / 2**0.5, rel=1e-6)
+
+
+def test_an_estimate_without_bound():
+    found = sensitivity(pk.Gamma(3, rate=3), pk.NormalScale(), 1.0, of=np.square)
+    assert found.high == found.high_at == math.inf
+    assert 0 < found.low < found.estimate
+
+
+def test_bad_input_is_named():
+    with pytest.raises(pk.ImproperError):
+        robustify(pk.Flat())
+    with pytest.raises(pk.BayesError, match="fallback="):
+        robustify(pk.Uniform(0, 1))
+    with pytest.raises(pk.BayesError, match="between 0 and 1"):
+        sensitivity(STANDARD, ONE_SD, 1, doubt=10)
+    with pytest.raises(pk.BayesError, match="one parameter"):
+        sensitivity(pk.Dirichlet([1, 1]), pk.Multinomial(), [2, 3])

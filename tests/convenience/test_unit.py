@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import priorkit as pk
+from priorkit_convenience import newcomb
+from priorkit_convenience.exercises import conjugacy, entropy, robustness
+from priorkit_convenience.plugin import UNIT
+from tests.convenience.second_solutions import SOLUTIONS
+
+
+def each(parts):
+    return pytest.mark.parametrize("part", parts, ids=lambda part: part.name)
+
+
+@each([*UNIT.exercises, *UNIT.examples, *UNIT.recipes])
+def test_each_part_is_sound(part):
+    pk.verify(part, seeds=3, solutions=SOLUTIONS)
+
+
+@pytest.mark.sweep
+@each(UNIT.exercises)
+def test_each_exercise_is_fair_over_many_seeds(part):
+    pk.verify(part, seeds=200, solutions=SOLUTIONS)
+
+
+def test_every_exercise_has_a_second_solution_hints_and_misconceptions():
+    assert set(SOLUTIONS) == {exercise.name for exercise in UNIT.exercises}
+    for exercise in UNIT.exercises:
+        assert len(exercise.hints) in (2, 3)
+        assert len(exercise.misconceptions) >= 2
+
+
+def test_the_methods_load_without_the_lesson():
+    code = "import sys, priorkit_convenience; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_references_give_known_answers():
+    x = np.array([1.0, 2, 4, 7, 11])
+    mean, sd = conjugacy.precision_weighted_posterior(1, 2, x - 2, 3)
+    assert (mean, sd**2) == pytest.approx((69 / 29, 36 / 29), rel=1e-10)
+    assert conjugacy.normal_gamma_update(0, 1, 2, 3, x) == pytest.approx((25 / 6, 6, 4.5, 557 / 12))
+    evidence = conjugacy.uniform_endpoints_evidence(1, 2, 2, np.array([0.4, 1.7, 3.1, 2.2]))
+    assert evidence == pytest.approx(-7.905420787117014, rel=1e-10)
+    assert robustness.cauchy_posterior_mean(50, 1) == pytest.approx(49.95996794871812, rel=1e-8)
+    assert robustness.squared_error_risk(lambda x: x / 2, 4, 1) == pytest.approx(4.25)
+    assert entropy.max_entropy_die(np.arange(1, 7), 4.5)[0] == pytest.approx(0.054353167826491515)
+
+
+def test_newcombs_timings_have_their_published_summaries():
+    assert (newcomb().mean(), newcomb().std(ddof=1)) == pytest.approx((26.21, 10.75), abs=0.005)
+
+
+def test_the_numbers_in_the_model_answers():
+    assert stats.nbinom(20, 10 / 11).sf(10) == pytest.approx(0.00004, abs=0.000005)
+    hedged = pk.Mixture([pk.Gamma(20, rate=10), pk.Gamma(1, rate=0.25)], [0.8, 0.2])
+    posterior = hedged.update(pk.Poisson(), 11)
+    assert posterior.mean() == pytest.approx(9.6, abs=0.05)
+    assert posterior.weights[1] > 0.95
+    assert stats.expon(scale=2).cdf(1 / 6) == pytest.approx(0.08, abs=0.005)
