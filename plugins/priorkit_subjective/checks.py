@@ -34,6 +34,13 @@ def whole(name: str, value: Any) -> int:
     return int(result)
 
 
+def one_prior(prior: pk.Distribution) -> None:
+    if not isinstance(prior, pk.Distribution):
+        raise pk.BayesError(f"a prior is needed, like pk.Beta(2, 8), not {prior!r}")
+    if not isinstance(prior, pk.Joint) and np.ndim(prior.logpdf(0.5)):
+        raise pk.BayesError(f"{prior!r} is an array of priors: pick one by its index")
+
+
 def numbers(name: str, values: Any) -> pk.Array:
     try:
         array = np.array(values, dtype=float)

@@ -13,6 +13,7 @@ from priorkit_subjective.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.families import Family, Pair, family_for
 from priorkit_subjective.quantiles import member_through
 
+_MOST_BINS = 1000
 _RESTARTS = 6
 
 
@@ -57,9 +58,8 @@ def from_chips(
 
 def _log_masses(prior: pk.Distribution, lows: pk.Array, highs: pk.Array) -> pk.Values:
     """Each bin's log probability, from the nearer tail so that a stray chip still counts."""
-    ends = np.stack([lows, highs])
-    below, above = prior.logcdf(ends), prior.logsf(ends)
-    smaller, larger = np.where(below[0] < math.log(0.5), below, above[::-1])
+    ends, left = np.stack([lows, highs]), prior.cdf(lows) < 0.5
+    smaller, larger = np.hstack([prior.logcdf(ends[:, left]), prior.logsf(ends[::-1, ~left])])
     return np.where(larger > -np.inf, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
 
 
@@ -85,6 +85,10 @@ def _likeliest(
 
 
 def _check(family: Family, edges: pk.Array, shares: pk.Array) -> None:
+    if len(shares) > _MOST_BINS:
+        raise pk.BayesError(
+            f"{len(shares):,} bins are too many: merge them to {_MOST_BINS:,} or fewer"
+        )
     if len(edges) != len(shares) + 1:
         raise pk.BayesError(
             f"{len(shares)} bins of chips need {len(shares) + 1} edges, not {len(edges)}"

@@ -63,6 +63,8 @@ def _panel(
     panel = list(experts) if isinstance(experts, Iterable) else []
     if not panel or not all(isinstance(expert, pk.Distribution) for expert in panel):
         raise pk.BayesError("give the experts as a list of priors, like [pk.Beta(2, 8), ...]")
+    for expert in panel:
+        checks.one_prior(expert)
     shares = checks.shares("weights", np.ones(len(panel)) if weights is None else weights)
     if len(shares) != len(panel):
         raise pk.BayesError(f"{len(panel)} experts need {len(panel)} weights, not {len(shares)}")

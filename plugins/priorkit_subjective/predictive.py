@@ -33,6 +33,9 @@ def prior_predictive(
     >>> weeks.shape
     (1000, 7)
     """
+    checks.one_prior(prior)
+    if isinstance(prior, pk.Joint) == (model.dimension == 1):
+        raise pk.BayesError(f"{prior!r} and {model!r} differ in their number of parameters")
     generator = np.random.default_rng(rng)
     size = None if size is None else checks.whole("size", size)
     thetas = prior.rvs(checks.whole("draws", draws), generator)

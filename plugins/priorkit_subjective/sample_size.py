@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 import priorkit as pk
+from priorkit_subjective import checks
 from priorkit_subjective.information import information_lost
 
 
@@ -39,6 +40,7 @@ def effective_sample_size(
     >>> round(effective_sample_size(robust), 1), round(effective_sample_size(robust, method="elir"))
     (11.2, 83)
     """
+    checks.one_prior(prior)
     if method not in ("moments", "elir"):
         raise pk.BayesError(f'method must be "moments" or "elir", not {method!r}')
     if isinstance(prior, pk.Dirichlet) and isinstance(model, pk.Multinomial | None):

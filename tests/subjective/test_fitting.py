@@ -277,6 +277,7 @@ def test_the_plot_shows_the_stated_probabilities_as_areas(fit, areas):
         (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [1, -2, 3]), "zero or positive"),
         (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [0, 0, 0]), "not all zero"),
         (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [1, math.nan, 3]), "NaN"),
+        (lambda: from_chips(pk.Normal, range(1002), [1] * 1001), "too many"),
         (lambda: from_moments(pk.Beta, mean=0.2, sd=0.5), "sd below 0.4"),
         (lambda: from_moments(pk.Gamma, mean=-1, sd=1), "between 0 and inf"),
         (lambda: from_moments(pk.Normal, mean=1, sd=0), "sd must be positive"),

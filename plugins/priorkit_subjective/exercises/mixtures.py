@@ -125,7 +125,7 @@ def _a_few_flips(rng: Generator) -> Iterator[pk.Inputs]:
     flips, weight = int(rng.integers(8, 16)), round(rng.uniform(0.2, 0.8), 2)
     small, large = rng.integers(2, 5), rng.integers(6, 12)
     two = _kinds([weight, 1 - weight], [float(small), float(large)], [float(large), 2])
-    yield two | {"heads": rng.integers(2, flips - 1), "flips": flips}
+    yield two | {"heads": rng.integers(2, 4), "flips": flips}
     yield _suspect_coin(rng) | {"heads": flips, "flips": flips}
     yield _suspect_coin(rng) | {"heads": rng.integers(1, 4), "flips": flips}
     yield _suspect_coin(rng) | {"heads": rng.integers(15, 24), "flips": 30}

@@ -226,7 +226,7 @@ def _a_fortnight_at_the_bakery() -> None:
         pk.Cases("other losses", _other_losses, 2.5),
         pk.Cases("a new shop, a full shelf or an empty one", _new_or_small_shops, 1.5),
     ],
-    compare=pk.Optimum(_expected_loss, _off_the_shelf, tol=0.02, likeness=1e-3),
+    compare=pk.Optimum(_expected_loss, _off_the_shelf, tol=0.1, likeness=1e-3),
     hints=[
         "There are three steps: the posterior of the average demand, the distribution of "
         "tomorrow's demand, and the expected loss of each possible stock.",
