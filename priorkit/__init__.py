@@ -3,6 +3,7 @@
 from priorkit.bayes import *  # noqa: F403
 from priorkit.errors import GraderError as GraderError, PriorkitError as PriorkitError
 from priorkit.hookspecs import hookimpl as hookimpl
+from priorkit.recipes import compare as compare, prior as prior
 from priorkit.teaching.check import (
     check as check,
     hint as hint,

@@ -53,6 +53,7 @@ def house_style() -> AbstractContextManager[None]:
 def figure_bundle(figure: "Figure") -> Bundle:
     """A figure as a PNG on white, which stays readable in a dark theme."""
     png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=_SCREEN_DPI * _SHARPNESS, facecolor="white")
+    with house_style():  # colours such as "C1" are looked up only now
+        figure.savefig(png, format="png", dpi=_SCREEN_DPI * _SHARPNESS, facecolor="white")
     data = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": "<Figure>"}
     return data, {"image/png": {"width": round(figure.get_figwidth() * _SCREEN_DPI)}}
