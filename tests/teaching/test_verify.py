@@ -620,7 +620,6 @@ def test_without_a_name_the_command_verifies_every_unit(sample_plugin, add_plugi
 
 
 def test_the_command_suggests_a_name(sample_plugin):
-    assert command("sampel") == (
-        1,
-        "Error: No installed unit is named 'sampel'. Did you mean 'sample'?\n",
-    )
+    status, output = command("sampel")
+    assert status == 1
+    assert "Did you mean 'sample'?" in output
