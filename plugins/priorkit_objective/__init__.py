@@ -1,0 +1,31 @@
+"""Objective priors: defaults that follow from the model, and the tools to question them."""
+
+from priorkit_objective.approximation import laplace_approximation, normal_approximation
+from priorkit_objective.defaults import JointJeffreys, flat, haldane, jeffreys
+from priorkit_objective.distances import kl_divergence, kl_neighbourhood, total_variation
+from priorkit_objective.implied import implied_prior, reparameterise, simulate_implied_prior
+from priorkit_objective.information import fisher_information
+from priorkit_objective.many_means import soft_threshold, squared_length
+from priorkit_objective.propriety import Propriety, posterior_is_proper
+from priorkit_objective.scores import NotRegularError
+
+__all__ = [
+    "JointJeffreys",
+    "NotRegularError",
+    "Propriety",
+    "fisher_information",
+    "flat",
+    "haldane",
+    "implied_prior",
+    "jeffreys",
+    "kl_divergence",
+    "kl_neighbourhood",
+    "laplace_approximation",
+    "normal_approximation",
+    "posterior_is_proper",
+    "reparameterise",
+    "simulate_implied_prior",
+    "soft_threshold",
+    "squared_length",
+    "total_variation",
+]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 import priorkit as pk
+from priorkit_objective.examples import EXAMPLES
 from priorkit_objective.exercises import EXERCISES
 from priorkit_objective.questions import QUESTIONS
+from priorkit_objective.recipes import RECIPES
 
 UNIT = pk.Unit(
     name="objective",
@@ -38,6 +40,8 @@ UNIT = pk.Unit(
     try a second one. When there are many similar unknowns there is a better course, which the unit
     on empirical priors takes: learn the prior from them.
     """,
+    recipes=RECIPES,
+    examples=EXAMPLES,
     exercises=EXERCISES,
     questions=QUESTIONS,
 )

@@ -1,7 +1,5 @@
 """Exercises on large samples, where priors come to agree."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Exercises on flat priors in many dimensions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Exercises on flat priors, and on what a change of variables does to them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 
@@ -253,7 +251,7 @@ def log_odds_log_density(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
 
 
 def _mixed_results(rng: Generator) -> Iterator[pk.Inputs]:
-    for p, q in [(0, 0), (-0.5, -0.5), (-1, -1), rng.uniform(-1.9, 3, 2).round(1)]:
+    for p, q in [(0, 0), (-0.5, -0.5), (-1, -1), rng.uniform(-1.9, 3, 2).round(1).tolist()]:
         trials = int(rng.integers(9, 90))
         successes = rng.integers(2, trials // 2)
         yield {"p": p, "q": q, "successes": successes, "trials": trials}

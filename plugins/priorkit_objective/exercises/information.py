@@ -1,20 +1,19 @@
 """Exercises on Fisher information and Jeffreys' prior."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 import priorkit as pk
 
-_LogPmf = Callable[[float, "pk.Array"], "pk.Array"]
+_LogPmf = Callable[[float, pk.Array], pk.Array]
 
 
-def _neighbourhood(rng: Generator, theta: float, alpha: float, beta: float) -> pk.Inputs:
+def _neighbourhood(rng: Generator, theta: float, alpha: ArrayLike, beta: ArrayLike) -> pk.Inputs:
     radius = round(rng.uniform(0.03, 0.09), 3)
     return {"theta": round(theta, 2), "radius": radius, "alpha": alpha, "beta": beta}
 

@@ -1,0 +1,160 @@
+"""How far apart two distributions are."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+import priorkit as pk
+from priorkit_objective.coordinate import Coordinate
+
+_TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
+
+
+def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
+    """The most that two distributions disagree about the probability of any event.
+
+    >>> round(total_variation(pk.Normal(0, sd=1), pk.Normal(1, sd=1)), 6)
+    0.382925
+    """
+    _require_comparable(p, q)
+    if p == q:
+        return 0.0
+    if p.is_discrete or q.is_discrete:
+        p, q = (p, q) if p.is_discrete else (q, p)
+
+        def surplus(x: pk.Array) -> pk.Array:
+            return np.asarray(-np.expm1(np.minimum(_log_mass_at(q, x) - p.logpmf(x), 0)))
+
+        return p.expect(surplus)
+    # Between one crossing of the densities and the next, the same one is higher throughout.
+    atoms = np.union1d(_atoms(p), _atoms(q))
+    cuts = np.unique([*_crossings(p, q, atoms), *atoms, *np.nextafter(atoms, -np.inf)])
+    gaps = p.cdf(cuts) - q.cdf(cuts)
+    return min(float(np.abs(np.diff(gaps, prepend=0, append=0)).sum()) / 2, 1.0)
+
+
+@np.errstate(invalid="ignore")
+def _crossings(p: pk.Distribution, q: pk.Distribution, atoms: pk.Array) -> pk.Array:
+    def above(x: pk.Array) -> pk.Array:
+        return np.asarray(p.logpdf(x) > q.logpdf(x))
+
+    grid = np.unique(np.concatenate([_spread(part) for part in (*_parts(p), *_parts(q))]))
+    grid = grid[np.isfinite(grid)]
+    grid = np.setdiff1d(np.concatenate([grid, grid[:-1] / 2 + grid[1:] / 2]), atoms)
+    sides = above(grid)
+    changes = np.flatnonzero(sides[1:] != sides[:-1])
+    low, high, rows = grid[changes], grid[changes + 1], np.arange(len(changes))
+    for _ in range(9 if len(changes) else 0):
+        points = np.linspace(low, high, 33, axis=1)
+        first = np.argmax(above(points) != sides[changes, None], axis=1)
+        low, high = points[rows, first - 1], points[rows, first]
+    return high
+
+
+def _spread(part: pk.Distribution) -> pk.Array:
+    """Points wherever a distribution has mass or a peak, with the ends of its range."""
+    points = [part.ppf(_TAILS), part.isf(_TAILS), part.support()]
+    return np.concatenate([*points, [] if part.is_discrete else part.plot_grid()])
+
+
+def _parts(distribution: pk.Distribution) -> list[pk.Distribution]:
+    if isinstance(distribution, pk.Mixture):
+        return [part for component in distribution.components for part in _parts(component)]
+    return [distribution]
+
+
+def _atoms(distribution: pk.Distribution) -> pk.Array:
+    """The spikes of a spike-and-slab distribution."""
+    spikes = [part.values for part in _parts(distribution) if isinstance(part, pk.Discrete)]
+    return np.concatenate([np.empty(0), *spikes])
+
+
+@np.errstate(divide="ignore")
+def _log_mass_at(distribution: pk.Distribution, x: pk.Array) -> pk.Array:
+    """log P(X = x)."""
+    if distribution.is_discrete:
+        return np.asarray(distribution.logpmf(x))
+    jumps = distribution.probability(np.nextafter(x, -np.inf), x)
+    return np.asarray(np.log(np.where(np.isin(x, _atoms(distribution)), jumps, 0)))
+
+
+def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
+    """The expectation under `p` of log(p / q), in nats; inf if `q` rules out what `p` allows.
+
+    >>> round(kl_divergence(pk.Normal(0, sd=1), pk.Normal(1, sd=1)), 6)
+    0.5
+    """
+    _require_comparable(p, q)
+    if p == q:
+        return 0.0
+    if isinstance(p, pk.Normal) and isinstance(q, pk.Normal):
+        excess = (p.sd / q.sd) ** 2 - 1
+        return float(((p.mu - q.mu) / q.sd) ** 2 / 2 + excess / 2 - math.log(p.sd / q.sd))
+    # Quadrature cannot follow a Beta's spike at 1, and the formula cancels for large parameters.
+    if isinstance(p, pk.Beta) and isinstance(q, pk.Beta) and p.beta < 1:
+        mean_logs = special.digamma([p.alpha, p.beta]) - special.digamma(p.alpha + p.beta)
+        constants = special.betaln(q.alpha, q.beta) - special.betaln(p.alpha, p.beta)
+        return max(float(constants + mean_logs @ [p.alpha - q.alpha, p.beta - q.beta]), 0.0)
+    (low, high), (start, end), atoms = p.support(), q.support(), _atoms(p)
+    if p.is_discrete:
+        return max(p.expect(lambda x: p.logpmf(x) - _log_mass_at(q, x)), 0.0)
+    if q.is_discrete or low < start or high > end:
+        return math.inf
+
+    def log_ratio(x: pk.Array) -> pk.Array:
+        ratios = np.asarray(p.logpdf(x) - q.logpdf(x))
+        if not atoms.size:
+            return ratios
+        return np.where(np.isin(x, atoms), _log_mass_at(p, x) - _log_mass_at(q, x), ratios)
+
+    # An expectation under p would not look for the narrow components of q.
+    marks = [part.median() for part in _parts(q)] if isinstance(q, pk.Mixture) else []
+    return max(p.expect(log_ratio, points=marks), 0.0)
+
+
+def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[float, float]:
+    """The interval of t around `theta` in which one observation's KL(theta, t) is within `radius`.
+
+    >>> [round(end, 6) for end in kl_neighbourhood(pk.NormalMean(sd=2), 10, radius=0.5)]
+    [8.0, 12.0]
+    """
+    from scipy import optimize
+
+    if model.dimension != 1 or isinstance(model, pk.CustomModel):
+        raise pk.BayesError(
+            f"a neighbourhood needs a built-in model of one parameter, not {model!r}"
+        )
+    if not 0 < radius < math.inf:
+        raise pk.BayesError(f"the radius must be positive, not {radius:g}")
+    coordinate, centre = Coordinate(*model.support), model.given(theta)
+    if not coordinate.low < theta < coordinate.high:
+        raise pk.BayesError(f"theta must be strictly inside {model.support}, not {theta:g}")
+
+    def excess(u: float) -> float:
+        divergence = kl_divergence(centre, model.given(coordinate.point(u)))
+        # The square root is nearly linear, so the root is found in a few steps.
+        return math.sqrt(min(divergence / radius, 1e6)) - 1
+
+    def end(limit: float, of_range: float) -> float:
+        inner = outer = float(coordinate.of(theta))
+        step = math.copysign(math.sqrt(radius), limit - inner)
+        while outer != limit:
+            inner, outer = outer, outer + step if abs(step) < abs(limit - outer) else limit
+            if excess(outer) > 0:
+                return float(coordinate.point(optimize.brentq(excess, inner, outer, xtol=1e-13)))
+            step *= 4
+        return of_range
+
+    lowest, highest = coordinate.limits(700, floats=1)
+    return end(lowest, coordinate.low), end(highest, coordinate.high)
+
+
+def _require_comparable(*distributions: pk.Distribution) -> None:
+    for each in distributions:
+        if not isinstance(each, pk.Distribution) or isinstance(each, pk.Joint):
+            raise pk.BayesError(f"expected a priorkit distribution of one parameter, not {each!r}")
+        if not each.is_proper:
+            raise pk.ImproperError(f"{each!r} is improper, so no distance from it is defined")
+        if np.ndim(each.logpdf(0.0)):
+            raise pk.BayesError("this is an array of distributions: pick one by its index")

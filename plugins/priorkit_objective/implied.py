@@ -1,0 +1,150 @@
+"""Changes of variable: a model in a new parameter, and the prior implied on another quantity."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+import priorkit as pk
+from priorkit_objective.information import Range, terms_of
+
+_MOST_TURNS = 50
+
+
+def reparameterise(
+    model: pk.Model, to_original: Callable[[Any], Any], support: Range = (-math.inf, math.inf)
+) -> pk.CustomModel:
+    """The same model in a new parameter, with range `support`, that `to_original` maps to the old.
+
+    >>> log_odds = reparameterise(pk.Binomial(n=10), special.expit)
+    >>> round(math.exp(log_odds.log_likelihood(0.0, 5)), 4)
+    0.2461
+    """
+    if not isinstance(model, pk.Model) or model.dimension != 1:
+        raise pk.BayesError(f"expected a model with one parameter, not {model!r}")
+    terms = _NewTerms(model, to_original)
+    return _Reparameterised(terms, support, name=f"{model!r} in a new parameter")
+
+
+@dataclass(frozen=True)
+class _NewTerms:
+    model: pk.Model
+    to_original: Callable[[Any], Any]
+
+    def __call__(self, new: Any, data: pk.Array) -> Any:
+        if np.ndim(new):
+            return self.model.log_likelihood(pk.vectorized(self.to_original)(new), data)
+        theta, (low, high) = float(self.to_original(new)), self.model.support
+        try:
+            return terms_of(self.model)(theta, data)
+        except pk.BayesError:
+            if low < theta < high:
+                raise
+            return np.full(np.shape(data), np.nan)  # far out, theta has overflowed
+
+
+class _Reparameterised(pk.CustomModel):
+    function: _NewTerms
+
+    def validate(self, data: Any) -> pk.Array:
+        return self.function.model.validate(data)
+
+
+def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.Distribution:
+    """The exact distribution of `quantity(theta)`. The function may rise and fall.
+
+    >>> round(implied_prior(pk.Uniform(0, 1), lambda p: p * (1 - p)).sf(0.16), 6)
+    0.6
+    """
+    if isinstance(prior, pk.Joint):
+        raise pk.BayesError("for a prior on several parameters, use simulate_implied_prior")
+    function = pk.vectorized(quantity)
+    if isinstance(prior, pk.Discrete):
+        values, place = np.unique(function(prior.values), return_inverse=True)
+        return pk.Discrete(values, np.bincount(place, prior.probabilities))
+    if isinstance(prior, pk.Mixture):
+        return pk.Mixture(
+            [implied_prior(part, quantity) for part in prior.components], prior.weights
+        )
+    turns = _turning_points(prior, function) if prior.is_proper and not prior.is_discrete else []
+    if not turns:
+        return prior.transform(quantity)
+    stretches = list(itertools.pairwise([prior.support()[0], *turns, prior.support()[1]]))
+    try:
+        parts = [prior.truncate(*ends).transform(quantity) for ends in stretches]
+    except pk.BayesError as error:
+        raise _too_wild("jumps, or keeps turning far out in the tails") from error
+    return pk.Mixture(parts, [prior.probability(*ends) for ends in stretches])
+
+
+def _turning_points(
+    prior: pk.Distribution, function: Callable[[ArrayLike], pk.Array]
+) -> list[float]:
+    levels = np.union1d(special.expit(np.linspace(-27, 27, 200)), np.arange(1, 2000) / 2000)
+    grid = np.unique(prior.ppf(levels))
+    values = function(grid)
+    if np.isnan(values).any():
+        raise pk.BayesError(f"the quantity is undefined at {grid[np.isnan(values)][-1]:g}")
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(values)
+    level = np.flatnonzero((steps[1:] == 0) & (steps[:-1] == 0))
+    if prior.probability(grid[level], grid[level + 1]).sum() > 1e-6:
+        raise _too_wild("is constant over a stretch that holds mass")
+    moving = np.flatnonzero(np.abs(steps) > 1e-13 * np.abs(values[1:]))
+    signs = np.sign(steps[moving])
+    turns = np.flatnonzero(signs[1:] != signs[:-1])
+    if len(turns) > _MOST_TURNS:
+        raise _too_wild(f"turns more than {_MOST_TURNS} times")
+
+    def summit(low: float, high: float, sign: float) -> float:
+        for _ in range(16):
+            # Zero is where a turn most often is, and no halving ever lands on it.
+            points = np.union1d(np.linspace(low, high, 33), [0.0] if low < 0 < high else [])
+            heights = sign * function(points)
+            best = np.flatnonzero(heights == np.nanmax(heights))
+            low, high = points[max(best[0] - 1, 0)], points[min(best[-1] + 1, len(points) - 1)]
+        return float(points[best[len(best) // 2]])
+
+    return [
+        summit(float(grid[moving[turn]]), float(grid[moving[turn + 1] + 1]), signs[turn])
+        for turn in turns
+    ]
+
+
+def _too_wild(fault: str) -> pk.BayesError:
+    return pk.BayesError(f"the quantity {fault}: use simulate_implied_prior")
+
+
+def simulate_implied_prior(
+    priors: pk.Distribution | Sequence[pk.Distribution],
+    quantity: Callable[[Any], Any],
+    *,
+    draws: int = 10_000,
+    rng: pk.Seed = 0,
+) -> pk.Discrete:
+    """Simulated values of `quantity(theta)`, as a distribution that weights them equally.
+
+    `priors` is one prior, or a list of independent ones. With several parameters, `quantity` gets
+    one draw at a time, as an array.
+
+    >>> odds_ratio = lambda p: p[0] / (1 - p[0]) / (p[1] / (1 - p[1]))
+    >>> round(simulate_implied_prior([pk.Beta(1, 1)] * 2, odds_ratio).sf(10), 1)
+    0.2
+    """
+    if not (isinstance(draws, int | np.integer) and draws > 0):
+        raise pk.BayesError(f"draws must be a positive whole number, not {draws!r}")
+    generator = np.random.default_rng(rng)
+    if isinstance(priors, pk.Distribution):
+        thetas = priors.rvs(draws, generator)
+    else:
+        thetas = np.column_stack([prior.rvs(draws, generator) for prior in priors])
+    results = np.array([quantity(theta) for theta in thetas], dtype=float)
+    if results.size != draws or not np.isfinite(results).all():
+        raise pk.BayesError("the quantity must be one finite number for every draw")
+    values, counts = np.unique(results, return_counts=True)
+    return pk.Discrete(values, counts / draws)
