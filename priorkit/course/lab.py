@@ -22,7 +22,12 @@ looks at four answers: your own beliefs, a formal rule, other people's data, and
 
 Does the choice matter? Suppose a coin gives 7 heads in 20 flips. Click the next cell and press
 **Shift+Enter** to see what each answer makes of that. Then try 700 heads in 2000, and 0 in 3."""
-_FIRST_CELL = "import priorkit as pk\n\npk.compare(pk.Binomial(n=20), 7)"
+_FIRST_CELL = """\
+import priorkit as pk
+
+comparison = pk.compare(pk.Binomial(n=20), 7)
+comparison.plot()
+comparison"""
 _HOW = """\
 ## How to work
 

@@ -41,6 +41,8 @@ def simulate_class(
     release = files.read_notebook(course.folder("release", assignment) / f"{assignment}.ipynb")
     names = filter(None, map(cells.checked_exercise, release.cells))
     exercises = [installed().exercise(name) for name in names]
+    written = [cell.id for cell in release.cells if cell.id.startswith(cells.WRITTEN)]
+    questions = [cell_id.removeprefix(cells.WRITTEN) for cell_id in written]
     rng = random.Random(seed)
     chosen = {}
     for number in range(1, students + 1):
@@ -52,6 +54,7 @@ def simulate_class(
             for name, (_, code) in picks.items()
             if code
         }
+        answers |= dict.fromkeys(questions, f"*A simulated written answer of {student}.*")
         path = course.folder("submitted", assignment, student) / f"{assignment}.ipynb"
         files.write_notebook(path, answered(release, answers))
         chosen[student] = {name: label for name, (label, _) in picks.items()}

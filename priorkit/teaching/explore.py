@@ -128,4 +128,5 @@ def _control(name: str, default: Any, slider: Slider) -> Any:
     span = {"min": low, "max": high, "step": step, "continuous_update": False}
     if all(isinstance(number, int) for number in (*slider, default)):
         return ipywidgets.IntSlider(**span, **common)
-    return ipywidgets.FloatSlider(readout_format=".4~g", **span, **common)
+    decimals = max(len(np.format_float_positional(each).partition(".")[2]) for each in slider)
+    return ipywidgets.FloatSlider(readout_format=f".{decimals}f", **span, **common)
