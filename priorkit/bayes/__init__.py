@@ -18,7 +18,7 @@ from priorkit.bayes.distributions.positive import (
     Pareto,
 )
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
-from priorkit.bayes.distributions.symmetric import Cauchy, Normal, StudentT
+from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.errors import (
     AccuracyError,
@@ -82,6 +82,7 @@ __all__ = [
     "InfeasibleError",
     "InverseGamma",
     "Joint",
+    "Laplace",
     "LogNormal",
     "Lomax",
     "Mixture",

@@ -51,17 +51,19 @@ class Row:
     uses_data: bool = False
 
 
-def _needs_data(candidate: Candidate) -> bool:
+def _needs_data(candidate: Candidate, prior: Distribution, data: Array) -> bool:
+    # A table of counts also tells how many categories there are, which any prior may know.
+    blank = np.roll(data + 1, 1, axis=1) if data.ndim == 2 and isinstance(prior, Joint) else None
     try:
-        candidate.build(None)
+        other = candidate.build(blank)
     except Exception:
         return True
-    return False
+    return blank is not None and other != prior
 
 
 def _row(candidate: Candidate, model: Model, data: Any) -> Row:
     prior = candidate.build(data)
-    uses_data = _needs_data(candidate)
+    uses_data = _needs_data(candidate, prior, data)
     head = candidate.name, candidate.source
     try:
         prior = fitted_to(prior, model)

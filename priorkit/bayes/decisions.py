@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.engine.expectation import expectation
+from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.functions import vectorized
 from priorkit.bayes.models.base import Model
@@ -50,7 +52,7 @@ def expected_loss(belief: Distribution, loss: Loss, action: Any) -> float:
     function = _loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
-    return belief._expect(vectorized(lambda t: function(action, t)), anchors=anchors, opaque=True)
+    return belief._expect(vectorized(lambda t: function(action, t)), anchors=anchors, scrutiny=1)
 
 
 def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:
@@ -215,8 +217,13 @@ def risk(
         return floats([known[point] for point in x.tolist()])
 
     def risk_at(theta: float) -> float:
-        penalty = vectorized(lambda action: function(action, theta))
-        return model.given(theta)._expect(lambda x: penalty(estimates(x)), opaque=True)
+        law, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
+        if law.is_discrete:
+            return law._expect(lambda x: penalty(estimates(x)))
+        # With no landmarks of theta's own, the panels and so the estimates are shared.
+        smooth = isinstance(estimator, Distribution) and isinstance(loss, str)
+        density = Integrand(law._logpdf, law.support(), probes=() if smooth else law._grid())
+        return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
 
     points = floats(thetas)
     return unwrap(floats([risk_at(theta) for theta in points.ravel()]).reshape(points.shape))

@@ -32,11 +32,12 @@ _MOST_LISTED = 12
 
 
 def _shifted(name: str, by: float) -> str:
-    return f"{name} {'-' if by >= 0 else '+'} {number(abs(by))}"
+    return f"({name} {'-' if by > 0 else '+'} {number(abs(by))})" if by else name
 
 
 def _bell(centre: float, sd: float) -> str:
-    return rf"\exp\left(-\frac{{({_shifted(chr(92) + 'theta', centre)})^2}}{{2 \cdot ({number(sd)})^2}}\right)"
+    shifted = _shifted(r"\theta", centre)
+    return rf"\exp\left(-\frac{{1}}{{2}} \left(\frac{{{shifted.strip('()')}}}{{{number(sd)}}}\right)^2\right)"
 
 
 def _density(law: Distribution) -> str | None:
@@ -54,7 +55,9 @@ def _density(law: Distribution) -> str | None:
             return _bell(law.mu, law.sd)
         case StudentT():
             shifted, width = _shifted(r"\theta", law.loc), number(law.df * law.scale**2)
-            return rf"\left(1 + \frac{{({shifted})^2}}{{{width}}}\right)^{{{number(-(law.df + 1) / 2)}}}"
+            return (
+                rf"\left(1 + \frac{{{shifted}^2}}{{{width}}}\right)^{{{number(-(law.df + 1) / 2)}}}"
+            )
         case Pareto():
             return rf"\theta^{{{number(-law.shape - 1)}}} \text{{ for }} \theta \ge {number(law.minimum)}"
         case Uniform():
@@ -72,10 +75,10 @@ def _likelihood(kernel: kernels.Kernel) -> str:
     """What of the data matters, and how it enters."""
     match kernel:
         case kernels.BetaKernel(s, f):
-            facts = f"{show(s)} successes and {show(f)} failures"
+            facts = f"the number of successes, {show(s)}, and of failures, {show(f)}"
             formula = rf"\theta^{{{number(s)}}} (1 - \theta)^{{{number(f)}}}"
         case kernels.GammaKernel(count, total, power):
-            facts = "two sums"
+            facts = f"two totals, {show(count)} and {show(total)}"
             times = {1: r"\,\theta", -1: r"/\theta", -2: r"/\theta^2"}[int(power)]
             formula = rf"\theta^{{{number(count * power)}}} e^{{-{number(total)}{times}}}"
         case kernels.NormalKernel(centre, sd):
@@ -149,6 +152,8 @@ def _conjugate_arithmetic(
         case BilateralPareto(), kernels.RangeKernel(n, _, _), _:
             alpha = _sum(r"\alpha", prior.alpha, n)
             return f"The known range widens to take in the data, and {alpha}."
+    if isinstance(prior, Uniform):
+        return "The prior is constant, so the posterior is the likelihood, rescaled to have mass 1."
     return "Prior times likelihood has the form of a known family, which gives the constant."
 
 
@@ -201,6 +206,8 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
         names = [rf"$\theta = {number(value)}$" for value in posterior.values]
         return [_reweighting(names, before.tolist(), fits.tolist(), after.tolist(), "value")]
     if derivation.route == "conjugate":
+        if isinstance(prior, Uniform) and isinstance(posterior, Beta):
+            prior = Beta(1, 1)
         return [_conjugate_arithmetic(prior, kernel, posterior)]
     if isinstance(posterior, Truncated):
         whole = prior.base if isinstance(prior, Truncated) else prior
@@ -219,7 +226,7 @@ def _summary(law: Distribution) -> list[str]:
     if not law.is_proper:
         return ["Its total mass is infinite, so it has no probabilities, mean or interval."]
     parts = law._marginals()[:_MOST_LISTED] if isinstance(law, Joint) else [law]
-    names = [f"The {name}" for name in law.names] if isinstance(law, Joint) else ["It"]
+    names = [f"For {name!r} it" for name in law.names] if isinstance(law, Joint) else ["It"]
     told = []
     for name, part in zip(names, parts, strict=False):
         mean, sd, interval = summarise(part).cells()

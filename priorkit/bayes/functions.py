@@ -30,7 +30,7 @@ class Vectorized:
     def __call__(self, x: ArrayLike) -> Array:
         points = floats(x)
         flat = points.flatten()
-        with np.errstate(all="ignore"), warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             values = self._all_at_once(flat)
             if values is None:
@@ -76,9 +76,7 @@ class Vectorized:
         for index, x in enumerate(points):
             try:
                 values[index] = self._at(x)
-            except OverflowError:
-                values[index] = np.nan
-            except ZeroDivisionError:
+            except (OverflowError, ZeroDivisionError):
                 pass
             except ValueError as error:
                 # The math module raises where numpy returns nan; other errors are real.

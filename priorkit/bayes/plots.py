@@ -75,12 +75,15 @@ def grid(laws: Sequence[Distribution], points: int = 400, ends: Interval | None 
 
 
 def ceiling(x: Array, y: Array) -> float:
-    """A height that shows the curve's body even if it shoots up at an end."""
-    margin = 0.01 * (x[-1] - x[0])
+    """A height that shows the curve's body, even if a spike shoots far above it."""
     y = np.where(np.isfinite(y), y, 0)
-    body = y[(x > x[0] + margin) & (x < x[-1] - margin)].max(initial=0)
-    top = np.argmax(y)
-    return float(min(y[top], 2.5 * body) if body and top in (0, len(y) - 1) else y[top])
+    even = np.sort(np.interp(np.linspace(x[0], x[-1], 400), x, y))
+    body, top = even[-16], y.max()
+    if np.argmax(y) in (0, len(y) - 1):
+        inside = y[1:-1][(y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:])].max(initial=0)
+        return float(min(top, max(2 * body, inside)) or top)
+    body_mass = np.minimum(even, body).mean() * (x[-1] - x[0])
+    return float(2 * body if top > 20 * body and body_mass > 0.2 * np.trapezoid(y, x) else top)
 
 
 def relative(logs: Values) -> Array:
@@ -91,7 +94,10 @@ def relative(logs: Values) -> Array:
 
 def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
-    ax.ticklabel_format(axis="x", useOffset=np.ptp(ax.get_xlim()) < 1e-4 * abs(ax.get_xlim()[0]))
+    low, high = ax.get_xlim()
+    if high - low < 0.1 * abs(low):
+        ax.locator_params(axis="x", nbins=5)  # These labels are long.
+    ax.ticklabel_format(axis="x", useOffset=bool(high - low < 1e-4 * abs(low)))
 
 
 def _new_axes(ax: Axes | None) -> Axes:
@@ -122,7 +128,7 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
         )
     if law._has_atoms:
         for place, mass in zip(*_point_masses(law), strict=True):
-            level = 0.9 if fill else 0.75
+            level = 0.84 if fill else 0.7
             ax.axvline(
                 place,
                 ymax=level,
@@ -132,7 +138,11 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
                 markevery=[1],
             )
             ax.annotate(
-                f"  mass {mass:.3g}", (place, level), xycoords=ax.get_xaxis_transform(), va="center"
+                f"mass {mass:.3g}  ",
+                (place, level),
+                xycoords=ax.get_xaxis_transform(),
+                ha="right",
+                va="center",
             )
     return ceiling(x, y)
 
@@ -145,20 +155,20 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     marks = kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
     wanted = [*(_bulk(prior) if prior.is_proper else ()), *marks]
     start, end = posterior.derivation.model.support
-    reach = (1.0 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)
+    reach = (0.25 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)
     wanted = np.clip(wanted, max(start, low - reach), min(end, high + reach)).tolist()
     x = grid([posterior, prior, Flat(start, end)], 500, (min([low, *wanted]), max([high, *wanted])))
 
     solid = {"color": COLORS["blue"], "linewidth": 2.4, "zorder": 3}
-    top = _draw(ax, posterior, x, fill=True, label="posterior", **solid)
+    top = height = _draw(ax, posterior, x, fill=True, label="posterior", **solid)
     dashed: dict[str, Any] = {"color": COLORS["orange"], "linestyle": "--", "linewidth": 2}
     shape = relative(prior.logpdf(x))
     if prior._has_atoms or (prior.is_proper and 0.04 * top < ceiling(x, prior.pdf(x)) < 4 * top):
         top = max(top, _draw(ax, prior, x, fill=False, label="prior", **dashed))
     else:
         label = "prior (rescaled)" if prior.is_proper else "prior (improper, rescaled)"
-        ax.plot(x, 0.35 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
-    likelihood = 0.8 * top * relative(kernel(x))
+        ax.plot(x, 0.4 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
+    likelihood = 0.8 * height * relative(kernel(x))
     ax.plot(
         x,
         likelihood,
@@ -195,12 +205,21 @@ def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> N
 def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
     law._require_single("picture")
     ax = _new_axes(ax)
+    legend: dict[str, Any] = {}
     if isinstance(law, Joint):
         _draw_joint(ax, law, label, color)
     else:
         earlier = ax.get_ylim()[1] if ax.has_data() else 0
         if law.derivation is not None and label is None and color is None:
-            top = _draw_update(ax, law)
+            # Three curves leave no corner free, so the legend gets a strip above them.
+            top = 1.14 * _draw_update(ax, law)
+            legend = {
+                "loc": "upper center",
+                "ncols": 3,
+                "columnspacing": 1,
+                "fontsize": "small",
+                "borderaxespad": 0,
+            }
         else:
             order = len(ax.lines)
             style = {
@@ -213,7 +232,7 @@ def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | Non
         scale = "" if law.is_proper else " (improper: any scale)"
         ax.set_ylabel("probability" if law.is_discrete else f"density{scale}")
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(frameon=False)
+        ax.legend(framealpha=0.85, edgecolor="none", **legend)
     if ax.get_xscale() == "linear":
         tidy(ax)
     return ax

@@ -142,7 +142,14 @@ class Predictive(Distribution):
         return _each(quantile, q)
 
     def _mean(self) -> Values:
-        return self.prior._expect(lambda theta: self.model._given(theta)._mean() + 0 * theta)
+        given = self.model._given
+        two_sided = self._support == REAL_LINE
+        if (
+            two_sided
+            and self.prior._expect(lambda theta: given(theta)._std() + 0 * theta) == math.inf
+        ):
+            return math.nan
+        return self.prior._expect(lambda theta: given(theta)._mean() + 0 * theta)
 
     def _var(self) -> Values:
         mean, given = self._mean(), self.model._given

@@ -27,9 +27,7 @@ def _profile(distribution: Distribution) -> tuple[Array, Array]:
         if x[end] in (low, high) and not logs[end] > -np.inf:
             outward = np.sign(x[end] - x[inner])
             nearest = x[inner] if x[end] else -outward * 1e-100
-            logs[end] = max(
-                distribution.logpdf(nearest), logs[end] if logs[end] == logs[end] else -np.inf
-            )
+            logs[end] = distribution.logpdf(nearest)
     known = ~np.isnan(logs)
     return x[known], logs[known]
 
@@ -53,25 +51,27 @@ def _summit(height: Callable[[Array], Array], low: float, start: float, high: fl
     best, top = start, height(floats([start]))[0]
     if top == np.inf:
         return start
+    step = 0.0
     for _ in range(60):
         x = np.union1d(np.linspace(low, high, 17), [best])
         logs = np.nan_to_num(height(x), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
-        index = int(np.argmax(logs))
-        if logs[index] > top:
-            best, top = x[index], logs[index]
+        if logs.max() > top:
+            best, top = x[np.argmax(logs)], logs.max()
         index = int(np.searchsorted(x, best))
-        ends = max(index - 1, 0), min(index + 1, len(x) - 1)
-        low, high = x[ends[0]], x[ends[1]]
-        if top - logs[list(ends)].min() < 1e-13 * (1 + abs(top)) or high - low <= 4 * EPS * abs(
-            best
-        ):
+        ends = [max(index - 1, 0), min(index + 1, len(x) - 1)]
+        (low, high), drop = x[ends], top - logs[ends].min()
+        if not step and drop < 1e-4:
+            step = (high - low) / 2 * math.sqrt(1e-5 / max(drop, 1e-9))
+        if drop < 1e-13 * (1 + abs(top)) or high - low <= 4 * EPS * abs(best):
             break
     # Heights place a smooth peak to only half the digits. Its slope does better.
-    for step in (high - low) * floats([1e3, 1e2]):
-        a, b, c, d, e = height(best + step * np.arange(-2.0, 3))
+    for h in (step, step / 10):
+        a, b, c, d, e = height(best + h * np.arange(-2.0, 3))
         bend, wider_bend = b - 2 * c + d, (a - 2 * c + e) / 4
-        if bend < 0 and abs(bend - wider_bend) < 1e-3 * -bend:
-            return float(best - step * (8 * (d - b) - (e - a)) / 12 / bend)
+        if bend < 0 and abs(bend - wider_bend) < 1e-4 * -bend:
+            polished = best - h * (8 * (d - b) - (e - a)) / 12 / bend
+            if height(floats([polished]))[0] > top - 1e-10 * (1 + abs(top)):
+                return float(polished)
     return float(best)
 
 
@@ -98,11 +98,15 @@ def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> I
     ):
         return None
     (start, end), (wide_start, wide_end) = stretch(1e-13), stretch(1e-7)
-    return (start, end) if end - start > 0.9 * (wide_end - wide_start) else None
+    bulge = distribution.logpdf(start / 2 + end / 2) - logs[index]
+    level = abs(bulge) <= 1e-13 * (1 + abs(logs[index]))
+    return (start, end) if level and end - start > 0.9 * (wide_end - wide_start) else None
 
 
 def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sign: int) -> float:
     # Grid points can be so close that only rounding tells them apart, so bracket more widely.
+    if logs[index] == np.inf:
+        return float(x[index])
     level = np.abs(logs - logs[index]) <= 1e-9 * (1 + abs(logs[index]))
     first = last = index
     while first > 0 and (first == index or level[first]):

@@ -36,6 +36,19 @@ def first_reaching(increasing: Function, target: Array, low: Values, high: Value
     return _unrank(above)
 
 
+def _between_scales(low: float, high: float) -> float:
+    if low < 0 < high:
+        return 0.0
+    near, far = sorted((abs(low), abs(high)))
+    if far == math.inf:
+        size = max(near * near * 100, 1.0) if near < 1e150 else near * 1e20
+    elif near == 0:
+        size = min(far * far / 100, 1.0) if far > 1e-150 else far / 1e20
+    else:
+        size = math.sqrt(near) * math.sqrt(far)
+    return size if high > 0 else -size
+
+
 def crossing(function: Callable[[float], float], low: float, high: float) -> float:
     """Where an increasing function passes zero; the nearer end if it does not."""
     from scipy.optimize import brentq
@@ -46,16 +59,9 @@ def crossing(function: Callable[[float], float], low: float, high: float) -> flo
         return high
     # Interpolation is no use across many orders of magnitude, so halve the exponent first.
     while not high - low < 1e3 * min(abs(low), abs(high)):
-        if low < 0 < high:
-            middle = 0.0
-        else:
-            near, far = sorted((abs(low), abs(high)))
-            if far < 1e-320 or near > 1e308:
-                return high if near > 1e308 and high > 0 else low
-            middle = (
-                math.sqrt(near) * math.sqrt(min(far, 1.7e308)) if near else far * min(far, 0.01)
-            )
-            middle = math.copysign(max(middle, 5e-324), low if high <= 0 else high)
+        middle = _between_scales(low, high)
+        if not low < middle < high:
+            return middle
         value = function(middle)
         if value == 0:
             return middle

@@ -141,7 +141,7 @@ class Distribution(Frozen):
     def expect(self, function: Callable[[Any], Any], *, points: Sequence[float] = ()) -> float:
         """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps."""
         self._require_one("expectations")
-        value = self._expect(vectorized(function), anchors=tuple(map(float, points)), opaque=True)
+        value = self._expect(vectorized(function), anchors=tuple(map(float, points)), scrutiny=16)
         return float(self._warn_if_undefined(value, "expectation of this function"))
 
     @np.errstate(all="ignore")
@@ -400,29 +400,50 @@ class Distribution(Frozen):
                 ]
         return x
 
-    def _mean(self) -> Values:
-        centre = self._typical()
-        return centre + self._expect(lambda x: x - centre)
+    @cached_property
+    def _mean_in_parts(self) -> tuple[float, float]:
+        """A typical value and the mean's distance from it, which has digits that the sum loses."""
+        centre = float(self._typical())
+        return centre, self._expect(lambda x: x - centre)
 
-    def _var(self) -> Values:
-        mean = self._mean()
-        return self._expect(lambda x: x - mean, power=2) if math.isfinite(mean) else math.inf
+    def _mean(self) -> Values:
+        return sum(self._mean_in_parts)
+
+    @cached_property
+    def _integrated_std(self) -> float:
+        centre, offset = self._mean_in_parts
+        if not math.isfinite(offset):
+            return math.inf
+        # The variance may be beyond the range of a float when the standard deviation is not.
+        size = max(abs(centre), abs(offset))
+        unit = 1.0 if 1e-100 < size < 1e100 or not size else size
+        return unit * math.sqrt(self._expect(lambda x: (x - centre - offset) / unit, power=2))
 
     def _std(self) -> Values:
-        return np.sqrt(self._var())
+        own_formula = type(self)._var is not Distribution._var
+        return np.sqrt(self._var()) if own_formula else self._integrated_std
+
+    def _var(self) -> Values:
+        return np.square(self._std())
 
     def _entropy(self) -> Values:
         return -self._expect(self.logpdf)
 
     def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        """E[fn(X) ** power]. An opaque function is the user's, and may do anything."""
-        probes = self._grid() if opaque or self._opaque else ()
+        """E[fn(X) ** power].
+
+        A user's function may do anything, so it is tried at `scrutiny` points per step of the grid.
+        """
+        probes = self._grid() if scrutiny or self._search else np.empty(0)
+        if scrutiny > 1:
+            places = np.arange(len(probes))
+            probes = np.interp(np.arange(0, places[-1], 1 / scrutiny), places, probes)
         density = Integrand(
             self._logpdf, self.support(), (*self._anchors(), *anchors), self._landmarks, probes
         )
-        return expectation(density, fn, power, opaque=opaque)
+        return expectation(density, fn, power, opaque=scrutiny > 0)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.ppf(rng.random(shape))
@@ -451,9 +472,9 @@ class Distribution(Frozen):
         return self.is_discrete
 
     @property
-    def _opaque(self) -> bool:
-        """Whether the density is a user's function, with peaks that nobody has told us about."""
-        return False
+    def _search(self) -> int:
+        """How densely to look for peaks that nobody has told us about; 0 if there are none."""
+        return 0
 
     def _kernel(self, x: Array) -> Values:
         """The log density up to a constant, which never needs an integral."""

@@ -70,7 +70,8 @@ class Beta(SinglePeaked):
         return log_beta_cdf(self.alpha, self.beta, x, 1 - x)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        return (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, q)
+        x = (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, q)
+        return x * (x > 2.3e-308)  # scipy stops at the least normal float, where 0 is nearer.
 
     def _mean(self) -> Values:
         return self.alpha / (self.alpha + self.beta)

@@ -49,7 +49,7 @@ class Atomic(Distribution):
                 raise AccuracyError(f"a sum over {self!r} had not converged by {x[edge]:g}")
 
     def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
         x, logs = self._atoms(-300.0) if self._tail_is_light() else self._atoms()
         x, logs = x[logs > -np.inf], logs[logs > -np.inf]

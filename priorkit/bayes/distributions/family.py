@@ -11,6 +11,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError
+from priorkit.bayes.roots import crossing
 from priorkit.bayes.values import Interval, Values, checked, unwrap
 
 
@@ -96,4 +97,9 @@ class SinglePeaked(Family):
             return math.tanh((log_shape(left) - log_shape(right)) / 2)
 
         below = brentq(imbalance, 0, outside, xtol=1e-13 * outside)
-        return [(quantile(below, False), quantile(outside - below, True))]
+        left, right = quantile(below, False), quantile(outside - below, True)
+        if below < 1e-5 * outside:
+            # So little is left out on this side that only the density can place its end.
+            level = log_shape(right)
+            left = crossing(lambda x: log_shape(x) - level, low + 1e-300, mode)
+        return [(left if left > 1e-300 else low, right)]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,7 @@ from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.roots import crossing
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import (
+    EPS,
     UNIT_INTERVAL,
     Array,
     Function,
@@ -142,7 +144,39 @@ class Mixture(Distribution):
         )
         return [(math.exp(log), part) for log, part in self._parts] if plain else None
 
+    @cached_property
+    def _in_order(self) -> list[tuple[float, Distribution]]:
+        return sorted(self._parts, key=lambda pair: float(pair[1]._typical()))
+
+    @cached_property
+    def _splits(self) -> list[float]:
+        """The weight of the first one, two, ... components from the left."""
+        weights = [math.exp(log) for log, _ in self._in_order[:-1]]
+        return [] if self._has_atoms else [*itertools.accumulate(weights)]
+
+    def _balance(self, count: int) -> float:
+        """The point that `count` components spill past just as much as the others spill before it.
+
+        Between well-separated components the cdf itself is constant to every digit.
+        """
+        left, right = self._in_order[:count], self._in_order[count:]
+
+        def excess(x: float) -> float:
+            before = log_sum_exp([log + part.logcdf(x) for log, part in right])
+            past = log_sum_exp([log + part.logsf(x) for log, part in left])
+            return float(np.clip(before - past, -1e9, 1e9)) if past > -math.inf else 1e9
+
+        return crossing(excess, *self._support)
+
     def _quantile(self, q: Array, upper: bool) -> Values:
+        x = self._search_quantile(q, upper)
+        for count, split in enumerate(self._splits, 1):
+            tail = 1 - split if upper else split
+            if (on_split := abs(q - tail) < 4 * EPS * tail).any():
+                x = np.where(on_split, self._balance(count), x)
+        return x
+
+    def _search_quantile(self, q: Array, upper: bool) -> Values:
         # The mixture's quantile lies among those of its components.
         if q.ndim or self._formulas is None:
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
@@ -171,9 +205,11 @@ class Mixture(Distribution):
         return self._average(lambda part: part._var() + (part._mean() - mean) ** 2)
 
     def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        return self._average(lambda p: p._expect(fn, power=power, anchors=anchors, opaque=opaque))
+        return self._average(
+            lambda p: p._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
+        )
 
     def _entropy(self) -> Values:
         if self.is_discrete:
@@ -195,21 +231,21 @@ class Mixture(Distribution):
         if self._has_atoms:
             raise BayesError(f"a mixture of point masses and a density has no {wanted}")
 
+    def _leaves(self) -> Iterator[tuple[float, Distribution]]:
+        """The components that are not mixtures themselves, with their overall log weights."""
+        for log, part in self._parts:
+            inner = part._leaves() if isinstance(part, Mixture) else [(0.0, part)]
+            yield from ((log + inner_log, leaf) for inner_log, leaf in inner)
+
     def _as_discrete(self) -> Discrete:
         """The point masses alone."""
-        values, logs = [], []
-        for log, part in self._parts:
-            if part._has_atoms:
-                atomic = part._as_discrete() if isinstance(part, Mixture) else part
-                assert isinstance(atomic, Atomic)
-                x = atomic._atoms(-40.0)[0]
-                values.append(x)
-                logs.append(
-                    log + np.log(part.cdf(x) - part.cdf(np.nextafter(x, -np.inf)))
-                    if isinstance(part, Mixture)
-                    else log + part.logpdf(x)
-                )
-        return Discrete.from_log_weights(np.concatenate(values), np.concatenate(logs))
+        atoms = [
+            (log, *leaf._atoms(-40.0)) for log, leaf in self._leaves() if isinstance(leaf, Atomic)
+        ]
+        values = np.concatenate([x for _, x, _ in atoms])
+        return Discrete.from_log_weights(
+            values, np.concatenate([log + logs for log, _, logs in atoms])
+        )
 
     def _peaks(self) -> list[Interval]:
         return self._as_discrete()._peaks() if self._has_atoms else super()._peaks()

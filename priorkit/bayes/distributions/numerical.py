@@ -38,7 +38,7 @@ class Numerical(Distribution):
         with np.errstate(all="ignore"):
             landmarks = self._kernel_landmarks()
         return Integrand(
-            self._kernel, self._support, self._anchors(), landmarks, opaque=self._opaque
+            self._kernel, self._support, self._anchors(), landmarks, search=self._search
         )
 
     @cached_property
@@ -120,8 +120,8 @@ class LogDensity(Numerical):
         return integral
 
     @property
-    def _opaque(self) -> bool:
-        return True
+    def _search(self) -> int:
+        return 400
 
     def _kernel(self, x: Array) -> Values:
         return vectorized(self.function)(x)
@@ -143,7 +143,7 @@ def from_logpdf(
     """A distribution from its log density, which need not be normalised, nor even proper.
 
     The function may take arrays or single numbers. Peaks and jumps are searched for, but a spike
-    under a thousandth as wide as what surrounds it can hide from any search: list it in `points`.
+    some hundreds of times narrower than the rest can hide from the search: list it in `points`.
 
     >>> round(from_logpdf(lambda x: -abs(x - 3)).var(), 8)
     2.0
@@ -171,8 +171,9 @@ class Reweighted(Numerical):
         return f"<numerical posterior from {self.base!r}>"
 
     @property
-    def _opaque(self) -> bool:
-        return self.base._opaque or any(kernel.opaque for kernel in self._kernels)
+    def _search(self) -> int:
+        # A user's likelihood goes through all the data for each point, so it is given fewer.
+        return 50 if any(kernel.opaque for kernel in self._kernels) else self.base._search
 
     def _kernel(self, x: Array) -> Values:
         logs = self.base._kernel(x)

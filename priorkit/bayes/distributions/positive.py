@@ -161,9 +161,6 @@ class InverseGamma(SinglePeaked):
     def _std(self) -> Values:
         return self._mean() / np.sqrt(np.maximum(self.shape - 2, 0))
 
-    def _var(self) -> Values:
-        return np.square(self._std())
-
     def _entropy(self) -> Values:
         return gamma_entropy(self.shape) + np.log(self.scale) - 2 * special.digamma(self.shape)
 
@@ -206,9 +203,6 @@ class LogNormal(SinglePeaked):
 
     def _std(self) -> Values:
         return np.exp(self.mu + self.sigma**2) * np.sqrt(-np.expm1(-(self.sigma**2)))
-
-    def _var(self) -> Values:
-        return np.square(self._std())
 
     def _entropy(self) -> Values:
         return self.mu + (1 + LOG_2PI) / 2 + np.log(self.sigma)

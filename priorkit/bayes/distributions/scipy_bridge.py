@@ -14,7 +14,7 @@ from priorkit.bayes.distributions.counts import BinomialCount, Counts, PoissonCo
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.numerical import Numerical
 from priorkit.bayes.distributions.positive import Exponential, Gamma, InverseGamma, LogNormal
-from priorkit.bayes.distributions.symmetric import Cauchy, Normal, StudentT
+from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import Array, Interval, Values, floats, show
@@ -55,6 +55,10 @@ class ScipyDensity(FromScipy, Numerical):
     @property
     def is_proper(self) -> bool:
         return True
+
+    @property
+    def _search(self) -> int:
+        return 50
 
     def _kernel(self, x: Array) -> Values:
         try:
@@ -120,6 +124,8 @@ def _own_family(frozen: Any) -> Distribution | None:
             return Normal(loc, sd=scale)
         case "cauchy", [loc, scale]:
             return Cauchy(loc, scale=scale)
+        case "laplace", [loc, scale]:
+            return Laplace(loc, scale=scale)
         case "t", [df, loc, scale] if df < math.inf:
             return StudentT(df, loc, scale=scale)
         case "uniform", [loc, scale]:
@@ -147,8 +153,8 @@ def from_scipy(frozen: Any) -> Distribution:
     """Any one-dimensional scipy.stats distribution, with its parameters filled in.
 
     >>> from scipy import stats
-    >>> from_scipy(stats.laplace(0, 1))
-    from_scipy(laplace(0, 1))
+    >>> from_scipy(stats.logistic(0, 1))
+    from_scipy(logistic(0, 1))
     >>> from_scipy(stats.beta(2, 8))
     Beta(2, 8)
     """

@@ -20,9 +20,6 @@ class Symmetric(Family):
     def _hdi(self, mass: float) -> list[Interval]:
         return [self.interval(mass)]
 
-    def _var(self) -> Values:
-        return np.square(self._std())
-
 
 class Normal(Symmetric):
     """The normal distribution. Its mean is the attribute `mu`, as `mean` is a method.
@@ -72,6 +69,44 @@ class Normal(Symmetric):
 
     def _scipy(self, stats: Any) -> Any:
         return stats.norm(self.mu, self.sd)
+
+
+class Laplace(Symmetric):
+    """Density proportional to exp(-|x - loc| / scale)."""
+
+    loc: Values
+    scale: Values
+    _fields = ("loc", "scale")
+    _positional = 1
+
+    def __init__(self, loc: ArrayLike = 0.0, *, scale: ArrayLike) -> None:
+        self._set(loc=checked("loc", loc), scale=checked("scale", scale, "positive"))
+
+    # scipy's logpdf and tails for it are -inf beyond 745 scales.
+    def _logpdf(self, x: Array) -> Values:
+        return -np.abs(x - self.loc) / self.scale - np.log(2 * self.scale)
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        smaller = -np.abs(x - self.loc) / self.scale - np.log(2)
+        return np.where((x > self.loc) == upper, smaller, log_one_minus_exp(smaller))
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        z = -np.log(2 * np.minimum(q, 1 - q))
+        return self.loc + self.scale * np.where((q < 0.5) == upper, z, -z)
+
+    def _mean(self) -> Values:
+        return self.loc
+
+    _typical = _mean
+
+    def _std(self) -> Values:
+        return np.sqrt(2) * self.scale
+
+    def _entropy(self) -> Values:
+        return 1 + np.log(2 * self.scale)
+
+    def _scipy(self, stats: Any) -> Any:
+        return stats.laplace(self.loc, self.scale)
 
 
 class StudentT(Symmetric):

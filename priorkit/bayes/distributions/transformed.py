@@ -62,12 +62,12 @@ class Transformed(Distribution):
         return self._map.forward(self.base._quantile(q, upper == self._map.increasing))
 
     def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
         forward, (low, high) = self._map.forward, self._support
         inside = [float(self._preimage(y)) for y in anchors if low < y < high]
         return self.base._expect(
-            lambda x: fn(forward(x)), power=power, anchors=inside, opaque=opaque
+            lambda x: fn(forward(x)), power=power, anchors=inside, scrutiny=scrutiny
         )
 
     def _entropy(self) -> Values:
@@ -82,8 +82,8 @@ class Transformed(Distribution):
         return None if base is None else mapped(base, self._map)
 
     @property
-    def _opaque(self) -> bool:
-        return self.base._opaque
+    def _search(self) -> int:
+        return self.base._search
 
     def _image(self, x: Values) -> Array:
         y = floats(self._map.forward(floats(x)))
@@ -196,9 +196,9 @@ class Stretched(Transformed):
         return Distribution._draw(self, shape, rng)
 
     def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), opaque: bool = False
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        return Distribution._expect(self, fn, power=power, anchors=anchors, opaque=opaque)
+        return Distribution._expect(self, fn, power=power, anchors=anchors, scrutiny=scrutiny)
 
     def _entropy(self) -> Values:
         return Distribution._entropy(self)

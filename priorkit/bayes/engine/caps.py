@@ -49,9 +49,9 @@ def _cap(
 ) -> Cap:
     if abs(height) > 1e9 and height < 0:
         return Cap(edge, limit)  # So small that rounding has wiped out its slope.
-    if power < _LEAST_POWER and (doubt < 1e-6 or power < -10 * doubt):
+    if power < _LEAST_POWER and (doubt < 1e-6 or power < -3 * doubt):
         return Cap(edge, limit, math.inf, sign=sign)
-    if power < _LEAST_POWER or abs(tilt) > 30:
+    if power < _LEAST_POWER or abs(tilt) > 600:
         return Cap(edge, limit, log_error=height + max(-tilt, 0) - math.log(_LEAST_POWER))
     log_mass = height + math.log(special.hyp1f1(1, power + 1, -tilt) / power)
     log_error = log_mass + math.log(doubt / power + EPS)
@@ -65,7 +65,12 @@ def far_cap(x: list[float], logs: list[float], anchor: float, limit: float, sign
     u = [math.log(abs(point - anchor)) for point in x]
     heights = [log + distance for log, distance in zip(logs, u, strict=True)]
     earlier, power = ((heights[i] - heights[i + 1]) / abs(u[i + 1] - u[i]) for i in (0, 1))
-    return _cap(x[2], limit, heights[2], power, 0.0, abs(power - earlier), sign)
+    if power <= earlier < 0:
+        return _cap(x[2], limit, heights[2], power, 0.0, 0.0, sign)  # It grows ever faster.
+    # A drifting power suggests a logarithmic factor, which has all the rest of the way to act.
+    step = abs(u[2] - u[1])
+    leverage = max(1.0, 1 / (step * power)) if power > _LEAST_POWER else abs(u[2]) / step / 2.5
+    return _cap(x[2], limit, heights[2], power, 0.0, abs(power - earlier) * leverage, sign)
 
 
 def near_cap(x: list[float], logs: list[float], anchor: float, sign: float) -> Cap:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,13 +16,13 @@ from priorkit.bayes.engine.integrand import Evaluator, Integrand
 from priorkit.bayes.engine.panels import NODES, Panels
 from priorkit.bayes.engine.scan import Scan, lay_out
 from priorkit.bayes.errors import AccuracyError
-from priorkit.bayes.values import EPS, Array, floats
+from priorkit.bayes.values import EPS, Array, Mask, floats
 
 TOLERANCE = 1e-8
 _TARGET = 1e-10
-MOST_PANELS = 20_000
+MOST_PANELS = 8000
 # In floats. Narrow caps follow sharp features; wide ones forgive rounding in the user's formula.
-_NARROW_CAP, _WIDE_CAP = 2**10, 2**26
+_CAP, _OTHER_CAPS = 2**10, (2**6, 2**26)
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,12 @@ def _refine(scan: Scan) -> Integral:
     caps, evaluate = tuple(scan.caps), scan.evaluate
     if endless := [(cap.limit, cap.sign) for cap in caps if cap.log_mass == math.inf]:
         return _diverging(panels, *endless)
-    chosen = panels.log_unit > least - 30
+    chosen = (panels.log_unit >= least - 30) & (panels.log_unit > -np.inf)
     cap_top = max(cap.log_mass for cap in caps)
     if not chosen.any() and cap_top == -math.inf:
         return Integral(-math.inf, 0.0, 0.0, panels, caps)
     # No panel of an unknown function may hold much, so that its nodes double as a dense search.
-    largest_share = 1 / 40 if evaluate.integrand.opaque else math.inf
+    largest_share = 1 / 40 if evaluate.integrand.search else math.inf
     for _ in range(200):
         if chosen.any():
             panels = panels.refined(chosen, evaluate)
@@ -108,8 +111,35 @@ def _refine(scan: Scan) -> Integral:
     )
     error += sum(math.exp(min(cap.log_error - log_size, 0)) for cap in caps)
     # A log density in the billions has lost the digits that matter, however smooth it looks.
-    error = max(error, EPS * abs(log_size) / 30)
+    error = max(error, EPS * abs(log_size) / 10)
     return Integral(log_size, signed / total, error, panels, caps)
+
+
+def _cliffs(
+    integral: Integral, scan: Scan, x: Array, logs: Array, gone: Mask
+) -> Iterator[tuple[int, int]]:
+    """Neighbouring points (good, gone) at which mass that matters comes to a sudden end."""
+    for before in np.flatnonzero(gone[1:] != gone[:-1]):
+        good, bad = (before + 1, before) if gone[before] else (before, before + 1)
+        if any(min(c.edge, c.limit) <= x[bad] <= max(c.edge, c.limit) for c in integral.caps):
+            continue
+        anchor = scan.layout.anchor_of(x[good : good + 1])[0]
+        if -np.inf < logs[good] + math.log(abs(x[good] - anchor)) >= integral.log_size - 21:
+            yield good, bad
+
+
+def _endless_growth(scan: Scan, last: float) -> float:
+    """The sign of the function if it plainly goes on growing past its overflow, or else 0."""
+    anchor, shares = scan.layout.anchor_of(floats([last]))[0], np.linspace(0.5, 1, 5)
+    logs, signs = scan.evaluate(anchor + (last - anchor) * shares)
+    if not np.isfinite(logs).all() or logs[-1] < logs[-2] - 1e-9:
+        return 0
+    basis = np.stack([shares**0, shares, np.log(shares)], axis=1)
+    misfit = np.abs(basis @ np.linalg.lstsq(basis, logs)[0] - logs).max()
+    # Either it is not slowing, or it is a power times an exponential.
+    if np.all(np.diff(logs, 2) >= 0) or misfit < 1e-3:
+        return 1.0 if signs is None else float(signs[-1])
+    return 0
 
 
 def _check_undefined(integral: Integral, scan: Scan) -> Integral:
@@ -121,25 +151,27 @@ def _check_undefined(integral: Integral, scan: Scan) -> Integral:
     if undefined.all():
         raise AccuracyError("the function is nan or infinite everywhere")
     divergences = []
-    for before in np.flatnonzero(undefined[1:] != undefined[:-1]):
-        good, bad = (before + 1, before) if undefined[before] else (before, before + 1)
-        if any(min(c.edge, c.limit) <= x[bad] <= max(c.edge, c.limit) for c in integral.caps):
-            continue
-        anchor = scan.layout.anchor_of(x[good : good + 1])[0]
-        if not logs[good] + math.log(abs(x[good] - anchor)) > integral.log_size - 21:
-            continue
-        # Growth that has not slowed by the time it overflows is taken to go on for ever.
-        (far, middle, near), signs = scan.evaluate(
-            anchor + (x[good] - anchor) * floats([1, 0.75, 0.5])
-        )
-        if logs[bad] == np.inf and far - middle > max(0.97 * (middle - near), -1e-9):
-            divergences.append((float(x[bad]), 1.0 if signs is None else signs[0]))
+    for good, bad in _cliffs(integral, scan, x, logs, undefined):
+        if logs[bad] == np.inf and (sign := _endless_growth(scan, x[good])):
+            divergences.append((float(x[bad]), sign))
             continue
         raise AccuracyError(
-            f"the function {'overflows' if logs[bad] == np.inf else 'is nan'} at {x[bad]:.6g}, where "
-            "there is still mass. If that is outside its range, give the range (support=)"
+            f"the function {'overflows' if logs[bad] == np.inf else 'is undefined'} at {x[bad]:.6g}, "
+            "before its mass has run out. If its range ends there, say so with support=; if not, "
+            "work in logs throughout, and check that its total is finite"
         )
     return _diverging(integral.panels, *divergences) if divergences else integral
+
+
+def _check_zeros(integral: Integral, scan: Scan) -> None:
+    """A density may end suddenly, but not because a float on the way to it ran out of range."""
+    x, logs = scan.evaluate.history()
+    for _, bad in itertools.islice(_cliffs(integral, scan, x, logs, logs == -np.inf), 20):
+        if scan.evaluate.out_of_range(x[bad]):
+            raise AccuracyError(
+                f"the density overflows or underflows at {x[bad]:.6g}, before its mass has run "
+                "out. Write it in logs throughout, and check that it is not improper"
+            )
 
 
 def _attempt(integrand: Integrand, anchors: tuple[float, ...], cap_width: int) -> Integral:
@@ -147,13 +179,15 @@ def _attempt(integrand: Integrand, anchors: tuple[float, ...], cap_width: int) -
     scan.add(floats(integrand.landmarks))
     if len(integrand.probes):
         scan.probe(floats(integrand.probes))
-    if integrand.opaque:
-        scan.probe_densely()
+    if integrand.search:
+        scan.probe_densely(integrand.search)
     scan.zoom()
     integral = _refine(scan)
-    if integral.divergences or scan.evaluate.all_defined():
-        return integral
-    return _check_undefined(integral, scan)
+    if not integral.divergences and not scan.evaluate.all_defined():
+        integral = _check_undefined(integral, scan)
+    if not integral.divergences and integrand.factor is None and scan.evaluate.ever_zero():
+        _check_zeros(integral, scan)
+    return integral
 
 
 def _obstacle(integral: Integral, integrand: Integrand) -> float | None:
@@ -162,7 +196,7 @@ def _obstacle(integral: Integral, integrand: Integrand) -> float | None:
     stuck = np.flatnonzero(
         panels.evaluated & (panels.high - panels.low < 64 * EPS * np.abs(panels.low))
     )
-    if not len(stuck):
+    if not len(stuck) or len(panels) > MOST_PANELS or EPS * abs(integral.log_size) > 10 * TOLERANCE:
         return None
     worst = stuck[np.argmax(panels.log_unit[stuck] + np.log(panels.error[stuck]))]
     x = np.unique(panels.low[worst] + math.ulp(panels.low[worst]) * np.arange(-64, 128))
@@ -185,19 +219,20 @@ def integrate(integrand: Integrand, *, log_only: bool = False) -> Integral:
         return result.error <= min(TOLERANCE * allowance, 0.5)
 
     anchors = tuple(integrand.anchors)
-    integral = _attempt(integrand, anchors, _NARROW_CAP)
-    for _ in range(12):
-        if accurate(integral):
-            return integral
+    integral = _attempt(integrand, anchors, _CAP)
+    while not accurate(integral) and len(anchors) < len(integrand.anchors) + 12:
         obstacle = _obstacle(integral, integrand)
         if obstacle is None or obstacle in anchors:
             break
         anchors += (obstacle,)
-        integral = _attempt(integrand, anchors, _NARROW_CAP)
+        integral = _attempt(integrand, anchors, _CAP)
+    if accurate(integral):
+        return integral
     if any(cap.limit and math.isfinite(cap.limit) for cap in integral.caps):
-        forgiving = _attempt(integrand, anchors, _WIDE_CAP)
-        if accurate(forgiving):
-            return forgiving
+        for width in _OTHER_CAPS:
+            with contextlib.suppress(AccuracyError):
+                if accurate(other := _attempt(integrand, anchors, width)):
+                    return other
     raise AccuracyError(
         f"could not integrate to a relative error of {TOLERANCE:g} (reached "
         f"{min(integral.error, 1):.0e}): {_diagnosis(integral)}"
@@ -215,4 +250,7 @@ def _diagnosis(integral: Integral) -> str:
         )
     panels = integral.panels
     worst = np.argmax(panels.log_unit + np.log(panels.error))
-    return f"the function is noisy, oscillates or is too narrow near {panels.low[worst]:.6g}"
+    return (
+        f"the function is noisy, oscillates or is too narrow near {panels.low[worst]:.6g}. "
+        "If no plausible value is that extreme, narrow the range with support= or truncate()"
+    )

@@ -22,8 +22,8 @@ class Integrand:
     landmarks: Sequence[float] | Array = ()
     # More places to look at; only the peaks among them are kept.
     probes: Sequence[float] | Array = ()
-    # Nothing is known of its shape, so it is searched densely.
-    opaque: bool = False
+    # If nothing is known of its shape: how many points to try in each order of magnitude.
+    search: int = 0
     # Maps x and log_density(x) to the log of a factor's size, and its sign.
     factor: Callable[[Array, Array], tuple[Array, Array]] | None = None
 
@@ -50,6 +50,17 @@ class Evaluator:
 
     def all_defined(self) -> bool:
         return all(logs.max() < np.inf for _, logs in self._seen)
+
+    def ever_zero(self) -> bool:
+        """Whether it was zero anywhere but in the first look, which reaches to 1e300."""
+        return any(logs.min() == -np.inf for _, logs in self._seen[1:])
+
+    def out_of_range(self, x: float) -> bool:
+        """Whether computing it at x overflows or underflows on the way."""
+        faults: list[str] = []
+        with np.errstate(over="call", under="call", call=lambda fault, _: faults.append(fault)):
+            self.integrand.log_density(np.array([x]))
+        return bool(faults)
 
     def history(self) -> tuple[Array, Array]:
         """Every point so far, in order, with its log."""

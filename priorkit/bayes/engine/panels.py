@@ -45,6 +45,18 @@ def _spread(low: Array, high: Array, anchor: Array, shares: Array) -> Values:
     return x
 
 
+def _fit_where_rounded(basis: Array, values: Array, crowded: Mask) -> Array:
+    series = np.zeros(values.shape)
+    series[~crowded] = np.linalg.solve(basis[~crowded], values[~crowded, :, None])[..., 0]
+    if crowded.any():
+        # Some nodes are the same float, so fit fewer terms; the misfit stands in for the rest.
+        few, targets = basis[crowded, :, :7], values[crowded, :, None]
+        fit = np.linalg.solve(few.mT @ few, few.mT @ targets)
+        series[crowded, :7] = fit[..., 0]
+        series[crowded, -2] = np.abs(few @ fit - targets).max(axis=(1, 2))
+    return series
+
+
 @dataclass(frozen=True)
 class Panels:
     """One row per panel. `series`, `mass`, `size` and `error` are in units of exp(log_unit).
@@ -86,17 +98,17 @@ class Panels:
 
         # In a narrow panel the nodes were rounded to floats: fit to where they really are.
         floats_inside = (high - low) / np.spacing(np.maximum(np.abs(low), np.abs(high)))
-        narrow = (floats_inside < 1e12) & (floats_inside > 400)
+        narrow = (floats_inside < 1e12) & (floats_inside > 12)
         if narrow.any():
             t = locate(low[narrow, None], high[narrow, None], anchor[narrow, None], x[narrow])
             basis = chebyshev.chebvander(2 * t - 1, DEGREE)
-            series[narrow] = np.linalg.solve(basis, values[narrow, :, None])[..., 0]
+            series[narrow] = _fit_where_rounded(basis, values[narrow], floats_inside[narrow] < 400)
 
-        error = np.abs(series[:, -3:]).sum(axis=1)
+        mass, error = series @ _AREA, np.abs(series[:, -3:]).sum(axis=1)
+        size = mass if signs is None else size
         improvable = (floats_inside > 8) & (error > size * np.minimum(2 * EPS * np.abs(top), 1e-3))
         log_unit = top + np.log(_frame(low, high, anchor)[2])
         evaluated = np.ones(len(low), dtype=bool)
-        mass = series @ _AREA
         return cls(low, high, anchor, log_unit, series, mass, size, error, evaluated, improvable)
 
     def __len__(self) -> int:

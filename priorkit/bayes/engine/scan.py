@@ -80,10 +80,12 @@ def lay_out(support: Interval, wanted: tuple[float, ...], cap_width: int) -> Lay
 
 
 @functools.cache
-def _dense_distances() -> Array:
+def _dense_distances(per_decade: int) -> Array:
     """Round numbers, where people put narrow peaks, and an even spread between them."""
     round_numbers = np.outer(10.0 ** np.arange(-4, 5), np.arange(10, 100)).ravel()
-    return floats(np.concatenate([round_numbers, np.geomspace(1.01e-3, 1.01e6, 400)]))
+    far_round_numbers = np.outer(10.0 ** np.arange(-12, 16), np.arange(1, 10)).ravel()
+    even = np.geomspace(1.01e-2, 1.01e5, 7 * per_decade)
+    return floats(np.concatenate([round_numbers, far_round_numbers, even]))
 
 
 def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -> tuple[Cap, int]:
@@ -102,7 +104,7 @@ def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -
             # Step back from the breakdown, where digits are already being lost.
             stop = finite[-1] - 1
             cap = cap_from(stop)
-            if cap.log_mass == math.inf or cap.log_error < cap.log_mass - 10:
+            if cap.log_mass == math.inf or cap.log_error < cap.log_mass - 1:
                 return cap, len(x) - stop
     return Cap(x[-1], limit), 0
 
@@ -167,8 +169,8 @@ class Scan:
             around = np.concatenate([peaks, peaks + 1, peaks + 2])
             self._merge(points[around], logs[around])
 
-    def probe_densely(self) -> None:
-        distances = _dense_distances()
+    def probe_densely(self, per_decade: int) -> None:
+        distances = _dense_distances(per_decade)
         self.probe(np.concatenate([distances, -distances]))
 
     def zoom(self) -> None:

@@ -22,7 +22,7 @@ def log_mass_between(integrand: Integrand, low: float, high: float) -> float:
     low, high = max(low, integrand.support[0]), min(high, integrand.support[1])
     if not low < high:
         return -math.inf
-    if high - low < 2**13 * math.ulp(min(abs(low), abs(high))):
+    if high - low < 2**12 * math.ulp(min(abs(low), abs(high))):
         middle = floats([low / 2 + high / 2])
         return float(integrand.log_density(middle)[0]) + math.log(high - low)
     return integrate(dataclasses.replace(integrand, support=(low, high)), log_only=True).log_size
