@@ -21,6 +21,7 @@ from priorkit.teaching.pasted import (
     is_def,
     run_pasted,
     undefined_names,
+    written_docstring,
 )
 from priorkit.teaching.source import imports_for, listing
 from priorkit.teaching.unit import Question, Recipe, Unit
@@ -49,7 +50,7 @@ def example_faults(example: Example, private: Unit | None) -> list[str]:
 def _listing_faults(example: Example, code: str, private: Unit | None) -> Iterator[str]:
     if not example.narrative[0]:
         yield "it has no narrative: give it a docstring"
-    yield from escape_faults(example.function.__doc__)
+    yield from escape_faults(written_docstring(example.function))
     if names := undefined_names(code):
         yield (
             f"it uses {names}, which a lesson does not have: define that inside the function, "

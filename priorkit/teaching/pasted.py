@@ -1,11 +1,14 @@
 """Faults that show only once a plugin's code and prose are pasted into a notebook."""
 
+import ast
 import builtins
+import inspect
 import re
 import symtable
+import textwrap
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from priorkit.errors import PriorkitError
@@ -21,6 +24,14 @@ def escape_faults(*texts: str | None) -> Iterator[str]:
     if found := _SWALLOWED.search("\n".join(filter(None, texts))):
         command = f"\\{_ESCAPES[found[1]]}{found[2]}"
         yield f'Python has swallowed the backslash of {command}: write the text as r"""..."""'
+
+
+def written_docstring(function: Callable[..., Any]) -> str | None:
+    """From the source, since Python 3.13 turns the tabs in `__doc__` into spaces."""
+    if not is_def(function):
+        return None
+    node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    return ast.get_docstring(node, clean=False) if isinstance(node, ast.FunctionDef) else None
 
 
 def is_def(function: Any) -> bool:

@@ -23,6 +23,7 @@ from priorkit.teaching.pasted import (
     is_def,
     run_pasted,
     undefined_names,
+    written_docstring,
 )
 from priorkit.teaching.plain import Plain, numbers_in, show
 from priorkit.teaching.practice import make_picture
@@ -67,7 +68,7 @@ def _as_in_notebook(function: _Function, name: str) -> _Function:
 def _definition_faults(exercise: AnyExercise) -> Iterator[str]:
     if not exercise.statement:
         yield "it has no statement: give the reference a docstring"
-    yield from escape_faults(exercise.reference.__doc__)
+    yield from escape_faults(written_docstring(exercise.reference))
     if not 0 < exercise.points < math.inf:
         yield "its points must be a positive number"
     if not undefined_names(f"{SETUP}\n{exercise.name}"):
@@ -308,7 +309,7 @@ def _payoff_faults(exercise: AnyExercise, payoff: _Function, hidden_package: str
     imports = imports_for([payoff], skip=[exercise.name])
     cell = textwrap.indent("\n".join([*imports, listing(payoff).body]), "    ")
     code = f"{_pasted(exercise.reference, exercise.name)}\ndef _payoff():\n{cell}"
-    faults = [*escape_faults(payoff.__doc__), *import_faults(cell, hidden_package)]
+    faults = [*escape_faults(written_docstring(payoff)), *import_faults(cell, hidden_package)]
     if names := undefined_names(code):
         faults.append(f"a notebook does not have {names}: define that inside it, or import it")
     try:

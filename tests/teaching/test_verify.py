@@ -337,7 +337,7 @@ def no_narrative():
 
 
 def narrative_not_raw():
-    """About $\alpha$."""
+    """About $\theta$."""
     return {}
 
 
@@ -416,7 +416,7 @@ def shown(function, **sliders):
 
 UNSOUND_EXAMPLES = {
     "give it a docstring": shown(no_narrative),
-    r"swallowed the backslash of \alpha": shown(narrative_not_raw),
+    r"swallowed the backslash of \theta": shown(narrative_not_raw),
     "give its parameter `heads` a default": shown(needs_an_argument, heads=(0, 9, 1)),
     "it uses `SCALE`": shown(needs_a_constant),
     "returning its results by label": shown(returns_a_number),
