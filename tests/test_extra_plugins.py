@@ -113,6 +113,10 @@ def they_appear_with_no_other_step(machine):
             assert f"{folder}/{unit}.ipynb" in start_page
         assert (machine.course / "lessons" / f"{unit}.ipynb").exists()
         assert "BEGIN SOLUTION" not in machine.notebook("release", unit).read_text("utf-8")
+    machine.run("python", "-m", "nbconvert", "--execute", "--inplace", "lab/lessons/power.ipynb")
+    lesson = files.read_notebook(machine.home / "lab" / "lessons" / "power.ipynb")
+    outputs = [output for cell in lesson.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
 
 
 def their_assignments_are_graded(machine):

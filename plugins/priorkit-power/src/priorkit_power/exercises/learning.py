@@ -82,9 +82,9 @@ def power_best_weight(old_mean: float, old_se: float, mean: float, se: float) ->
     known standard error: the old trial reports `old_mean` with `old_se`, the new one `mean`
     with `se`.
 
-    From a flat initial prior, the power prior is proportional to the old likelihood raised to
-    a weight $a_0$. Return the $a_0$ in $(0, 1]$ that maximises the marginal likelihood of the new
-    estimate under that prior, normalised. If the trials agree closely, the maximum is at 1.
+    From a flat initial prior, the power prior is the old likelihood raised to a weight $a_0$ and
+    normalised to integrate to 1. Return the $a_0$ in $(0, 1]$ that maximises the marginal
+    likelihood of the new estimate under that prior. If the trials agree closely, it is 1.
     """
     # The marginal is Normal(old_mean, old_se^2 / weight + se^2). It is highest where that
     # variance is the squared gap, and no weight takes the prior's variance below old_se^2.
