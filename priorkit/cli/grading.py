@@ -1,5 +1,8 @@
 """Commands that grade."""
 
+import math
+from pathlib import Path
+
 import click
 
 
@@ -44,4 +47,42 @@ def grade(
     click.echo(summary.text())
 
 
-COMMANDS = [grade]
+@click.command()
+@click.argument("unit")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the zip.  [default: UNIT-autograder.zip]",
+)
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published"]),
+    default="visible",
+    show_default=True,
+    help="When students see their results.",
+)
+def gradescope(unit: str, out: Path | None, visibility: str) -> None:
+    """Write a Gradescope autograder zip for the assignment UNIT.
+
+    It installs this very priorkit and these plugins, and gives the same marks as `priorkit grade`.
+    It holds the course's secret seed and the solutions, so keep it from students.
+    """
+    from priorkit.course.gradescope.bundle import write_bundle
+    from priorkit.course.layout import Course
+
+    out = out or Path(f"{unit}-autograder.zip")
+    assignment = write_bundle(Course.here(), unit, out, visibility)
+    slots = [slot for paper in assignment.papers for slot in paper.slots]
+    automatic = sum(slot.points for slot in slots if slot.role == "test")
+    by_hand = sum(slot.points for slot in slots) - automatic
+    minutes = math.ceil(assignment.longest_seconds / 60)
+    click.echo(
+        f"Wrote {out}. It holds the secret seed: keep it from students.\n"
+        f"On Gradescope, set the autograder's points to {automatic:g}, its timeout to {minutes} "
+        f"minutes or more, and its memory to {assignment.limits.memory_mb / 1024 + 1:g} GB."
+    )
+    if by_hand:
+        click.echo(f"Enable manual grading for the other {by_hand:g} points.")
+
+
+COMMANDS = [grade, gradescope]

@@ -107,6 +107,17 @@ class Assignment:
                 made[name] = error
         return made
 
+    @property
+    def longest_seconds(self) -> float:
+        """What one submission can take at most: two passes of each notebook, and a last step."""
+        return 2 * len(self.papers) * (self.limits.notebook_seconds + self.limits.exercise_seconds)
+
+    def require_keys(self) -> None:
+        """Raises the first grader error, if there is one."""
+        for trials in self.trials.values():
+            if isinstance(trials, GraderError):
+                raise GraderError(f"{self.name} cannot be graded: {trials}.")
+
     @cached_property
     def digest(self) -> str:
         """Changes when anything but the submission could change a mark or a diagnosis."""

@@ -57,7 +57,7 @@ class Slot:
 
     @property
     def points(self) -> float:
-        return float(self.cell.metadata.nbgrader.points)
+        return float(self.cell.metadata.get("nbgrader", {}).get("points", 0))
 
 
 @dataclass(frozen=True, eq=False)

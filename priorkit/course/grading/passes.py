@@ -1,5 +1,6 @@
 """Run a list of steps to its end, in as many processes as that takes."""
 
+import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -30,7 +31,7 @@ class Pass:
         self._sandbox, self._files = sandbox, files
         self._session: Session | None = None
         self._output_room = MAX_OUTPUT
-        self._deadline = time.monotonic() + seconds
+        self._seconds, self._deadline = seconds, math.inf
         self.rerun = list(plan)
         self.replies: list[Reply] = []
 
@@ -67,6 +68,8 @@ class Pass:
     def _run_afresh(self) -> None:
         self._close()
         self._session = Session(self._sandbox, self._files)
+        # From now, since the wait for Python to start is not the student's doing.
+        self._deadline = min(self._deadline, time.monotonic() + self._seconds)
         for index, reply in enumerate(self._session.run(list(self.rerun))):
             step = self.rerun[index][0]
             if index == len(self.replies):

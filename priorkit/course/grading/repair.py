@@ -208,14 +208,16 @@ class _Repair:
         named = [slot for slot in answers if test.function in slot.names]
         for slot in (named or answers)[-1:]:
             cells = filter(None, [self.answers.get(slot), *self._claimants(slot)])
-            return max(map(self.cells.index, cells)) + 1
+            return max(map(self.cells.index, cells), default=-1) + 1
         return self._after_previous(test)
 
     def _first_dependant(self, slot: Slot, start: int = 0, any_role: bool = False) -> int:
         """The first answer or test, or any released cell, that was released below `slot`."""
         for at, cell in enumerate(self.cells[start:], start):
-            later = cell.slot is not None and cell.slot.index > slot.index
-            if cell.slot and later and (any_role or cell.slot.role in ("answer", "test")):
+            if cell.slot is None or cell.slot.index <= slot.index:
+                continue
+            stays = cell.slot.role == "test" and self._in_order(cell.slot, at)
+            if any_role or stays or cell.slot.role == "answer":
                 return at
         return len(self.cells)
 

@@ -4,6 +4,7 @@ import base64
 import io
 import sys
 import traceback
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -134,6 +135,10 @@ class Shell(InteractiveShell):
 
     def show_usage_error(self, exc: BaseException) -> None:
         OUTPUTS.fail(exc)
+
+    def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        """IPython would keep a second, unlimited copy of all that is printed."""
+        return nullcontext()
 
     def enable_gui(self, gui: Any = None) -> None:
         pass

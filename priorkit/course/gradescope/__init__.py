@@ -1,0 +1,1 @@
+"""Grading on Gradescope: `bundle` writes the autograder zip, and `autograder` is what it runs."""

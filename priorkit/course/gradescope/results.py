@@ -1,0 +1,68 @@
+"""A graded submission as Gradescope's `results.json`. Every text in it is marked as plain."""
+
+from typing import Any
+
+from nbformat import NotebookNode
+
+from priorkit.course.grading.assignment import Assignment
+from priorkit.course.grading.autograded import Autograded
+from priorkit.course.grading.one import Graded
+from priorkit.course.grading.paper import Paper, Slot
+
+_ERRORS_SHOWN = 5
+_MAX_TEXT = 2_000
+
+
+def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str, Any]:
+    tests: list[dict[str, Any]] = []
+    notes = [*graded.attention, *graded.repairs]
+    for paper in assignment.papers:
+        if notebook := graded.notebooks.get(paper.name):
+            tests += _tests(paper, notebook, visibility)
+            notes += _errors(notebook.notebook) if visibility == "visible" else []
+    if not graded.notebooks:
+        notes.append("Hand in the assignment's .ipynb file, and it will be graded.")
+    return {
+        "score": round(sum(test.get("score", 0.0) for test in tests), 2),
+        # Whatever the visibility, a student is told at once that a file could not be read.
+        "output": "\n".join(notes) if visibility == "visible" or not tests else "",
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": [test | {"number": str(number)} for number, test in enumerate(tests, 1)],
+    }
+
+
+def _tests(paper: Paper, notebook: Autograded, visibility: str) -> list[dict[str, Any]]:
+    reports = dict(zip(paper.checks, notebook.reports, strict=True))
+    cells = {
+        cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.notebook.cells
+    }
+
+    def test(slot: Slot) -> dict[str, Any]:
+        report, score = reports.get(slot), notebook.scores[slot.label]
+        name = report.title if report else slot.label
+        output = report.text() if report else "\n".join(_failures(cells[slot.label]))
+        shown = {"name": name, "output": output, "visibility": visibility}
+        if score is None:
+            return shown | {"name": f"{name} (NOT MARKED: tell your instructor)"}
+        status = "passed" if score >= slot.points else "failed"
+        return shown | {"score": score, "max_score": slot.points, "status": status}
+
+    return [test(slot) for slot in paper.slots if slot.role == "test"]
+
+
+def _failures(cell: NotebookNode) -> list[str]:
+    errors = [each for each in cell.get("outputs", []) if each.output_type == "error"]
+    return ["\n".join(each.traceback)[-_MAX_TEXT:] for each in errors]
+
+
+def _errors(notebook: NotebookNode) -> list[str]:
+    """There is no feedback page here, so this is where a student learns of a syntax error."""
+    return [
+        f"\nA cell failed:\n{text}"
+        for cell in notebook.cells
+        if not cell.metadata.get("nbgrader", {}).get("grade")
+        for text in _failures(cell)
+    ][:_ERRORS_SHOWN]
