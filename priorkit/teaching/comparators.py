@@ -127,6 +127,8 @@ class Optimum(Comparator):
     Both functions are called as `f(answer, **inputs)`. The answer passes if `loss` is within
     `tol` of the reference's and `violation`, the size of any broken constraint, is at most
     `slack`. It counts as a misconception's if the two are within the relative error `likeness`.
+    `wording` replaces the sentence under the statement, and `explain(answer, **inputs)` the
+    remark on a rejected answer, so that both can speak the exercise's own language.
     """
 
     loss: Callable[..., float]
@@ -134,6 +136,8 @@ class Optimum(Comparator):
     tol: float = 1e-4
     slack: float = 1e-6
     likeness: float = 1e-2
+    wording: str = ""
+    explain: Callable[..., str] | None = None
 
     def _shortfall(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
         def measure(function: Callable[..., float], answer: Any) -> float:
@@ -149,7 +153,11 @@ class Optimum(Comparator):
         if not np.isfinite(loss):
             return "The objective is not defined at this answer."
         gap = loss - best
-        return "" if gap <= self.tol else f"Its objective is {gap:.3g} short of the best."
+        if gap <= self.tol:
+            return ""
+        if self.explain:
+            return self.explain(got, **realise(inputs))
+        return f"Its objective is worse than the best by {gap:.3g}."
 
     def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
         if not np.isfinite(numbers_in(expected)).all():  # a stated boundary case
@@ -164,6 +172,8 @@ class Optimum(Comparator):
         return self._shortfall(got, expected, inputs) if finite else ""
 
     def standard(self) -> str:
+        if self.wording:
+            return self.wording
         constraints = f", with the constraints met within {self.slack:g}" * bool(self.violation)
         return f"Any answer whose objective is within {self.tol:g} of the best passes{constraints}."
 
@@ -179,33 +189,44 @@ class Draws(Comparator):
 
     false_alarm: float = 1e-10
 
-    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
-        rows = np.shape(np.atleast_1d(np.asarray(expected)))[0]
-        given, right = (numbers_in(value).reshape(rows, -1) for value in (got, expected))
-        if np.isnan(given).any():
+    def _alike(self, got: _Numbers, other: _Numbers) -> bool:
+        if np.isnan(got).any() != np.isnan(other).any():
             return False
-        columns = given.shape[1]
-        pairs = list(zip(given.T, right.T, strict=True))
+        columns = got.shape[1]
+        pairs = list(zip(got.T, other.T, strict=True))
         if columns > 1:
-            weights = np.sqrt(np.arange(2, columns + 2)) / (right.std(axis=0) + 1e-12)
-            pairs.append((given @ weights, right @ weights))
-        level = self.false_alarm / (2 * len(pairs))
-        return all(
-            _same_law(part, reference, level)
-            for sample, reference in pairs
-            for part in (sample, sample[: (rows + 1) // 2])
-        )
+            weights = np.sqrt(np.arange(2, columns + 2)) / (other.std(axis=0) + 1e-12)
+            pairs.append((got @ weights, other @ weights))
+        return all(_same_law(*pair, self.false_alarm / (2 * len(pairs))) for pair in pairs)
+
+    def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
+        given, right = _rows(got), _rows(expected)
+        return self._alike(given, right) and self._alike(_first_half(given), right)
+
+    def resembles(self, got: Plain, mistaken: Plain, inputs: Inputs) -> bool:
+        given, wrong = _rows(got), _rows(mistaken)
+        return self._alike(given, wrong) and self._alike(_first_half(given), _first_half(wrong))
 
     def standard(self) -> str:
         return "The check tests how the draws are distributed, so any sound method passes."
 
     def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
-        given, right = numbers_in(got), numbers_in(expected)
+        given, right = _rows(got), _rows(expected)
+        if self._alike(given, right):
+            return "Your draws follow the right law as a whole, but are not in random order."
         return (
-            "Your draws need not equal these, but must follow the same law, in random order. "
+            "Your draws need not equal these, but must follow the same law. "
             f"Yours have mean {given.mean():.4g} and sd {given.std():.4g}; "
             f"right ones have about {right.mean():.4g} and {right.std():.4g}."
         )
+
+
+def _rows(draws: Plain) -> _Numbers:
+    return numbers_in(draws).reshape(len(np.atleast_1d(np.asarray(draws))), -1)
+
+
+def _first_half(rows: _Numbers) -> _Numbers:
+    return rows[: (len(rows) + 1) // 2]
 
 
 def _same_law(first: _Numbers, second: _Numbers, level: float) -> bool:

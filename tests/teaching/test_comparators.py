@@ -61,6 +61,13 @@ def test_draws_are_judged_by_their_law_order_and_dependence():
     assert not accepts(pk.Draws(), rng.normal(size=(4000, 2)), opposed)
 
 
+def test_sorted_draws_are_told_so_and_resemble_sorted_draws():
+    first, second, right = np.random.default_rng(0).normal(size=(3, 4000))
+    assert "not in random order" in pk.Draws().remark(np.sort(first), right, {})
+    assert pk.Draws().resembles(np.sort(first), np.sort(second), {})
+    assert not pk.Draws().resembles(first, np.sort(second), {})
+
+
 def test_mutating_an_argument_harms_no_other_case():
     shared = {"x": np.ones(3), "y": [[1]]}
 
