@@ -42,7 +42,7 @@ def haldane(model: pk.Model, *, categories: int | None = None) -> pk.Distributio
         return _dirichlet(0.0, categories)
     if isinstance(model, pk.Binomial | pk.NegativeBinomial):
         return pk.Beta(0, 0)
-    raise pk.NotApplicable(f"Haldane's prior is for a success probability, not a {model.parameter}")
+    raise pk.NotApplicable(f"Haldane's prior is for a success probability, not for {model!r}")
 
 
 @dataclass(frozen=True, repr=False)

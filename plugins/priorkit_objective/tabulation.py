@@ -150,29 +150,37 @@ def _tail(table: JeffreysTable, side: int) -> _Tail | None:
     """The law that the table's last stretch follows, if it follows one."""
     coordinate, edge = table.coordinate, table.edges[0 if side < 0 else -1]
 
-    def last_points(spacing: float) -> tuple[pk.Array, pk.Array]:
+    def last_points(spacing: float) -> pk.Array:
         steps = min(spacing, abs(edge) / 16) * np.arange(4)
-        theta = coordinate.point(edge * (1 - 1e-6) - side * steps)
-        return theta, 2 * table(theta)
+        return coordinate.point(edge * (1 - 1e-6) - side * steps)
 
-    theta, logs = last_points(0.5)
-    u = coordinate.of(theta)
+    near, far = last_points(0.03), last_points(0.5)
+    u, logs = coordinate.of(far), 2 * table(far)
+    if math.isinf(coordinate.low if side < 0 else coordinate.high):
+        return _exponential_law(near, 2 * table(near)) or _power_law(u, logs)
+    # No law is needed for a sliver beside a finite end, if it holds no mass to speak of.
+    both = np.array([u[0], 0])
+    outer, middle = table(coordinate.point(both)) + coordinate.log_stretch(both)
+    sliver = _Tail(u[0], logs[0], (logs[1] - logs[0]) / (u[1] - u[0]))
+    return _power_law(u, logs) or (sliver if abs(edge) > 15 and outer < middle - 12 else None)
+
+
+def _exponential_law(theta: pk.Array, logs: pk.Array) -> _Tail | None:
+    slopes = np.diff(logs) / np.diff(theta)
+    straight = np.ptp(slopes) < _LAW_ERROR * abs(slopes[0]) and np.ptp(logs) > _LAW_ERROR
+    return _Tail(theta[0], logs[0], slopes[0], in_theta=True) if straight else None
+
+
+def _power_law(u: pk.Array, logs: pk.Array) -> _Tail | None:
     slopes = np.diff(logs) / np.diff(u)
     # Whether a prior is proper can turn on an exact power, such as 1 / sigma.
     power = np.round(2 * slopes[0]) / 2
+    # The first correction to a power law is another power, so its steps shrink geometrically.
     first, second, third = np.diff(logs - power * u)
-    if 0 < (ratio := first / second) < 0.95:
-        closing = -math.log(ratio) / abs(u[1] - u[0])
-        gap = first * ratio / (1 - ratio)
-        if closing > 0.4 and abs(gap * (ratio * third / second - 1)) < _LAW_ERROR:
-            return _Tail(u[0], logs[0], power, gap=gap, closing=closing)
+    ratio = first / second
+    closing, gap = -np.log(ratio) / abs(u[1] - u[0]), first * ratio / (1 - ratio)
+    if 0.4 < closing < 4.5 and abs(ratio * third / second - 1) < min(0.05, _LAW_ERROR / abs(gap)):
+        return _Tail(u[0], logs[0], power, gap=gap, closing=closing)
     if np.ptp(slopes) < _LAW_ERROR:
         return _Tail(u[0], logs[0], power if abs(slopes[0] - power) < _LAW_ERROR else slopes[0])
-    if math.isfinite(coordinate.low if side < 0 else coordinate.high):
-        # No law is needed for a sliver beside the end, if it holds no mass to speak of.
-        outer, middle = table(coordinate.point([u[0], 0])) + coordinate.log_stretch(u[:2] * [1, 0])
-        return _Tail(u[0], logs[0], slopes[0]) if abs(edge) > 15 and outer < middle - 12 else None
-    theta, logs = last_points(0.03)
-    slopes = np.diff(logs) / np.diff(theta)
-    straight = np.ptp(slopes) < _LAW_ERROR * abs(slopes[0])
-    return _Tail(theta[0], logs[0], slopes[0], in_theta=True) if straight else None
+    return None

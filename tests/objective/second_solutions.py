@@ -70,7 +70,7 @@ def kl_neighbourhood_mass(theta, radius, alpha, beta):
 def jeffreys_from_likelihood(log_pmf, outcomes, thetas):
     densities = []
     for theta in thetas:
-        h = 0.01 * min(abs(theta), 0.1) or 1e-3
+        h = 0.01 * min(abs(theta), 0.1)
         below, at, above = (log_pmf(t, outcomes) for t in (theta - h, theta, theta + h))
         densities.append(math.sqrt(-np.dot(np.exp(at), below - 2 * at + above) / h**2))
     return np.array(densities) / sum(densities)

@@ -4,7 +4,7 @@ import pickle
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 from pytest import approx
 from scipy import special, stats
 
@@ -180,6 +180,7 @@ def test_a_tail_that_cannot_be_computed_is_an_error_until_it_is_written_in_logs(
 
 
 @settings(derandomize=True, max_examples=8, deadline=None)
+@example(shift=0, scale=0.4825887024651767, power=2.822982236978379)  # mimics a power law
 @given(shift=st.floats(-3, 3), scale=st.floats(0.2, 5), power=st.floats(0.4, 3))
 def test_jeffreys_commutes_with_reparameterising_a_probability(shift, scale, power):
     def to_original(new):

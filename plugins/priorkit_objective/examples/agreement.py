@@ -138,5 +138,6 @@ def bernstein_von_mises(n: int = 100) -> pk.Results:
         ax.plot(theta, normal.pdf(theta), "--", label="normal approximation")
         ax.set(title=name.capitalize(), xlabel=r"$\theta$", ylabel="density", yticks=[])
         ax.locator_params(axis="x", nbins=4)
+        ax.ticklabel_format(axis="x", useOffset=False)
     figure.legend(handles=axes[0].lines, loc="outside lower center", ncols=2)
     return {f"distance: {name}": total_variation(*pair) for name, pair in cases.items()}

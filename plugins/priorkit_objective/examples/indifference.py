@@ -93,7 +93,7 @@ def flat_prior_as_a_limit(prior_sd: float = 2) -> pk.Results:
     ax.plot(mu, prior.pdf(mu), ":", label=f"normal prior, sd {prior_sd:g}")
     ax.plot(readings, [0] * 4, "k|", markersize=14, label="readings")
     ax.set(xlabel=r"mean $\mu$", ylabel="density")
-    ax.legend(loc="upper left")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return {
         "flat prior: mean": limit.mean(),
         "flat prior: sd": limit.std(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
+from scipy import integrate, special
 
 import priorkit as pk
 
@@ -158,11 +158,20 @@ def _compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Arr
     return np.asarray(np.abs(masses - np.diff(edges)).sum(axis=1) / 2)
 
 
-def _finds_no_difference(successes: int, trials: int, priors: _Priors) -> pk.Array:
-    """All your distances are 0, but these posteriors are close, not identical. If you integrate
-    over the whole of (0, 1), the integrator can step right over peaks this narrow. Work out
-    where they are, and integrate there."""
-    return np.zeros(len(priors))
+def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[float]:
+    """Your distances come out as 0, or far too small, but these posteriors are close, not
+    identical. Over the whole of (0, 1), the integrator steps right over peaks this narrow. Work
+    out where they are, and integrate there."""
+
+    def density(t: float, alpha: float, beta: float) -> float:
+        a, b = alpha + successes, beta + trials - successes
+        constant = math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b)
+        return math.exp(constant + (a - 1) * math.log(t) + (b - 1) * math.log1p(-t))
+
+    def gap(t: float, alpha: float, beta: float) -> float:
+        return abs(density(t, alpha, beta) - density(t, 1, 1))
+
+    return [integrate.quad(gap, 0, 1, tuple(prior), epsrel=1e-4)[0] / 2 for prior in priors]
 
 
 def _on_the_coin_study() -> None:
@@ -190,7 +199,7 @@ def _on_the_coin_study() -> None:
         "After a million flips a posterior is about 0.0005 wide, and a grid or `integrate.quad` "
         "on (0, 1) can miss it. Let the posteriors' extreme quantiles set the range.",
     ],
-    misconceptions=[_forgets_the_half, _compares_the_priors, _finds_no_difference],
+    misconceptions=[_forgets_the_half, _compares_the_priors, _misses_the_peaks],
     compare=pk.Close(rtol=0, atol=2e-3),
     curve=pk.Curve("successes", np.arange(5, 46, 2), "successes in 50", "second distance", pick=1),
     payoff=_on_the_coin_study,

@@ -165,14 +165,14 @@ def flat_normal_interval(x: pk.Array, sd: float, mass: float) -> tuple[float, fl
     return x.mean() - reach, x.mean() + reach
 
 
-def _beta_at(rng: Generator, eta: pk.Array) -> pk.Inputs:
-    alpha, beta = rng.uniform(0.3, 6, 2).round(1)
+def _beta_at(rng: Generator, eta: pk.Array, least: float = 1.1) -> pk.Inputs:
+    alpha, beta = rng.uniform(least, 6, 2).round(1)
     return {"eta": eta, "alpha": alpha, "beta": beta}
 
 
 def _moderate_log_odds(rng: Generator) -> Iterator[pk.Inputs]:
     for _ in range(4):
-        yield _beta_at(rng, np.sort(rng.uniform(-6, 6, 4)).round(1))
+        yield _beta_at(rng, np.sort(rng.uniform(-6, 6, 4)).round(1), least=0.3)
 
 
 def _extreme_log_odds(rng: Generator) -> Iterator[pk.Inputs]:

@@ -135,16 +135,17 @@ def _spread(rng: Generator, low: float, high: float) -> pk.Array:
 
 def _smooth_models(rng: Generator) -> Iterator[pk.Inputs]:
     yield _one_trial(f"theta**{rng.integers(2, 5)}", _spread(rng, 0.2, 0.9))
-    yield _one_trial(f"special.expit({rng.uniform(0.8, 1.5):.1f} * theta)", _spread(rng, -3, 3))
+    log_odds = np.sort(_spread(rng, 0.2, 2.2) * [1, -1, 1, -1])
+    yield _one_trial(f"special.expit({rng.uniform(0.8, 1.5):.1f} * theta)", log_odds)
     n = int(rng.integers(3, 9))
     binomial = f"np.log(special.comb({n}, x) * theta**x * (1 - theta)**({n} - x))"
     yield _model(binomial, n + 1, _spread(rng, 0.1, 0.7))
-    yield _model("x * np.log(theta) - theta - special.gammaln(x + 1)", 40, _spread(rng, 0.5, 8))
+    yield _model("x * np.log(theta) - theta - special.gammaln(x + 1)", 30, _spread(rng, 0.4, 4))
 
 
 def _tiny_parameters(rng: Generator) -> Iterator[pk.Inputs]:
     def thetas() -> pk.Array:
-        return np.array([float(f"{rng.integers(1, 10)}e-{power}") for power in (9, 7, 5, 2)])
+        return np.array([float(f"{rng.integers(1, 10)}e-{power}") for power in (9, 8, 7, 2)])
 
     yield _one_trial(f"{rng.uniform(0.2, 0.9):.1f} * theta", thetas())
     yield _one_trial("np.sqrt(theta)", thetas())
@@ -156,7 +157,7 @@ def _skips_the_square_root(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arra
     Jacobian twice, and a density must pick it up once."""
     answers = []
     for theta in thetas:
-        step = 1e-5 * abs(theta) or 1e-5
+        step = 1e-5 * abs(theta)
         score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
         answers.append(np.exp(log_pmf(theta, outcomes)) @ score**2)
     return answers
@@ -169,7 +170,7 @@ def _weights_outcomes_equally(
     model, so each outcome counts in proportion to its probability at that theta."""
     answers = []
     for theta in thetas:
-        step = 1e-5 * abs(theta) or 1e-5
+        step = 1e-5 * abs(theta)
         score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
         answers.append(np.sqrt(np.mean(score**2)))
     return answers
@@ -182,9 +183,19 @@ def _returns_the_standard_error(
     mass where the data are more informative."""
     answers = []
     for theta in thetas:
-        step = 1e-5 * abs(theta) or 1e-5
+        step = 1e-5 * abs(theta)
         score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
         answers.append((np.exp(log_pmf(theta, outcomes)) @ score**2) ** -0.5)
+    return answers
+
+
+def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
+    """Your method is sound, but its step is the same for every theta. Beside a tiny theta, that
+    step lands below 0, where the model is undefined."""
+    answers = []
+    for theta in thetas:
+        score = (log_pmf(theta + 1e-5, outcomes) - log_pmf(theta - 1e-5, outcomes)) / 2e-5
+        answers.append(math.sqrt(np.exp(log_pmf(theta, outcomes)) @ score**2))
     return answers
 
 
@@ -202,10 +213,10 @@ def _returns_the_standard_error(
         "A central difference, (f(theta + h) - f(theta - h)) / (2 * h), gives that derivative for "
         "all the outcomes at once. The expectation is then a weighted sum.",
         "A fixed step such as 1e-5 jumps past 0 when theta is 1e-9. Make the step a small "
-        "fraction of abs(theta), and do not let it be 0 when theta is.",
+        "fraction of abs(theta).",
     ],
-    misconceptions=[_skips_the_square_root, _weights_outcomes_equally, _returns_the_standard_error],
-    compare=pk.UpToConstant(tol=1e-2),
+    misconceptions=[_skips_the_square_root, _weights_outcomes_equally, _returns_the_standard_error, _steps_out_of_the_model],
+    compare=pk.UpToConstant(tol=2e-2),
     curve=pk.Curve("thetas", np.linspace(0.03, 0.97, 48), "θ", "prior density", at_once=True),
 )
 def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> pk.Array:
@@ -219,7 +230,7 @@ def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Ar
     $\theta$. The array `outcomes` lists every value of $X$ whose probability is not negligible.
 
     Return the prior's density at each entry of the array `thetas`, as an array of the same length.
-    It need not be normalised. An entry of `thetas` may be negative or 0 if the model allows it.
+    It need not be normalised. An entry of `thetas` is never 0, but may be negative.
 
     *Edge case.* Some models are defined only for $\theta > 0$, and are asked about $\theta$ as
     small as $10^{-9}$.
@@ -227,7 +238,7 @@ def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Ar
     information = []
     for theta in thetas:
         # A step in proportion to theta stays inside a model that stops at 0.
-        step = 1e-5 * abs(theta) if theta != 0 else 1e-5
+        step = 1e-5 * abs(theta)
         score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
         probabilities = np.exp(log_pmf(theta, outcomes))
         information.append(np.sum(probabilities * score**2))
