@@ -6,6 +6,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Beta, Flat
+from priorkit.bayes.distributions.counts import NegativeBinomialCount
 from priorkit.bayes.distributions.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.positive import Gamma, InverseGamma, Pareto
 from priorkit.bayes.distributions.symmetric import Normal
@@ -20,6 +21,8 @@ from priorkit.bayes.models.kernels import (
     NormalSampleKernel,
     RangeKernel,
 )
+from priorkit.bayes.special import binomial_deviance, factorial_remainder, log_beta_evidence
+from priorkit.bayes.values import floats
 
 
 def _exponent(prior: Distribution) -> float | None:
@@ -99,3 +102,18 @@ def conjugate_posterior(prior: Distribution, kernel: Kernel) -> Distribution | N
             return BilateralPareto._unchecked(r1=least, r2=greatest, alpha=count - 2)
     exponent = _exponent(prior)
     return None if exponent is None else _from_power_law(exponent, kernel)
+
+
+def conjugate_log_evidence(prior: Distribution, kernel: Kernel) -> float | None:
+    """The log of the kernel's prior mean, for priors that can be narrower than a float's step."""
+    match prior, kernel:
+        case Beta(), BetaKernel(successes, failures) if successes + failures:
+            theta = floats(kernel.reference())
+            top = kernel(theta) + binomial_deviance(successes, failures, theta)
+            return float(top + log_beta_evidence(successes, failures, prior.alpha, prior.beta))
+        case Gamma(), GammaKernel(count, total, 1) if total:
+            p, q = prior.rate / (prior.rate + total), total / (prior.rate + total)
+            if min(p, q) > 1e-200:
+                counts = NegativeBinomialCount._unchecked(successes=prior.shape, p=p, _q=q)
+                return float(counts._log_pmf(floats(count)) + factorial_remainder(count))
+    return None

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.engine.expectation import expectation
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import AccuracyError, BayesError
@@ -21,6 +22,7 @@ from priorkit.bayes.models.custom import CustomModel
 from priorkit.bayes.values import (
     REAL_LINE,
     Array,
+    Function,
     Interval,
     Seed,
     Values,
@@ -186,6 +188,25 @@ def _rule(estimator: Estimator, model: Model) -> Callable[[Any], Any]:
     return estimator
 
 
+def _lattice_mean(law: Normal, function: Function) -> float | None:
+    """E[function(X)] by the trapezoid rule, on points that every theta shares; None if in doubt.
+
+    For an analytic function, such as a posterior mean, each halving doubles the digits.
+    """
+    previous = math.inf
+    for per_sd in (2, 4, 8, 16):
+        step = law.sd / per_sd
+        if abs(law.mu) > 1e6 * step:
+            break
+        x = step * (round(law.mu / step) + np.arange(-9.0 * per_sd, 9 * per_sd + 1))
+        terms = step * law.pdf(x) * function(x)
+        total = float(terms.sum())
+        if abs(total - previous) <= 1e-6 * total and terms[0] + terms[-1] <= 1e-12 * total:
+            return total
+        previous = total
+    return None
+
+
 @np.errstate(all="ignore")
 def risk(
     estimator: Estimator, model: Model, thetas: ArrayLike, *, loss: Loss = "squared"
@@ -221,7 +242,11 @@ def risk(
         if law.is_discrete:
             return law._expect(lambda x: penalty(estimates(x)))
         # With no landmarks of theta's own, the panels and so the estimates are shared.
-        smooth = isinstance(estimator, Distribution) and isinstance(loss, str)
+        smooth = isinstance(estimator, Distribution) and loss == "squared"
+        if smooth and isinstance(law, Normal):
+            quick = _lattice_mean(law, lambda x: np.square(estimates(x) - theta))
+            if quick is not None:
+                return quick
         density = Integrand(law._logpdf, law.support(), probes=() if smooth else law._grid())
         return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
 

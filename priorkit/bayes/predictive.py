@@ -197,8 +197,10 @@ class CountPredictive(Counts, Predictive):
     def _log_count_tail(self, k: Array, upper: bool) -> Values:
         return Predictive._log_tail(self, k, upper)
 
-    def _tail_is_light(self) -> bool:
-        return False
+    def _atoms_for_sums(self) -> tuple[Array, Array]:
+        first, last = self._window(-50.0)
+        affordable = 3000 if type(self) is CountPredictive else 1_000_000  # Each is an integral.
+        return self._listed_between(first, min(last, first + affordable))
 
 
 class BetaNegativeBinomial(CountPredictive):
@@ -256,8 +258,8 @@ class BetaBinomial(CountPredictive):
         listed = self._listed
         return super()._quantile(q, upper) if listed is None else listed._quantile(q, upper)
 
-    def _atoms(self, log_tail: float = -70.0) -> tuple[Array, Array]:
-        return super()._atoms(log_tail) if self._listed is None else self._listed._atoms()
+    def _window(self, log_tail: float) -> Interval:
+        return super()._window(log_tail) if self._listed is None else (0.0, self.n)
 
     def _mean(self) -> Values:
         return self.n * self.prior._mean()

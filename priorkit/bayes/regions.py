@@ -140,7 +140,7 @@ def _level_crossing(
 ) -> float:
     def excess(point: float) -> float:
         return float(
-            sign * np.clip(np.nan_to_num(distribution.logpdf(point) - level, nan=-9), -9, 9)
+            sign * np.clip(np.nan_to_num(distribution.logpdf(point) - level, nan=9), -9, 9)
         )
 
     return crossing(excess, float(low), float(high))

@@ -2,6 +2,9 @@
 
 Differences of log-gamma functions cancel when their arguments are large. Here the large parts
 are cancelled by hand, which leaves a small remainder and a deviance (Loader's saddle-point form).
+
+Throughout the package `scipy.special` is spelt out: scipy then loads it on first use, which keeps
+`import priorkit` quick.
 """
 
 from __future__ import annotations
@@ -9,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.values import Array, Values, floats, unwrap
@@ -40,18 +43,24 @@ def factorial_remainder(x: Values) -> Values:
     square = 1 / large / large
     series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / large
     small = np.minimum(x, 30.0)
-    direct = special.gammaln(small + 1) - special.xlogy(small, small) + small
+    direct = scipy.special.gammaln(small + 1) - scipy.special.xlogy(small, small) + small
     return np.where(x < 30, direct, 0.5 * (LOG_2PI + np.log(large)) + series)
 
 
-def deviance(count: Values, expected: Values, excess: Values = None) -> Values:
-    """count log(count / expected) + expected - count; `excess` is expected - count, if known."""
+def deviance(
+    count: Values, expected: Values, excess: Values = None, log_expected: Values = None
+) -> Values:
+    """count log(count / expected) + expected - count.
+
+    `excess`, which is expected - count, and `log_expected` may be known more precisely.
+    """
     excess = expected - count if excess is None else excess
+    log_expected = np.log(expected) if log_expected is None else log_expected
     relative = np.divide(excess, count)
     # The series avoids the cancellation in r - log(1 + r).
     series = relative**2 * (1 / 2 - relative * (1 / 3 - relative * (1 / 4 - relative / 5)))
     near = count * np.where(np.abs(relative) < 1e-3, series, relative - np.log1p(relative))
-    far = excess + special.xlogy(count, count) - special.xlogy(count, expected)
+    far = excess + np.where(count > 0, count * (np.log(count) - log_expected), 0)
     return np.where(np.abs(relative) < 0.9, near, np.where(expected == np.inf, np.inf, far))
 
 
@@ -86,12 +95,26 @@ def log_beta_front(a: Values, b: Values, p: Values, q: Values = None) -> Values:
 def log_beta_evidence(successes: Values, failures: Values, a: Values, b: Values) -> Values:
     """log E[likelihood / its maximum] under Beta(a, b), from Bayes' rule at the posterior mean."""
     total = a + b + successes + failures
-    p, q = (a + successes) / total, (b + failures) / total
-    return (
-        log_beta_front(a, b, p, q)
-        - binomial_deviance(successes, failures, p, q)
-        - log_beta_front(a + successes, b + failures, p, q)
-    )
+    log_p, log_q = np.log(a + successes) - np.log(total), np.log(b + failures) - np.log(total)
+    # How far the data pulls the prior's counts, found without subtracting them.
+    pull = b / total * successes - a / total * failures
+
+    def misfit(first: Values, second: Values, excess: Values) -> Values:
+        log_n = np.log(first + second)
+        return deviance(first, first + excess, excess, log_n + log_p) + deviance(
+            second, second - excess, -excess, log_n + log_q
+        )
+
+    def height(first: Values, second: Values) -> Values:
+        return (
+            np.log(first)
+            + np.log(second)
+            - np.log(first + second)
+            + log_binomial_peak(first, second)
+        )
+
+    heights = height(a, b) - height(a + successes, b + failures)
+    return heights - misfit(a, b, pull) - misfit(successes, failures, -pull)
 
 
 @np.errstate(all="ignore")
@@ -132,7 +155,8 @@ def _continued_fraction(first: Array, term: Callable[[int], tuple[Values, Values
             lower = 1 / (denominator + numerator * lower)
             upper = denominator + numerator / upper
             value = np.where(settled, value, value * upper * lower)
-        settled |= ~(np.abs(value / before - 1) > 1e-14)
+        # A value far below its first term has lost that many digits, and can settle no further.
+        settled |= ~(np.abs(value - before) > 1e-14 * np.maximum(np.abs(value), np.abs(first) / 10))
         if settled.all():
             return value
     raise AccuracyError("a tail probability did not converge")
@@ -148,18 +172,31 @@ def _log_with_far_tail(
 
 
 def _far_beta(a: Array, b: Array, p: Array, q: Array) -> Array:
-    def term(j: int) -> tuple[Values, Values]:
-        m = j // 2
-        top = -(a + m) * (a + b + m) if j % 2 else m * (b - m)
-        return top * p / ((a + j - 1) * (a + j)), 1.0
+    # The even part of the usual fraction, written in q so that p next to 1 cancels nothing.
+    gap = a * q - b * p + 1
 
-    fraction = _continued_fraction(np.ones_like(p), term)
-    return floats(log_beta_front(a, b, p, q) - np.log(a * fraction))
+    def term(m: int) -> tuple[Values, Values]:
+        odd = a + 2 * m - 1
+        numerator = (a + m - 1) / odd * ((a + b + m - 1) / odd) * m * (b - m) * p * p
+        return numerator, m + m * (b - m) * p / odd + (a + m) / (odd + 2) * (gap + m * (1 + q))
+
+    return floats(log_beta_front(a, b, p, q) - np.log(_continued_fraction(a / (a + 1) * gap, term)))
+
+
+def beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
+    """P(Beta(a, b) <= p), given q = 1 - p too, since either may be the precise one."""
+    lower = np.array(scipy.special.betainc(a, b, p))
+    # The complement is ten times slower, so it is kept for where p's rounding would show.
+    coarse = np.broadcast_to((q < 1e-3) | ((q < p) & (a + b > 1e6)), lower.shape)
+    if coarse.any():
+        lower[coarse] = scipy.special.betaincc(
+            *(np.broadcast_to(v, lower.shape)[coarse] for v in (b, a, q))
+        )
+    return lower
 
 
 def log_beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
-    """log P(Beta(a, b) <= p), given q = 1 - p too, since either may be the precise one."""
-    lower = np.where(p <= q, special.betainc(a, b, p), special.betaincc(b, a, q))
+    lower = beta_cdf(a, b, p, q)
     return _log_with_far_tail(lower, (lower < TINY) & (p > 0), _far_beta, a, b, p, q)
 
 
@@ -181,22 +218,23 @@ def _beyond_scipy(a: Values, x: Values) -> Values:
 
 
 def log_gamma_cdf(a: Values, x: Values) -> Values:
-    lower = special.gammainc(a, x)
+    lower = scipy.special.gammainc(a, x)
     far = ((lower < TINY) & (x > 0)) | _beyond_scipy(a, x)
     return _log_with_far_tail(lower, far, _far_gamma_lower, a, x)
 
 
 def log_gamma_sf(a: Values, x: Values) -> Values:
-    upper = special.gammaincc(a, x)
+    upper = scipy.special.gammaincc(a, x)
     if np.any(_beyond_scipy(a, x)):
         upper = np.where(_beyond_scipy(a, x), -np.expm1(log_gamma_cdf(a, x)), upper)
     return _log_with_far_tail(upper, (upper < TINY) & (x < np.inf), _far_gamma_upper, a, x)
 
 
 def gamma_quantile(a: Values, q: Values, *, upper: bool) -> Values:
-    x = special.gammainccinv(a, q) if upper else special.gammaincinv(a, q)
-    doubtful = _beyond_scipy(a, x)
-    if np.any(doubtful):
+    x = scipy.special.gammainccinv(a, q) if upper else scipy.special.gammaincinv(a, q)
+    if isinstance(a, float) and a <= 1e5:
+        return x
+    if np.any(doubtful := _beyond_scipy(a, x)):
         target = np.log1p(-q) if upper else np.log(q)
         for _ in range(5):  # Newton's method, from a start that is already close
             log_cdf = log_gamma_cdf(a, x)
@@ -208,5 +246,5 @@ def gamma_quantile(a: Values, q: Values, *, upper: bool) -> Values:
 def gamma_entropy(a: Values) -> Values:
     """The entropy of Gamma(a, rate=1)."""
     series = 0.5 / a + (1 / 12 - 1 / (120 * a * a)) / (a * a)
-    log_minus_digamma = np.where(a > 200, series, np.log(a) - special.digamma(a))
+    log_minus_digamma = np.where(a > 200, series, np.log(a) - scipy.special.digamma(a))
     return factorial_remainder(a) + (a - 1) * log_minus_digamma

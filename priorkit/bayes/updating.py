@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.conjugate import conjugate_posterior
+from priorkit.bayes.conjugate import conjugate_log_evidence, conjugate_posterior
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Flat, Uniform
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
@@ -51,6 +51,8 @@ def _by_bayes_rule(
     prior: Distribution, kernel: Kernel, posterior: Distribution, route: str
 ) -> Step:
     def log_evidence() -> float:
+        if (exact := conjugate_log_evidence(prior, kernel)) is not None:
+            return exact
         # Evidence = prior * likelihood / posterior at any point, and in the bulk nothing cancels.
         theta = floats(posterior._typical())
         return float(prior.logpdf(theta) + kernel(theta) - posterior.logpdf(theta))
@@ -72,7 +74,7 @@ def _mixture_step(prior: Mixture, kernel: Kernel) -> Step | None:
 
 
 def _discrete_step(prior: Atomic, kernel: Kernel) -> Step | None:
-    x, logs = prior._atoms(-700.0) if prior._tail_is_light() else prior._atoms()
+    x, logs = prior._atoms_for_sums()
     low, high = kernel.support
     possible = (logs > -np.inf) & (x >= low) & (x <= high)
     joint = np.full(len(x), -np.inf)
@@ -183,6 +185,11 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
     if len(observations):
         kernel = model._kernel(observations)
         step = condition(prior, kernel)
+        if step is None and kernel.opaque:
+            raise DataError(
+                f"the likelihood is zero or undefined wherever {prior!r} has mass: the data is "
+                "impossible, or the function underflows (add logs, rather than log a product)"
+            )
         if step is None:
             raise DataError(
                 f"this data is impossible under {prior!r}: the likelihood is zero wherever the "

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from priorkit.bayes.engine.expectation import expectation
 from priorkit.bayes.engine.integrand import Integrand
@@ -44,7 +43,7 @@ if TYPE_CHECKING:
     from priorkit.bayes.updating import Derivation
 
 _LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
-_GRID_TAILS = special.ndtr(np.linspace(-8, 0, 321))
+_GRID_TAILS = floats([math.erfc(z / math.sqrt(2)) / 2 for z in np.linspace(8, 0, 321)])
 
 
 class Distribution(Frozen):

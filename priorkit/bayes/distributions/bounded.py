@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.family import Family, SinglePeaked, everywhere
+from priorkit.bayes.distributions.family import (
+    Family,
+    LogShape,
+    SinglePeaked,
+    everywhere,
+    log_ratio,
+)
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.special import gamma_entropy, log_beta_cdf, log_beta_front
+from priorkit.bayes.special import beta_cdf, gamma_entropy, log_beta_cdf, log_beta_front
 from priorkit.bayes.values import (
     EPS,
     REAL_LINE,
@@ -54,15 +59,18 @@ class Beta(SinglePeaked):
 
     def _logpdf(self, x: Array) -> Values:
         a, b = self.alpha, self.beta
-        kernel = special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x)
-        direct = kernel - np.where((a > 0) & (b > 0), special.betaln(a, b), 0)
+        kernel = scipy.special.xlogy(a - 1, x) + scipy.special.xlog1py(b - 1, -x)
+        direct = kernel - np.where((a > 0) & (b > 0), scipy.special.betaln(a, b), 0)
         if everywhere(a + b < 1000):
             return direct
         centred = log_beta_front(a, b, x) - np.log(x) - np.log1p(-x)
         return np.where((a > 0) & (b > 0) & (x > 0) & (x < 1), centred, direct)
 
     def _tail(self, x: Values, upper: bool) -> Values:
-        return (special.betaincc if upper else special.betainc)(self.alpha, self.beta, x)
+        a, b = self.alpha, self.beta
+        if not upper:
+            return scipy.special.betainc(a, b, x)
+        return scipy.special.betaincc(a, b, x) if isinstance(x, float) else beta_cdf(b, a, 1 - x, x)
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         if upper:
@@ -70,8 +78,13 @@ class Beta(SinglePeaked):
         return log_beta_cdf(self.alpha, self.beta, x, 1 - x)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        x = (special.betainccinv if upper else special.betaincinv)(self.alpha, self.beta, q)
-        return x * (x > 2.3e-308)  # scipy stops at the least normal float, where 0 is nearer.
+        a, b = self.alpha, self.beta
+        x = (scipy.special.betainccinv if upper else scipy.special.betaincinv)(a, b, q)
+        # scipy's inverse fails in the furthest tails, and for a peak that is all but a point.
+        trusted = (q > 1e-90) & ((a < 1e11) | (b < 1e11)) & (x == x)
+        if not everywhere(trusted):
+            x = self._solved_where(~trusted, x, q, upper)
+        return x * (x > 2.3e-308)  # It also stops at the least normal float, where 0 is nearer.
 
     def _mean(self) -> Values:
         return self.alpha / (self.alpha + self.beta)
@@ -86,7 +99,12 @@ class Beta(SinglePeaked):
     def _entropy(self) -> Values:
         # Two independent Gammas carry the same information as their sum and this proportion.
         a, b = self.alpha, self.beta
-        return gamma_entropy(a) + gamma_entropy(b) - gamma_entropy(a + b) - special.digamma(a + b)
+        return (
+            gamma_entropy(a)
+            + gamma_entropy(b)
+            - gamma_entropy(a + b)
+            - scipy.special.digamma(a + b)
+        )
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return rng.beta(self.alpha, self.beta, shape)
@@ -96,11 +114,14 @@ class Beta(SinglePeaked):
             return float((self.alpha - 1) / (self.alpha + self.beta - 2))
         return 0.0 if self.alpha < self.beta else 1.0
 
-    def _log_shape(self) -> Callable[[float], float]:
-        a, b = self.alpha - 1, self.beta - 1
-        if a + b > 1e6:
-            return self.logpdf
-        return lambda x: a * math.log(x) + b * math.log1p(-x)
+    def _log_shape(self) -> LogShape | None:
+        a, b, mode = self.alpha - 1, self.beta - 1, self._mode()
+
+        def shape(x: float) -> tuple[float, float]:
+            fall = a * log_ratio(x, mode, x - mode) + b * log_ratio(1 - x, 1 - mode, mode - x)
+            return fall, a / x - b / (1 - x)
+
+        return shape
 
     def _peaks(self) -> list[Interval]:
         if self.alpha == self.beta == 1:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.distributions.discrete import ROUNDING, Atomic
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.discrete import ROUNDING, Atomic, Discrete
 from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.special import (
@@ -81,16 +82,30 @@ class Counts(Atomic):
             return low, high
         return float(self._first_count(log_tail, False)), float(self._first_count(log_tail, True))
 
-    def _tail_is_light(self) -> bool:
-        first, last = self._window(-300.0)
-        return last - first < _MOST_ATOMS / 10
-
-    def _atoms(self, log_tail: float = -70.0) -> tuple[Array, Array]:
-        first, last = self._window(log_tail)
+    def _listed_between(self, first: float, last: float) -> tuple[Array, Array]:
         if not last - first < _MOST_ATOMS:
             raise AccuracyError(f"{self!r} spreads over too many values to sum")
         k = floats(np.arange(first, last + 1))
         return k, floats(self._log_pmf(k))
+
+    def _atoms(self, log_tail: float = -70.0) -> tuple[Array, Array]:
+        return self._listed_between(*self._window(log_tail))
+
+    def _atoms_for_sums(self) -> tuple[Array, Array]:
+        first, last = self._window(-700.0)
+        if last - first > _MOST_ATOMS / 50:
+            first, last = self._window(-70.0)
+        return self._listed_between(first, min(last, first + _MOST_ATOMS / 5))
+
+    def _truncate(self, low: float, high: float) -> Distribution | None:
+        start, end = self.support()
+        first, last = np.ceil(max(low, start)), np.floor(min(high, end))
+        if not first <= last or (log_mass := self._log_mass(first, last)) == -np.inf:
+            return None
+        if last - first > _MOST_ATOMS / 50:
+            lowest, highest = self._window(log_mass - 70)
+            first, last = max(first, lowest), min(last, highest)
+        return Discrete.from_log_weights(*self._listed_between(first, last))
 
     def _present_draws(self, draws: Values) -> Values:
         whole = np.asarray(draws)

@@ -51,7 +51,7 @@ class Atomic(Distribution):
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        x, logs = self._atoms(-300.0) if self._tail_is_light() else self._atoms()
+        x, logs = self._atoms_for_sums()
         x, logs = x[logs > -np.inf], logs[logs > -np.inf]
         values = fn(x) ** power
         if np.isnan(values).any():
@@ -62,8 +62,9 @@ class Atomic(Distribution):
         self._check_nothing_left_out(x, logs + np.log(np.abs(values)))
         return float(np.exp(logs) @ values)
 
-    def _tail_is_light(self) -> bool:
-        return True
+    def _atoms_for_sums(self) -> tuple[Array, Array]:
+        """As many as is affordable, for a sum that `_check_nothing_left_out` will then check."""
+        return self._atoms()
 
     def _peaks(self) -> list[Interval]:
         x, logs = self._atoms(-20.0)
@@ -81,7 +82,7 @@ class Atomic(Distribution):
         return [(x[run[0]], x[run[-1]]) for run in runs]
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        x, logs = self._atoms(-700.0)
+        x, logs = self._atoms()
         kept = (x >= low) & (x <= high) & (logs > -np.inf)
         return Discrete.from_log_weights(x[kept], logs[kept]) if kept.any() else None
 

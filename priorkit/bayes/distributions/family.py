@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.roots import crossing
-from priorkit.bayes.values import Interval, Values, checked, unwrap
+from priorkit.bayes.roots import crossing, first_reaching
+from priorkit.bayes.values import Interval, Values, checked, floats, unwrap
+
+# The log density up to a constant, and its slope, in plain floats for speed.
+LogShape: TypeAlias = Callable[[float], tuple[float, float]]
 
 
 def rate_or_scale(family: str, rate: Values, scale: Values) -> Values:
@@ -25,7 +28,12 @@ def rate_or_scale(family: str, rate: Values, scale: Values) -> Values:
 
 def everywhere(condition: Values) -> bool:
     """np.all, without its cost on a plain bool."""
-    return condition if isinstance(condition, bool) else bool(np.all(condition))
+    return bool(condition if isinstance(condition, bool | np.bool_) else np.all(condition))
+
+
+def log_ratio(top: float, bottom: float, difference: float) -> float:
+    near = abs(difference) < bottom / 2
+    return math.log1p(difference / bottom) if near else math.log(top) - math.log(bottom)
 
 
 class Family(Distribution):
@@ -60,6 +68,20 @@ class Family(Distribution):
             **{n: unwrap(np.broadcast_to(getattr(self, n), shape)[index]) for n in self._fields}
         )
 
+    def _solved_where(self, doubtful: Values, x: Values, q: Values, upper: bool) -> Values:
+        """The quantiles x, with the doubtful ones found afresh by bisection on the log tail."""
+        x, sign = np.array(x), -1 if upper else 1
+        doubtful = np.broadcast_to(doubtful, x.shape)
+        picked = {n: np.broadcast_to(getattr(self, n), x.shape)[doubtful] for n in self._fields}
+        laws, targets = (
+            self._unchecked(**picked),
+            sign * np.log(np.broadcast_to(q, x.shape)[doubtful]),
+        )
+        x[doubtful] = first_reaching(
+            lambda t: sign * laws._log_tail(t, upper), targets, *self.support()
+        )
+        return x
+
     def _scipy(self, stats: Any) -> Any:
         """The frozen scipy.stats equivalent, if there is one."""
         return None
@@ -69,16 +91,13 @@ class SinglePeaked(Family):
     def _mode(self) -> float:
         raise NotImplementedError
 
-    def _log_shape(self) -> Callable[[float], float]:
-        """The log density up to a constant, in plain floats for speed."""
-        return self.logpdf
+    def _log_shape(self) -> LogShape | None:
+        return None
 
     def _peaks(self) -> list[Interval]:
         return [(self._mode(), self._mode())]
 
     def _hdi(self, mass: float) -> list[Interval]:
-        from scipy.optimize import brentq
-
         (low, high), mode, outside = self.support(), self._mode(), 1 - mass
         quantile: Callable[..., Values] = self._quantile
         if mass == 1:
@@ -87,19 +106,47 @@ class SinglePeaked(Family):
             return [(low, quantile(mass, False))]
         if mode == high:
             return [(quantile(mass, True), high)]
-        log_shape = self._log_shape()
+        shape = self._log_shape()
+        start = float(quantile(outside / 2, False)), float(quantile(outside / 2, True))
+        if shape is not None and (ends := self._level_ends(shape, start, outside)) is not None:
+            return [ends]
+
+        def ends_for(below: float) -> Interval:
+            return self.ppf(below), self.isf(outside - below)
 
         def imbalance(below: float) -> float:
-            left, right = quantile(below, False), quantile(outside - below, True)
-            if left <= low or right >= high:
-                return -1.0 if left <= low else 1.0
-            # Bounded, and close to linear in `below`, so that few steps are needed.
-            return math.tanh((log_shape(left) - log_shape(right)) / 2)
+            left, right = self.logpdf(ends_for(below))
+            return math.tanh(left - right) if max(left, right) > -math.inf else 0.0
 
-        below = brentq(imbalance, 0, outside, xtol=1e-13 * outside)
-        left, right = quantile(below, False), quantile(outside - below, True)
-        if below < 1e-5 * outside:
-            # So little is left out on this side that only the density can place its end.
-            level = log_shape(right)
-            left = crossing(lambda x: log_shape(x) - level, low + 1e-300, mode)
-        return [(left if left > 1e-300 else low, right)]
+        return [ends_for(crossing(imbalance, 0, outside))]
+
+    def _level_ends(self, shape: LogShape, start: Interval, outside: float) -> Interval | None:
+        """Newton's method for two ends of equal height that leave out this much; None if it fails."""
+        (left, right), (low, high), mode = start, self.support(), self._mode()
+        if not low < left < mode < right < high:
+            return None
+        top = float(self._logpdf(floats(mode))) - shape(mode)[0]
+        for _ in range(12):
+            (left_log, left_slope), (right_log, right_slope) = shape(left), shape(right)
+            left_pdf, right_pdf = math.exp(top + left_log), math.exp(top + right_log)
+            tilt = left_log - right_log
+            spare = float(self._tail(left, False) + self._tail(right, True)) - outside
+            if abs(tilt) < 1e-10 and abs(spare) < 1e-10 * outside:
+                return left, right
+            determinant = right_slope * left_pdf - left_slope * right_pdf
+            if not determinant:
+                break
+            left_step = (tilt * right_pdf - spare * right_slope) / determinant
+            right_step = (tilt * left_pdf - spare * left_slope) / determinant
+            # Shrinking the gap to an edge in proportion never steps over that edge.
+            gap = left - low
+            left = left + left_step if left_step > 0 else low + gap * math.exp(left_step / gap)
+            near_edge = right_step > 0 and high < math.inf
+            right += (
+                -(high - right) * math.expm1(-right_step / (high - right))
+                if near_edge
+                else right_step
+            )
+            if not low < left < mode < right < high:
+                break
+        return None

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Beta
@@ -123,18 +123,20 @@ class Dirichlet(Joint):
 
     def _logpdf(self, x: Array) -> Values:
         alpha, total = self.alpha, self.alpha.sum()
-        logs = special.xlogy(alpha - 1, x).sum(axis=-1)
+        logs = scipy.special.xlogy(alpha - 1, x).sum(axis=-1)
         if self.is_proper:
             terms = log_poisson(alpha, total * x) + np.log(alpha) - np.log(x)
             centred = terms.sum(axis=-1) - log_poisson(total, total) - np.log(total)
-            direct = logs + special.gammaln(total) - special.gammaln(alpha).sum()
+            direct = logs + scipy.special.gammaln(total) - scipy.special.gammaln(alpha).sum()
             logs = np.where((x > 0).all(axis=-1), centred, direct)
         return np.where((x >= 0).all(axis=-1) & (abs(x.sum(axis=-1) - 1) < 1e-9), logs, -np.inf)
 
     def _entropy(self) -> Values:
         total, free = self.alpha.sum(), len(self.alpha) - 1
         return (
-            gamma_entropy(self.alpha).sum() - gamma_entropy(total) - free * special.digamma(total)
+            gamma_entropy(self.alpha).sum()
+            - gamma_entropy(total)
+            - free * scipy.special.digamma(total)
         )
 
     def _mode(self) -> Values:
@@ -199,7 +201,7 @@ class NormalGamma(Joint):
         return np.where(precision > 0, self._precision().logpdf(precision) + normal, -np.inf)
 
     def _entropy(self) -> Values:
-        mean_log_precision = special.digamma(self.shape) - np.log(self.rate)
+        mean_log_precision = scipy.special.digamma(self.shape) - np.log(self.rate)
         normal = (1 + LOG_2PI - np.log(self.kappa) - mean_log_precision) / 2
         return self._precision()._entropy() + normal
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.functions import vectorized
@@ -70,7 +70,7 @@ def _power(name: str, power: float) -> Map:
         name,
         lambda x: np.power(x, power),
         lambda y: np.power(y, 1 / power),
-        lambda y: special.xlogy(1 / power - 1, y) - math.log(abs(power)),
+        lambda y: scipy.special.xlogy(1 / power - 1, y) - math.log(abs(power)),
         POSITIVE,
         increasing=power > 0,
         power=power,
@@ -84,12 +84,18 @@ NAMED = {
         Map("exp", np.exp, np.log, lambda y: -np.log(y), REAL_LINE),
         Map(
             "logit",
-            special.logit,
-            special.expit,
-            lambda y: special.log_expit(y) + special.log_expit(-y),
+            lambda x: scipy.special.logit(x),
+            lambda y: scipy.special.expit(y),
+            lambda y: scipy.special.log_expit(y) + scipy.special.log_expit(-y),
             UNIT_INTERVAL,
         ),
-        Map("expit", special.expit, special.logit, lambda y: -np.log(y) - np.log1p(-y), REAL_LINE),
+        Map(
+            "expit",
+            lambda x: scipy.special.expit(x),
+            lambda y: scipy.special.logit(y),
+            lambda y: -np.log(y) - np.log1p(-y),
+            REAL_LINE,
+        ),
         Map("complement", lambda x: 1 - x, lambda y: 1 - y, np.zeros_like, REAL_LINE, False),
         _power("sqrt", 0.5),
         _power("square", 2.0),
@@ -121,29 +127,49 @@ class _Inverse:
         return first_reaching(rising, sign * floats(y), *self.domain)
 
 
+# Five-point differences, as (offsets, weights): one centred, and one for use next to an end.
+_CENTRED = floats([-2, -1, 1, 2]), floats([1, -8, 8, -1]) / 12
+_ONE_SIDED = floats([0, 1, 2, 3, 4]), floats([-25, 48, -36, 16, -3]) / 12
+_STEP_SHARES = 2.0 ** -np.arange(3, 35, 2)
+
+
 @dataclass(frozen=True)
 class _LogJacobian:
-    """From five-point differences of the forward map, at whichever step is most consistent."""
+    """From differences of the forward map, at whichever step gives the most consistent slope."""
 
     forward: Callable[[Any], Array]
     inverse: Callable[[Any], Array]
     domain: Interval
 
+    def _slopes(self, x: Array, reach: Array, stencil: tuple[Array, Array]) -> tuple[Array, Array]:
+        """The slope at ever smaller steps, and the relative doubt about each."""
+        # Powers of two make x + step exact.
+        steps = np.copysign(2.0 ** np.floor(np.log2(np.abs(reach))), reach) * _STEP_SHARES
+        values = self.forward(x[..., None] + steps[..., None] * stencil[0])
+        slopes = values @ stencil[1] / steps
+        rounding = EPS * (np.abs(values).max(axis=-1) + np.abs(x * slopes)) / np.abs(steps)
+        doubts = (np.abs(np.diff(slopes)) / 100 + 3 * rounding[..., 1:]) / np.abs(slopes[..., 1:])
+        return np.abs(slopes[..., 1:]), np.where(np.isnan(doubts), np.inf, doubts)
+
     def __call__(self, y: Values) -> Values:
-        x = self.inverse(y)[..., None]
-        room = np.minimum(x - self.domain[0], self.domain[1] - x)
-        fractions = 2.0 ** -np.arange(2, 34, 2)
-        # Powers of two make x + step exact. Next to zero the right scale may be |x| or 1.
-        sizes = [np.minimum(room, size) for size in (np.abs(x) + 1e-300, np.maximum(np.abs(x), 1))]
-        steps = np.concatenate([2.0 ** np.floor(np.log2(size)) * fractions for size in sizes], -1)
-        far_left, left, right, far_right = (self.forward(x + k * steps) for k in (-2, -1, 1, 2))
-        slopes = (8 * (right - left) - (far_right - far_left)) / (12 * steps)
-        rounding = EPS * (np.abs(right) + np.abs(x * slopes)) / steps
-        doubts = (np.abs(np.diff(slopes)) / 256 + rounding[..., 1:]) / np.abs(slopes[..., 1:])
-        doubts = np.where(np.isnan(doubts), np.inf, doubts)
+        x, (low, high) = np.clip(self.inverse(y), *self.domain)[..., None], self.domain
+        room, size = np.minimum(x - low, high - x), np.maximum(np.abs(x), 1)
+        inward = np.where(x - low < high - x, 1, -1) * np.minimum(size, (high - low) / 2)
+        # Next to zero the right scale for a step may be |x| or 1.
+        tries = [
+            self._slopes(x, np.minimum(room, np.abs(x) + 1e-300), _CENTRED),
+            self._slopes(x, np.minimum(room, size), _CENTRED),
+            self._slopes(x, inward, _ONE_SIDED),
+        ]
+        slopes, doubts = (np.concatenate(column, axis=-1) for column in zip(*tries, strict=True))
         best = np.argmin(doubts, axis=-1)[..., None]
-        slope, doubt = (np.take_along_axis(v, best, -1)[..., 0] for v in (slopes[..., 1:], doubts))
-        return np.where(doubt < 1e-8, -np.log(np.abs(slope)), np.nan)
+        slope, doubt = (np.take_along_axis(v, best, -1)[..., 0] for v in (slopes, doubts))
+        # At an end a slope that will not settle is heading for zero or for infinity.
+        at_end = np.isin(y, self.forward(floats(self.domain))) & np.isfinite(x[..., 0])
+        unsettled = np.where(
+            tries[2][0][..., 4] > 1.5 * tries[2][0][..., 0] + 1e-9, -np.inf, np.inf
+        )
+        return np.where(doubt < 1e-8, -np.log(slope), np.where(at_end, unsettled, np.nan))
 
 
 def _probe_points(domain: Interval) -> Array:
@@ -167,6 +193,7 @@ def from_functions(
     log_jacobian: Callable[[Any], Any] | None,
     domain: Interval,
     typical: Array,
+    mass_between: Callable[[Array, Array], Values] | None,
 ) -> Map:
     """A map from the user's functions, checked at `typical` points and across the domain."""
     apply = vectorized(forward)
@@ -184,6 +211,12 @@ def from_functions(
         raise BayesError(
             "the transformation must be monotone where the distribution has mass: "
             "truncate it first, or use expect() or rvs()"
+        )
+    flat = (rises == 0) & (np.diff(x) > 1e-9 * (1 + np.abs(x[1:])))
+    if mass_between and flat.any() and mass_between(x[:-1][flat], x[1:][flat]).sum() > 1e-6:
+        raise BayesError(
+            "the transformation is constant over a stretch that has mass, so the result has no "
+            "density: use expect() or rvs()"
         )
     undo = _Inverse(apply, domain, increasing) if inverse is None else vectorized(inverse)
     if inverse is not None:

@@ -176,8 +176,32 @@ class Mixture(Distribution):
                 x = np.where(on_split, self._balance(count), x)
         return x
 
+    def _many_quantiles(self, q: Array, upper: bool) -> Values:
+        """Newton's method from a shared table, leaving to bisection only what does not settle."""
+        grid, x = self._grid(), np.empty(q.shape)
+        for side, sign in ((False, 1), (True, -1)):
+            here = ((q > 0.5) != upper) == side
+            goal = np.log(np.minimum(q, 1 - q)[here])
+            table = sign * self._log_tail(grid, side)
+            guess = np.interp(sign * goal, table[np.isfinite(table)], grid[np.isfinite(table)])
+            unsettled = np.arange(len(goal))
+            for _ in range(6):
+                at = guess[unsettled]
+                log_tail = self._log_tail(at, side)
+                miss = log_tail - goal[unsettled]
+                step = sign * miss * np.exp(log_tail - self._logpdf(at))
+                guess[unsettled] = np.where(
+                    np.isfinite(step), np.clip(at - step, *self._support), at
+                )
+                unsettled = unsettled[~(np.abs(miss) < 1e-9)]
+            guess[unsettled] = self._solve_quantile(q[here][unsettled], upper, *self._support)
+            x[here] = guess
+        return x
+
     def _search_quantile(self, q: Array, upper: bool) -> Values:
         # The mixture's quantile lies among those of its components.
+        if q.size > 30 and self._formulas is not None:
+            return self._many_quantiles(q, upper)
         if q.ndim or self._formulas is None:
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
             return self._solve_quantile(q, upper, ends.min(axis=0), ends.max(axis=0))

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
-from priorkit.bayes.distributions.family import SinglePeaked, everywhere, rate_or_scale
+from priorkit.bayes.distributions.family import (
+    LogShape,
+    SinglePeaked,
+    everywhere,
+    log_ratio,
+    rate_or_scale,
+)
 from priorkit.bayes.errors import BayesError
+from priorkit.bayes.roots import crossing
 from priorkit.bayes.special import (
     LOG_2PI,
     gamma_entropy,
@@ -34,9 +40,9 @@ def _checked_shape(shape: ArrayLike, decay: Values) -> Values:
 def _log_gamma_density(shape: Values, decay: Values, y: Values, x: Array, sign: int) -> Values:
     """The log density of x, where y = decay * x**sign is Gamma(shape, 1); or its kernel."""
     proper = (shape > 0) & (decay > 0)
-    constant = np.where(proper, special.xlogy(shape, decay) - special.gammaln(shape), 0)
+    constant = np.where(proper, scipy.special.xlogy(shape, decay) - scipy.special.gammaln(shape), 0)
     decayed = np.where(decay > 0, y, 0)
-    logs = special.xlogy(sign * shape - 1, x) - decayed + constant
+    logs = scipy.special.xlogy(sign * shape - 1, x) - decayed + constant
     if not everywhere(shape < 300):
         centred = log_poisson(shape, y) + np.log(shape) - np.log(x)
         logs = np.where(proper & (y > 1e-300), centred, logs)
@@ -75,7 +81,9 @@ class Gamma(SinglePeaked):
     def _tail(self, x: Values, upper: bool) -> Values:
         if not everywhere(self.shape < 1e5):
             return super()._tail(x, upper)
-        return (special.gammaincc if upper else special.gammainc)(self.shape, self.rate * x)
+        return (scipy.special.gammaincc if upper else scipy.special.gammainc)(
+            self.shape, self.rate * x
+        )
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         return (log_gamma_sf if upper else log_gamma_cdf)(self.shape, self.rate * x)
@@ -103,9 +111,12 @@ class Gamma(SinglePeaked):
     def _mode(self) -> float:
         return float(max(self.shape - 1, 0) / self.rate)
 
-    def _log_shape(self) -> Callable[[float], float]:
+    def _log_shape(self) -> LogShape | None:
         power, mode = self.shape - 1, self._mode()
-        return lambda x: power * (math.log(x / mode) - (x - mode) / mode)
+        return lambda x: (
+            power * (log_ratio(x, mode, x - mode) - (x - mode) / mode),
+            power * (1 / x - 1 / mode),
+        )
 
     def _scipy(self, stats: Any) -> Any:
         return stats.gamma(self.shape, scale=1 / self.rate)
@@ -162,7 +173,9 @@ class InverseGamma(SinglePeaked):
         return self._mean() / np.sqrt(np.maximum(self.shape - 2, 0))
 
     def _entropy(self) -> Values:
-        return gamma_entropy(self.shape) + np.log(self.scale) - 2 * special.digamma(self.shape)
+        return (
+            gamma_entropy(self.shape) + np.log(self.scale) - 2 * scipy.special.digamma(self.shape)
+        )
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.scale / rng.standard_gamma(self.shape, shape)
@@ -193,10 +206,10 @@ class LogNormal(SinglePeaked):
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         z = (np.log(x) - self.mu) / self.sigma
-        return special.log_ndtr(-z if upper else z)
+        return scipy.special.log_ndtr(-z if upper else z)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        return np.exp(self.mu + (-self.sigma if upper else self.sigma) * special.ndtri(q))
+        return np.exp(self.mu + (-self.sigma if upper else self.sigma) * scipy.special.ndtri(q))
 
     def _mean(self) -> Values:
         return np.exp(self.mu + self.sigma**2 / 2)
@@ -213,9 +226,17 @@ class LogNormal(SinglePeaked):
     def _mode(self) -> float:
         return float(np.exp(self.mu - self.sigma**2))
 
-    def _log_shape(self) -> Callable[[float], float]:
-        centre, sigma = self.mu - self.sigma**2, self.sigma
-        return lambda x: -(((math.log(x) - centre) / sigma) ** 2) / 2
+    def _hdi(self, mass: float) -> list[Interval]:
+        # The density is symmetric about its mode on the log scale.
+        sigma = self.sigma
+
+        def excess(reach: float) -> float:
+            return float(
+                1 - mass - scipy.special.ndtr(-sigma - reach) - scipy.special.ndtr(sigma - reach)
+            )
+
+        reach = crossing(excess, 0, sigma + 40) if mass < 1 else math.inf
+        return [tuple(np.exp(self.mu - sigma**2 + sigma * np.array([-reach, reach])))]
 
     def _scipy(self, stats: Any) -> Any:
         return stats.lognorm(self.sigma, scale=np.exp(self.mu))

@@ -60,11 +60,19 @@ class ScipyDensity(FromScipy, Numerical):
     def _search(self) -> int:
         return 50
 
-    def _kernel(self, x: Array) -> Values:
+    def _scipy_logpdf(self, x: Array) -> Values:
         try:
-            return floats(self.frozen.logpdf(x))
+            return self.frozen.logpdf(x)
         except (OverflowError, ValueError):  # A few raise far out in a tail.
-            return floats([self._kernel(point) for point in x]) if np.ndim(x) else math.nan
+            return floats([self._scipy_logpdf(point) for point in x]) if np.ndim(x) else math.nan
+
+    def _kernel(self, x: Array) -> Values:
+        logs, marks = np.array(self._scipy_logpdf(x), dtype=float), self._quantile_landmarks
+        # Some logpdfs underflow where the pdf is fine, and some give nonsense once x^2 overflows.
+        lost = (logs == -np.inf) & (np.abs(x - marks[3]) < 10 * (marks[-1] - marks[0]))
+        if lost.any():
+            logs[lost] = np.log(self.frozen.pdf(floats(x)[lost]))
+        return np.where((np.abs(x) > 1e150) & (abs(marks[3]) < 1e100), np.nan, logs)
 
     def _logpdf(self, x: Array) -> Values:
         logs = self._kernel(x)
@@ -103,6 +111,24 @@ class ScipyCounts(FromScipy, Counts):
                 logs[index] = total
         return logs
 
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        classic = hasattr(self.frozen, "ppf")
+        name = ("isf" if upper else "ppf") if classic else ("iccdf" if upper else "icdf")
+        return getattr(self.frozen, name)(q)
+
+    def _typical(self) -> Values:
+        return self._quantile(floats(0.5), False)
+
+    def _window(self, log_tail: float) -> Interval:
+        # scipy sums its way to a far tail, so this goes by the masses instead.
+        steps, centre = 2.0 ** np.arange(40), self._typical()
+
+        def reach(side: int) -> float:
+            heavy = np.flatnonzero(self.logpdf(centre + side * steps) + np.log(steps) > log_tail)
+            return float(centre + side * 2 * steps[heavy.max(initial=6)])
+
+        return max(self._support[0], reach(-1)), min(self._support[1], reach(1))
+
     def _mean(self) -> Values:
         return self.frozen.mean()
 
@@ -119,6 +145,8 @@ def _own_family(frozen: Any) -> Distribution | None:
         return None
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = {"loc": 0, "scale": 1, **dict(zip(names, frozen.args, strict=False)), **frozen.kwds}
+    if any(np.ndim(value) for value in given.values()):
+        return None
     match family.name, [float(given[name]) for name in names]:
         case "norm", [loc, scale]:
             return Normal(loc, sd=scale)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special
 
 from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.special import LOG_2PI, log_beta_cdf, log_one_minus_exp, log_rising
@@ -45,13 +45,13 @@ class Normal(Symmetric):
         return -0.5 * z * z - (LOG_2PI / 2 + np.log(self.sd))
 
     def _tail(self, x: Values, upper: bool) -> Values:
-        return special.ndtr((self.mu - x if upper else x - self.mu) / self.sd)
+        return scipy.special.ndtr((self.mu - x if upper else x - self.mu) / self.sd)
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
-        return special.log_ndtr((self.mu - x if upper else x - self.mu) / self.sd)
+        return scipy.special.log_ndtr((self.mu - x if upper else x - self.mu) / self.sd)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        return self.mu + (-self.sd if upper else self.sd) * special.ndtri(q)
+        return self.mu + (-self.sd if upper else self.sd) * scipy.special.ndtri(q)
 
     def _mean(self) -> Values:
         return self.mu
@@ -150,7 +150,9 @@ class StudentT(Symmetric):
         falloff = (self._log_peak() - np.log(self.df) / 2 - np.log(tail)) * 2 / self.df
         # scipy's inverse gives up in the far tail, where the power law is exact.
         z = np.where(
-            falloff > 40, np.sqrt(self.df) * np.exp(falloff / 2), -special.stdtrit(self.df, tail)
+            falloff > 40,
+            np.sqrt(self.df) * np.exp(falloff / 2),
+            -scipy.special.stdtrit(self.df, tail),
         )
         return self.loc + self.scale * np.where((q < 0.5) == upper, z, -z)
 
@@ -165,7 +167,7 @@ class StudentT(Symmetric):
 
     def _entropy(self) -> Values:
         df = self.df
-        gap = special.digamma((df + 1) / 2) - special.digamma(df / 2)
+        gap = scipy.special.digamma((df + 1) / 2) - scipy.special.digamma(df / 2)
         gap = np.where(df > 1e4, (1 + 0.5 / df) / df, gap)
         return (df + 1) / 2 * gap - self._log_peak() + np.log(self.scale)
 

@@ -252,8 +252,9 @@ def transform(
         if isinstance(base, Atomic):
             x, logs = base._atoms(-700.0)
             return Discrete.from_log_weights(vectorized(forward)(x), logs)
-        domain, typical = base.support(), base._kernel_landmarks()
-        return mapped(base, from_functions(forward, inverse, log_jacobian, domain, typical))
+        domain, typical = base.support(), base._landmarks
+        mass = base.probability if base.is_proper else None
+        return mapped(base, from_functions(forward, inverse, log_jacobian, domain, typical, mass))
     change = named(forward)
     if isinstance(base, Flat) and not base.is_proper:
         base = base.truncate(*change.domain)

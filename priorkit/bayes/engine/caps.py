@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from priorkit.bayes.values import EPS, Array, Values
 
@@ -33,8 +33,8 @@ class Cap:
     def log_share_beyond(self, x: Array) -> Values:
         """The log of the share of its mass that lies between x and the limit."""
         r = self.edge / x if math.isinf(self.limit) else (x - self.limit) / (self.edge - self.limit)
-        bend = special.hyp1f1(self.power, self.power + 1, self.tilt * r)
-        bend /= special.hyp1f1(self.power, self.power + 1, self.tilt)
+        bend = scipy.special.hyp1f1(self.power, self.power + 1, self.tilt * r)
+        bend /= scipy.special.hyp1f1(self.power, self.power + 1, self.tilt)
         return self.power * np.log(r) + np.log(bend)
 
     def place(self, share_beyond: Array) -> Values:
@@ -53,7 +53,7 @@ def _cap(
         return Cap(edge, limit, math.inf, sign=sign)
     if power < _LEAST_POWER or abs(tilt) > 600:
         return Cap(edge, limit, log_error=height + max(-tilt, 0) - math.log(_LEAST_POWER))
-    log_mass = height + math.log(special.hyp1f1(1, power + 1, -tilt) / power)
+    log_mass = height + math.log(scipy.special.hyp1f1(1, power + 1, -tilt) / power)
     log_error = log_mass + math.log(doubt / power + EPS)
     return Cap(edge, limit, log_mass, log_error, power, tilt, sign)
 

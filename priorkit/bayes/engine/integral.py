@@ -246,7 +246,7 @@ def _diagnosis(integral: Integral) -> str:
     if EPS * abs(integral.log_size) > TOLERANCE / 10:
         return (
             f"the log density is about {integral.log_size:.1e}, so rounding hides its shape. "
-            "Centre it, so that no large terms cancel"
+            "Either prior and data are in extreme conflict, or a formula needs centring"
         )
     panels = integral.panels
     worst = np.argmax(panels.log_unit + np.log(panels.error))

@@ -134,4 +134,7 @@ class Model(Frozen):
     def _log_constant(self, kernel: Kernel, data: Array) -> float:
         """The log-likelihood minus the kernel, which is the same at every theta."""
         theta = floats(kernel.reference())
-        return float(np.sum(self._given(theta).logpdf(data)) - kernel(theta))
+        repeats: Values = 1
+        if self.is_discrete and not self._per_observation():
+            data, repeats = np.unique(data, return_counts=True)
+        return float(np.sum(repeats * self._given(theta).logpdf(data)) - kernel(theta))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from priorkit.bayes.distributions.maps import Map
 from priorkit.bayes.functions import Vectorized
@@ -68,7 +68,9 @@ class BetaKernel(Kernel):
 
     def __call__(self, theta: Array) -> Values:
         if self.successes + self.failures < 1000:
-            return special.xlogy(self.successes, theta) + special.xlog1py(self.failures, -theta)
+            return scipy.special.xlogy(self.successes, theta) + scipy.special.xlog1py(
+                self.failures, -theta
+            )
         return -binomial_deviance(self.successes, self.failures, theta)
 
     @property
@@ -99,7 +101,7 @@ class GammaKernel(Kernel):
 
     def __call__(self, theta: Array) -> Values:
         if self.total == 0:
-            return special.xlogy(self.count * self.power, theta)
+            return scipy.special.xlogy(self.count * self.power, theta)
         return -deviance(self.count, self.total * np.power(theta, self.power))
 
     @property
