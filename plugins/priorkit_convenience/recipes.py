@@ -21,30 +21,21 @@ def _max_entropy(model: Any, data: Any) -> pk.Distribution:
 
 
 def _weak_conjugate(model: Any, data: Any) -> pk.Distribution:
-    """One imaginary observation like the data's average, so that no unit has to be assumed."""
+    """A small imaginary sample. Where a unit would have to be assumed, the data supply it."""
+    if isinstance(model, pk.Binomial | pk.NegativeBinomial):
+        return pk.Beta(2, 2)
     if isinstance(model, pk.CustomModel):
         raise pk.NotApplicable("no conjugate family is known for a custom model")
     if isinstance(model, pk.UniformUpper | pk.UniformEndpoints):
         raise pk.NotApplicable("its conjugate prior needs a bound known before the data")
     if data is None or not (x := model.validate(data)).size:
-        raise pk.NotApplicable("it takes its centre from the data, and none were given")
+        raise pk.NotApplicable("it is shaped to fit the data, and none were given")
 
-    def total(parameter: Any) -> float:
-        return float(np.broadcast_to(parameter, x.shape).sum())
-
-    # Half an event keeps a count of zero from making the prior improper.
-    if isinstance(model, pk.Binomial):
-        share = (x.sum() + 0.5) / (total(model.n) + 1)
-        return pk.Beta(share, 1 - share)
-    if isinstance(model, pk.NegativeBinomial):
-        share = (total(model.successes) + 0.5) / (total(model.successes) + x.sum() + 1)
-        return pk.Beta(share, 1 - share)
     if isinstance(model, pk.Multinomial):
-        counts = x.sum(axis=0) + 0.5
-        return pk.Dirichlet(counts / counts.sum())
+        return pk.Dirichlet(np.full(x.shape[-1], 4 / x.shape[-1]))
     if isinstance(model, pk.Poisson):
-        exposure = _positive(total(model.exposure), "exposure")
-        return pk.Gamma((x.sum() + 0.5) / len(x), rate=exposure / len(x))
+        exposure = np.broadcast_to(model.exposure, x.shape).sum()
+        return pk.Gamma(0.5, rate=0.5 * exposure / _positive(x.sum(), "events"))
     if isinstance(model, pk.ExponentialRate):
         return pk.Gamma(1, rate=_positive(x.mean(), "time"))
     if isinstance(model, pk.NormalMean):
@@ -82,7 +73,7 @@ RECIPES = [
     ),
     pk.Recipe(
         "weak-conjugate",
-        "The conjugate prior worth one observation, centred on the data, which it so uses twice.",
+        "A small imaginary sample: Beta(2, 2) for a chance, and otherwise centred on the data.",
         _weak_conjugate,
     ),
     pk.Recipe(

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import special
 
 import priorkit as pk
 from priorkit_convenience import conflict
@@ -85,13 +84,8 @@ def test_a_cauchy_prior_far_out_or_very_narrow():
     assert narrow.update(ONE_SD, 5).mean() == approx(2.251517064820298, rel=1e-6)
 
 
-def cauchy_rule(x):
-    faddeeva = special.wofz((x + 1j) / np.sqrt(2))
-    return faddeeva.imag / faddeeva.real
-
-
 def test_risks():
     mu = [0, 1, 2, 4, 10]
     assert pk.risk(STANDARD, ONE_SD, mu) == approx([0.25, 0.5, 1.25, 4.25, 25.25], rel=1e-10)
     cauchy = [0.375667673321941, 0.6126869167314233, 1.119440029066214, 1.5497110566052124]
-    assert pk.risk(cauchy_rule, ONE_SD, mu) == approx([*cauchy, 1.0872964632265627], rel=1e-7)
+    assert pk.risk(CAUCHY, ONE_SD, mu) == approx([*cauchy, 1.0872964632265627], rel=1e-7)

@@ -16,14 +16,14 @@ def test_max_entropy_applies_only_to_a_bounded_range():
 @pytest.mark.parametrize(
     ("model", "data", "expected"),
     [
-        (pk.Binomial(19), 7, pk.Beta(0.375, 0.625)),
-        (pk.Poisson(2), [0, 0], pk.Gamma(0.25, rate=2)),
+        (pk.Binomial(19), 0, pk.Beta(2, 2)),
+        (pk.Poisson(2), [0, 8], pk.Gamma(0.5, rate=0.25)),
         (pk.ExponentialRate(), X, pk.Gamma(1, rate=3)),
         (pk.NormalMean(sd=2), X, pk.Normal(3, sd=2)),
         (pk.NormalPrecision(), [2, -2], pk.Gamma(0.5, rate=2)),
     ],
 )
-def test_the_weak_conjugate_prior_is_one_average_observation(model, data, expected):
+def test_the_weak_conjugate_prior_is_a_small_imaginary_sample(model, data, expected):
     assert pk.prior("weak-conjugate", model, data) == expected
 
 
@@ -39,6 +39,8 @@ def test_the_unit_of_measurement_does_not_matter(name):
 def test_recipes_say_why_they_do_not_apply():
     with pytest.raises(pk.NotApplicable, match="none were given"):
         pk.prior("weak-conjugate", pk.Poisson())
+    with pytest.raises(pk.NotApplicable, match="no events"):
+        pk.prior("weak-conjugate", pk.Poisson(), [0, 0])
     with pytest.raises(pk.NotApplicable, match="no spread"):
         pk.prior("weak-conjugate", pk.NormalMeanPrecision(), [3, 3])
     with pytest.raises(pk.NotApplicable, match="normal mean"):

@@ -46,8 +46,8 @@ def imaginary_sample(m: int = 10, share: float = 0.2) -> pk.Results:
     that the code found without knowing about Betas.
 
     The averaging is a fact about $\theta$, the family's mean. It does not hold for $\eta$, whose
-    posterior mean is [[-1.168|posterior mean of η]] while the log-odds of 0.25 are
-    [[-1.099|log-odds of the mean of θ]]. Raise `m`, and watch ten real flips lose their say.
+    posterior mean is [[−1.168|posterior mean of η]] while the log-odds of 0.25 are
+    [[−1.099|log-odds of the mean of θ]]. Raise `m`, and watch ten real flips lose their say.
     """
     prior = conjugate_prior(T=lambda x: x, A=lambda eta: np.logaddexp(0, eta), m=m, s=m * share)
     posterior = prior.update([1, 0, 0, 1, 0, 0, 0, 1, 0, 0])
@@ -141,12 +141,12 @@ def conjugate_pairs(pair: str = "Poisson") -> pk.Results:
 
     ---
     In the Poisson row, four counts that total 10 take Gamma(2, 0.5) to Gamma(12, 4.5). The log
-    marginal likelihood is [[-9.205|log marginal likelihood]]. The rearranged Bayes' rule gives
-    [[-9.205|the same, from Bayes' rule at one point]] as well, from three densities at one
+    marginal likelihood is [[−9.205|log marginal likelihood]]. The rearranged Bayes' rule gives
+    [[−9.205|the same, from Bayes' rule at one point]] as well, from three densities at one
     arbitrary point.
 
-    Choose other pairs, and find the imaginary sample in each. Notice too that every predictive is
-    more spread out than its model, as a Student t is beside a normal: it carries our doubt about
+    Choose other pairs, and find the imaginary sample in each. Notice too that a predictive tends to
+    be more spread out than its model, as a Student t is beside a normal: it carries our doubt about
     the parameter as well as the noise.
     """
     prior, model, data = {

@@ -107,9 +107,9 @@ def widest_in_the_family(low: float = 0.1, high: float = 0.4, mass: float = 0.9)
     [[7%|Beta: mass above]] above it. The tails are unequal because there is more room above.
 
     Software often calls this "maximum entropy" too, but it differs from the last section. There the
-    constraints chose the family, and here we did. The Beta's entropy is [[-0.979|Beta: entropy]]
-    against the step's [[-0.794|step: entropy]], and the gap is information that we added. It is
-    mostly in the tails: the step gives a proportion above 0.7 the probability
+    constraints chose the family, and here we did. The Beta's entropy is [[−0.979|Beta: entropy]]
+    against the step's [[−0.794|step: entropy]], and the gap is information that we added. Look
+    at the tails: the step gives a proportion above 0.7 the probability
     [[0.043|step: P(θ > 0.7)]], and the Beta gives it [[0.00001|Beta: P(θ > 0.7)]]. The expert said
     neither.
 

@@ -2,7 +2,6 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy import special
 
 import priorkit as pk
 from priorkit_convenience import (
@@ -146,10 +145,8 @@ def three_risks(prior_scale: float = 1.0) -> pk.Results:
 
     $$R(\mu) = \frac{1 + \mu^2}{4}.$$
 
-    The Cauchy rule's risk has to be integrated numerically. The rule itself comes from *Tweedie's
-    formula*, the exact form of the last section's approximation:
-    $E[\mu \mid x] = x + \frac{d}{dx}\log p(x)$, where $p$ is the prior predictive density. For a
-    Cauchy prior, $p$ is a normal blurred by a Cauchy, which scipy knows as the Voigt profile.
+    The Cauchy rule has no such formula. `pk.risk` finds its posterior mean for each possible
+    $\bar X$, and averages the squared errors numerically.
 
     ---
     With both priors at scale 1, the conjugate rule is the best when its prior is right: its risk at
@@ -164,13 +161,8 @@ def three_risks(prior_scale: float = 1.0) -> pk.Results:
     remove risk. It moves risk from the values that you think likely to those that you do not.
     """
     model, mu = pk.NormalMean(sd=1), np.linspace(0, 10, 101)
-
-    def cauchy_rule(x: float) -> float:
-        up, down = (special.voigt_profile(x + h, 1, prior_scale) for h in (1e-4, -1e-4))
-        return x + np.log(up / down) / 2e-4  # type: ignore[no-any-return]
-
     conjugate = pk.risk(pk.Normal(0, sd=prior_scale), model, mu)
-    cauchy = pk.risk(cauchy_rule, model, mu)
+    cauchy = pk.risk(pk.Cauchy(0, scale=prior_scale), model, mu)
 
     plt.plot(mu, conjugate, "--", label="conjugate rule")
     plt.plot(mu, cauchy, "-", label="Cauchy rule")

@@ -178,7 +178,15 @@ def _uses_the_targets_as_multipliers(features: Array, targets: Array, base: Arra
         pk.Cases("any features and any base", _uneven_bases, share=2),
         pk.Cases("zero weights and huge features", _awkward_problems),
     ],
-    compare=pk.Optimum(_divergence, _broken_constraints, tol=1e-3, slack=1e-4),
+    compare=pk.Optimum(
+        _divergence,
+        _broken_constraints,
+        tol=1e-3,
+        slack=1e-4,
+        wording="Any probabilities pass that sum to 1 and meet the targets within 0.0001, with an "
+        "entropy within 0.001 of the largest.",
+        explain=lambda p, **_: "These meet the targets, but others do so with more entropy.",
+    ),
     hints=[
         "Lagrange multipliers show that `p` is proportional to `base * exp(eta @ features)`. That "
         "leaves `k` unknowns in place of `n`.",
@@ -294,7 +302,15 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
         pk.Cases("intervals above zero", _positive_intervals, share=4),
         pk.Cases("intervals from zero", _intervals_from_zero),
     ],
-    compare=pk.Optimum(_negative_entropy, _missed_mass, tol=1e-3, slack=1e-4),
+    compare=pk.Optimum(
+        _negative_entropy,
+        _missed_mass,
+        tol=1e-3,
+        slack=1e-4,
+        wording="Any Gamma passes whose probability inside is within 0.0001 of `mass`, and whose "
+        "entropy is within 0.001 of the largest.",
+        explain=lambda answer, **_: "This Gamma has the right mass, but so has a wider one.",
+    ),
     hints=[
         "Two parameters and one constraint leave a curve of candidates. You can search along it, "
         "or give the constraint to `optimize.minimize` with `method='SLSQP'`.",

@@ -176,7 +176,7 @@ def cauchy_posterior_mean(x: float, scale: float) -> float:
     r"""You see one observation $x$ from $N(\mu, 1)$. The prior for $\mu$ is Cauchy with centre 0
     and scale $c$ = `scale`, which lies between 0.5 and 2.5:
 
-    $$\pi(\mu) = \frac{c}{\pi\,(c^2 + \mu^2)}.$$
+    $$p(\mu) = \frac{c}{\pi\,(c^2 + \mu^2)}.$$
 
     This prior is not conjugate. Return the posterior mean $E[\mu \mid x]$, one number.
 
@@ -333,7 +333,8 @@ def _on_newcombs_timings() -> None:
     nanoseconds beyond 24,800. Two wild readings drag his mean down to 26.2; the median is 27.
     Today's speed of light puts the truth near 33. Give the prior that knowledge, and see how many
     imaginary readings it takes to move the median there. When prior and data disagree like this,
-    one of them is at fault. Here it was the apparatus, and no prior on $F$ could have told him.
+    one of them is at fault. Suspect a prior that was chosen for convenience; but this one has
+    better experiments behind it, and here the fault was in the apparatus.
     """
     t = np.linspace(22, 38, 321)
     for concentration, style in [(0, "-"), (20, "--"), (500, ":")]:
