@@ -72,14 +72,16 @@ class EmpiricalFit(Fit):
         gain = self.log_marginal - self.pooled_log_marginal
         steps = [
             f"Each group has its own parameter: ${groups.population_text}$.",
-            f"With those integrated out, the data are most probable under {self.prior!r}. The log "
-            f"marginal likelihood there is {self.log_marginal:.6g}, which is {gain:.3g} above that "
-            "of complete pooling.",
-            *[f"A group's posterior mean is ${groups.mean_text}$."]
-            * (self.status == PARTIAL_POOLING),
-            f"The estimates run from {self.means.min():.4g} to {self.means.max():.4g}.",
-            _MEANING[self.status],
+            f"With those integrated out, the data are most probable under {self.prior!r}, where "
+            f"the log marginal likelihood is {self.log_marginal:.6g}.",
         ]
+        if self.status == PARTIAL_POOLING:
+            steps += [
+                f"That is {gain:.3g} higher than if all the groups were the same.",
+                f"A group's posterior mean is ${groups.mean_text}$. These run from "
+                f"{self.means.min():.4g} to {self.means.max():.4g}.",
+            ]
+        steps.append(_MEANING[self.status])
         return pk.Explanation(self._headline(), steps)
 
     def _headline(self) -> str:
@@ -148,7 +150,7 @@ def empirical_bayes(
 def _require_precision(noise: float) -> None:
     if noise > _MOST_NOISE:
         raise pk.AccuracyError(
-            "with counts that total more than 5e12 and groups this alike, rounding hides the best "
+            "with counts that total more than 1e12 and groups this alike, rounding hides the best "
             "prior: use NormalMean with each group's estimate and standard error"
         )
 

@@ -87,7 +87,8 @@ class Fit(ABC):
         ax.set(xlabel=f"group, ranked by its own data{shown}", ylabel=r"$\theta_i$")
         ax.set_title(self._headline())
         ax.locator_params(axis="x", integer=True)
-        ax.legend()
+        ax.margins(y=0.18)  # room for the legend
+        ax.legend(loc="upper center", ncols=3, fontsize="small", frameon=False)
         return ax
 
     def _headline(self) -> str:

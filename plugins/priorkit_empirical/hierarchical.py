@@ -71,10 +71,14 @@ class HierarchicalFit(Fit):
         if groups.vague_centre and self.hyperprior == groups.default_hyperprior():
             belief = f"The hyperprior is the default: {groups.default_text}."
         else:
-            centre = groups.centre_prior or ("vague" if groups.known is None else groups.known)
+            centre = "has the default prior"
+            if groups.known is not None:
+                centre = f"is known to be {groups.known:g}"
+            elif groups.centre_prior is not None:
+                centre = f"has the prior {groups.centre_prior!r}"
             belief = (
                 f"The hyperprior of {groups.spread_name} is {self.hyperprior!r}, and the "
-                f"population's mean is {centre}."
+                f"population's mean {centre}."
             )
         low, high = self.hyperposterior.interval(0.95)
         steps = [
@@ -122,7 +126,7 @@ def hierarchical_bayes(
 
     >>> fit = hierarchical_bayes(pk.Binomial(n=[20, 25, 30, 50, 10]), [2, 11, 7, 30, 4])
     >>> fit.means.round(2).tolist()
-    [0.17, 0.42, 0.26, 0.56, 0.39]
+    [0.16, 0.43, 0.26, 0.57, 0.39]
     >>> fit.hyper_means["alpha"]
     inf
     """

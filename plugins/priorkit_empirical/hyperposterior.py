@@ -69,7 +69,7 @@ class SpreadPrior:
 
 
 class Hyperposterior:
-    """Rows of spreads, by the trapezoid rule on a stretched axis, each with its rule for the centre.
+    """The trapezoid rule over spreads on a stretched axis, each with a rule for the centre.
 
     Raises:
         ImproperError: The posterior has no finite mass.

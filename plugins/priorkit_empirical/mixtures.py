@@ -115,7 +115,7 @@ class GroupMixtures:
 
     def _on_line(self, theta: pk.Array) -> pk.Array:
         """Values that have rounded to an end of the range go to where rounding starts."""
-        return np.nan_to_num(self._groups.to_line(theta), posinf=36, neginf=-700)
+        return np.asarray(np.nan_to_num(self._groups.to_line(theta), posinf=36, neginf=-700))
 
     def _ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
         ends = np.empty((2, observed.size))

@@ -13,12 +13,14 @@ _FEWEST_GROUPS = 3
 def _fitted_population(model: pk.Model, data: ArrayLike | None) -> pk.Distribution:
     if data is None:
         raise pk.NotApplicable("it learns the prior from data on several groups, and has none")
+    if len(model.validate(data)) < _FEWEST_GROUPS:
+        raise pk.NotApplicable(
+            f"it learns the prior from at least {_FEWEST_GROUPS} groups, one observation from each"
+        )
     try:
         fit = empirical_bayes(model, data)
     except UnidentifiedError as error:
         raise pk.NotApplicable(str(error)) from None
-    if fit.means.size < _FEWEST_GROUPS:
-        raise pk.NotApplicable(f"it needs at least {_FEWEST_GROUPS} groups to learn a prior from")
     if fit.status != PARTIAL_POOLING:
         raise pk.NotApplicable(
             f"the best fit is {fit.status}, with the prior {fit.prior!r}, which is certain of too "

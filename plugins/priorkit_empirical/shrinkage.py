@@ -186,8 +186,8 @@ def _deviations(values: pk.Array) -> pk.Array:
 
 def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
     values = pk.NormalMean(sd=1).validate(np.ravel(x)).reshape(np.shape(x) or 1)
-    if values.shape[-1] < fewest:
-        raise pk.DataError(f"{rule} needs at least {fewest} means, not {values.shape[-1]}")
+    if (count := np.size(values, axis=-1)) < fewest:
+        raise pk.DataError(f"{rule} needs at least {fewest} means, not {count}")
     return values
 
 

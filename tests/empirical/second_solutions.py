@@ -70,6 +70,8 @@ def fit_beta_population(successes, trials):
         return -np.sum(special.betaln(a + successes, b + trials - successes) - special.betaln(a, b))
 
     logit, log_size = optimize.minimize(loss, [0.5, 2], method="Nelder-Mead").x
+    if log_size > np.log(200):
+        return [np.inf, np.inf]
     return [special.expit(logit) * np.exp(log_size), special.expit(-logit) * np.exp(log_size)]
 
 

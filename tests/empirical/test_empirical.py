@@ -128,6 +128,12 @@ def test_complete_pooling_is_named(model, data, common):
     assert fit.log_marginal == pytest.approx(model.log_likelihood(common, data), abs=1e-8)
 
 
+@pytest.mark.parametrize("family", [pk.Binomial, pk.Poisson])
+def test_rounding_is_not_taken_for_a_difference_between_many_large_groups(family):
+    sizes = 10 * np.exp(np.random.default_rng(0).uniform(0, 11, 200_000)).round()
+    assert empirical_bayes(family(sizes), (0.3 * sizes).round()).status == "complete pooling"
+
+
 def test_all_or_nothing_groups_are_not_pooled():
     fit = empirical_bayes(pk.Binomial(n=[4, 6, 3, 0]), [4, 0, 0, 0])
     assert fit.status == "no pooling"
@@ -176,7 +182,7 @@ def test_bad_input_names_its_cause(fit, model, data, options, cause):
 
 
 def test_counts_beyond_rounding_are_refused():
-    with pytest.raises(pk.AccuracyError, match="5e12"):
+    with pytest.raises(pk.AccuracyError, match="1e12"):
         empirical_bayes(pk.Binomial(n=10**12), [5 * 10**11] * 400)
 
 

@@ -37,13 +37,13 @@ def test_the_eight_schools():
     [
         ([2, 11, 7, 19, 0], [20, 25, 30, 24, 0], [1, 4], 2e-5),
         ([4, 5, 6, 5, 4, 6], [15] * 6, [0, 2], 2e-5),  # much of the mass is near complete pooling
-        ([0, 1, 0, 0], [9, 6, 12, 3], [1], 3e-4),  # one success in all
+        ([0, 1, 0, 0], [9, 6, 12, 3], [1], 2e-5),  # one success in all
     ],
 )
 def test_beta_binomial_with_the_default_hyperprior(successes, trials, groups, probability):
     fit = hierarchical_bayes(pk.Binomial(n=trials), successes)
     # The grid of centres is fine where narrow posteriors need it to be.
-    logits = np.linspace(-16, 10, 700) if probability > 1e-4 else np.linspace(-6, 5, 1200)
+    logits = np.linspace(-16, 10, 700) if sum(successes) == 1 else np.linspace(-6, 5, 1200)
     grid = oracles.beta_binomial_grid(
         successes, trials, logits, np.arange(-30, 36, 0.6), lambda mean, size: -1.5 * np.log(size)
     )

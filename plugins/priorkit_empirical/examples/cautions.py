@@ -11,9 +11,9 @@ from priorkit_empirical import eight_schools, empirical_bayes, hierarchical_baye
     title="Eight schools: when the best fit is zero", sliders={"error_scale": (0.2, 1.5, 0.1)}
 )
 def coaching_in_eight_schools(error_scale: float = 1.0) -> pk.Results:
-    r"""Eight schools each ran an experiment on coaching for a test (Rubin 1981; the numbers come from
-    ArviZ, under the Apache License 2.0). School A gained 28 points, with a standard error of 15. Is
-    its programme really better than the others?
+    r"""Eight schools each ran an experiment on coaching for a test (Rubin 1981; the numbers come
+    from ArviZ, under the Apache License 2.0). School A gained 28 points, with a standard error of
+    15. Is its programme really better than the others?
 
     The standard errors differ, so each school is shrunk by its own fraction:
     $$\theta_j \sim N(\mu, \tau^2), \qquad y_j \mid \theta_j \sim N(\theta_j, \sigma_j^2),
@@ -28,10 +28,10 @@ def coaching_in_eight_schools(error_scale: float = 1.0) -> pk.Results:
 
     ---
     The schools scatter no more than their errors explain, so the marginal likelihood is highest at
-    $\tau = 0$. Empirical Bayes takes that literally. It reports **complete pooling**: every school's
-    effect is [[7.69|school A, empirical]], with an interval of no width at all. Even allowing for
-    the doubt about $\mu$ would give only $\pm [[8.0|half-width for a common effect]]$, and would
-    still declare the eight effects exactly equal.
+    $\tau = 0$. Empirical Bayes takes that literally. It reports **complete pooling**: every
+    school's effect is [[7.69|school A, empirical]], with an interval of no width at all. Even
+    allowing for the doubt about $\mu$ would give only $\pm [[8.0|half-width for a common effect]]$,
+    and would still declare the eight effects exactly equal.
 
     But the peak is a poor summary of the curve on the left, which gives $\tau > 5$ a probability of
     [[0.52|P(tau > 5)]]. Averaging over it, school A's effect is [[11.4|school A, hierarchical]], in
@@ -88,8 +88,8 @@ def insurance_claims(customers: int = 10_000, truth: str = "Gamma") -> pk.Result
 
     Robbins (1956) saw that $g$ need not be estimated at all. Let
     $f(x) = \int e^{-\theta} \theta^x / x!\; g(\theta)\, d\theta$ be the share of drivers with $x$
-    claims. One more factor of $\theta$ inside that integral turns it into $(x + 1) f(x + 1)$, so for
-    **any** prior
+    claims. One more factor of $\theta$ inside that integral turns it into $(x + 1) f(x + 1)$, so
+    for **any** prior
     $$E[\theta \mid x] = (x + 1)\,\frac{f(x + 1)}{f(x)},$$
     and $f$ can be read off the insurer's books. The portfolio below is **simulated**, so that we
     know the right answer. Its rates are either Gamma, or of two kinds: nine careful drivers to each
@@ -102,10 +102,10 @@ def insurance_claims(customers: int = 10_000, truth: str = "Gamma") -> pk.Result
     the tail Robbins divides one handful by another. His estimates jump about, and fall to 0
     wherever nobody happened to make exactly one more claim.
 
-    Now switch the truth to **two kinds**. The right answer levels off at the reckless drivers' rate,
-    which no straight line can do. More customers bring Robbins on to the curve, and leave the Gamma
-    fit as wrong as before. A family for the prior buys stability, and its price is a bias that no
-    amount of data removes.
+    Now switch the truth to **two kinds**. The right answer levels off at the reckless drivers'
+    rate, which no straight line can do. More customers bring Robbins on to the curve, and leave the
+    Gamma fit as wrong as before. A family for the prior buys stability, and its price is a bias
+    that no amount of data removes.
     """
     kinds = pk.Discrete([0.15, 2.0], [0.9, 0.1])
     population = pk.Gamma(0.7, rate=2) if truth == "Gamma" else kinds

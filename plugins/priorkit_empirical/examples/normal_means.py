@@ -141,7 +141,7 @@ def unknown_centre(sd: float = 2.0, nu: int = 3, lam: int = 2) -> pk.Results:
     $\pi(B) \propto B^{-\nu/2 - 2} e^{-\lambda/(2B)}$. Write $(n - 1)S^2 = \sum_i (X_i - \bar X)^2$.
     Integrating over $\mu$ returns a factor $\sqrt{B}$, so the likelihood of $B$ is
     $B^{-(n - 1)/2} e^{-(n - 1)S^2/(2B)}$, and
-    $$B \mid X \sim \mathrm{InvGamma}\!\left(\frac{n + \nu + 1}{2},\
+    $$B \mid X \sim \mathrm{InvGamma}\!\left(\frac{n + \nu + 1}{2},\;
     \frac{\lambda + (n - 1)S^2}{2}\right).$$
     Given $B$, the estimate is $\bar X + (1 - \sigma^2/B)(X_i - \bar X)$. It is linear in $1/B$,
     which is Gamma with mean shape over rate, so
@@ -199,8 +199,8 @@ def risk_of_shrinking(d: int = 10, a: float = 0.5) -> pk.Results:
     ---
     At the starting values all three curves stay under the line. At $\theta = 0$ the risk falls from
     10 to [[2.00|James–Stein at 0]] for James–Stein, [[1.26|positive part at 0]] for its positive
-    part and [[1.13|Strawderman at 0]] for Strawderman. Far away the gain fades, but never turns into
-    a loss: a rule that learns $\tau$ stops shrinking when the data say so. The fixed prior
+    part and [[1.13|Strawderman at 0]] for Strawderman. Far away the gain fades, but never turns
+    into a loss: a rule that learns $\tau$ stops shrinking when the data say so. The fixed prior
     $N(0, I)$ cannot learn, and its risk grows without limit.
 
     Strawderman's curve crosses the positive part's, so neither beats the other. (The positive part

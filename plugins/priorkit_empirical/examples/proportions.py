@@ -28,8 +28,8 @@ def batting_averages() -> pk.Results:
     ---
     On the left, the raw averages fan out as at-bats get few. Most of that fan is luck, and in the
     middle it has closed: the fitted prior is worth [[291|alpha + beta, one prior]] at-bats. For the
-    hitters, the root mean squared error in forecasting 2019 falls from [[0.057|hitters' error, raw]]
-    to [[0.047|hitters' error, one prior]]. Much of what remains is 2019's own luck, which no
+    hitters, the root mean squared error in forecasting 2019 falls from [[0.057|hitters' error,
+    raw]] to [[0.047|hitters' error, one prior]]. Much of what remains is 2019's own luck, which no
     forecast can remove.
 
     Now look at the pitchers, who are hired for their throwing. The common prior drags them towards
@@ -78,14 +78,15 @@ def coin_flippers(people: int = 48) -> pk.Results:
     $$p(\theta_i \mid x) = \iint \mathrm{Beta}(\theta_i;\ \alpha + x_i,\ \beta + n_i - x_i)\;
     p(\alpha, \beta \mid x)\, d\alpha\, d\beta.$$
     We try two hyperpriors. The default, $(\alpha + \beta)^{-5/2}$, is flat on the population's mean
-    and on $(\alpha + \beta)^{-1/2}$, which is proportional to its sd when $\alpha + \beta$ is large.
-    The other belongs to a sceptic, who expects $\alpha + \beta$ near 20,000: people hardly differ.
+    and on $(\alpha + \beta)^{-1/2}$, which is proportional to its sd when $\alpha + \beta$ is
+    large. The other belongs to a sceptic, who expects $\alpha + \beta$ near 20,000: people hardly
+    differ.
 
     ---
     With all 48 people, the best $\alpha + \beta$ is [[795|best alpha + beta]], and the truth is
     1,023. But it is **not pinned down**: its 95% interval runs from [[459|its interval, from]] to
-    [[1,169|its interval, to]]. For learning about a population the sample size is the 48 people, not
-    the 350,757 flips. Even so the two hyperpriors nearly agree, and the three posteriors on the
+    [[1,169|its interval, to]]. For learning about a population the sample size is the 48 people,
+    not the 350,757 flips. Even so the two hyperpriors nearly agree, and the three posteriors on the
     right almost coincide. Slide down to 3 people: the hyperprior now matters, and so does the
     doubt that plugging in ignores.
 

@@ -24,11 +24,14 @@ def _varied_groups(rng: np.random.Generator) -> Iterator[pk.Inputs]:
         yield {"successes": successes, "trials": trials}
 
 
-def _similar_groups(rng: np.random.Generator) -> Iterator[pk.Inputs]:
-    for mean in (0.3, 0.55):
-        trials = rng.permutation(np.geomspace(500, 20_000, 36).astype(int))
-        successes = _successes(rng, trials, mean + rng.uniform(-0.1, 0.1), rng.uniform(300, 900))
+def _alike_or_not(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for groups in (8, 14):
+        trials = rng.integers(40, 160, groups)
+        wobble = rng.permutation(np.linspace(-2, 2, groups))
+        successes = np.round(rng.uniform(0.3, 0.7) * trials + wobble).astype(int)
         yield {"successes": successes, "trials": trials}
+    yield next(_varied_groups(rng))
+    yield list(_varied_groups(rng))[-1]
 
 
 def _negative_log_marginal(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> float:
@@ -36,6 +39,13 @@ def _negative_log_marginal(answer: pk.Array, successes: pk.Array, trials: pk.Arr
     if not (alpha > 0 and beta > 0):
         return np.inf
     return -float(np.sum(pk.log_beta_binomial(successes, trials, alpha, beta)))
+
+
+def _remark(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> str:
+    loss = _negative_log_marginal(answer, successes, trials)
+    if not np.isfinite(loss):
+        return "These groups do differ, so the best alpha and beta are finite and positive."
+    return f"Under your prior the counts have log-probability {-loss:.3f}; another does better."
 
 
 def _matches_raw_moments(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
@@ -71,7 +81,7 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
         ),
         start,
         jac=lambda logs: -score(logs),
-        method="L-BFGS-B",
+        bounds=[(-10, 12)] * 2,
     )
     return found.x[0], found.x[1]
 
@@ -82,18 +92,24 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     example={"successes": np.array([2, 11, 7, 30, 4]), "trials": np.array([20, 25, 30, 50, 10])},
     cases=[
         pk.Cases("varied groups", _varied_groups, share=3),
-        pk.Cases("large, similar groups", _similar_groups),
+        pk.Cases("telling when to pool completely", _alike_or_not),
     ],
     hints=[
         "Up to a constant, each group adds betaln(alpha + x, beta + n - x) - betaln(alpha, beta) "
         "to the log-likelihood. Hand the negative of the sum to `optimize.minimize`.",
-        "Search over log(alpha) and log(beta). That keeps both positive, and makes a step from "
-        "300 to 600 as easy as one from 3 to 6.",
-        "Start from the Beta with the mean and variance of the raw proportions. If the search "
-        "stops short, try `method='Nelder-Mead'`.",
+        "Search over log(alpha) and log(beta). That keeps both positive, with no need for "
+        "bounds.",
+        "Do not trust the optimiser's `success` flag. Look at the alpha + beta that it ends on, or "
+        "compare its best value with the likelihood of one rate shared by all the groups.",
     ],
     misconceptions=[_matches_raw_moments, _adds_up_the_counts, _returns_the_logs],
-    compare=pk.Optimum(_negative_log_marginal, tol=0.005, likeness=0.1),
+    compare=pk.Optimum(
+        _negative_log_marginal,
+        tol=0.01,
+        likeness=0.1,
+        wording="Any pair whose log-probability is within 0.01 of the maximum passes.",
+        explain=_remark,
+    ),
 )
 def fit_beta_population(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     r"""Group $i$ has its own $\theta_i \sim \mathrm{Beta}(\alpha, \beta)$ and then
@@ -102,13 +118,13 @@ def fit_beta_population(successes: pk.Array, trials: pk.Array) -> tuple[float, f
     probable.
 
     `successes` ($x_i$) and `trials` ($n_i$) are integer numpy arrays with one entry per group.
-    Return the pair `(alpha, beta)` that maximises the objective
-    $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$. In every case the maximum exists, at
-    finite positive values.
+    Return the pair `(alpha, beta)` that maximises
+    $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$.
 
-    *Edge case:* with thousands of trials in each group and rates that barely differ,
-    $\alpha + \beta$ is in the hundreds or thousands. The likelihood is then a long, nearly level
-    ridge, on which a careless search stops short.
+    *Edge case:* if the groups differ less than chance alone would make them, there is no maximum:
+    the probability keeps rising as $\alpha + \beta \to \infty$, and an optimiser reports success
+    wherever it gives up. That is *complete pooling*; return `(np.inf, np.inf)`. In every other
+    case you may assume that the maximum has $\alpha + \beta < 200$.
     """
     failures = trials - successes
 
@@ -125,7 +141,13 @@ def fit_beta_population(successes: pk.Array, trials: pk.Array) -> tuple[float, f
     mean, variance = np.mean(successes / trials), np.var(successes / trials)
     size = mean * (1 - mean) / variance - 1
     start = np.log([mean * size, (1 - mean) * size])
-    alpha, beta = np.exp(optimize.minimize(objective, start, jac=True, method="L-BFGS-B").x)
+    found = optimize.minimize(objective, start, jac=True, bounds=[(-10, 12)] * 2)
+    # As alpha + beta grows, the likelihood tends to that of one rate shared by all the groups.
+    shared_rate = successes.sum() / trials.sum()
+    limit = successes.sum() * np.log(shared_rate) + failures.sum() * np.log1p(-shared_rate)
+    if -found.fun <= limit:
+        return np.inf, np.inf
+    alpha, beta = np.exp(found.x)
     return alpha, beta
 
 
@@ -209,7 +231,7 @@ def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Arr
 
 def _on_the_major_leagues() -> None:
     """Now forecast 2019 from 2018 for 551 real players (Lahman Baseball Database, CC BY-SA 3.0).
-    How much do you gain by shrinking, and how much more by giving pitchers their own class?"""
+    Does shrinking help if everyone is in one class? And if pitchers have their own?"""
     data = batting()
     later = data.later_hits / data.later_at_bats
     forecasts = {
@@ -249,7 +271,7 @@ def _on_the_major_leagues() -> None:
     ],
     payoff=_on_the_major_leagues,
 )
-def forecast_by_class(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def forecast_by_class(hits: pk.Values, at_bats: pk.Values, classes: pk.Values) -> pk.Array:
     r"""Baseball player $i$ had $X_i \sim \mathrm{Binomial}(n_i, \theta_i)$ hits in $n_i$ at-bats.
     Players fall into classes (pitchers and hitters, say), and each class has its own prior
     $\theta_i \sim \mathrm{Beta}(\alpha, \beta)$. Write its mean as $m = \alpha/(\alpha + \beta)$

@@ -125,11 +125,14 @@ def _hundreds_of_studies(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """You have picked the best single tau and plugged it in, which is empirical Bayes. Average the
     conditional means over the whole posterior of tau."""
-    tau = np.linspace(0, tau_max, 120)[:, None]
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    best = np.argmax(np.sum(np.log(precisions) - precisions * gaps**2, axis=1))
+    low, high = 0.0, tau_max
+    for _ in range(3):
+        tau = np.linspace(low, high, 30)[:, None]
+        precisions = 1 / (errors**2 + tau**2)
+        total = precisions.sum(axis=1, keepdims=True)
+        gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+        best = int(np.argmax(np.sum(np.log(precisions) - precisions * gaps**2, axis=1)))
+        low, high = tau[max(best - 1, 0), 0], tau[min(best + 1, 29), 0]
     means: pk.Array = effects + errors**2 * precisions[best] * gaps[best]
     return means
 

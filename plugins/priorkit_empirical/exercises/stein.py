@@ -85,7 +85,7 @@ def james_stein_positive_part(x: pk.Array, sd: float) -> pk.Array:
     return (1 - min(zeta, 1)) * x
 
 
-def _scattered(rng: np.random.Generator, size: int, sd: float) -> pk.Array:
+def _scattered(rng: np.random.Generator, size: int, sd: float) -> pk.Values:
     deviations = rng.normal(size=size)
     deviations = (deviations - deviations.mean()) / deviations.std()
     return np.round(rng.uniform(10, 40) + sd * rng.uniform(2, 3) * deviations, 1)

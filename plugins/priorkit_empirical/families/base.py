@@ -14,7 +14,7 @@ from priorkit_empirical.numerics.tally import Tally
 
 # None if unknown, a number if known, or a prior.
 Centre: TypeAlias = "float | pk.Distribution | None"
-# Three numbers on the first axis that fix a population; each family says which.
+# On the first axis: a population's two parameters, and any doubt left about its centre.
 Populations: TypeAlias = "pk.Array"
 Pair: TypeAlias = "tuple[pk.Values, pk.Values]"
 
@@ -52,12 +52,14 @@ class Groups(ABC):
     """
 
     spread_name: ClassVar[str]
-    centre_name: ClassVar[str] = "mean"
     population_text: ClassVar[str]
     mean_text: ClassVar[str]
     default_text: ClassVar[str]
     # The step in log(spread) that cannot hide a peak.
     scan_step: ClassVar[float] = 0.7
+    # The map from the parameter's range on to the real line, and its inverse.
+    to_line: pk.Values
+    from_line: pk.Values
     # Subtracted from the observations, so that a large common offset costs no digits.
     origin = 0.0
 
@@ -95,7 +97,7 @@ class Groups(ABC):
     def raw(self) -> pk.Array:
         """Each group's estimate from its own data alone; NaN if it has none."""
         with np.errstate(invalid="ignore"):
-            return self.observed / self.sizes
+            return np.asarray(self.observed / self.sizes)
 
     # The likelihood of a population.
 
@@ -148,7 +150,7 @@ class Groups(ABC):
     @abstractmethod
     def hyper_means(
         self, centres: pk.Array, spreads: pk.Array, weights: pk.Array, spread_mean: float
-    ) -> dict[str, float]:
+    ) -> dict[str, pk.Values]:
         """The hyperparameters' posterior means by name, given that of the spread."""
 
     def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:
@@ -174,12 +176,3 @@ class Groups(ABC):
         self, populations: Populations, observed: pk.Values, sizes: pk.Values
     ) -> pk.Distribution:
         """The conjugate posterior, broadcast. With nothing observed it is the population."""
-
-    @staticmethod
-    @abstractmethod
-    def to_line(theta: pk.Values) -> pk.Values:
-        """The map from the parameter's range on to the real line."""
-
-    @staticmethod
-    @abstractmethod
-    def from_line(point: pk.Values) -> pk.Values: ...

@@ -19,13 +19,15 @@ from priorkit_empirical.families.counts import (
     POINT_LIKE,
     CoefficientSum,
     CountGroups,
-    blurred,
     drawn_in,
+    row_mean,
 )
 from priorkit_empirical.numerics.tally import Tally
 
 
 class BetaBinomial(CountGroups):
+    """A population is (alpha, beta, the variance of its mean m as a share of m (1 - m))."""
+
     spread_name = "alpha + beta"
     population_text = r"\theta_i \sim \mathrm{Beta}(\alpha, \beta)"
     mean_text = r"(\alpha + x_i) / (\alpha + \beta + n_i)"
@@ -36,10 +38,12 @@ class BetaBinomial(CountGroups):
     def __init__(self, successes: pk.Array, trials: pk.Values, centre: Centre) -> None:
         super().__init__(successes, trials, centre, pk.Beta, (0, 1))
         failures = self.sizes - successes
-        self._sums = [
-            CoefficientSum(t) for t in (Tally(successes), Tally(failures), self.size_tally)
-        ]
         self.total_count, total = float(self.sizes.sum()), float(successes.sum())
+        self._sums = [
+            CoefficientSum(Tally(successes), total),
+            CoefficientSum(Tally(failures), self.total_count - total),
+            CoefficientSum(self.size_tally, self.total_count),
+        ]
         self.pooled_mean = total / max(self.total_count, 1)
         self.information = min(total, self.total_count - total)
         self._mixed = int(np.count_nonzero(successes * failures))
@@ -116,23 +120,27 @@ class BetaBinomial(CountGroups):
     def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations:
         spread = np.minimum(np.exp(log_spread), POINT_LIKE)
         shapes = np.maximum(spread * special.expit([centres, -centres]), 1e-300)
-        return np.array([*shapes, np.ones(centres.shape)])
+        return np.array([*shapes, np.zeros(centres.shape)])
 
     def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
         spread = populations[0] + populations[1]
         p, q = populations[:2] / spread
-        shrink, widen = blurred(p, p * q / (spread + 1), shares)
-        wider = np.where(widen > 1, (spread + 1) / widen - 1, spread)
+        shrink, moved = self._blurred(p, p * q / (spread + 1), shares)
         p, q = drawn_in(p, shrink, shares), drawn_in(q, shrink, shares)
-        return np.array([wider * p, wider * q, wider / spread])
+        doubt = np.broadcast_to(moved / row_mean(p * q, shares), p.shape)
+        return np.array([spread * p, spread * q, doubt])
 
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
-        alpha, beta, weight = populations
-        total = alpha + beta + weight * sizes
-        return alpha / total, weight / total
+        alpha, beta, _ = populations
+        total = alpha + beta + sizes
+        return alpha / total, 1 / total
 
     def posterior(
         self, populations: Populations, observed: pk.Values, sizes: pk.Values
     ) -> pk.Distribution:
-        alpha, beta, weight = populations
-        return pk.Beta(alpha + weight * observed, beta + weight * (sizes - observed))
+        alpha, beta, doubt = populations
+        a, b = alpha + observed, beta + (sizes - observed)
+        # The Beta with the same mean, and the variance that the doubt adds, as a share of its own.
+        added = doubt * (alpha / a) * (beta / b) * (a + b + 1)
+        kept = (1 - added / (a + b)) / (1 + added)
+        return pk.Beta(kept * a, kept * b)

@@ -12,23 +12,24 @@ from priorkit_empirical.families.base import COMPLETE_POOLING, Groups, Limit, Pa
 from priorkit_empirical.numerics.peaks import Peak, climb
 from priorkit_empirical.numerics.tally import Tally
 
-# The trapezoid rule over the centre: its step in posterior sds, and the number of sds beyond
-# which the steps grow geometrically.
-_STEP, _EVEN_REACH = 0.4, 4.0
+# The trapezoid rule over the centre takes steps that grow geometrically beyond this many sds.
+_EVEN_REACH = 4.0
 _NEGLIGIBLE = 21.0
-# Populations on that grid overlap smoothly if each has this share of the centre's variance.
-_OVERLAP = 0.14
+# Populations on that grid overlap smoothly if their variance is this multiple of the step squared.
+_OVERLAP = 0.875
 _BLOCK = 200_000
 # A population this concentrated is a single point, to the precision of any data.
-POINT_LIKE = 1e22
+POINT_LIKE = 1e20
 
 
 class CoefficientSum:
     """a -> the sum over `counts` of log C(a + count - 1, count)."""
 
-    def __init__(self, counts: Tally) -> None:
+    def __init__(self, counts: Tally, total: float) -> None:
         some = counts.nodes > 0
         self._counts, self._weights = counts.nodes[some], counts.weights()[some]
+        # For a huge a the sum is about total * log(a), which has to cancel to the last digit.
+        self._weights *= total / (self._weights @ self._counts or 1)
         self._log_factorials = special.gammaln(self._counts + 1)
 
     def __call__(self, a: pk.Array) -> pk.Array:
@@ -49,7 +50,7 @@ class CoefficientSum:
 
 
 class CountGroups(Groups):
-    """A population is (a, b, c): its two conjugate parameters, and the weight c of real data."""
+    """Groups whose observations are counts."""
 
     # Set by each family: the pooled estimate, and the counts that rounding and precision scale by.
     pooled_mean: float
@@ -65,7 +66,7 @@ class CountGroups(Groups):
 
     def noise(self, log_spread: pk.Values) -> pk.Values:
         groups = self.observed.size
-        return 2e-14 * np.minimum(self.total_count, groups * np.exp(log_spread)) + 3e-12 * groups
+        return 6e-14 * np.minimum(self.total_count, groups * np.exp(log_spread)) + 1e-11 * groups
 
     def _log_posterior(self, centre: pk.Array, log_spread: pk.Array) -> pk.Array:
         return np.asarray(self.log_likelihood(centre, log_spread) + self.log_centre_prior(centre))
@@ -96,23 +97,28 @@ class CountGroups(Groups):
         peak = self._best_centre(log_spread, with_prior=True)
         return np.asarray(peak.height + np.log(peak.width))
 
+    @property
+    def _step(self) -> float:
+        """In posterior sds of the centre; few counts make a skewed posterior, which needs less."""
+        return min(0.4, 0.11 * float(np.cbrt(self.information + 1)))
+
     def rows(self, log_spread: pk.Array) -> Rows:
         peak = self._best_centre(log_spread, with_prior=True)
         if self.known is not None:
             return Rows(peak.height, peak.position[:, None], np.ones((log_spread.size, 1)))
 
         def columns(steps: pk.Values, rows: pk.Values) -> Pair:
-            stretch, width = steps * _STEP / _EVEN_REACH, peak.width[rows, None]
+            stretch, width = steps * self._step / _EVEN_REACH, peak.width[rows, None]
             centres = peak.position[rows, None] + width * _EVEN_REACH * np.sinh(stretch)
             logs = self._log_posterior(centres, log_spread[rows, None]) - peak.height[rows, None]
             return centres, np.exp(logs) * np.cosh(stretch) * width
 
-        reach = 15
+        reach = round(6 / self._step)
         centres, masses = columns(np.arange(-reach, reach + 1), slice(None))
         while (
             unfinished := masses[:, [0, -1]].max(axis=1) > peak.width / np.exp(_NEGLIGIBLE)
         ).any():
-            if reach > 3000:
+            if reach * self._step > 1200:
                 raise pk.AccuracyError(
                     "the posterior of the population's centre has too long a tail"
                 )
@@ -126,15 +132,16 @@ class CountGroups(Groups):
         totals = masses.sum(axis=1)
         return Rows(peak.height + np.log(totals), centres, masses / totals[:, None])
 
+    def _blurred(self, means: pk.Array, variances: pk.Array, shares: pk.Array) -> Pair:
+        """How much of each row's variance to move from between its populations to within them.
 
-def blurred(means: pk.Array, variances: pk.Array, shares: pk.Array) -> Pair:
-    """Near complete pooling, populations are narrower than the grid of their centres, so their
-    mixture would be a comb. Move variance from between them to within them, keeping each row's mean
-    and variance. Returns the factors that shrink the gaps and that widen each population."""
-    between = row_mean((means - row_mean(means, shares)) ** 2, shares)
-    within = row_mean(variances, shares)
-    moved = np.maximum(_OVERLAP * between - within, 0)
-    return np.sqrt(1 - moved / np.maximum(between, 1e-300)), 1 + moved / within
+        Near complete pooling they are narrower than the grid of their centres, so their mixture
+        would be a comb. Returns the factor that shrinks the gaps between their means, and the
+        variance that this removes, which the family puts back as doubt about each centre.
+        """
+        between = row_mean((means - row_mean(means, shares)) ** 2, shares)
+        moved = np.maximum(_OVERLAP * self._step**2 * between - row_mean(variances, shares), 0)
+        return np.sqrt(1 - moved / np.maximum(between, 1e-300)), moved
 
 
 def drawn_in(means: pk.Array, shrink: pk.Array, shares: pk.Array) -> pk.Array:

@@ -17,13 +17,15 @@ from priorkit_empirical.families.counts import (
     POINT_LIKE,
     CoefficientSum,
     CountGroups,
-    blurred,
     drawn_in,
+    row_mean,
 )
 from priorkit_empirical.numerics.tally import Tally
 
 
 class GammaPoisson(CountGroups):
+    """A population is (shape, rate, the variance of its mean m as a share of m^2)."""
+
     spread_name = "shape"
     population_text = r"\theta_i \sim \mathrm{Gamma}(\text{shape}, \text{rate})"
     mean_text = r"(\text{shape} + x_i) / (\text{rate} + \text{exposure}_i)"
@@ -33,12 +35,13 @@ class GammaPoisson(CountGroups):
 
     def __init__(self, counts: pk.Array, exposure: pk.Values, centre: Centre) -> None:
         super().__init__(counts, exposure, centre, pk.Gamma, (0, np.inf))
-        self._coefficients = CoefficientSum(Tally(counts))
+        self.total_count = self.information = float(counts.sum())
+        self._coefficients = CoefficientSum(Tally(counts), self.total_count)
         exposed = self.size_tally.nodes > 0
         self._log_exposures = np.log(self.size_tally.nodes[exposed])
         self._groups = self.size_tally.weights()[exposed]
         self._counts = self.size_tally.weights(counts)[exposed]
-        self.total_count = self.information = float(counts.sum())
+        self._counts *= self.total_count / (self._counts.sum() or 1)  # as in CoefficientSum
         self.pooled_mean = self.total_count / (float(self.sizes.sum()) or 1)
         self._nonzero = int(np.count_nonzero(counts))
 
@@ -92,31 +95,33 @@ class GammaPoisson(CountGroups):
 
     def hyper_means(
         self, centres: pk.Array, spreads: pk.Array, weights: pk.Array, spread_mean: float
-    ) -> dict[str, float]:
+    ) -> dict[str, pk.Values]:
         return {"mean": weights @ np.exp(np.minimum(centres, 700)), "shape": spread_mean}
 
     def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations:
         log_spread = np.minimum(log_spread, np.log(POINT_LIKE))
         rate = np.exp(np.clip(log_spread - centres, -300, 300))
-        return np.array(np.broadcast_arrays(np.exp(log_spread), rate, 1.0))
+        return np.array(np.broadcast_arrays(np.exp(log_spread), rate, 0.0))
 
     def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
         narrow = populations[0, :, 0] > max(self.total_count, 4)
         (shape, rate, _), shares = populations[:, narrow], shares[narrow]
         means = shape / rate
-        shrink, widen = blurred(means, means / rate, shares)
-        result = populations.copy()
-        wider = shape / widen
-        result[:, narrow] = wider, wider / drawn_in(means, shrink, shares), wider / shape
+        shrink, moved = self._blurred(means, means / rate, shares)
+        means, result = drawn_in(means, shrink, shares), populations.copy()
+        # Doubt in proportion to the mean also keeps the row's skewness.
+        result[1:, narrow] = shape / means, moved / (means * row_mean(means, shares))
         return result
 
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
-        shape, rate, weight = populations
-        total = rate + weight * sizes
-        return shape / total, weight / total
+        shape, rate, _ = populations
+        return shape / (rate + sizes), 1 / (rate + sizes)
 
     def posterior(
         self, populations: Populations, observed: pk.Values, sizes: pk.Values
     ) -> pk.Distribution:
-        shape, rate, weight = populations
-        return pk.Gamma(shape + weight * observed, rate=rate + weight * sizes)
+        shape, rate, doubt = populations
+        a, b = shape + observed, rate + sizes
+        # The Gamma with the same mean, and the variance that the doubt adds, as a share of its own.
+        added = doubt * (rate / b) ** 2 * a
+        return pk.Gamma(a / (1 + added), rate=b / (1 + added))

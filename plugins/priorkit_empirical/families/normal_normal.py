@@ -24,7 +24,6 @@ class NormalNormal(Groups):
     """A population is (mu, tau^2, the variance of mu), since mu integrates out exactly."""
 
     spread_name = "tau"
-    centre_name = "mu"
     population_text = r"\theta_i \sim N(\mu, \tau^2)"
     mean_text = r"x_i - (x_i - \mu)\,\sigma_i^2 / (\sigma_i^2 + \tau^2)"
     default_text = "flat on (mu, tau)"
@@ -101,7 +100,7 @@ class NormalNormal(Groups):
 
     def hyper_means(
         self, centres: pk.Array, spreads: pk.Array, weights: pk.Array, spread_mean: float
-    ) -> dict[str, float]:
+    ) -> dict[str, pk.Values]:
         # Under a flat prior mu's posterior is as wide as tau's, and has a mean only if tau's does.
         undefined = self.vague_centre and spread_mean == np.inf
         return {"mu": np.nan if undefined else self.origin + weights @ centres, "tau": spread_mean}
