@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import priorkit as pk
 from priorkit_subjective import questions, recipes
 from priorkit_subjective.examples import coins, meaning, practice
-from priorkit_subjective.exercises import belief, mixtures, pseudo_counts, shop
+from priorkit_subjective.exercises import belief, elicitation, mixtures, pseudo_counts, shop
 
 _INTRODUCTION = r"""
 Bayes' rule turns a prior $\pi(\theta)$ and a likelihood $p(x \mid \theta)$ into a posterior. The
@@ -65,7 +65,7 @@ UNIT = pk.Unit(
         pseudo_counts.spread_of_average,
         belief.credible_coverage,
         mixtures.draw_head_counts,
-        shop.gamma_from_quantiles,
+        elicitation.gamma_from_quantiles,
         mixtures.update_coin_mixture,
         shop.best_stock,
     ],

@@ -42,38 +42,38 @@ justify_remedy_prior = pk.Question(
 
 justify_rigged_coin = pk.Question(
     "justify_rigged_coin",
-    "Justify a prior: a stranger's coin",
+    "Justify a prior: the lucky captain",
     prompt=r"""
-    A stranger at a fair offers to bet with you on his own coin, which you may not inspect. One
-    friend proposes the prior $\mathrm{Beta}(400, 400)$ for its chance of heads, "because coins are
-    fair". Another proposes $\mathrm{Beta}(1, 1)$, "because we know nothing".
+    Before each cricket match the referee flips a coin, and a captain calls it in the air. One
+    captain has won 18 of her 20 tosses. Let $\theta$ be her chance of winning a toss. A columnist
+    starts from $\mathrm{Beta}(1, 1)$, "to keep an open mind", and declares the tosses rigged. The
+    league replies that $\theta$ is exactly $1/2$, whatever the record shows.
 
-    In about 150 words, give a prior that you would really bet by, and justify it. Test each
-    friend's prior against what you would believe after 7 heads in 10 flips, or after 10 in 10.
-    Say which part of your uncertainty more flips would remove, and which of your own numbers you
-    could least defend.
+    In about 150 words, give the prior for $\theta$ that you would have bet by before hearing her
+    record, and justify it. Say what is wrong with each of the other two, how probable you now find
+    it that the tosses are rigged, and how far that depends on the number that you could least
+    defend. You may use priorkit for the numbers.
     """,
     rubric=[
-        (1, "Shows that Beta(400, 400) barely moves after 10 heads in 10 (a mean near 0.506)."),
-        (1, "Shows that Beta(1, 1) overreacts to 7 in 10 (a mean of 2/3), or denies what we know."),
         (
             1,
-            "Gives a definite prior, such as a mixture, and ties each part and its weight to a "
-            "belief about this setting.",
+            "Gives a definite prior with most of its mass at or very near 1/2, and ties each part "
+            "and its weight to this setting (rigging is rare, and would favour her).",
         ),
-        (1, "Separates doubt about the coin (epistemic) from the chance in each flip (aleatory)."),
-        (1, "Names a weakly founded number, and says how much the conclusion depends on it."),
+        (1, "Sees that Beta(1, 1) is not neutral: it is nearly sure of an unfair toss beforehand."),
+        (1, "Sees that the league's prior gives rigging no weight, so no record could move it."),
+        (1, "Gives a posterior probability of rigging that follows from the stated prior."),
+        (1, "Varies a weakly founded number, and says how much the conclusion depends on it."),
     ],
     model_answer=r"""
-    After 10 heads in 10, $\mathrm{Beta}(400, 400)$ has mean 0.506, yet I would be nearly sure of a
-    trick. After 7 in 10, $\mathrm{Beta}(1, 1)$ has mean 0.667, yet fair coins often do that and I
-    would hardly move. I do know something: most coins are nearly fair, and the easy way to cheat is
-    a coin with two like faces. So I take $0.6\,\mathrm{Beta}(400, 400) +
-    0.35\,\mathrm{Beta}(0.1, 0.1) + 0.05\,\mathrm{Beta}(1, 1)$: an honest coin, a trick coin (given
-    much weight, since he proposed the bet), and something I have not thought of. Its mean is 0.53
-    after 7 in 10 and 0.99 after 10 in 10, as I would bet. More flips remove my doubt about the
-    coin, but not the chance in the next flip of a fair one. The weight 0.35 is my weakest number.
-    With 0.1 in its place, and 0.85 on the honest coin, the two means are 0.51 and 0.97, so my
-    conclusions hardly depend on it.
+    An honest call wins half the time, so I put 0.999 on $\theta = 1/2$. Rigging needs a corrupt
+    referee, which I guess one captain in a thousand has. It would favour her, but not every time,
+    so the other 0.001 goes on $\mathrm{Beta}(8, 2)$. The columnist's mind is not open: before any
+    toss, he gives 0.9 to $\theta$ being more than 0.05 from a half. The league gives rigging no
+    weight, so even 200 wins in 200 would not move it. The chance of 18 wins in 20 is 0.00018 if the
+    tosses are honest and 0.14 if they are rigged. That is strong evidence for something very rare,
+    and my probability of rigging becomes 0.44. My weakest number is the 0.001, and it matters: one
+    in ten thousand gives 0.07, and one in a hundred gives 0.89. So I would not accuse her. I would
+    change the referee and watch 20 more tosses.
     """,
 )

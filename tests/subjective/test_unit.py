@@ -50,12 +50,9 @@ def test_the_recipe_claims_no_belief_about_other_parameters():
         pk.prior("maybe-rigged", pk.Poisson())
 
 
-def _coin_mean(weights, heads):
-    sides = [400, 0.1, 1]
-    joint = weights * stats.betabinom.pmf(heads, 10, sides, sides)
-    return sum(p * (a + heads) / (2 * a + 10) for p, a in zip(joint, sides, strict=True)) / sum(
-        joint
-    )
+def _rigged(weight):
+    rigged = weight * stats.betabinom.pmf(18, 20, 8, 2)
+    return rigged / (rigged + (1 - weight) * stats.binom.pmf(18, 20, 0.5))
 
 
 @pytest.mark.parametrize(
@@ -65,12 +62,11 @@ def _coin_mean(weights, heads):
         (0, "0.02", stats.beta.sf(0.5, 2, 8)),
         (0, "0.29", stats.betabinom.pmf(0, 10, 1, 4)),
         (0, "0.005", stats.betabinom.sf(8, 10, 1, 4)),
-        (1, "0.506", stats.beta.mean(410, 400)),
-        (1, "0.667", stats.beta.mean(8, 4)),
-        (1, "0.53", _coin_mean([0.6, 0.35, 0.05], 7)),
-        (1, "0.99", _coin_mean([0.6, 0.35, 0.05], 10)),
-        (1, "0.51", _coin_mean([0.85, 0.1, 0.05], 7)),
-        (1, "0.97", _coin_mean([0.85, 0.1, 0.05], 10)),
+        (1, "0.00018", stats.binom.pmf(18, 20, 0.5)),
+        (1, "0.14", stats.betabinom.pmf(18, 20, 8, 2)),
+        (1, "0.44", _rigged(1e-3)),
+        (1, "0.07", _rigged(1e-4)),
+        (1, "0.89", _rigged(1e-2)),
     ],
 )
 def test_the_numbers_in_the_model_answers(question, written, value):

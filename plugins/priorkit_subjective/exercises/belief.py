@@ -32,19 +32,19 @@ def _gives_survival(half_life: float, years: float) -> float:
     return math.pow(2, -years / half_life)
 
 
-def _takes_half_life_for_mean(half_life: float, years: float) -> float:
+def _takes_half_life_for_mean_life(half_life: float, years: float) -> float:
     """You used the half-life as the mean lifetime. Test your formula at `years = half_life`: it
     should give exactly one half."""
     return -math.expm1(-years / half_life)
 
 
-def _decays_linearly(half_life: float, years: float) -> float:
+def _assumes_linear_decay(half_life: float, years: float) -> float:
     """That makes the chance grow in a straight line, so it would pass 1 after two half-lives.
     Each half-life removes half of what is left."""
     return 0.5 * years / half_life
 
 
-def _subtracts_from_one(half_life: float, years: float) -> float:
+def _loses_digits_in_subtraction(half_life: float, years: float) -> float:
     """Your formula is right, but over a brief time the chance of survival rounds to 1, and
     subtracting it from 1 leaves few digits or none. Look up `expm1`."""
     return 1 - math.pow(2, -years / half_life)
@@ -63,9 +63,9 @@ def _subtracts_from_one(half_life: float, years: float) -> float:
     ],
     misconceptions=[
         _gives_survival,
-        _takes_half_life_for_mean,
-        _decays_linearly,
-        _subtracts_from_one,
+        _takes_half_life_for_mean_life,
+        _assumes_linear_decay,
+        _loses_digits_in_subtraction,
     ],
     curve=pk.Curve("years", np.linspace(0, 6400, 33), xlabel="years", ylabel="chance of decay"),
 )
@@ -109,7 +109,7 @@ def _neglects_the_prior(prior: float, calls: list[str], reliabilities: list[floa
     return math.prod(says) / (math.prod(says) + math.prod(1 - p for p in says))
 
 
-def _stops_at_the_joint(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def _gives_the_joint_probability(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """That is the probability of heads and these calls together. You have heard the calls, so
     compare it with the other way in which they could have come about."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
@@ -137,7 +137,7 @@ def _hears_only_heads(prior: float, calls: list[str], reliabilities: list[float]
         "Keep two running products, one starting at `prior` and one at `1 - prior`. The answer is "
         "the first one's share of their sum.",
     ],
-    misconceptions=[_neglects_the_prior, _stops_at_the_joint, _hears_only_heads],
+    misconceptions=[_neglects_the_prior, _gives_the_joint_probability, _hears_only_heads],
     curve=pk.Curve(
         "prior", np.linspace(0.02, 0.98, 25), xlabel="prior", ylabel="probability of heads"
     ),
@@ -188,7 +188,7 @@ def _forgets_the_returned_stake(odds: pk.Array, budget: float) -> tuple[pk.Array
     return budget / odds / total, budget / total - budget
 
 
-def _forgets_it_and_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def _evens_out_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes go as `1 / odds`, which evens out the winnings but not the money handed back. A
     winning bet also returns its stake."""
     total = float(np.sum(1 / odds))
@@ -226,7 +226,7 @@ def _always_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     ],
     misconceptions=[
         _forgets_the_returned_stake,
-        _forgets_it_and_bets,
+        _evens_out_only_the_winnings,
         _reports_the_payout,
         _always_bets,
     ],
@@ -282,7 +282,7 @@ def _lopsided_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"alpha": 1, "beta": 4, "flips": rng.integers(18, 24), "theta": theta, "mass": 0.9}
 
 
-def _trusts_the_label(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _takes_credibility_for_coverage(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """`mass` is the posterior's probability for the interval, with the data fixed. Coverage fixes
     `theta` and lets the data vary, and the two need not agree."""
     return mass
@@ -297,7 +297,7 @@ def _doubles_the_tails(alpha: float, beta: float, flips: int, theta: float, mass
     return float(chance[(1 - mass <= below) & (below <= mass)].sum())
 
 
-def _counts_outcomes(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _weights_outcomes_equally(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """That is the fraction of the possible head counts whose interval covers `theta`. The counts
     are not equally likely."""
     x = np.arange(flips + 1)
@@ -305,7 +305,7 @@ def _counts_outcomes(alpha: float, beta: float, flips: int, theta: float, mass: 
     return float(np.mean(np.abs(below - 0.5) <= mass / 2))
 
 
-def _misses_all_heads(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _omits_the_largest_count(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """You leave out the sample in which every flip lands heads. There are `flips + 1` possible
     counts."""
     x = np.arange(flips)
@@ -331,7 +331,7 @@ def _misses_all_heads(alpha: float, beta: float, flips: int, theta: float, mass:
         "`stats.beta.ppf` gives the ends.",
         "Add up the binomial probabilities, under the true `theta`, of the counts that succeed.",
     ],
-    misconceptions=[_trusts_the_label, _doubles_the_tails, _counts_outcomes, _misses_all_heads],
+    misconceptions=[_takes_credibility_for_coverage, _doubles_the_tails, _weights_outcomes_equally, _omits_the_largest_count],
     curve=pk.Curve("theta", np.linspace(0.01, 0.99, 50), xlabel="true theta", ylabel="coverage"),
 )
 def credible_coverage(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:

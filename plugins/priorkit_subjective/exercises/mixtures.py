@@ -49,7 +49,7 @@ def _averages_the_coins(
     return rng.binomial(flips, np.minimum(theta, 1))
 
 
-def _uses_each_kinds_mean(
+def _replaces_components_by_their_means(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You gave every coin of a kind that kind's mean chance of heads. Knowing the kind still
@@ -74,6 +74,34 @@ def _flips_one_coin(
     return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]), size)
 
 
+def _shares_one_coin_per_kind(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """You drew one chance of heads for each component, and every experiment of that kind shares
+    it. Two coins of one kind still differ: pick the parameters for each experiment, then draw."""
+    kind = rng.choice(len(weights), size=size, p=weights)
+    return rng.binomial(flips, rng.beta(alphas, betas)[kind])
+
+
+# The same slip with the draws in the other order, which gives other coins and so other counts.
+def _fixes_the_coins_in_advance(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """You drew one coin of each kind at the start, and every experiment picks among those few.
+    Each experiment needs a fresh chance of heads from its component."""
+    coins = rng.beta(alphas, betas)
+    return rng.binomial(flips, rng.choice(coins, size, p=weights))
+
+
+def _groups_draws_by_component(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """Your counts are right as a whole, but they come one component after another, so the first
+    few are not a sample from the prior predictive. Pick a kind for each experiment, or shuffle."""
+    kind = np.repeat(np.arange(len(weights)), rng.multinomial(size, weights))
+    return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]))
+
+
 @pk.exercise(
     title="What does the prior expect to see?",
     points=5,
@@ -91,9 +119,12 @@ def _flips_one_coin(
     ],
     misconceptions=[
         _averages_the_coins,
-        _uses_each_kinds_mean,
+        _replaces_components_by_their_means,
         _ignores_the_weights,
         _flips_one_coin,
+        _shares_one_coin_per_kind,
+        _fixes_the_coins_in_advance,
+        _groups_draws_by_component,
     ],
 )
 def draw_head_counts(
@@ -101,8 +132,8 @@ def draw_head_counts(
 ) -> Counts:
     r"""Your prior for a coin's chance of heads $\theta$ is the mixture
     $\sum_k w_k \,\mathrm{Beta}(\alpha_k, \beta_k)$. The arrays `weights`, `alphas` and `betas`
-    hold the $w_k$, which add up to 1, the $\alpha_k$ and the $\beta_k$. In one experiment, a coin
-    is drawn from this prior and flipped `flips` times.
+    hold the $w_k$, which add up to 1, the $\alpha_k$ and the $\beta_k$. In one experiment, a
+    fresh coin is drawn from this prior and flipped `flips` times.
 
     Return an array of the numbers of heads in `size` independent experiments: draws from the
     **prior predictive** distribution. Leave them in the order drawn, not sorted or grouped by
@@ -137,7 +168,7 @@ def _very_many_flips(rng: Generator) -> Iterator[pk.Inputs]:
     yield _suspect_coin(rng) | {"heads": 5000, "flips": 5000}
 
 
-def _keeps_the_weights(
+def _keeps_the_prior_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You updated each component but kept the prior weights. The flips are also evidence about
@@ -154,7 +185,7 @@ def _drops_the_prior_constant(
     return new, float(new @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _scores_at_the_mean(
+def _scores_components_at_their_means(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You scored each component by the likelihood at its mean. Two components with one mean can
@@ -202,9 +233,9 @@ def _leaves_logs_too_soon(
         "the largest before you exponentiate.",
     ],
     misconceptions=[
-        _keeps_the_weights,
+        _keeps_the_prior_weights,
         _drops_the_prior_constant,
-        _scores_at_the_mean,
+        _scores_components_at_their_means,
         _averages_the_prior_means,
         _leaves_logs_too_soon,
     ],

@@ -58,7 +58,7 @@ def _counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
         "parameters.",
     ],
     misconceptions=[_takes_exponents_for_counts, _keeps_the_prior_mean, _counts_flips_as_tails],
-    curve=pk.Curve("heads", np.arange(11), xlabel="heads in 10 flips", ylabel="posterior mean"),
+    curve=pk.Curve("heads", np.arange(11), xlabel="heads in 10 flips", ylabel="posterior mean", fixed={"a": 1, "b": 0}),
 )
 def kernel_posterior_mean(a: float, b: float, heads: int, flips: int) -> float:
     r"""Your prior density for a coin's chance of heads $\theta$ is proportional to
@@ -83,6 +83,7 @@ def _spreads_near_the_limit(rng: Generator) -> Iterator[pk.Inputs]:
     for fraction in (0.9, 1.1, 0.95, 1.5):
         mean = round(rng.uniform(0.05, 0.95), 2)
         yield {"mean": mean, "sd": round(fraction * math.sqrt(mean * (1 - mean)), 3)}
+    yield {"mean": 0.5, "sd": 0.5}  # the limit itself, where no arithmetic rounds
 
 
 def _uses_the_binomial_variance(mean: float, sd: float) -> tuple[float, float]:
@@ -105,6 +106,13 @@ def _allows_negative_counts(mean: float, sd: float) -> tuple[float, float]:
     return mean * size, (1 - mean) * size
 
 
+def _allows_counts_of_zero(mean: float, sd: float) -> tuple[float, float]:
+    """When `sd` is exactly at its limit you return pseudo-counts of 0. That density has no finite
+    integral, so it is not a Beta distribution: both parameters must be above 0."""
+    size = mean * (1 - mean) / sd**2 - 1
+    return (mean * size, (1 - mean) * size) if size >= 0 else (math.nan, math.nan)
+
+
 @pk.exercise(
     title="From a guess and a doubt to a prior",
     points=3,
@@ -119,7 +127,7 @@ def _allows_negative_counts(mean: float, sd: float) -> tuple[float, float]:
         "The mean says how that total is split between `alpha` and `beta`.",
         "Both parameters must be positive. What does that demand of the total?",
     ],
-    misconceptions=[_uses_the_binomial_variance, _takes_sd_for_variance, _allows_negative_counts],
+    misconceptions=[_uses_the_binomial_variance, _takes_sd_for_variance, _allows_negative_counts, _allows_counts_of_zero,],
     curve=pk.Curve("sd", np.linspace(0.08, 0.38, 31), xlabel="sd", ylabel="alpha", pick=0),
 )
 def beta_from_mean_sd(mean: float, sd: float) -> tuple[float, float]:
@@ -130,8 +138,8 @@ def beta_from_mean_sd(mean: float, sd: float) -> tuple[float, float]:
     standard deviation. Its mean is $m = \alpha/(\alpha+\beta)$ and its variance is
     $m(1-m)/(\alpha+\beta+1)$.
 
-    *Edge cases.* A share can be only so uncertain. If no Beta distribution has this mean and
-    standard deviation, return `(math.nan, math.nan)`.
+    *Edge cases.* A share can be only so uncertain. If no Beta with $\alpha > 0$ and $\beta > 0$ has
+    this mean and standard deviation, return `(math.nan, math.nan)`.
     """
     size = (mean / sd) * ((1 - mean) / sd) - 1  # alpha + beta
     if size <= 0:
@@ -175,7 +183,7 @@ def _gives_the_variance(alpha: float, beta: float, count: int, correlation: floa
     return variance * (1 + (count - 1) * correlation) / count
 
 
-def _describes_the_total(alpha: float, beta: float, count: int, correlation: float) -> float:
+def _gives_the_spread_of_the_total(alpha: float, beta: float, count: int, correlation: float) -> float:
     """That is the standard deviation of the total. The average is `count` times smaller."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance * (1 + (count - 1) * correlation) * count)
@@ -199,7 +207,7 @@ def _describes_the_total(alpha: float, beta: float, count: int, correlation: flo
         _assumes_independence,
         _counts_pairs_once,
         _gives_the_variance,
-        _describes_the_total,
+        _gives_the_spread_of_the_total,
     ],
     curve=pk.Curve("count", np.arange(1, 41), xlabel="districts", ylabel="sd of the average"),
 )

@@ -1,0 +1,128 @@
+"""Answers as students write them get the marks and the diagnosis that they deserve."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+
+from priorkit.teaching.attempt import attempt
+from priorkit.teaching.judge import judge
+from priorkit.teaching.key import make_key
+from priorkit_subjective.exercises.elicitation import gamma_from_quantiles
+from priorkit_subjective.exercises.mixtures import draw_head_counts
+from priorkit_subjective.exercises.pseudo_counts import beta_from_mean_sd
+from priorkit_subjective.exercises.shop import best_stock
+
+pytestmark = pytest.mark.parametrize("seed", ["public", "a", "b"])
+
+
+def marked(exercise, answer, seed):
+    key = make_key(exercise, seed)
+    return judge(key, attempt(answer, key.inputs))
+
+
+def stocker(pmf, most=None):
+    def answer(sales, shape, rate, loss, capacity):
+        demands = np.arange((most or capacity) + 1)
+        chances = pmf(demands, shape + sum(sales), rate + len(sales))
+        return np.argmin([loss(stock, demands) @ chances for stock in range(capacity + 1)])
+
+    return answer
+
+
+def printed_formula(gamma):
+    def pmf(demands, s, r):
+        ways = [gamma(s + d) / gamma(s) / gamma(d + 1) for d in demands]
+        return ways * (1 / (r + 1)) ** demands * (r / (r + 1)) ** s
+
+    return pmf
+
+
+def negative_binomial(demands, s, r):
+    return stats.nbinom.pmf(demands, s, r / (r + 1))
+
+
+@pytest.mark.parametrize(
+    ("answer", "most", "least", "diagnosis"),
+    [
+        (stocker(printed_formula(special.gamma), 100), 7, 7, "overflows_on_long_records"),
+        (stocker(printed_formula(math.gamma), 100), 7, 7, "raises_an_overflow_error"),
+        (stocker(printed_formula(special.gamma), 500), 0, 0, "always_stocks_nothing"),
+        (stocker(negative_binomial), 2, 0, "caps_demand_at_capacity"),
+        (stocker(lambda d, s, r: stats.poisson.pmf(d, s / r), 100), 2, 0, "plugs_in_the_mean"),
+    ],
+)
+def test_slips_in_the_stock(answer, most, least, diagnosis, seed):
+    report = marked(best_stock, answer, seed)
+    assert least <= report.score <= most
+    assert report.misconception == diagnosis
+
+
+@pytest.mark.parametrize("stock", [7.5, -1, 500, math.nan])
+def test_a_stock_that_does_not_fit_is_told_so(stock, seed):
+    report = marked(best_stock, lambda *_: stock, seed)
+    assert report.score == 0
+    assert "whole number of loaves from 0 to" in report.message
+
+
+def solver_from(start):
+    def answer(low, high, p_low, p_high):
+        def misses(x):
+            return stats.gamma.cdf([low, high], x[0], scale=1 / x[1]) - [p_low, p_high]
+
+        return optimize.fsolve(misses, start((low + high) / 2, high - low))
+
+    return answer
+
+
+def rough_moments(sds):
+    return lambda mean, width: [(mean * sds / width) ** 2, mean * (sds / width) ** 2]
+
+
+@pytest.mark.parametrize(
+    "start", [lambda *_: [1, 1], lambda *_: [2, 1], *map(rough_moments, [2, 3, 4])]
+)
+def test_the_obvious_solver_keeps_most_marks(start, seed):
+    assert marked(gamma_from_quantiles, solver_from(start), seed).score >= 4
+
+
+def test_a_stalled_solver_is_shown_what_its_prior_says(seed):
+    report = marked(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed)
+    assert report.misconception == "trusts_a_stalled_solver"
+    assert "Your prior puts 1.000 below" in report.message
+
+
+def test_a_negative_rate_is_named(seed):
+    assert "must both be positive" in marked(gamma_from_quantiles, lambda *_: (2, -1), seed).message
+
+
+def one_theta_per_component(weights, alphas, betas, flips, size, rng):
+    k = rng.choice(np.arange(len(weights)), size, p=weights)
+    thetas = [rng.beta(a, b) for a, b in zip(alphas, betas, strict=True)]
+    return rng.binomial(flips, np.array(thetas)[k])
+
+
+def component_by_component(weights, alphas, betas, flips, size, rng):
+    parts = zip(alphas, betas, rng.multinomial(size, weights), strict=True)
+    return np.concatenate([rng.binomial(flips, rng.beta(a, b, n)) for a, b, n in parts])
+
+
+@pytest.mark.parametrize(
+    ("answer", "diagnosis"),
+    [
+        (one_theta_per_component, "shares_one_coin_per_kind"),
+        (component_by_component, "groups_draws_by_component"),
+    ],
+)
+def test_slips_in_the_draws(answer, diagnosis, seed):
+    assert marked(draw_head_counts, answer, seed).misconception == diagnosis
+
+
+def test_pseudo_counts_of_zero_lose_only_the_edge_cases(seed):
+    def answer(mean, sd):
+        n = (mean - mean**2) / sd**2 - 1
+        return (mean * n, n - mean * n) if n >= 0 else (np.nan, np.nan)
+
+    report = marked(beta_from_mean_sd, answer, seed)
+    assert (report.score, report.misconception) == (2.25, "allows_counts_of_zero")
