@@ -34,10 +34,11 @@ def pseudo_counts(exponent: int = 10, heads: int = 7) -> pk.Results:
     [[0.425|posterior mode]] either, which is its mode.
 
     The prior is worth [[22|imaginary flips]] flips against 20 real ones, so it gets
-    [[52%|weight on the prior]] of the weight, and the posterior sits about midway. It is narrower
-    than either curve, because it rests on both sets of flips. Slide the exponent to 0 and the
-    posterior lies on the likelihood; slide it to 100 and the data hardly matter. To choose a
-    prior's strength, ask how many real flips it would take to move you halfway.
+    [[52%|weight on the prior]] of the weight, and the posterior sits about midway. Here it is
+    also narrower than either curve. That is usual, but no law: slide the heads to 0, and it is
+    wider than the likelihood. Slide the exponent to 0 and the posterior lies on the likelihood;
+    slide it to 100 and the data hardly matter. To choose a prior's strength, ask how many real
+    flips it would take to move you halfway.
     """
     prior = pk.Beta(exponent + 1, exponent + 1)
     posterior = prior.update(pk.Binomial(n=20), heads)
@@ -60,8 +61,8 @@ def rigged_coin(heads: int = 7) -> pk.Results:
     to see its other side. No single Beta behaves like that, since its posterior mean moves by the
     same step with every head. What do you really believe?
 
-    Perhaps this: the coin is probably ordinary, it may be a trick coin that nearly always lands
-    one way, and it just might be something else. Give each story a component and a weight:
+    Perhaps this: the coin is probably ordinary, it may be a trick coin that strongly favours one
+    face, and it just might be something else. Give each story a component and a weight:
 
     $$\pi = 0.80\,\mathrm{Beta}(400, 400) + 0.15\,\mathrm{Beta}(0.1, 0.1)
     + 0.05\,\mathrm{Beta}(1, 1).$$
@@ -78,8 +79,9 @@ def rigged_coin(heads: int = 7) -> pk.Results:
 
     ---
     After 7 heads in 10 the ordinary coin *gains* weight, from 80% to
-    [[93%|ordinary, after 7 of 10]], because a trick coin would rarely show both faces. The mean
-    barely moves, to [[0.5156|mean after 7 of 10]]. After 10 in 10 the trick coin takes
+    [[93%|ordinary, after 7 of 10]], because the trick story expected something else: it gives
+    [[77%|trick: P(ten alike)]] to ten flips that are all alike. The mean barely moves, to
+    [[0.5156|mean after 7 of 10]]. After 10 in 10 the trick coin takes
     [[91%|trick, after 10 of 10]] of the weight and the mean leaps to
     [[0.9786|mean after 10 of 10]]. The mixture is stubborn about small surprises and quick to give
     way to large ones, as you are.
@@ -113,6 +115,7 @@ def rigged_coin(heads: int = 7) -> pk.Results:
     axes["R"].legend(loc="upper left")
     return {
         f"weights after {heads} of 10": weights[heads].round(4),
+        "trick: P(ten alike)": stories[1].predictive(pk.Binomial(n=10)).pmf([0, 10]).sum(),
         "ordinary, after 7 of 10": weights[7, 0],
         "mean after 7 of 10": after[7].mean(),
         "trick, after 10 of 10": weights[10, 1],
@@ -128,10 +131,11 @@ def cold_remedies(firmer_size: int = 10, worked: int = 6) -> pk.Results:
     r"""A pharmacist tells you that about one cold remedy in five does any good. Let $\theta$ be
     the true share. Has she given you a prior?
 
-    She has given you half of one. Her remark fixes the mean, $\alpha/(\alpha+\beta) = 0.2$, and
-    leaves the pseudo-sample size $m = \alpha + \beta$ open. She might mean "one of the five I have
-    looked into", which is $\mathrm{Beta}(1, 4)$, or "two of the ten", which is
-    $\mathrm{Beta}(2, 8)$. The size sets the spread:
+    Half of one, at most. Her "one in five" could be a mean, a median or a mode. We choose to read
+    it as the mean of a Beta, $\alpha/(\alpha+\beta) = 0.2$, and even that leaves the pseudo-sample
+    size $m = \alpha + \beta$ open. She might mean "one of the five I have looked into", which is
+    $\mathrm{Beta}(1, 4)$, or "two of the ten", which is $\mathrm{Beta}(2, 8)$. The size sets the
+    spread:
 
     $$\mathrm{sd}(\theta) = \sqrt{\frac{0.2 \times 0.8}{m + 1}}.$$
 

@@ -25,7 +25,7 @@ def atom_and_patient(years: int = 1600) -> pk.Results:
 
     ---
     **Careful.** $2^{-1/1600} = [[0.99957|survives one year]]$ is the chance that the atom
-    *survives* the year. The chance that it decays is $[[4.33\times10^{-4}|decays in one year]]$.
+    *survives* the year. The chance that it decays is ${[[4.33\times10^{-4}|decays in one year]]}$.
 
     On the right, the widest class gives a precise rate, [[39%|recovery rate, everyone]], for people
     who are mostly unlike her. As the class narrows the rate becomes more relevant and less certain,
@@ -107,6 +107,7 @@ def coin_in_the_air(honesty: float = 0.8, seed: int = 2) -> pk.Results:
     so_far = np.arange(1, 201)
     right.plot(so_far, insider.cumsum() / so_far, label="knows the seed")
     right.plot(so_far, outsider.cumsum() / so_far, "--", label="does not")
+    right.axhline(0.5, color="grey", linewidth=0.8)
     right.set(title="One generator", xlabel="flips", ylabel="share called right")
     right.set_ylim(-0.04, 1.04)
     right.legend(loc="lower right")

@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy import stats
 
 import priorkit as pk
 from priorkit_subjective import from_chips, from_quantiles, linear_pool, log_pool
@@ -112,11 +113,11 @@ def many_unknowns(districts: int = 1000, shared: float = 0.5) -> pk.Results:
     left.legend()
     right.set(title=f"The average of {districts}", xlabel="average turnout")
 
-    average = pk.Normal(0.5, sd=1 / np.sqrt(12 * districts))  # by the central limit theorem
+    below = stats.irwinhall.cdf(0.47 * districts, districts)  # the exact law of a sum of uniforms
     near_half = np.abs(turnout["shared"].mean(axis=1) - 0.5) < 0.03
     return {
-        "independent: sd of average": average.std(),
-        "independent: P(average within 0.03 of half)": average.probability(0.47, 0.53),
+        "independent: sd of average": 1 / np.sqrt(12 * districts),
+        "independent: P(average within 0.03 of half)": 1 - 2 * below,
         "shared: P(average within 0.03 of half)": near_half.mean(),
         "pairs of districts": districts * (districts - 1) // 2,
     }
@@ -136,8 +137,10 @@ def shopkeeper(show: str = "quantile") -> pk.Results:
 
     $$a^* = \arg\min_a \int L(a, \theta)\,\pi(\theta \mid x)\,d\theta.$$
 
-    A rule that does so for every $x$ also has the least loss on average over $x$. Setting the
-    derivative in $a$ to zero gives the familiar cases, with $d = a - \theta$ for the excess stock:
+    A rule that does so for every $x$ also has the least **Bayes risk**: the loss averaged both over
+    $\theta$, drawn from the prior, and over $x$ given $\theta$. At any one $\theta$, another rule
+    may do better. Setting the derivative in $a$ to zero gives the familiar cases, with
+    $d = a - \theta$ for the excess stock:
 
     | Loss | $L$ | Bayes action |
     |---|---|---|
@@ -152,10 +155,11 @@ def shopkeeper(show: str = "quantile") -> pk.Results:
 
     ---
     One belief gives five orders. Squared loss gives [[0.250|squared]] and absolute loss
-    [[0.242|absolute]]. If a lost sale costs nine leftovers she stocks [[0.378|quantile]], expecting
-    to have bread left on nine days in ten. Fear of waste pulls her down to [[0.229|LINEX]]. The
-    near-miss loss is not convex, so a search that starts far away finds no slope to follow, but its
-    minimum is still there, at [[0.226|near miss]].
+    [[0.242|absolute]]. If a lost sale costs nine leftovers she stocks [[0.378|quantile]], which she
+    is 90% sure exceeds $\theta$. That is her belief about one fixed share, not a count of days.
+    Fear of waste pulls her down to [[0.229|LINEX]]. The near-miss loss is not convex, so a search
+    that starts far away finds no slope to follow, but its minimum is still there, at
+    [[0.226|near miss]].
 
     The same recipe serves any estimand. To estimate the number of customers per sale, $1/\theta$,
     under squared loss, she should report $E[1/\theta \mid x] = [[4.75|customers per sale]]$, and
