@@ -41,6 +41,13 @@ def one_prior(prior: pk.Distribution) -> None:
         raise pk.BayesError(f"{prior!r} is an array of priors: pick one by its index")
 
 
+def a_model(model: pk.Model) -> None:
+    if isinstance(model, type) and issubclass(model, pk.Model):
+        raise pk.BayesError(f"the model needs its brackets: pk.{model.__name__}(...)")
+    if not isinstance(model, pk.Model):
+        raise pk.BayesError(f"a model is needed, like pk.Binomial(n=10), not {model!r}")
+
+
 def numbers(name: str, values: Any) -> pk.Array:
     try:
         array = np.array(values, dtype=float)

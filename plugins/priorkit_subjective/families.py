@@ -21,6 +21,8 @@ DEFAULT_DF = 4.0
 _LOG_SHAPES = (math.log(1e-12), math.log(1e18))
 # scipy's Gamma functions are quicker than priorkit's, but above this shape their lower tail is off.
 _LARGE_SHAPE = 1e5
+# An sd typed at its limit leaves a Beta a size of about 1e-16, where exact arithmetic leaves none.
+_ROUNDING = 1e-12
 
 
 class Family(ABC):
@@ -128,7 +130,7 @@ class _Beta(Family):
 
     def with_moments(self, mean: float, sd: float) -> Pair:
         alpha, beta = beta_from_mean_sd(mean, sd)
-        if math.isnan(alpha):
+        if not alpha + beta > _ROUNDING:
             raise pk.InfeasibleError(
                 f"a Beta with mean {mean:g} has an sd below {math.sqrt(mean * (1 - mean)):.6g}, "
                 f"so none has sd {sd:g}"

@@ -7,6 +7,8 @@ import numpy as np
 import priorkit as pk
 from priorkit_subjective import checks
 
+_NEGLIGIBLE = 1e-12
+
 
 def prior_predictive(
     prior: pk.Distribution,
@@ -34,16 +36,39 @@ def prior_predictive(
     (1000, 7)
     """
     checks.one_prior(prior)
+    checks.a_model(model)
     if isinstance(prior, pk.Joint) == (model.dimension == 1):
         raise pk.BayesError(f"{prior!r} and {model!r} differ in their number of parameters")
+    if model.dimension == 1:
+        _check_range(prior, model)
     generator = np.random.default_rng(rng)
     size = None if size is None else checks.whole("size", size)
     thetas = prior.rvs(checks.whole("draws", draws), generator)
-    if model.dimension != 1 or isinstance(model, pk.CustomModel):
+    if isinstance(model, pk.ExponentialRate | pk.NormalPrecision) and not thetas.all():
+        raise pk.AccuracyError(
+            f"{prior!r} puts the {model.parameter} so near 0 that {np.sum(thetas == 0):,} of "
+            f"{len(thetas):,} draws round to 0: it expects data too large for a float"
+        )
+    if isinstance(model, pk.CustomModel) or not (
+        model.dimension == 1 or isinstance(model, pk.Multinomial)
+    ):
         return np.array([model.sample(theta, size, generator) for theta in thetas])
     own = np.broadcast_shapes(*map(np.shape, model.parameters.values()))
     if own and size not in (None, own[0]):
         raise pk.BayesError(f"the model describes {own[0]} observations, so size cannot be {size}")
     row = own if size is None else (size,)
-    thetas = thetas.reshape(-1, *[1] * len(row))
+    thetas = thetas.reshape(len(thetas), *[1] * len(row), *thetas.shape[1:])
     return np.asarray(model.sample(thetas, (len(thetas), *row), generator))
+
+
+def _check_range(prior: pk.Distribution, model: pk.Model) -> None:
+    """Refuse at once, so that whether it works does not depend on the seed."""
+    (low, high), (least, most) = model.support, prior.support()
+    if not prior.is_proper or (low <= least and most <= high):
+        return
+    outside = prior.cdf(np.nextafter(low, -np.inf)) + prior.sf(high)
+    if outside > _NEGLIGIBLE:
+        raise pk.BayesError(
+            f"the {model.parameter} lies between {low:g} and {high:g}, but the prior puts "
+            f"{outside:.2g} outside: cut it first, with .truncate({low:g}, {high:g})"
+        )

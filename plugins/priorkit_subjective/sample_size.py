@@ -41,6 +41,8 @@ def effective_sample_size(
     (11.2, 83)
     """
     checks.one_prior(prior)
+    if model is not None:
+        checks.a_model(model)
     if method not in ("moments", "elir"):
         raise pk.BayesError(f'method must be "moments" or "elir", not {method!r}')
     if isinstance(prior, pk.Dirichlet) and isinstance(model, pk.Multinomial | None):

@@ -151,3 +151,12 @@ def test_elir_grows_on_average_by_the_sample_size():
 def test_a_question_without_an_answer_is_refused_with_the_cause(call, cause):
     with pytest.raises(pk.BayesError, match=cause):
         call()
+
+
+def test_the_multinomial_observations_in_a_row_share_their_proportions():
+    counts = prior_predictive(
+        pk.Dirichlet([1, 2, 3]), pk.Multinomial(n=10), size=2, draws=20_000, rng=0
+    )
+    assert counts.shape == (20_000, 2, 3)
+    # Together, a row's first category is BetaBinomial(20, 1, 5).
+    assert counts[:, :, 0].sum(axis=1).var() == pytest.approx(20 * 5 * 26 / (36 * 7), rel=0.05)
