@@ -127,7 +127,7 @@ class GroupMixtures:
             with np.errstate(all="ignore"):
                 near = self._on_line(np.array([guess.ppf(tail), guess.ppf(1 - tail)]))
                 scale = (near[1] - near[0]) / (-2 * special.ndtri(tail))
-                scale = np.maximum(scale, np.spacing(np.abs(near).max(axis=0)))
+                scale = np.where(scale > 0, scale, 1.0)
                 for side in (0, 1):
                     ends[side, block] = self._solve(
                         observed[block], sizes[block], tail, side == 1, near[side], scale.copy()
@@ -164,7 +164,12 @@ class GroupMixtures:
             stalling = turn > 8 and turn % 2 == 0
             halve = np.isfinite(middle) & (stalling | (proposal <= low) | (proposal >= high))
             result[active] = proposal = np.where(halve & ~close, middle, proposal)
-            going = ~close & ~(high - low <= 2 * np.spacing(np.abs(point)))
+            # An end may lie between two floats, as when it rounds to 0 or to 1.
+            gap = self._groups.from_line(high) - self._groups.from_line(low)
+            pinned = (gap <= 2 * np.spacing(np.abs(at))) | (
+                high - low <= 2 * np.spacing(abs(point))
+            )
+            going = ~close & ~pinned
             if not going.any():
                 return self._groups.from_line(result)
             active, point, last_point, last_miss, low, high, scale = (

@@ -130,6 +130,14 @@ def test_intervals_for_many_groups_equal_those_found_one_by_one(size):
         assert_allclose(fit.posterior(group).cdf(ends[:, group]), [0.025, 0.975], atol=2e-5)
 
 
+def test_ends_that_round_to_0_or_1():
+    fit = hierarchical_bayes(pk.Binomial(n=50), [0] * 40 + [50] * 40 + [25])
+    lows, highs = fit.intervals()
+    assert lows[0] < 1e-300
+    assert highs[40] == pytest.approx(1, abs=3e-16)
+    assert highs[0] == pytest.approx(1 - lows[40], rel=1e-4)
+
+
 def test_a_group_without_data_has_the_prior_for_a_new_group():
     fit = hierarchical_bayes(pk.Binomial(n=[20, 25, 30, 0]), [2, 11, 7, 0])
     assert fit.prior.mean() == pytest.approx(fit.means[3])
