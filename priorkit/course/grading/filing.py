@@ -1,6 +1,6 @@
 """File a graded submission: `autograded/`, the gradebook, `feedback/`, and last its record.
 
-Whatever interrupts this, the submission is left without a record, so the next run grades it again.
+Until then no record has a matching fingerprint, so after any interruption it is graded again.
 """
 
 import datetime as dt
@@ -43,7 +43,8 @@ class Filing:
         """`digest` is the submission's, from before it was graded."""
         course, name = self._course, self._assignment.name
         earlier = records.read_record(course, name, student)
-        records.record_path(course, name, student).unlink(missing_ok=True)
+        if earlier:
+            records.write_record(course, name, replace(earlier, fingerprint=""))
         for step in ("autograded", "feedback"):
             if (folder := course.folder(step, name, student)).exists():
                 rmtree(str(folder))
@@ -115,7 +116,7 @@ class Filing:
         shown = [
             (
                 sheet.penalty,
-                {label: sheet.score_of(label) for label in sheet.grades},
+                {label: (sheet.score_of(label), sheet.awaits(label)) for label in sheet.grades},
                 {label: sheet.comment_on(label) for label in sheet.comments},
                 sorted(
                     label for label, grade in sheet.grades.items() if grade["needs_manual_grade"]

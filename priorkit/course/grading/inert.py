@@ -18,9 +18,9 @@ from priorkit.course.grading.sandbox.replies import Output
 # Parsing Markdown can take time as the square of its length. Longer text is shown as typed.
 _MAX_CELL_MARKDOWN = 20_000
 _MAX_NOTEBOOK_MARKDOWN = 100_000
-_MAX_MARKS = 1_000
+_MAX_MARKS = 2_000
 _MAX_TYPED = 200_000
-_MARK = re.compile(r"[^\w\s.,;]|_")
+_MARK = re.compile(r"[*_`~<>|$\[]|\\begin")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 _INLINE_PICTURE = re.compile(r"\(data:(image/png|image/jpeg);base64,([A-Za-z0-9+/=]+)\)")
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)

@@ -38,6 +38,10 @@ class Sheet:
         mark = grade["auto_score"] if grade["manual_score"] is None else grade["manual_score"]
         return float((mark or 0.0) + (grade["extra_credit"] or 0.0))
 
+    def awaits(self, label: str) -> bool:
+        grade = self.grades[label]
+        return grade["auto_score"] is None and grade["manual_score"] is None
+
     def comment_on(self, label: str) -> str | None:
         comment = self.comments[label]
         manual: str | None = comment["manual_comment"]
@@ -68,8 +72,7 @@ class Entry:
     @property
     def awaiting(self) -> int:
         """How many marks are neither given automatically nor by hand."""
-        grades = (grade for sheet in self.sheets.values() for grade in sheet.grades.values())
-        return sum(g["auto_score"] is None and g["manual_score"] is None for g in grades)
+        return sum(sheet.awaits(label) for sheet in self.sheets.values() for label in sheet.grades)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,9 @@ def make_sandbox(
     start = Start(
         scratch="",
         memory_mb=assignment.limits.memory_mb,
-        readable=None if forbidden is None else access.readable_paths(forbidden, private),
+        readable=None
+        if forbidden is None
+        else access.readable_paths([*forbidden, launcher.root], private),
         filtered=filtered,
         user=user,
         plugins=installed().locations,

@@ -91,6 +91,10 @@ def defined_in(source: str) -> frozenset[str]:
     return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
 
 
+def functions_in(source: str) -> set[str]:
+    return {function for function, _ in _DEFINITION.findall(source) if function}
+
+
 def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]) -> Slot:
     label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
     if label not in sources:

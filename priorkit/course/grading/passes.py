@@ -1,7 +1,5 @@
 """Run a list of steps to its end, in as many processes as that takes."""
 
-import math
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +12,7 @@ from priorkit.course.grading.sandbox.session import Sandbox, Session
 Planned = tuple[Step, int | None]
 
 MAX_OUTPUT = 10_000_000
+_RESTART_SECONDS = 0.1
 _LEFT_OUT = ("stdout", {"text": "[This notebook's further output is left out.]\n"})
 
 
@@ -31,7 +30,7 @@ class Pass:
         self._sandbox, self._files = sandbox, files
         self._session: Session | None = None
         self._output_room = MAX_OUTPUT
-        self._seconds, self._deadline = seconds, math.inf
+        self._seconds_left = seconds
         self.rerun = list(plan)
         self.replies: list[Reply] = []
 
@@ -58,18 +57,17 @@ class Pass:
         return finished
 
     def _late(self) -> bool:
-        return time.monotonic() > self._deadline
+        return (self._session.seconds if self._session else 0.0) > self._seconds_left
 
     def _close(self) -> None:
         session, self._session = self._session, None
         if session:
+            self._seconds_left -= session.seconds + _RESTART_SECONDS
             session.close()
 
     def _run_afresh(self) -> None:
         self._close()
         self._session = Session(self._sandbox, self._files)
-        # From now, since the wait for Python to start is not the student's doing.
-        self._deadline = min(self._deadline, time.monotonic() + self._seconds)
         for index, reply in enumerate(self._session.run(list(self.rerun))):
             step = self.rerun[index][0]
             if index == len(self.replies):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from priorkit.course.grading.identify import Cell
-from priorkit.course.grading.paper import Paper, Slot
+from priorkit.course.grading.paper import Paper, Slot, functions_in
 from priorkit.course.grading.reading import Written
 from priorkit.course.grading.wording import few, printable
 
@@ -120,7 +120,7 @@ class _Repair:
         worked = [cell for cell in copies if not cell.untouched]
         trusted = any(cell.written.label and cell in defining for cell in worked)
         pool = [cell for cell in defining if cell in copies or not trusted]
-        if not (candidates := pool or worked or copies):
+        if not (candidates := _likeliest(pool, slot) or worked or copies):
             return
         answer = self.answers[slot] = candidates[-1]
         if len(copies) > 1:
@@ -220,6 +220,15 @@ class _Repair:
             if any_role or stays or cell.slot.role == "answer":
                 return at
         return len(self.cells)
+
+
+def _likeliest(cells: list[Cell], slot: Slot) -> list[Cell]:
+    """A later `mean = mean(data)` uses an answer, and does not replace it."""
+    written_out = [cell for cell in cells if functions_in(cell.written.source) & slot.names]
+    if any(cell.words != slot.words for cell in written_out):
+        cells = written_out
+    most = max((len(cell.names & slot.names) for cell in cells), default=0)
+    return [cell for cell in cells if len(cell.names & slot.names) == most]
 
 
 def _index(cell: Cell) -> int:

@@ -75,7 +75,7 @@ ANSWERS = {
     "input-after": (_after("input('name?')"), 4, "passed"),
     "syntax-error": ("def double(x)\n    return 2 * x", 0, "not-attempted"),
     "magics": (
-        f"%pip install x\n!ls\nfiles = !ls\n%matplotlib inline\n{RIGHT['double']}",
+        f"%pip install x\n!ls\nfiles = !ls\n%matplotlib widget\n%cd .\n{RIGHT['double']}",
         4,
         "passed",
     ),

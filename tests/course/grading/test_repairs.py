@@ -130,6 +130,11 @@ REPAIRED = {
         "function's name: answer-halve",
     ),
     "all-in-one-cell": (lambda w: _only("\n\n".join(RIGHT.values())), FULL, "function's name"),
+    "name-reused": (
+        lambda w: stripped(with_cell(w(), "closing", "double = double(2)")),
+        FULL,
+        "stripped",
+    ),
     "backwards": (lambda w: _only(*reversed(RIGHT.values())), FULL, "function's name"),
     "answer-deleted": (lambda w: without(w(), "answer-halve"), [4, 0, 4], "deleted: answer-halve"),
     "bad-metadata": (lambda w: _bad_metadata(w()), FULL, ""),

@@ -95,6 +95,7 @@ def test_a_changed_exercise_causes_a_regrade(room):
 
 
 def test_manual_marks_reach_feedback_and_survive_a_regrade(room):
+    assert "not marked yet" in room.page("ada")
     _mark_by_hand(room)
     summary = room.grade()
     assert (summary.graded, summary.refreshed, summary.awaiting) == ((), ("ada",), 0)
@@ -205,6 +206,7 @@ def test_a_full_disk_stops_the_run_and_the_next_carries_on(room, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(PriorkitError, match="No space left"):
         patch.setattr(files, "write_text", fails_on_feedback)
         room.grade()
+    assert not is_current(room.course, "trio", room.record("bo"))
     assert room.grade().graded == ("bo",)
     assert "Score: 12.0" in room.page("bo")
 

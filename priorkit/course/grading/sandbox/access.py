@@ -90,7 +90,7 @@ def readable_paths(forbidden: Iterable[Path], private: Private) -> list[tuple[st
     ]
     listed = []
     for folder in _other_import_folders(libraries):
-        if not any(map(folder.is_relative_to, private.paths)):
+        if folder not in secret and not any(map(folder.is_relative_to, private.paths)):
             roots += filter(_importable, folder.iterdir())
             listed += [] if _holds(folder, secret) else [(str(folder), False)]
     rules = [rule for root in roots for rule in _allow(root, secret, private.paths)]

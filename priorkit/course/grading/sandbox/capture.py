@@ -160,6 +160,9 @@ def new_shell() -> InteractiveShell:
     shell: InteractiveShell = Shell.instance(
         config=config, displayhook_class=_Result, display_pub_class=_Display
     )
-    for name in ("pip", "uv", "conda", "mamba", "micromamba"):
-        shell.register_magic_function(lambda line: shell.system(line), magic_name=name)
+    magics: Any = shell.magics_manager
+    magics.magics["line"] |= dict.fromkeys(("pip", "uv", "conda", "mamba"), shell.system)
+    # Figures stay inline PNGs, which feedback can show.
+    magics.magics["line"] |= dict.fromkeys(("matplotlib", "config"), lambda line: None)
+    shell.db = {}  # `%cd` keeps its history here, and not on disk
     return shell

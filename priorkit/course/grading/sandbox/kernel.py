@@ -51,7 +51,8 @@ class Kernel:
         """Make the scratch folder this process's world."""
         work, home = Path(start.scratch, "work"), str(Path(start.scratch, "home"))
         os.chdir(work)
-        sys.path.append("")
+        libraries = [at for at, folder in enumerate(sys.path) if folder.endswith("-packages")]
+        sys.path.insert(min(libraries, default=0), "")  # where a Jupyter kernel puts it
         sys.meta_path.insert(0, _Hidden(start.hidden))
         sys.dont_write_bytecode = True
         os.environ |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), home)

@@ -34,10 +34,14 @@ class Sandbox:
 
 
 class Session:
-    """A new process, working among copies of `files`. Close it."""
+    """A new process, working among copies of `files`. Close it.
+
+    Limits count `seconds`, a clock that stands still while the grader is suspended.
+    """
 
     def __init__(self, sandbox: Sandbox, files: Mapping[str, Path]) -> None:
         self._sandbox, self._files = sandbox, files
+        self.seconds = 0.0
         self._deadline = math.inf
         self._stopped: Reply | None = None
         self._ending = threading.Lock()
@@ -59,10 +63,10 @@ class Session:
 
     def run(self, steps: Sequence[tuple[Step, int | None]]) -> Iterator[Reply]:
         """Reply by reply, until the process is lost. A step comes with its number of cases."""
-        self._deadline = time.monotonic() + steps[0][0].seconds + _GRACE_SECONDS
+        self._deadline = self.seconds + steps[0][0].seconds + _GRACE_SECONDS
         self._send(line([step for step, _ in steps]))
         for index, (step, cases) in enumerate(steps):
-            self._deadline = time.monotonic() + step.seconds + min(step.seconds, _GRACE_SECONDS)
+            self._deadline = self.seconds + step.seconds + min(step.seconds, _GRACE_SECONDS)
             room = (cases or 1) * (_BYTES_PER_OUTCOME + _BYTES_PER_NUMBER * step.most)
             text = self._process.replies.readline(MAX_CELL_REPLY if cases is None else room)
             self._deadline = math.inf
@@ -107,15 +111,18 @@ class Session:
             raise PriorkitError(f"The disk that holds {root.parent} is full.")
 
     def _watch(self) -> None:
-        # An error here means that the process, or the whole run, has ended.
-        with suppress(psutil.Error, PriorkitError):
+        # An error here means that the whole run has ended.
+        with suppress(PriorkitError):
+            last = time.monotonic()
             while not self._ended.wait(_POLL_SECONDS):
+                self.seconds += min(time.monotonic() - last, 5 * _POLL_SECONDS)
+                last = time.monotonic()
                 if breach := self._breach():
                     self._stopped = Reply(breach[0], cause=breach[1])
                     self._end()
 
     def _breach(self) -> tuple[Ending, str] | None:
-        if time.monotonic() > self._deadline:
+        if self.seconds > self._deadline:
             return "timed-out", ""
         with suppress(psutil.Error):
             process, memory_mb = psutil.Process(self._process.pid), self._sandbox.start.memory_mb
