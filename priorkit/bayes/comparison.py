@@ -62,7 +62,7 @@ def _needs_data(candidate: Candidate, prior: Distribution, data: Array) -> bool:
 
 
 def _row(candidate: Candidate, model: Model, data: Any) -> Row:
-    prior = candidate.build(data)
+    prior = candidate.build(data.copy())  # In case it writes to it.
     uses_data = _needs_data(candidate, prior, data)
     head = candidate.name, candidate.source
     try:
@@ -176,8 +176,7 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
     rows, skipped = [], {}
     for candidate in candidates:
         try:
-            # Each gets its own copy, in case it writes to it.
-            rows.append(_row(candidate, model, observations.copy()))
+            rows.append(_row(candidate, model, observations))
         except NotApplicable as reason:
             skipped[candidate.name] = str(reason)
         except Exception as fault:
@@ -185,9 +184,13 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
     return Comparison(model, tuple(rows), skipped, _caption(model, observations))
 
 
+def _counted(count: float, one: str, many: str) -> str:
+    return f"{count:,.0f} {one if count == 1 else many}"
+
+
 def _caption(model: Model, data: Array) -> str:
     if isinstance(model, Binomial):
-        successes, trials = data.sum(), np.broadcast_to(model.n, data.shape).sum()
-        return f"{successes:,.0f} success{'es' * int(successes != 1)} in {trials:,.0f} trial{'s' * int(trials != 1)}"
-    seen = show(data[0]) if len(data) == 1 else f"{len(data):,} observations"
+        trials = _counted(np.broadcast_to(model.n, data.shape).sum(), "trial", "trials")
+        return f"{_counted(data.sum(), 'success', 'successes')} in {trials}"
+    seen = f"The observation {show(data[0])}" if len(data) == 1 else f"{len(data):,} observations"
     return f"{seen} from {model!r}"

@@ -70,7 +70,9 @@ def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: I
     sizes = np.geomspace(1e-15, 1e15, 241)
     low, high = bounds
     span = (low, high) if math.isfinite(high - low) else (theta[0], theta[-1])
-    actions = np.concatenate([theta, sizes, -sizes, [0], np.linspace(*span, 101), bounds])
+    actions = np.concatenate(
+        [theta, sizes, -sizes, [0], np.linspace(span[0], span[1], 101), bounds]
+    )
     actions = np.unique(actions[(actions >= low) & (actions <= high) & np.isfinite(actions)])
     rough = floats([weights @ vectorized(lambda t, a=a: loss(a, t))(theta) for a in actions])  # type: ignore[misc]
     rough = np.concatenate([[np.inf], np.where(np.isnan(rough), np.inf, rough), [np.inf]])
@@ -174,7 +176,9 @@ def bayes_action(
         (costs[1:-1] <= costs[:-2]) & (costs[1:-1] <= costs[2:]) & (costs[1:-1] < np.inf)
     )
     dips = dips[np.argsort(costs[1:-1][dips], kind="stable")[:4]]
-    best = min((_descend(cost, float(x[i]), *_bracket(cost, x, i, limits)) for i in dips), key=cost)
+    best = min(
+        (_descend(cost, float(x[i]), *_bracket(cost, x, int(i), limits)) for i in dips), key=cost
+    )
     # An action that could not be judged may be ignored only if it is far from the winner.
     nearest = sorted(known, key=lambda action: abs(action - best))[:6]
     if blind := [failures[action] for action in nearest if action in failures]:
@@ -241,13 +245,16 @@ def risk(
         law, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
         if law.is_discrete:
             return law._expect(lambda x: penalty(estimates(x)))
-        # With no landmarks of theta's own, the panels and so the estimates are shared.
+
         smooth = isinstance(estimator, Distribution) and loss == "squared"
         if smooth and isinstance(law, Normal):
             quick = _lattice_mean(law, lambda x: np.square(estimates(x) - theta))
             if quick is not None:
                 return quick
-        density = Integrand(law._logpdf, law.support(), probes=() if smooth else law._grid())
+        # Landmarks on a lattice let neighbouring thetas share their panels, and so their estimates.
+        step = 2.0 ** np.floor(np.log2(law.std()))
+        marks = step * (np.round(law.mean() / step) + np.arange(-12, 13))
+        density = Integrand(law._logpdf, law.support(), (), marks, () if smooth else law._grid())
         return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
 
     points = floats(thetas)

@@ -36,8 +36,13 @@ def _shifted(name: str, by: float) -> str:
 
 
 def _bell(centre: float, sd: float) -> str:
-    shifted = _shifted(r"\theta", centre)
-    return rf"\exp\left(-\frac{{1}}{{2}} \left(\frac{{{shifted.strip('()')}}}{{{number(sd)}}}\right)^2\right)"
+    shifted = _shifted(r"\theta", centre).strip("()")
+    z = rf"\frac{{{shifted}}}{{{number(sd)}}}"
+    return rf"\exp\left(-\frac{{1}}{{2}} \left({z}\right)^2\right)"
+
+
+def _power_above(power: float, least: float) -> str:
+    return rf"\theta^{{{number(power)}}} \text{{ for }} \theta \ge {number(least)}"
 
 
 def _density(law: Distribution) -> str | None:
@@ -59,7 +64,7 @@ def _density(law: Distribution) -> str | None:
                 rf"\left(1 + \frac{{{shifted}^2}}{{{width}}}\right)^{{{number(-(law.df + 1) / 2)}}}"
             )
         case Pareto():
-            return rf"\theta^{{{number(-law.shape - 1)}}} \text{{ for }} \theta \ge {number(law.minimum)}"
+            return _power_above(-law.shape - 1, law.minimum)
         case Uniform():
             return "1"
     return None
@@ -86,7 +91,7 @@ def _likelihood(kernel: kernels.Kernel) -> str:
             formula = _bell(centre, sd)
         case kernels.EndpointKernel(count, largest):
             facts = f"the largest value, {show(largest)}"
-            formula = rf"\theta^{{{number(-count)}}} \text{{ for }} \theta \ge {number(largest)}"
+            formula = _power_above(-count, largest)
         case kernels.DirichletKernel(counts):
             facts, formula = f"the counts $n_j$ = {show(counts)}", r"\prod_j \theta_j^{n_j}"
         case kernels.NormalSampleKernel(_, centre, squares):
@@ -137,7 +142,8 @@ def _conjugate_arithmetic(
                 f"of it: ${' + '.join(terms)} = {number(posterior.mu)}$."
             )
         case Dirichlet(), kernels.DirichletKernel(counts), _:
-            return f"Multiplying adds the counts to the pseudo-counts: {show(prior.alpha)} + {show(counts)}."
+            addition = f"{show(prior.alpha)} + {show(counts)}"
+            return f"Multiplying adds the counts to the pseudo-counts: {addition}."
         case NormalGamma(), kernels.NormalSampleKernel(n, _, squares), NormalGamma():
             kappa, shape = (
                 _sum(r"\kappa", prior.kappa, n),
@@ -165,7 +171,7 @@ def _reweighting(
     names: list[str], before: list[float], fits: list[float], after: list[float], kind: str
 ) -> str:
     """Each alternative's weight before and after, and how well it predicted the data."""
-    best = max(fits)
+    best, fit = max(fits), "marginal likelihood" if kind == "component" else "likelihood"
     lines = [
         f"- {names[i]}: weight {_from_log(before[i])} × relative likelihood "
         f"{_from_log(fits[i] - best)}, rescaled to **{_from_log(after[i])}**"
@@ -173,7 +179,7 @@ def _reweighting(
     ]
     if len(names) > _MOST_LISTED:
         lines.append(f"- and {len(names) - _MOST_LISTED} lighter ones")
-    opening = f"Each {kind}'s weight is multiplied by how well it predicted the data, its {'marginal ' if kind == 'component' else ''}likelihood:"
+    opening = f"Each {kind}'s weight is multiplied by how well it predicted the data, its {fit}:"
     return "\n".join([opening, "", *lines])
 
 
@@ -215,7 +221,7 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
             _conjugate_arithmetic(whole, kernel, posterior.base),
             "The prior is zero outside its range, so the posterior is cut to it and rescaled.",
         ]
-    told = "Prior times likelihood belongs to no known family, so it was integrated, in logs and around every peak"
+    told = "Prior times likelihood is of no known family, so it was integrated, in logs"
     integrated = posterior.base if isinstance(posterior, Transformed) else posterior
     if isinstance(integrated, Numerical) and integrated.is_proper:
         told += f", to a relative error below {max(integrated._integral.error, 1e-12) * 2:.0e}"

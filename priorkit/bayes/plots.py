@@ -116,7 +116,7 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
     if law.is_discrete:
         x, mass = _point_masses(law)
         style.pop("linestyle", None)
-        face = {} if fill else {"markerfacecolor": "none"}
+        face: dict[str, Any] = {} if fill else {"markerfacecolor": "none"}
         (dots,) = ax.plot(x, mass, "o", markersize=6 if len(x) < 60 else 2.5, **face, **style)
         ax.vlines(x, 0, mass, color=dots.get_color(), alpha=0.5 if fill else 0.25)
         return float(mass.max())
@@ -152,7 +152,9 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
     low, high = window([posterior])
     # Widen the view to the prior and the likelihood, while the posterior keeps a readable share.
-    marks = kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
+    marks: Values = (
+        kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
+    )
     wanted = [*(_bulk(prior) if prior.is_proper else ()), *marks]
     start, end = posterior.derivation.model.support
     reach = (0.25 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)

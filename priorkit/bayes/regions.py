@@ -200,7 +200,7 @@ def highest_density_region(distribution: Distribution, mass: float) -> list[Inte
     order = np.argsort(-middles)
     held = np.cumsum(np.diff(distribution.cdf(x))[order])
     guess = float(
-        np.clip(middles[order[min(np.searchsorted(held, mass), len(order) - 1)]], -1500, 1500)
+        np.clip(middles[order[min(int(np.searchsorted(held, mass)), len(order) - 1)]], -1500, 1500)
     )
     low, high, step = guess - 0.05, guess + 0.05, 0.2
     while shortfall(low) > 0 and step < 1e4:

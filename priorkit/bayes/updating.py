@@ -161,8 +161,9 @@ def fitted_to(prior: Distribution, model: Model) -> Distribution:
         inside = math.exp(prior._log_mass(start, end))
         if inside < (1 - 1e-12 if isinstance(prior, Discrete) else 0.499):
             raise BayesError(
-                f"{prior!r} puts {1 - inside:.0%} of its mass outside ({start:g}, {end:g}), where the "
-                f"{model.parameter} must lie. If you mean it, use prior.truncate({start:g}, {end:g})"
+                f"{prior!r} puts {100 * (1 - inside):.3g}% of its mass outside "
+                f"({start:g}, {end:g}), where the {model.parameter} must lie. "
+                f"If you mean it, use prior.truncate({start:g}, {end:g})"
             )
     return prior.truncate(start, end)
 

@@ -52,9 +52,8 @@ def race(name, target, ours, theirs, inputs, *, tolerance=None, clock=time.proce
     our_time, their_time = (statistics.median(side) for side in zip(*rounds, strict=True))
     ratio = their_time / our_time
     verdict = "DISAGREE" if not agree else "ok" if ratio >= target else "SHORT"
-    print(
-        f"{name:<32}{our_time * 1e3:>12.3f}{their_time * 1e3:>12.3f}{ratio:>9.1f}x{target:>7}x  {verdict}"
-    )
+    times = f"{our_time * 1e3:>12.3f}{their_time * 1e3:>12.3f}"
+    print(f"{name:<32}{times}{ratio:>9.1f}x{target:>7}x  {verdict}")
     return verdict == "ok"
 
 

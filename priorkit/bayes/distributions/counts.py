@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.discrete import ROUNDING, Atomic, Discrete
+from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.family import Family
+from priorkit.bayes.distributions.law import ROUNDING
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.special import (
     binomial_deviance,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.law import ROUNDING
 from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import (
@@ -24,9 +25,6 @@ from priorkit.bayes.values import (
     normalised_logs,
     read_only,
 )
-
-# A tail that is short of its target by rounding alone still reaches it.
-ROUNDING = 1e-12
 
 
 class Atomic(Distribution):
@@ -52,8 +50,8 @@ class Atomic(Distribution):
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
         x, logs = self._atoms_for_sums()
-        x, logs = x[logs > -np.inf], logs[logs > -np.inf]
-        values = fn(x) ** power
+        values, possible = np.zeros(len(x)), logs > -np.inf
+        values[possible] = fn(x[possible]) ** power
         if np.isnan(values).any():
             where = x[np.isnan(values)][0]
             raise BayesError(f"the function is undefined at {where:g}, where there is mass")

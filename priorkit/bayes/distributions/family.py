@@ -121,7 +121,7 @@ class SinglePeaked(Family):
         return [ends_for(crossing(imbalance, 0, outside))]
 
     def _level_ends(self, shape: LogShape, start: Interval, outside: float) -> Interval | None:
-        """Newton's method for two ends of equal height that leave out this much; None if it fails."""
+        """Newton's method for ends of equal height that leave out this much; None if it fails."""
         (left, right), (low, high), mode = start, self.support(), self._mode()
         if not low < left < mode < right < high:
             return None

@@ -172,8 +172,8 @@ class Reweighted(Numerical):
 
     @property
     def _search(self) -> int:
-        # A user's likelihood goes through all the data for each point, so it is given fewer.
-        return 50 if any(kernel.opaque for kernel in self._kernels) else self.base._search
+        # A user's likelihood goes through all the data at each point, so it asks for fewer.
+        return max(self.base._search, 50 * any(kernel.opaque for kernel in self._kernels))
 
     def _kernel(self, x: Array) -> Values:
         logs = self.base._kernel(x)

@@ -141,7 +141,7 @@ def _own_family(frozen: Any) -> Distribution | None:
     from scipy import stats
 
     family = frozen.dist
-    if type(family) is not type(getattr(stats, family.name or "", None)):
+    if type(family) is not type(vars(stats).get(family.name, object)):
         return None
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     given = {"loc": 0, "scale": 1, **dict(zip(names, frozen.args, strict=False)), **frozen.kwds}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 
 import numpy as np
 
@@ -49,4 +48,4 @@ def expectation(density: Integrand, function: Function, power: int, *, opaque: b
         integral = integrate(dataclasses.replace(density, factor=factor))
     except _InfiniteWhereThereIsMass as infinite:
         return infinite.value
-    return 0.0 if integral.log_size == -math.inf else integral.value
+    return integral.value

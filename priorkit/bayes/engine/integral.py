@@ -112,7 +112,7 @@ def _refine(scan: Scan) -> Integral:
     error += sum(math.exp(min(cap.log_error - log_size, 0)) for cap in caps)
     # A log density in the billions has lost the digits that matter, however smooth it looks.
     error = max(error, EPS * abs(log_size) / 10)
-    return Integral(log_size, signed / total, error, panels, caps)
+    return Integral(log_size, float(signed / total), error, panels, caps)
 
 
 def _cliffs(
@@ -125,7 +125,7 @@ def _cliffs(
             continue
         anchor = scan.layout.anchor_of(x[good : good + 1])[0]
         if -np.inf < logs[good] + math.log(abs(x[good] - anchor)) >= integral.log_size - 21:
-            yield good, bad
+            yield int(good), int(bad)
 
 
 def _endless_growth(scan: Scan, last: float) -> float:
@@ -155,8 +155,9 @@ def _check_undefined(integral: Integral, scan: Scan) -> Integral:
         if logs[bad] == np.inf and (sign := _endless_growth(scan, x[good])):
             divergences.append((float(x[bad]), sign))
             continue
+        fault = "overflows" if logs[bad] == np.inf else "is undefined"
         raise AccuracyError(
-            f"the function {'overflows' if logs[bad] == np.inf else 'is undefined'} at {x[bad]:.6g}, "
+            f"the function {fault} at {x[bad]:.6g}, "
             "before its mass has run out. If its range ends there, say so with support=; if not, "
             "work in logs throughout, and check that its total is finite"
         )

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from numpy import exp, inf, log
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import priorkit as pk
+
+UNIT_NORMAL = pk.NormalMean(sd=1)
+TWO_HUMPS = pk.Mixture([pk.Normal(-15, sd=1), pk.Normal(5, sd=0.2)], [0.6, 0.4])
+
+
+@pytest.mark.parametrize(
+    ("belief", "loss", "expected"),
+    [
+        (TWO_HUMPS, lambda a, t: abs(a - t) > 0.1, 5),
+        (TWO_HUMPS, lambda a, t: 1 - exp(-((a - t) ** 2) / 8), -15),
+        (pk.Gamma(3, rate=1), lambda a, t: (a - t**2) ** 2, 12),
+        (pk.Gamma(3, rate=1e-9), lambda a, t: a / t - log(a / t), 2e9),
+        (pk.Normal(0, sd=3), lambda a, t: exp(2 * (a - t)) - 2 * (a - t), -9),
+        (pk.PoissonCount(3), lambda a, t: a - 3 * min(a, t), stats.poisson(3).ppf(2 / 3)),
+    ],
+)
+def test_the_global_minimum_of_any_loss(belief, loss, expected):
+    assert_allclose(belief.bayes_action(loss), expected, 1e-8)
+
+
+def test_restricted_actions():
+    belief = pk.Beta(2, 8)
+    assert belief.bayes_action(lambda a, t: (a - t) ** 2, bounds=(0.5, 1)) == 0.5
+    assert belief.bayes_action(lambda a, t: t if a == "go" else 0.3, actions=["stop", "go"]) == "go"
+    assert_allclose(belief.expected_loss("squared", 0.5), belief.var() + 0.09, 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("belief", "loss", "cause"),
+    [
+        (pk.Cauchy(3, scale=1), "squared", "infinite"),
+        (pk.Cauchy(3, scale=1), lambda a, t: (a - t) ** 2, "infinite"),
+        (pk.Discrete([1, 2]), lambda a, t: -a, "keeps falling"),
+        (pk.Beta(1, 1), "cubic", "loss must be"),
+    ],
+)
+def test_no_best_action(belief, loss, cause):
+    with pytest.raises(pk.BayesError, match=cause):
+        belief.bayes_action(loss)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "model", "thetas", "expected"),
+    [
+        (lambda x: x / 10, pk.Binomial(n=10), [0, 0.3, 1], [0, 0.021, 0]),
+        (pk.Beta(2, 2), pk.Binomial(n=16), [0, 0.3, 0.9], [0.01] * 3),
+        (lambda x: x, pk.Poisson(), [0, 3, 1e5], [0, 3, 1e5]),
+        (lambda x: x if abs(x) > 2 else 0, UNIT_NORMAL, 0, stats.chi2(3).sf(4)),
+        (lambda x: 1 / x, pk.ExponentialRate(), 1, inf),
+        (pk.Flat(), pk.NormalMean(sd=0.01), [0, 1e6], [1e-4] * 2),
+    ],
+)
+def test_exact_risk(estimator, model, thetas, expected):
+    assert_allclose(pk.risk(estimator, model, thetas), expected, 1e-8)
+
+
+def test_risk_under_another_loss():
+    assert_allclose(pk.risk(lambda x: x, UNIT_NORMAL, 3, loss="absolute"), (2 / np.pi) ** 0.5, 1e-8)
+
+
+def test_simulated_risk():
+    of_the_mean = pk.simulate_risk(np.mean, UNIT_NORMAL, [0, 5], size=4, draws=3000)
+    assert np.all(abs(of_the_mean.risk - 0.25) < 4 * of_the_mean.standard_error)
+    james_stein = pk.simulate_risk(
+        lambda x: (1 - 8 / (x @ x)) * x, UNIT_NORMAL, np.zeros((1, 10)), draws=3000
+    )
+    assert abs(james_stein.risk[0] - 2) < 4 * james_stein.standard_error[0] < 0.4
