@@ -59,7 +59,6 @@ def test_what_is_generated_passes_its_own_test(private, monkeypatch):
 @pytest.mark.parametrize("name", ["a", "my-priors", "z" * MAX_NAME])
 @pytest.mark.parametrize("options", [[], ["--private", "--source", "convenience"]])
 def test_what_is_generated_passes_ruff(name, options):
-    pytest.importorskip("ruff", reason="ruff is in the lint extra")
     new_plugin(name, *options)
     for job in (["check", "--extend-select", "E,W,I,B,UP"], ["format", "--diff"]):
         command = [sys.executable, "-m", "ruff", *job, "."]
