@@ -8,8 +8,11 @@ from numpy.random import Generator
 from scipy import integrate, special
 
 import priorkit as pk
+from priorkit_objective.exercises.advice import Advised
 
 _Priors = list[tuple[float, float]]
+
+_SAME_DISTANCES = pk.Close(rtol=0, atol=2e-3)
 
 
 def _interval(successes: int, trials: int, low: float, high: float) -> pk.Inputs:
@@ -37,6 +40,8 @@ def _takes_the_bound_for_the_sd(
     """Your standard deviation is `0.5 / sqrt(n)`. That is only an upper bound, reached by a fair
     coin. Evaluate the information at the estimate."""
     cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
     z = (np.array([low, high]) - successes / trials) * 2 * math.sqrt(trials)
     return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
 
@@ -47,6 +52,8 @@ def _passes_the_variance_as_scale(
     """Your normal curve is far too narrow. The inverse information is a variance, and scipy's
     `scale` is a standard deviation."""
     cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
     share = successes / trials
     z = (np.array([low, high]) - share) / (share * (1 - share) / trials)
     return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
@@ -177,7 +184,8 @@ def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[floa
 def _on_the_coin_study() -> None:
     """Bartoš and colleagues (2023) report that 178,079 of 350,757 tossed coins landed on the side
     they started on. How far is each of three readers from someone who began with a flat prior?
-    The first two rows scale the study down, keeping its share of same-side results."""
+    This sceptic is simpler than the lesson's, and allows for no rigged coins. The first two rows
+    scale the study down, keeping its share of same-side results."""
     readers = {"Jeffreys": (0.5, 0.5), "sceptic": (400, 400), "enthusiast": (100, 0.1)}
     print(f"{'flips':>8}", *(f"{name:>11}" for name in readers))
     for same_side, flips in [(178, 351), (17_808, 35_076), (178_079, 350_757)]:
@@ -191,7 +199,15 @@ def _on_the_coin_study() -> None:
     example={"successes": 27, "trials": 50, "priors": [(0.5, 0.5), (40, 40), (10, 1)]},
     cases=[
         pk.Cases("pilot studies", _pilot_studies, share=2),
-        pk.Cases("huge studies", _huge_studies),
+        pk.Cases(
+            "huge studies",
+            _huge_studies,
+            compare=Advised(
+                _SAME_DISTANCES,
+                "The pilot studies pass, so suspect the arithmetic. Do enough of your points fall "
+                "on peaks this narrow, and do your densities survive powers this large?",
+            ),
+        ),
     ],
     hints=[
         "Every posterior is a Beta distribution. Evaluate two densities on a grid and integrate "
@@ -200,7 +216,7 @@ def _on_the_coin_study() -> None:
         "on (0, 1) can miss it. Let the posteriors' extreme quantiles set the range.",
     ],
     misconceptions=[_forgets_the_half, _compares_the_priors, _misses_the_peaks],
-    compare=pk.Close(rtol=0, atol=2e-3),
+    compare=_SAME_DISTANCES,
     curve=pk.Curve("successes", np.arange(5, 46, 2), "successes in 50", "second distance", pick=1),
     payoff=_on_the_coin_study,
 )

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import priorkit as pk
+from priorkit_objective.exercises.advice import Advised
 
 
 def _noise(rng: Generator) -> float:
@@ -43,8 +44,8 @@ def _leaves_out_the_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
 
 
 def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
-    """That is the answer for `sd = 1`. Check the units: the bias is a squared length, and the
-    mean squared error is a length to the fourth power."""
+    """That is the answer for `sd = 1`. Both the posterior's spread and the sampling noise depend
+    on `sd`."""
     bias = 2 * len(mu)
     return bias, bias**2 + 2 * len(mu) + 4 * float(mu @ mu)
 
@@ -55,7 +56,15 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
     example={"mu": np.array([2.0, 0.0, -1.0]), "sd": 1.0},
     cases=[
         pk.Cases("unit noise", _unit_noise, share=2),
-        pk.Cases("any level of noise", _other_noise),
+        pk.Cases(
+            "any level of noise",
+            _other_noise,
+            compare=Advised(
+                pk.Close(),
+                "It passes when sd is 1, so check the units of each term: the bias is a squared "
+                "length, and the mean squared error a length to the fourth power.",
+            ),
+        ),
     ],
     hints=[
         "Given X, each mu_i is N(X_i, sd^2). Use E[Y^2] = (E Y)^2 + Var Y to find the estimator, "
@@ -103,8 +112,8 @@ def _all_or_nothing(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _counts_the_coordinates(x: pk.Array, threshold: float) -> tuple[float, float]:
-    """Your bound has the cross term `2 * d * threshold`, a slip that is often copied. It is not
-    even a bound. Expand one square: its cross term depends on the size of that coordinate."""
+    """Your bound has the cross term `2 * d * threshold`, and with that it is not even a bound.
+    Expand one square: its cross term depends on the size of that coordinate."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, float(x @ x) - 2 * len(x) * threshold + len(x) * threshold**2
 
@@ -113,6 +122,12 @@ def _loses_the_negative_entries(x: pk.Array, threshold: float) -> tuple[float, f
     """You move every entry down, so the negative ones move away from 0. Thresholding acts on
     each entry's absolute value."""
     return np.sum(np.maximum(x - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
+
+
+def _bounds_the_signed_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your squared length is right, but your bound has lost the absolute value. Drop only the
+    positive part: an entry and its negative must give the same term."""
+    return np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
 
 
 def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, float]:
@@ -132,12 +147,13 @@ def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, fl
     hints=[
         "The sign does not affect a square, so work with `np.abs(x)`. `np.maximum(..., 0)` takes "
         "the positive part of every entry.",
-        "Without the positive part, each term is (|x_i| - threshold)^2. Expand it, and see what "
-        "each of its three pieces adds up to over i.",
+        "Without the positive part, each term is (|x_i| - threshold)^2. Entries below the "
+        "threshold now count too, which is why the bound is the larger number.",
     ],
     misconceptions=[
         _counts_the_coordinates,
         _loses_the_negative_entries,
+        _bounds_the_signed_entries,
         _keeps_large_entries_whole,
     ],
     compare=pk.Close(atol=1e-9),
@@ -196,6 +212,13 @@ def _averages_over_coordinates(mu: pk.Array, threshold: float, draws: int, rng: 
     return float(np.mean((x - np.clip(x, -threshold, threshold) - mu) ** 2))
 
 
+def _measures_from_the_data(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is how far the rule moves the data. The loss is the estimate's distance from the
+    truth, `mu`."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum(np.minimum(np.abs(x), threshold) ** 2) / draws)
+
+
 def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """Your estimates are never negative, so every negative mean is missed badly. Shrink the
     absolute value, then give each entry its sign back."""
@@ -226,6 +249,7 @@ def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) 
         _thresholds_hard,
         _overshoots_zero,
         _averages_over_coordinates,
+        _measures_from_the_data,
         _loses_the_sign,
     ],
     compare=pk.Close(rtol=0.08),
@@ -233,7 +257,7 @@ def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) 
 )
 def soft_threshold_risk(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     r"""Let $X \sim N_d(\mu, I)$, where $\mu$ is the array `mu`. The flat prior's posterior mean is
-    $X$ itself, with risk $d$. When most of $\mu$ is zero, soft thresholding does better:
+    $X$ itself, with risk $d$. When most of $\mu$ is zero, soft thresholding can do better:
 
     $$\hat\mu_i = \operatorname{sign}(X_i)\,\max(|X_i| - \lambda,\ 0),$$
 

@@ -11,7 +11,7 @@ import priorkit as pk
 
 
 def _tile(rng: Generator, power: float) -> pk.Inputs:
-    shortest = int(rng.integers(1, 6))
+    shortest = float(rng.integers(1, 6))  # numpy refuses an integer to a negative power
     longest = shortest * int(rng.integers(3, 9))
     side = round(shortest + rng.uniform(0.25, 0.75) * (longest - shortest), 2)
     return {"side": side, "shortest": shortest, "longest": longest, "power": power}
@@ -41,30 +41,44 @@ def _ignores_the_listing(side: float, shortest: float, longest: float, power: fl
 def _raises_the_probability(side: float, shortest: float, longest: float, power: float) -> float:
     """You raised a probability to the power. It is the lengths that change scale: convert the
     event and both ends of the range first, and only then take a share."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
     return math.pow((side - shortest) / (longest - shortest), power)
 
 
 def _starts_from_zero(side: float, shortest: float, longest: float, power: float) -> float:
     """That would be right if cubes could be as small as you like. None is below `shortest`, so
     the probability must be 0 there."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
     return math.pow(side / longest, power)
+
+
+def _misses_the_reversal(side: float, shortest: float, longest: float, power: float) -> float:
+    """That is the probability of a longer side. A negative power reverses the order: the shorter
+    the side, the more cubes fit along the shelf."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, high = sorted([math.pow(shortest, power), math.pow(longest, power)])
+    return (math.pow(side, power) - low) / (high - low)
 
 
 @pk.exercise(
     title="Indifferent about what?",
     points=2,
-    example={"side": 2.0, "shortest": 1, "longest": 3, "power": 3},
+    example={"side": 2.0, "shortest": 1.0, "longest": 3.0, "power": 3},
     cases=[
         pk.Cases("positive powers", _positive_powers, share=4),
         pk.Cases("negative powers", _negative_powers),
         pk.Cases("the logarithm", _logarithms),
     ],
     hints=[
-        "Say what the event `S <= side` means for the quantity that is uniform.",
+        "Say what the event `S <= side` means for the quantity that is uniform. Does that quantity "
+        "rise with the side, or fall?",
         "For a uniform quantity, the probability of an interval is its length over the length of "
         "the whole range. Convert all three lengths to that quantity.",
     ],
-    misconceptions=[_ignores_the_listing, _raises_the_probability, _starts_from_zero],
+    misconceptions=[_ignores_the_listing, _raises_the_probability, _starts_from_zero, _misses_the_reversal],
     curve=pk.Curve("side", np.linspace(1, 3, 41), xlabel="side", ylabel="P(S ≤ side)"),
 )
 def indifference_probability(side: float, shortest: float, longest: float, power: float) -> float:
@@ -121,6 +135,13 @@ def _leaves_out_too_much(x: pk.Array, sd: float, mass: float) -> tuple[float, fl
     return x.mean() - reach, x.mean() + reach
 
 
+def _estimates_the_sd(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You estimated the spread from the readings. Here it is known, and given as `sd`."""
+    spread = x.std(ddof=1) if len(x) > 1 else sd
+    reach = special.ndtri((1 + mass) / 2) * spread / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
 def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """That is the 95% interval, whatever `mass` asks for. Get the multiplier from the normal
     quantile function."""
@@ -146,6 +167,7 @@ def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, floa
         _covers_one_reading,
         _divides_the_sd_by_n,
         _leaves_out_too_much,
+        _estimates_the_sd,
         _always_95_percent,
     ],
     compare=pk.Close(rtol=1e-5),
@@ -209,6 +231,13 @@ def _rounds_theta_to_one(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     return kernel - float(special.betaln(alpha, beta))
 
 
+def _overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Your formula is right, but `exp(eta)` overflows once eta passes 709. `np.logaddexp` takes
+    the logarithm of a sum of exponentials without forming them."""
+    kernel: pk.Array = alpha * eta - (alpha + beta) * np.log(1 + np.exp(eta))
+    return kernel - float(special.betaln(alpha, beta))
+
+
 @pk.exercise(
     title="The same prior, in log-odds",
     points=3,
@@ -230,6 +259,7 @@ def _rounds_theta_to_one(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
         _inverts_the_jacobian,
         _drops_the_constant,
         _rounds_theta_to_one,
+        _overflows_the_odds,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-5),
     curve=pk.Curve("eta", np.linspace(-6, 6, 61), "log-odds η", "log-density", at_once=True),

@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 import priorkit as pk
+from priorkit_objective.exercises.advice import Advised
 
 _LogPmf = Callable[[float, pk.Array], pk.Array]
+
+_SAME_SHAPE = pk.UpToConstant(tol=2e-2)
 
 
 def _neighbourhood(rng: Generator, theta: float, alpha: ArrayLike, beta: ArrayLike) -> pk.Inputs:
@@ -29,7 +32,7 @@ def _inner_coins(rng: Generator) -> Iterator[pk.Inputs]:
 def _certain_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield _neighbourhood(rng, 0.0, 1, rng.integers(1, 9))
     yield _neighbourhood(rng, 1.0, rng.integers(1, 9), 1)
-    yield _neighbourhood(rng, float(rng.integers(2)), 0.5, 0.5)
+    yield _neighbourhood(rng, float(rng.integers(2)), 2, rng.integers(1, 3))
 
 
 def _reverses_the_divergence(theta: float, radius: float, alpha: float, beta: float) -> float:
@@ -104,7 +107,8 @@ def kl_neighbourhood_mass(theta: float, radius: float, alpha: float, beta: float
 
     The *neighbourhood* of $\theta$ is the set of all $t$ with $K(\theta, t) \le$ `radius`. Return
     the probability that a $\mathrm{Beta}(\alpha, \beta)$ prior on $t$ gives to it. Use the exact
-    divergence, not an approximation; `radius` is between 0.01 and 0.1.
+    divergence, not an approximation, and do not simulate: the probability can be too small for
+    that. `radius` is between 0.01 and 0.1.
 
     *Edge case.* `theta` may be exactly 0 or 1. Take $0 \log 0 = 0$.
     """
@@ -147,8 +151,9 @@ def _tiny_parameters(rng: Generator) -> Iterator[pk.Inputs]:
     def thetas() -> pk.Array:
         return np.array([float(f"{rng.integers(1, 10)}e-{power}") for power in (9, 8, 7, 2)])
 
-    yield _one_trial(f"{rng.uniform(0.2, 0.9):.1f} * theta", thetas())
-    yield _one_trial("np.sqrt(theta)", thetas())
+    for chance in (f"{rng.uniform(0.2, 0.9):.1f} * theta", "np.sqrt(theta)"):
+        # log(1 - chance) would lose the digits that a second difference needs.
+        yield _model(f"np.where(x == 1, np.log({chance}), np.log1p(-{chance}))", 2, thetas())
     yield _model("x * np.log(theta) - theta - special.gammaln(x + 1)", 12, thetas())
 
 
@@ -205,18 +210,26 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
     example=_one_trial("theta", np.array([0.1, 0.2, 0.5])),
     cases=[
         pk.Cases("ordinary parameters", _smooth_models, share=4),
-        pk.Cases("tiny parameters", _tiny_parameters),
+        pk.Cases(
+            "tiny parameters",
+            _tiny_parameters,
+            compare=Advised(
+                _SAME_SHAPE,
+                "Ordinary parameters pass, so look at the step in your derivative: is it still "
+                "small beside a theta of 1e-9, yet large enough to survive rounding?",
+            ),
+        ),
     ],
     hints=[
         "Take one theta at a time. You need two arrays over the outcomes: their probabilities, "
         "and the derivative of `log_pmf` in theta.",
         "A central difference, (f(theta + h) - f(theta - h)) / (2 * h), gives that derivative for "
         "all the outcomes at once. The expectation is then a weighted sum.",
-        "A fixed step such as 1e-5 jumps past 0 when theta is 1e-9. Make the step a small "
-        "fraction of abs(theta).",
+        "A fixed step such as 1e-5 is enormous when theta is 1e-9, and backwards it jumps past 0. "
+        "Make the step a small fraction of abs(theta).",
     ],
     misconceptions=[_skips_the_square_root, _weights_outcomes_equally, _returns_the_standard_error, _steps_out_of_the_model],
-    compare=pk.UpToConstant(tol=2e-2),
+    compare=_SAME_SHAPE,
     curve=pk.Curve("thetas", np.linspace(0.03, 0.97, 48), "θ", "prior density", at_once=True),
 )
 def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> pk.Array:

@@ -1,0 +1,70 @@
+"""What students are told about answers that are nearly right."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from priorkit.teaching.attempt import attempt
+from priorkit.teaching.judge import judge
+from priorkit.teaching.practice import make_practice
+from priorkit_objective.plugin import UNIT
+
+EXERCISES = {exercise.name: exercise for exercise in UNIT.exercises}
+
+
+def marked(name, function):
+    key = make_practice(EXERCISES[name]).key
+    return judge(key, attempt(function, key.inputs))
+
+
+@pytest.mark.parametrize("step", [1e-4, 1e-6, 1e-8])
+def test_a_forward_difference_of_any_fixed_step_is_told_about_its_step(step):
+    def answer(log_pmf, outcomes, thetas):
+        logs = [(log_pmf(t, outcomes), log_pmf(t + step, outcomes)) for t in thetas]
+        return [math.sqrt(np.exp(at) @ ((above - at) / step) ** 2) for at, above in logs]
+
+    report = marked("jeffreys_from_likelihood", answer)
+    assert report.score == 4
+    assert "the step in your derivative" in report.message
+
+
+def test_a_second_difference_with_a_small_relative_step_passes():
+    def answer(log_pmf, outcomes, thetas):
+        def root_information(t):
+            below, at, above = (log_pmf(t * k, outcomes) for k in (1 - 1e-5, 1, 1 + 1e-5))
+            return np.sqrt(np.exp(at) @ (2 * at - below - above)) / abs(1e-5 * t)
+
+        return [root_information(t) for t in thetas]
+
+    assert marked("jeffreys_from_likelihood", answer).status == "passed"
+
+
+def test_numpy_powers_of_the_sides_pass():
+    def answer(side, shortest, longest, power):
+        lengths = [shortest, side, longest]
+        low, at, high = (np.power(each, power) if power else np.log(each) for each in lengths)
+        return (at - low) / (high - low)
+
+    assert marked("indifference_probability", answer).status == "passed"
+
+
+def test_summing_the_density_over_a_fine_grid_passes():
+    def answer(theta, radius, alpha, beta):
+        t = (np.arange(100_000) + 0.5) / 100_000
+        near = stats.entropy([[theta], [1 - theta]], [t, 1 - t]) <= radius
+        return stats.beta.pdf(t[near], alpha, beta).sum() / len(t)
+
+    assert marked("kl_neighbourhood_mass", answer).status == "passed"
+
+
+def test_a_slip_is_diagnosed_though_the_edge_case_is_handled():
+    def answer(successes, trials, low, high):
+        exact, _ = EXERCISES["bernstein_von_mises_tails"](successes, trials, low, high)
+        share = successes / trials
+        normal = stats.norm(share, share * (1 - share) / trials)
+        return exact, normal.cdf(low) + normal.sf(high) if 0 < share < 1 else math.nan
+
+    report = marked("bernstein_von_mises_tails", answer)
+    assert report.misconception == "passes_the_variance_as_scale"
