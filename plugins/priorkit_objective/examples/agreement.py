@@ -27,10 +27,10 @@ def data_swamp_the_prior(flips: int = 350_757) -> pk.Results:
 
     Now a real argument. Does a tossed coin tend to land on the side it started on? Bartoš and
     colleagues (2023) report 178,079 same-side results in 350,757 tosses. We give those to four
-    readers: two who use defaults, a sceptic who thinks that nearly all coins are very close to fair
-    and the rest rigged, and an enthusiast who is sure that the chance is close to 1. To compare
-    their posteriors we use the *total variation distance*, $\tfrac12\int|p - q|$, which is the most
-    that two people can disagree about the probability of any event.
+    readers: two who use defaults, a sceptic who thinks that most coins are very close to fair
+    and the rest may be rigged, and an enthusiast who is sure that the chance is close to 1. To
+    compare their posteriors we use the *total variation distance*, $\tfrac12\int|p - q|$, which is
+    the most that two people can disagree about the probability of any event.
 
     ---
     On the full study, the posterior means run only from [[0.5077|lowest posterior mean]] to
@@ -67,6 +67,7 @@ def data_swamp_the_prior(flips: int = 350_757) -> pk.Results:
         right.plot(theta, posteriors[name].pdf(theta), style)
     left.set(title="Before", xlabel="same-side chance", ylabel="density", ylim=(0, 20))
     right.set(title=f"After {same_side:,} of {flips:,}", xlabel="same-side chance")
+    right.locator_params(axis="x", nbins=4)
     figure.legend(loc="outside lower center", ncols=4)
     return {
         "3,000 of 10,000: sd": toy.std(),
@@ -103,14 +104,16 @@ def bernstein_von_mises(n: int = 100) -> pk.Results:
     First we keep all three, with 30% successes and a $\mathrm{Beta}(4, 2)$ prior that leans the
     wrong way. Then we break the second, with a prior that rules out $\theta < 0.4$. Last we break
     the third, with $X_i \sim \mathrm{Uniform}(0, \theta)$ and a largest observation of 1, under
-    the prior $1/\theta$. That model has no Fisher information, so we compare its posterior with the
-    normal that has the same mean and variance.
+    the prior $1/\theta$. That model has no Fisher information: `jeffreys` lends it the prior of
+    every regular scale parameter, and we compare its posterior with the normal that has the same
+    mean and variance.
 
     ---
     Move `n` from end to end, and watch the distances in the table.
 
     - **Regular.** At $n = 100$ the distance is [[0.17|distance: regular]], and a hundred times the
-      data make it ten times smaller. Credible intervals become confidence intervals.
+      data make it ten times smaller. If the model is right, credible intervals become confidence
+      intervals.
     - **The prior excludes the truth.** Zero times any likelihood is zero. The posterior piles up at
       the nearest value allowed and grows ever surer of it. The distance is already
       [[0.99|distance: prior excludes the truth]], and tends to 1. Give a little mass to anything

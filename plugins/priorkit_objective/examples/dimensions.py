@@ -29,7 +29,8 @@ def length_of_a_mean_vector(d: int = 10) -> pk.Results:
 
     ---
     In 10 dimensions the mean squared errors are [[36|MSE, unbiased]] and [[436|MSE, flat prior]].
-    Raise `d` and the gap widens, since each new observation brings a new unknown with it.
+    Raise `d` and the gap widens, since each new observation brings a new unknown with it. (The
+    unbiased estimate is inadmissible too. When it is negative, 0 is nearer the truth.)
 
     The right-hand panel shows the culprit. A flat prior spreads mass by volume, and the shell of
     radius $r$ has volume proportional to $r^{d-1}$. That is the prior it implies for the length,
@@ -76,26 +77,29 @@ def thresholding_a_sparse_mean(threshold: float = 1.5, signals: int = 5) -> pk.R
 
     $$\hat\mu_i = \operatorname{sign}(x_i)\,(|x_i| - \lambda)_+, \qquad u_+ = \max(u, 0).$$
 
-    Small observations become exactly zero, and the rest move toward zero by $\lambda$. Where the
-    flat prior made the vector longer than $x$, this makes it shorter. Since $(u_+)^2 \le u^2$,
+    Small observations become exactly zero, and the rest move toward zero by $\lambda$. The zeros
+    come from taking the *mode*, which sticks at the prior's sharp peak: neither prior nor posterior
+    gives an exact zero any probability. The estimate is shorter than $x$, and since
+    $(u_+)^2 \le u^2$,
 
     $$\|\hat\mu\|^2 \le \sum_i (|x_i| - \lambda)^2 = \|x\|^2 - 2\lambda\|x\|_1 + d\lambda^2,$$
 
-    where $\|x\|_1 = \sum_i |x_i|$. We simulate 100 means, of which a few are $\pm5$ and the rest 0.
+    where $\|x\|_1 = \sum_i |x_i|$. It is tempting to write the middle term as $2d\lambda$, but that
+    is no bound: for $x = (0.2, -0.1, 0.3, 1.5)$ and $\lambda = 1$ it would put a squared length
+    below [[-1.61|the false bound, on the four numbers]].
+
+    We simulate 100 means, of which a few are $\pm5$ and the rest 0.
 
     ---
     With five signals, the squared error of $X$ on these data is [[93|squared error, flat prior]],
     and thresholding at 1.5 cuts it to [[13|squared error, thresholded]]. The true squared length is
-    [[125|true squared length]]. The flat prior estimates it as [[321|squared length, flat prior]].
-    The thresholded vector errs the other way, at [[66|squared length, thresholded]], because the
-    real signals are shrunk too.
+    [[125|true squared length]]. That of $x$ is [[221|squared length of x]], and the flat prior's
+    posterior mean for it is larger still, at [[321|posterior mean of it, flat prior]]. The
+    thresholded vector errs the other way, at [[66|squared length, thresholded]], because the real
+    signals are shrunk too.
 
     That is the price. Raise `signals` until the vector is no longer sparse, and thresholding loses
-    to the flat prior. It wins by assuming something, and only when the assumption is true.
-
-    **A slip to avoid.** The bound is sometimes written with $2d\lambda$ as its middle term. That is
-    false. For $x = (0.2, -0.1, 0.3, 1.5)$ and $\lambda = 1$ it would put a squared length below
-    [[-1.61|the false bound, on the four numbers]].
+    to the flat prior. It is a bet that most of the means are at or near zero.
     """
     d = 100
     mu = np.zeros(d)
@@ -117,7 +121,8 @@ def thresholding_a_sparse_mean(threshold: float = 1.5, signals: int = 5) -> pk.R
         "squared error, flat prior": np.sum((x - mu) ** 2),
         "squared error, thresholded": np.sum((estimate - mu) ** 2),
         "true squared length": mu @ mu,
-        "squared length, flat prior": squared_length(x).mean(),
+        "squared length of x": x @ x,
+        "posterior mean of it, flat prior": squared_length(x).mean(),
         "squared length, thresholded": estimate @ estimate,
         "the false bound, on the four numbers": four @ four - 2 * 4 + 4,
     }

@@ -18,11 +18,11 @@ def two_routes_to_jeffreys() -> pk.Results:
 
     $$\pi(\theta) \propto \sqrt{J(\theta)}.$$
 
-    With several parameters, $J$ is a matrix and the rule is $\sqrt{\det J}$. Test it on the
+    (With several parameters, $J$ is a matrix and we take $\sqrt{\det J}$.) Test the rule on the
     binomial, where we can reach a prior for the log-odds $\eta$ by two routes.
 
     - *Apply the rule, then change variables.* $J(\theta) = n/(\theta(1-\theta))$ gives
-      $\mathrm{Beta}(\tfrac12, \tfrac12)$. Multiply by the Jacobian $\theta(1-\theta)$.
+      $\mathrm{Beta}(\tfrac12, \tfrac12)$. Multiply by the Jacobian ${\theta(1-\theta)}$.
     - *Change variables, then apply the rule.* $J(\eta) = n\theta(1-\theta)$. Take its square root.
 
     Both end at $\sqrt{\theta(1-\theta)}$, which normalises to
