@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit_objective.arguments import require_model
 from priorkit_objective.information import (
     Range,
     Support,
@@ -27,7 +28,8 @@ def flat(model: pk.Model, *, categories: int | None = None) -> pk.Distribution:
     >>> flat(pk.Binomial(n=20)).update(pk.Binomial(n=20), 7)
     Beta(8, 14)
     """
-    if isinstance(_checked(model), pk.Multinomial):
+    require_model(model)
+    if isinstance(model, pk.Multinomial):
         return _dirichlet(1.0, categories)
     return pk.Flat(*model.support) if model.dimension == 1 else pk.Flat()
 
@@ -38,7 +40,8 @@ def haldane(model: pk.Model, *, categories: int | None = None) -> pk.Distributio
     >>> haldane(pk.Binomial(n=20)).update(pk.Binomial(n=20), 7).mean()
     0.35
     """
-    if isinstance(_checked(model), pk.Multinomial):
+    require_model(model)
+    if isinstance(model, pk.Multinomial):
         return _dirichlet(0.0, categories)
     if isinstance(model, pk.Binomial | pk.NegativeBinomial):
         return pk.Beta(0, 0)
@@ -166,12 +169,6 @@ def _closed_form(model: object, categories: int | None) -> pk.Distribution:
         case pk.UniformEndpoints():
             return pk.BilateralPareto(math.inf, -math.inf, 0)
     raise pk.NotApplicable(f"Jeffreys' prior for {model!r} is not known")
-
-
-def _checked(model: pk.Model) -> pk.Model:
-    if not isinstance(model, pk.Model):
-        raise pk.BayesError(f"expected a model, such as pk.Binomial(n=20), not {model!r}")
-    return model
 
 
 def _dirichlet(weight: float, categories: int | None) -> pk.Distribution:

@@ -6,9 +6,11 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit_objective.arguments import require_distribution, require_model, require_numbers
 from priorkit_objective.coordinate import Coordinate
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
+_RUNGS = np.geomspace(1e-300, 1, 101)
 
 
 def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
@@ -29,9 +31,40 @@ def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
         return p.expect(surplus)
     # Between one crossing of the densities and the next, the same one is higher throughout.
     atoms = np.union1d(_atoms(p), _atoms(q))
-    cuts = np.unique([*_crossings(p, q, atoms), *atoms, *np.nextafter(atoms, -np.inf)])
+    crossings, hidden = _crossings(p, q, atoms), 0.0
+    for end, other, inward in zip(p.support(), q.support(), (1, -1), strict=True):
+        if end == other and math.isfinite(end):
+            step = inward * max(math.ulp(end), _RUNGS[0])
+            crossings = np.append(crossings[np.abs(crossings - end) > abs(step)], end + step)
+            hidden += _hidden_distance(p, q, end, step)
+    cuts = np.unique([*crossings, *atoms, *np.nextafter(atoms, -np.inf)])
     gaps = p.cdf(cuts) - q.cdf(cuts)
-    return min(float(np.abs(np.diff(gaps, prepend=0, append=0)).sum()) / 2, 1.0)
+    return min(float(np.abs(np.diff(gaps, prepend=0, append=0)).sum()) / 2 + hidden, 1.0)
+
+
+def _hidden_distance(p: pk.Distribution, q: pk.Distribution, end: float, step: float) -> float:
+    """What a crossing adds if it lies within `step` of `end`, too close for floats to reach.
+
+    Spikes such as that of Beta(1, 0.01) hold much of their mass there, and follow a power law.
+    """
+    edges = end + step * np.array([1, 2, 4])
+    masses = np.array([each.cdf(edges) if step > 0 else each.sf(edges) for each in (p, q)])
+    for row, each in zip(masses, (p, q), strict=True):
+        if end in _atoms(each):
+            row -= np.exp(_log_mass_at(each, np.array([end])))
+    if masses.min() < 1e-9:
+        return 0.0
+    powers = np.diff(np.log2(masses))
+    (mass_p, mass_q), (a, b) = masses[:, 0], powers[:, 0]
+    if abs(a - b) <= 1e-9 * (a + b) or min(a, b) <= 0:
+        return 0.0
+    log_crossing = min(math.log(mass_q * b / (mass_p * a)) / (a - b), 0)
+    inner = mass_p * math.exp(a * log_crossing) - mass_q * math.exp(b * log_crossing)
+    whole = mass_p - mass_q
+    hidden = float(abs(inner) + abs(whole - inner) - abs(whole)) / 2
+    if hidden > 1e-7 and not np.allclose(powers[:, 0], powers[:, 1], rtol=1e-6, atol=0):
+        raise pk.AccuracyError(f"the densities cross closer to {end:g} than floats can follow")
+    return hidden
 
 
 @np.errstate(invalid="ignore")
@@ -55,7 +88,12 @@ def _crossings(p: pk.Distribution, q: pk.Distribution, atoms: pk.Array) -> pk.Ar
 def _spread(part: pk.Distribution) -> pk.Array:
     """Points wherever a distribution has mass or a peak, with the ends of its range."""
     points = [part.ppf(_TAILS), part.isf(_TAILS), part.support()]
-    return np.concatenate([*points, [] if part.is_discrete else part.plot_grid()])
+    if not part.is_discrete:
+        low, high = part.support()
+        # In a spike at an end, neighbouring quantiles are many powers of ten apart.
+        rungs = np.concatenate([low + _RUNGS, high - _RUNGS, [high - math.ulp(high)]])
+        points += [part.plot_grid(), rungs[(low < rungs) & (rungs < high)]]
+    return np.concatenate(points)
 
 
 def _parts(distribution: pk.Distribution) -> list[pk.Distribution]:
@@ -89,10 +127,13 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
     if p == q:
         return 0.0
     if isinstance(p, pk.Normal) and isinstance(q, pk.Normal):
-        excess = (p.sd / q.sd) ** 2 - 1
-        return float(((p.mu - q.mu) / q.sd) ** 2 / 2 + excess / 2 - math.log(p.sd / q.sd))
-    # Quadrature cannot follow a Beta's spike at 1, and the formula cancels for large parameters.
-    if isinstance(p, pk.Beta) and isinstance(q, pk.Beta) and p.beta < 1:
+        return float(((p.mu - q.mu) / q.sd) ** 2 + _above_tangent(2 * math.log(p.sd / q.sd))) / 2
+    # Quadrature cannot follow a spike at an end, and these formulas cancel for large parameters.
+    if isinstance(p, pk.Gamma) and isinstance(q, pk.Gamma) and p.shape < 1:
+        shapes = (p.shape - q.shape) * special.digamma(p.shape)
+        rates = q.shape * math.log(p.rate / q.rate) + p.shape * (q.rate / p.rate - 1)
+        return max(float(shapes + rates + math.lgamma(q.shape) - math.lgamma(p.shape)), 0.0)
+    if isinstance(p, pk.Beta) and isinstance(q, pk.Beta) and min(p.alpha, p.beta) < 1:
         mean_logs = special.digamma([p.alpha, p.beta]) - special.digamma(p.alpha + p.beta)
         constants = special.betaln(q.alpha, q.beta) - special.betaln(p.alpha, p.beta)
         return max(float(constants + mean_logs @ [p.alpha - q.alpha, p.beta - q.beta]), 0.0)
@@ -113,6 +154,11 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
     return max(p.expect(log_ratio, points=marks), 0.0)
 
 
+def _above_tangent(x: float) -> float:
+    """exp(x) - 1 - x, which keeps its digits when x is small."""
+    return float(special.expm1(x)) - x
+
+
 def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[float, float]:
     """The interval of t around `theta` in which one observation's KL(theta, t) is within `radius`.
 
@@ -121,6 +167,8 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
     """
     from scipy import optimize
 
+    require_model(model)
+    require_numbers(theta=theta, radius=radius)
     if model.dimension != 1 or isinstance(model, pk.CustomModel):
         raise pk.BayesError(
             f"a neighbourhood needs a built-in model of one parameter, not {model!r}"
@@ -130,9 +178,17 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
     coordinate, centre = Coordinate(*model.support), model.given(theta)
     if not coordinate.low < theta < coordinate.high:
         raise pk.BayesError(f"theta must be strictly inside {model.support}, not {theta:g}")
+    _require_comparable(centre)
+    if isinstance(model, pk.NormalMean):
+        reach = centre.std() * math.sqrt(2 * radius)
+        return float(theta - reach), float(theta + reach)
 
     def excess(u: float) -> float:
-        divergence = kl_divergence(centre, model.given(coordinate.point(u)))
+        t = coordinate.point(u)
+        if isinstance(model, pk.Poisson):  # a sum over the counts is slow when they are large
+            divergence = centre.mean() * _above_tangent(math.log(t) - math.log(theta))
+        else:
+            divergence = kl_divergence(centre, model.given(t))
         # The square root is nearly linear, so the root is found in a few steps.
         return math.sqrt(min(divergence / radius, 1e6)) - 1
 
@@ -152,7 +208,8 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
 
 def _require_comparable(*distributions: pk.Distribution) -> None:
     for each in distributions:
-        if not isinstance(each, pk.Distribution) or isinstance(each, pk.Joint):
+        require_distribution(each)
+        if isinstance(each, pk.Joint):
             raise pk.BayesError(f"expected a priorkit distribution of one parameter, not {each!r}")
         if not each.is_proper:
             raise pk.ImproperError(f"{each!r} is improper, so no distance from it is defined")

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 import priorkit as pk
+from priorkit_objective.arguments import require_distribution
 from priorkit_objective.information import Range, terms_of
 
 _MOST_TURNS = 50
@@ -61,6 +62,7 @@ def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.
     >>> round(implied_prior(pk.Uniform(0, 1), lambda p: p * (1 - p)).sf(0.16), 6)
     0.6
     """
+    require_distribution(prior)
     if isinstance(prior, pk.Joint):
         raise pk.BayesError("for a prior on several parameters, use simulate_implied_prior")
     function = pk.vectorized(quantity)

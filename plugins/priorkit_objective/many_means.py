@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit_objective.arguments import require_numbers
 
 
 def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
@@ -21,6 +22,7 @@ def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
     vector = np.atleast_1d(_finite(centre))
     if vector.ndim != 1 or not vector.size:
         raise pk.DataError("centre must be one vector, with at least one entry")
+    require_numbers(sd=sd)
     if not sd > 0:
         raise pk.BayesError(f"sd must be positive, not {sd:g}")
     noncentrality = float(np.sum((vector / sd) ** 2))
@@ -51,6 +53,7 @@ def soft_threshold(x: ArrayLike, threshold: float) -> pk.Values:
     >>> soft_threshold([-3, 0.5, 2], 1)
     array([-2.,  0.,  1.])
     """
+    require_numbers(threshold=threshold)
     if not 0 <= threshold <= math.inf:
         raise pk.BayesError(f"the threshold must be zero or positive, not {threshold:g}")
     values = _finite(x)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit_objective.arguments import require_distribution
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ def posterior_is_proper(prior: pk.Distribution, model: pk.Model, data: ArrayLike
     >>> bool(posterior_is_proper(pk.Beta(0, 0), pk.Binomial(n=20), 0))
     False
     """
+    require_distribution(prior)
     try:
         prior.update(model, data)
     except pk.ImproperError as error:

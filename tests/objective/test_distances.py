@@ -104,3 +104,36 @@ def test_neighbourhoods_that_are_narrow_or_one_sided():
     low, high = kl_neighbourhood(pk.NormalMean(sd=1e-3), 1e4, 0.5)
     assert (low - 1e4, high - 1e4) == approx((-1e-3, 1e-3), rel=1e-5)
     assert kl_neighbourhood(pk.UniformUpper(), 3, 0.01) == approx((3, 3 * math.exp(0.01)))
+
+
+@pytest.mark.parametrize("small", [0.3, 0.02, 0.01, 1e-3, 1e-4, 1e-6])
+@pytest.mark.parametrize("ratio", [1.1, 2, 3, 30])
+def test_spikes_that_cross_closer_to_an_end_than_floats_reach(small, ratio):
+    # The distribution functions are u and u ** ratio, for u = x ** small.
+    expected = ratio ** (1 / (1 - ratio)) - ratio ** (ratio / (1 - ratio))
+    large = small * ratio
+    assert total_variation(pk.Beta(small, 1), pk.Beta(large, 1)) == approx(expected, rel=1e-6)
+    assert total_variation(pk.Beta(1, large), pk.Beta(1, small)) == approx(expected, rel=1e-6)
+
+
+def test_a_hidden_crossing_with_no_power_law_is_refused():
+    spikes = pk.Mixture([pk.Beta(1, 0.01), pk.Beta(1, 0.03)], [0.5, 0.5])
+    with pytest.raises(pk.AccuracyError, match="closer to 1"):
+        total_variation(spikes, pk.Beta(1, 0.005))
+
+
+def test_divergence_from_a_vague_prior():
+    gamma = kl_divergence(pk.Gamma(0.001, rate=0.002), pk.Gamma(1, rate=3))
+    assert gamma == approx(-stats.gamma.entropy(0.001, scale=500) - math.log(3) + 3 * 0.5)
+    assert kl_divergence(pk.Beta(0.001, 2), pk.Beta(1, 1)) == approx(-stats.beta.entropy(0.001, 2))
+
+
+def test_divergence_between_normals_of_nearly_one_width():
+    assert kl_divergence(STANDARD, pk.Normal(0, sd=1 + 1e-9)) == approx(1e-18, rel=1e-5, abs=0)
+
+
+def test_neighbourhoods_at_extreme_scales():
+    assert kl_neighbourhood(pk.NormalMean(sd=1e-20), 0, 0.5) == approx((-1e-20, 1e-20), abs=0)
+    for end in kl_neighbourhood(pk.Poisson(), 1e8, 0.5):
+        with mpmath.workdps(40):
+            assert float(1e8 * mpmath.log(1e8 / mpmath.mpf(end)) + end - 1e8) == approx(0.5)

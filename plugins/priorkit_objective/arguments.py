@@ -1,0 +1,24 @@
+"""Checks on the kinds of argument that several methods take."""
+
+import numpy as np
+
+import priorkit as pk
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, pk.Model):
+        raise pk.BayesError(f"expected a model, such as pk.Binomial(n=20), not {model!r}")
+
+
+def require_distribution(distribution: object) -> None:
+    if not isinstance(distribution, pk.Distribution):
+        raise pk.BayesError(
+            f"expected a priorkit distribution, such as pk.Beta(2, 8), not {distribution!r}. "
+            "pk.from_scipy converts one of scipy's"
+        )
+
+
+def require_numbers(**named: float) -> None:
+    for name, value in named.items():
+        if np.ndim(value) or np.asarray(value).dtype.kind not in "iuf":
+            raise pk.BayesError(f"{name} must be one number, not {value!r}")
