@@ -15,7 +15,7 @@ from priorkit.teaching.report import Report
 FORMAT_VERSION = 1
 MAX_NOTEBOOK_MB = 50
 _LITTER = ("__pycache__", "__MACOSX")
-_MAX_DEPTH = 20
+_MAX_PATH = 900  # a longer one could not be copied everywhere
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def write_record(course: Course, assignment: str, record: Record) -> None:
 
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
-    """None where `priorkit grade` has not finished with this submission."""
+    """None where `priorkit grade` has never finished with this student's work."""
     return _read(record_path(course, assignment, student))
 
 
@@ -68,15 +68,15 @@ def is_current(course: Course, assignment: str, record: Record) -> bool:
     return record.submission == digest(course.folder("submitted", assignment, record.student))
 
 
-def files_in(folder: Path, depth: int = 0) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """The regular files under a folder, in order, but for hidden ones. Links are not followed."""
-    if not (folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)) or depth > _MAX_DEPTH:
+    if not (folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)):
         return
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.name in _LITTER or entry.name.startswith("."):
+        if entry.name in _LITTER or entry.name.startswith(".") or len(entry.path) > _MAX_PATH:
             continue
         if entry.is_dir(follow_symlinks=False):
-            yield from files_in(Path(entry), depth + 1)
+            yield from files_in(Path(entry))
         elif entry.is_file(follow_symlinks=False):
             yield Path(entry)
 

@@ -16,6 +16,7 @@ from pygments.formatters import HtmlFormatter
 
 from priorkit.course.grading.ledger import Sheet
 from priorkit.course.layout import Course
+from priorkit.teaching import cells
 from priorkit.teaching.report import LOOKS, reports_in
 
 _CACHED = 512
@@ -100,14 +101,15 @@ class Feedback:
 
 def _marks_table(notebook: NotebookNode, sheet: Sheet) -> str:
     """nbgrader's template shows a mark that has yet to be given as 0."""
-    rows = []
+    rows, heading = [], ""
     for cell in notebook.cells:
-        if (label := cell.metadata.get("nbgrader", {}).get("grade_id")) not in sheet.grades:
+        label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
+        if label.startswith("statement-"):
+            heading = cell.source.partition("\n")[0].partition(". ")[2]  # after its number
+        if label not in sheet.grades:
             continue
-        title, verdict = (
-            label,
-            "Commented on" * bool(sheet.comments.get(label, {}).get("manual_comment")),
-        )
+        title = heading if label.startswith(cells.WRITTEN) and heading else label
+        verdict = "See the comment" if sheet.comments.get(label, {}).get("manual_comment") else ""
         for report in reports_in(cell):
             title, verdict = report.title, " ".join(LOOKS[report.status][:2])
         mark = f"{sheet.score_of(label):g} of {sheet.points[label]:g}"

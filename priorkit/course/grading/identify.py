@@ -70,14 +70,14 @@ def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
             if each.label
             else by_id.get(each.id) or by_words.get(cell.words)
         )
-    claimed = {cell.slot for cell in cells}
+    claimed = Counter(cell.slot for cell in cells)
     for cell in cells:
         if cell.slot is None and cell.written.kind == "markdown" and not cell.written.label:
             slot = by_heading.get(_heading(cell.written.source))
             cell.slot = None if slot in claimed else slot
         elif cell.slot and cell.slot.role == "answer" and cell.written.kind != cell.slot.kind:
-            only = sum(other.slot is cell.slot for other in cells) == 1
-            if only:  # as nbgrader does; but a copy may be turned to text to switch it off
+            # As nbgrader does; but one of several copies is turned to text to switch it off.
+            if claimed[cell.slot] == 1:
                 cell.written = replace(cell.written, kind=cell.slot.kind)
             else:
                 cell.slot = None

@@ -12,6 +12,7 @@ from priorkit.course.grading.wording import few, printable
 from priorkit.course.records import MAX_NOTEBOOK_MB, files_in
 
 MAX_FILES = 1_000
+MAX_NOTEBOOKS = 50
 MAX_TOTAL_MB = 200
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 _NOTEBOOK_SUFFIXES = (".json", ".txt", ".ipy", ".py", "")
@@ -52,8 +53,7 @@ def open_submission(folder: Path, papers: Sequence[Paper]) -> Submission:
     sizes = {name: path.stat().st_size for name, path in handed.items()}
     small = {name: path for name, path in handed.items() if sizes[name] <= MAX_NOTEBOOK_MB * 2**20}
     if len(paths) > MAX_FILES or sum(map(sizes.__getitem__, small)) > MAX_TOTAL_MB * 2**20:
-        limit = f"{MAX_FILES:,} files or {MAX_TOTAL_MB} MB"
-        return Submission(attention=[f"Not graded: the submission is over the limit of {limit}."])
+        return _refused(f"{MAX_FILES:,} files or {MAX_TOTAL_MB} MB")
 
     candidates: dict[Paper, list[_Candidate]] = {paper: [] for paper in papers}
     faults: dict[str, str] = {}
@@ -65,13 +65,21 @@ def open_submission(folder: Path, papers: Sequence[Paper]) -> Submission:
             candidates[paper].append(candidate)
         except Unreadable as fault:
             faults[name] = f"{name} {fault}"
+        if sum(map(len, candidates.values())) > MAX_NOTEBOOKS:
+            return _refused(f"{MAX_NOTEBOOKS} notebooks")
     others = {
-        name: small[name] for name in faults if name in small and not _is_named_notebook(name)
+        name: small[name]
+        for name in faults
+        if small.get(name) == folder / name and not _is_named_notebook(name)
     }
     submission = Submission(files=others)
     for paper in papers:
         _choose(submission, paper, candidates[paper], faults)
     return submission
+
+
+def _refused(limit: str) -> Submission:
+    return Submission(attention=[f"Not graded: the submission is over the limit of {limit}."])
 
 
 def _is_named_notebook(name: str) -> bool:

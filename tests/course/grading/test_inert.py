@@ -147,7 +147,8 @@ def test_nothing_runs_in_feedback_or_in_formgrader(room, page):
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1"]
     command += [f"--port={port}", "--port-retries=0", "--IdentityProvider.token=t"]
-    url = f"http://127.0.0.1:{port}/formgrader/submissions/{submission}/?token=t"
+    url = f"http://127.0.0.1:{port}/formgrader/submissions/{submission}/"
+    page.set_extra_http_headers({"Authorization": "token t"})
     with subprocess.Popen(command, cwd=room.root) as server:
         try:
             while server.poll() is None and not _answers(port):

@@ -200,6 +200,8 @@ def room(tmp_path_factory):
         (room.folder("submitted", "link") / "trio.ipynb").symlink_to(
             room.root / "source/trio/trio.ipynb"
         )
+        for number in range(51):
+            room.hand_in("many-notebooks", right, f"{number}.ipynb")
         room.before = digest(room.root / "submitted")
         room.summary = room.grade()
         yield room
@@ -268,6 +270,7 @@ def test_a_doubtful_mark_is_pointed_out(room, student, marks, reason):
         *((student, cause) for student, (_, _, cause) in UNREADABLE.items()),
         ("damaged-beside-blank", "mine.ipynb is cut short"),
         ("huge", "trio.ipynb is 51 MB, over the limit of 50 MB"),
+        ("many-notebooks", "limit of 50 notebooks"),
         ("link", "no file holds it"),
     ],
 )

@@ -67,3 +67,8 @@ def test_forged_outputs_count_as_a_crash(output):
 def test_text_is_cut_and_made_encodable():
     (outcome,) = read_reply(_line([Outcome("raised", detail="\ud800" * 5000)]), 0, 1).outcomes
     assert outcome.detail == "?" * 600
+
+
+def test_a_missing_function_has_nothing_to_say():
+    line = _line([Outcome("missing", detail="the secret input")])
+    assert read_reply(line, 0, 1).outcomes == (Outcome("missing"),)

@@ -81,6 +81,8 @@ def _output(kind: str, parts: dict[str, Any]) -> Output:
 def _outcome(outcome: Any) -> Outcome:
     _require(type(outcome) is Outcome and type(outcome.kind) is str)
     _require(outcome.kind in ("returned", "raised", "delegated", "missing"))
+    if outcome.kind == "missing":  # the judge would quote its detail even for a secret case
+        return Outcome("missing")
     texts: dict[str, Any] = {
         name: _text(getattr(outcome, name)) for name in ("error", "detail", "line", "printed")
     }
