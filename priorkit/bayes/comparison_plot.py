@@ -36,7 +36,10 @@ def _color(row: Row) -> str:
 def _ridge(ax: Axes, x: Array, heights: Array, level: int, color: str, style: str = "-") -> None:
     y = np.minimum(np.nan_to_num(heights, posinf=0), 1.12) * _HEIGHT - level
     ax.fill_between(x, -level, y, color=color, alpha=0.28 if style == "-" else 0.1, linewidth=0)
-    ax.plot(x, y, style, color=color, linewidth=1.5)
+    # A spike runs off the top of its row, and must not look like a plateau.
+    clipped = np.pad(heights > 1.12, 1, constant_values=True)
+    hidden = clipped[:-2] & clipped[1:-1] & clipped[2:]
+    ax.plot(x, np.where(hidden, np.nan, y), style, color=color, linewidth=1.5)
 
 
 def _curve(
@@ -160,11 +163,12 @@ def plot(comparison: Comparison, ax: Axes | None, parameter: int) -> Axes:
     figure, axes = plt.subplots(
         ncols=len(ratios),
         width_ratios=ratios,
-        figsize=(9.2, 1.5 + 0.54 * len(rows)),
+        figsize=(9.2, 1.65 + 0.54 * len(rows)),
         layout="constrained",
         gridspec_kw={"wspace": 0.06},
         squeeze=False,
     )
+    figure.set_layout_engine("constrained", w_pad=0.14, h_pad=0.08)
     first, last = axes[0, 0], axes[0, -1]
     ends = _draw_posteriors(last, comparison, parameter)
     notes = ["Each curve is scaled to its own peak."]

@@ -198,14 +198,14 @@ def _lattice_mean(law: Normal, function: Function) -> float | None:
     For an analytic function, such as a posterior mean, each halving doubles the digits.
     """
     previous = math.inf
-    for per_sd in (2, 4, 8, 16):
+    for per_sd in (2, 4, 8, 16, 32):
         step = law.sd / per_sd
         if abs(law.mu) > 1e6 * step:
             break
         x = step * (round(law.mu / step) + np.arange(-9.0 * per_sd, 9 * per_sd + 1))
         terms = step * law.pdf(x) * function(x)
         total = float(terms.sum())
-        if abs(total - previous) <= 1e-6 * total and terms[0] + terms[-1] <= 1e-12 * total:
+        if abs(total - previous) <= 1e-9 * total and terms[0] + terms[-1] <= 1e-12 * total:
             return total
         previous = total
     return None

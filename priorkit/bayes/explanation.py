@@ -18,7 +18,7 @@ from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.markup import Explanation, code, number
 from priorkit.bayes.models import kernels
 from priorkit.bayes.summary import summarise
-from priorkit.bayes.updating import Derivation, condition
+from priorkit.bayes.updating import Derivation, component_steps
 from priorkit.bayes.values import show
 
 _ROUTES = {
@@ -184,7 +184,7 @@ def _reweighting(
 
 
 def _mixture_steps(prior: Mixture, kernel: kernels.Kernel, posterior: Mixture) -> list[str]:
-    steps = [condition(part, kernel) for part in prior.components]
+    steps = component_steps(prior, kernel)
     fits = [-math.inf if step is None else step.log_evidence() for step in steps]
     pairs = zip(prior.components, posterior.components, strict=True)
     names = [f"{code(old)} → {code(new)}" for old, new in pairs]
@@ -193,7 +193,7 @@ def _mixture_steps(prior: Mixture, kernel: kernels.Kernel, posterior: Mixture) -
     for index in np.flatnonzero((posterior.weights < 0.01) & (prior.weights >= 0.05))[:3]:
         gap = max(fits) - fits[index]
         why = (
-            "the data is impossible under it"
+            "the data is impossible under it, or as good as"
             if gap == math.inf
             else f"the data is {_from_log(gap) if gap < 700 else f'exp({gap:.6g})'} times less "
             "probable under it than under the best component, a prior-data conflict"

@@ -10,6 +10,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Flat
+from priorkit.bayes.distributions.counts import Counts
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.joint import Joint, NormalGamma
 from priorkit.bayes.distributions.mixture import Mixture
@@ -168,7 +169,7 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     if prior._has_atoms or (prior.is_proper and 0.04 * top < ceiling(x, prior.pdf(x)) < 4 * top):
         top = max(top, _draw(ax, prior, x, fill=False, label="prior", **dashed))
     else:
-        label = "prior (rescaled)" if prior.is_proper else "prior (improper, rescaled)"
+        label = "prior (rescaled)" if prior.is_proper else "prior (improper)"
         ax.plot(x, 0.4 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
     likelihood = 0.8 * height * relative(kernel(x))
     ax.plot(
@@ -220,6 +221,7 @@ def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | Non
                 "ncols": 3,
                 "columnspacing": 1,
                 "fontsize": "small",
+                "handlelength": 1.6,
                 "borderaxespad": 0,
             }
         else:
@@ -230,6 +232,8 @@ def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | Non
             }
             top = _draw(ax, law, grid([law]), fill=not order, label=label, linewidth=2.2, **style)
             ax.set_xlabel(ax.get_xlabel() or "value")
+            if isinstance(law, Counts):
+                ax.locator_params(axis="x", integer=True)
         ax.set_ylim(0, max(earlier, 1.08 * top) or 1)
         scale = "" if law.is_proper else " (improper: any scale)"
         ax.set_ylabel("probability" if law.is_discrete else f"density{scale}")

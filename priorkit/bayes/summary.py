@@ -22,10 +22,8 @@ def to_resolution(value: float | None, spread: float) -> str:
     if not 0 < spread < math.inf:
         return f"{value:.6g}"
     decimals = 2 - math.floor(math.log10(spread))
-    if -6 < decimals <= 8 and not 0 < abs(value) < 10.0**-decimals:
-        return f"{value:.{max(decimals, 0)}f}"
-    if abs(value) < 1e-9 * spread and -6 < decimals <= 8:
-        return f"{0:.{max(decimals, 0)}f}"
+    if -6 < decimals <= 8:
+        return f"{value:z.{max(decimals, 0)}f}"
     digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
     return f"{value:.{min(max(digits, 2), 16)}g}"
 

@@ -220,3 +220,11 @@ def test_the_predictive_of_a_users_model():
     assert_allclose(ahead.rvs(2000, rng=0).var(), 2, 0.1)
     with pytest.raises(pk.BayesError, match="no formula"):
         ahead.cdf(2)
+
+
+def test_a_component_in_extreme_conflict_does_not_block_the_rest():
+    prior = pk.Mixture([pk.Uniform(0, 0.2), pk.Uniform(0.6, 1)])
+    posterior = prior.update(pk.NormalMean(sd=1e-6), 0.7)
+    assert_allclose(
+        [*posterior.weights, posterior.mean(), posterior.std()], [0, 1, 0.7, 1e-6], 1e-8
+    )

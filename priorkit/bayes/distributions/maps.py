@@ -12,7 +12,7 @@ import scipy
 
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.functions import vectorized
-from priorkit.bayes.roots import first_reaching
+from priorkit.bayes.roots import crossing, first_reaching
 from priorkit.bayes.values import (
     EPS,
     POSITIVE,
@@ -124,7 +124,14 @@ class _Inverse:
             # A formula that overflows to nan has reached the end that it was heading for.
             return np.where(np.isnan(values), np.where(np.abs(x) > 1, x * np.inf, -np.inf), values)
 
-        return first_reaching(rising, sign * floats(y), *self.domain)
+        targets = sign * floats(y)
+        if targets.ndim or not np.isfinite(targets):
+            return first_reaching(rising, targets, *self.domain)
+
+        def excess(x: float) -> float:
+            return float(np.clip(rising(floats(x)) - targets, -1e308, 1e308))
+
+        return floats(crossing(excess, *self.domain))
 
 
 # Five-point differences, as (offsets, weights): one centred, and one for use next to an end.

@@ -10,6 +10,7 @@ import numpy as np
 from priorkit.bayes.engine.integral import MOST_PANELS, Integral, integrate
 from priorkit.bayes.engine.integrand import Evaluator, Integrand
 from priorkit.bayes.engine.panels import ANTIDERIVATIVE, DEGREE, locate, place
+from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.values import EPS, Array, Values, floats
 
 # Tails are tabulated to this probability; smaller ones are integrated one at a time.
@@ -98,10 +99,15 @@ class Table:
 
     def _far_log_tail(self, x: float, *, upper: bool) -> float:
         end = self.integrand.support[upper]
-        for cap in self.caps:
-            if cap.limit == end and (x >= cap.edge if upper else x <= cap.edge):
-                return float(cap.log_mass + cap.log_share_beyond(floats(x)) - self.log_size)
-        return log_mass_between(self.integrand, *sorted((x, end))) - self.log_size
+        cap = next(cap for cap in self.caps if cap.limit == end)
+        if x < cap.edge if upper else x > cap.edge:
+            try:
+                return log_mass_between(self.integrand, *sorted((x, end))) - self.log_size
+            except AccuracyError:
+                # Just outside a cap there are too few floats, but its power law still holds.
+                if not abs(x - end) < 2**16 * abs(cap.edge - end) < math.inf:
+                    raise
+        return float(cap.log_mass + cap.log_share_beyond(floats(x)) - self.log_size)
 
     def quantile(self, q: Array, *, upper: bool) -> Array:
         """The point with mass q above or below it, for FLOOR <= q <= 1/2."""
