@@ -72,11 +72,14 @@ class Registry:
     def _find(self, kind: str, name: str, known: dict[str, Provided]) -> Provided:
         if name in known:
             return known[name]
-        close = difflib.get_close_matches(name, known, n=1)
-        advice = f"Did you mean {close[0]!r}?" if close else "Is its plugin installed?"
-        raise PriorkitError(
-            " ".join([f"No installed {kind} is named {name!r}.", advice, *map(str, self.problems)])
-        )
+        close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+        sentences = [
+            f"No installed {kind} is named {name!r}.",
+            *(f"Did you mean {each!r}?" for each in close),
+            "If it is from an extra plugin, install that plugin.",
+            *map(str, self.problems),
+        ]
+        raise PriorkitError(" ".join(sentences))
 
 
 def tasks_of(unit: Unit) -> list[AnyExercise | Question]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from priorkit.cli.notices import warn_of_broken_plugins
+from priorkit.teaching.display import say
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -22,8 +23,8 @@ def init(folder: Path, units: tuple[str, ...]) -> None:
 
     warn_of_broken_plugins()
     for note in init_course(folder, units or None) or ["Nothing needed rebuilding."]:
-        click.echo(note)
-    click.echo(f"Hand out the notebooks in {folder / 'release'} and {folder / 'lessons'}.")
+        say(note)
+    say(f"Hand out the notebooks in {folder / 'release'} and {folder / 'lessons'}.")
 
 
 @click.command()
@@ -46,7 +47,7 @@ def demo(folder: Path | None, students: int, unit: str) -> None:
 
     warn_of_broken_plugins()
     for message in run_demo(folder or free_folder(), unit, students):
-        click.echo(message)
+        say(message)
 
 
 COMMANDS = [demo, init]

@@ -12,6 +12,7 @@ from priorkit import catalogue
 from priorkit.cli.notices import warn_of_broken_plugins
 from priorkit.course.settings import Limits
 from priorkit.registry import installed
+from priorkit.teaching.display import say
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -30,7 +31,7 @@ def lab(arguments: tuple[str, ...], no_open: bool) -> None:
     folder = Path(arguments[0] if named else "." if here_already else "priorkit-lab")
     warn_of_broken_plugins()
     for path in write_lab(folder):
-        click.echo(f"Wrote {path}")
+        say(f"Wrote {path}")
     if no_open:
         return
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]
@@ -72,7 +73,7 @@ def check(notebook: Path, as_json: bool, seconds: int) -> None:
         )
     else:
         for text in [*result.cell_errors, *(report.text() for report in result.reports)]:
-            click.echo(text)
+            say(text)
         click.echo(f"\n{score:g} of {points:g} points on the public cases.")
     sys.exit(0 if result.passed else 1)
 
@@ -89,7 +90,7 @@ def list_units(style: str | None) -> None:
         click.echo(json.dumps({"units": catalogue.as_data(registry.units), "problems": problems}))
     else:
         render = catalogue.as_markdown if style == "markdown" else catalogue.as_text
-        click.echo(render(registry.units))
+        say(render(registry.units))
 
 
 COMMANDS = [lab, check, list_units]

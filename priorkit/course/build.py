@@ -8,8 +8,8 @@ from nbformat import NotebookNode
 
 from priorkit.course import files
 from priorkit.course.layout import CONFIG_NAME, Course
-from priorkit.course.merge import digests, merge
-from priorkit.course.release import refuse_lost_marks, release
+from priorkit.course.merge import as_generated, merge, stamped
+from priorkit.course.release import refuse_lost_marks, refuse_stray_solutions, release
 from priorkit.course.settings import FILE_NAME, FORMAT_VERSION, AssignmentSettings, Limits
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed, tasks_of
@@ -42,6 +42,7 @@ _IGNORED = """\
 # The seed is secret, and so are students' work and marks.
 .priorkit/*
 !.priorkit/generated.json
+*-autograder.zip
 gradebook.db*
 autograded/
 earlier/
@@ -64,34 +65,38 @@ def init_course(root: Path, units: Sequence[str] | None = None) -> list[str]:
     _write_configuration(root)
     state_file = Course(root).state / "generated.json"
     state = files.read_state(state_file)
-    seen, generated = state.setdefault("units", []), state.setdefault("notebooks", {})
+    seen, lessons = state.get("units", []), set(state.get("lessons", []))
+    listed = Course(root).settings.assignments.values()
+    if listed and "units" not in state:  # copied or written by hand: its choice stands
+        seen = [unit.name for unit in offered]
+        used = {name for assignment in listed for name in assignment.exercises}
+        lessons = {unit.name for unit in offered if used & {task.name for task in tasks_of(unit)}}
     new = [unit for unit in chosen if units is not None or unit.name not in seen]
+    lessons |= {unit.name for unit in new}
     _list_assignments(Course(root), new)
 
     course, notes = Course(root), list[str]()
     wanted = {
         root / "lessons" / f"{unit.name}.ipynb": lesson_notebook(unit)
         for unit in offered
-        if unit.examples
-        and (unit.name in {each.name for each in new} or f"lessons/{unit.name}.ipynb" in generated)
+        if unit.examples and unit.name in lessons
     }
     sources = {name: _source_path(course, name) for name in course.settings.assignments}
     for name, assignment in course.settings.assignments.items():
-        known = generated.get(_label(course, sources[name]), {})
-        if notebook := _assignment(assignment, known, sources[name].exists(), notes):
+        if notebook := _assignment(assignment, sources[name], notes):
             wanted[sources[name]] = notebook
     updates = {
         path: update
         for path, notebook in wanted.items()
-        if (update := _updated(course, path, notebook, generated, notes))
+        if (update := _updated(course, path, stamped(notebook), notes))
     }
     for name, path in sources.items():
         refuse_lost_marks(course, name, updates.get(path) or files.read_notebook(path))
+        refuse_stray_solutions(course, name)
 
     for path, notebook in updates.items():
         files.write_notebook(path, notebook)
-        generated[_label(course, path)] = digests(wanted[path])
-    state["units"] = sorted({*seen, *(unit.name for unit in offered)})
+    state.update(units=sorted({*seen, *(unit.name for unit in offered)}), lessons=sorted(lessons))
     files.write_state(state_file, state)
     for assignment in course.settings.assignments.values():
         notes += release(course, assignment)
@@ -128,19 +133,16 @@ def _source_path(course: Course, name: str) -> Path:
     return course.folder("source", name) / f"{name}.ipynb"
 
 
-def _label(course: Course, path: Path) -> str:
-    return path.relative_to(course.root).as_posix()
-
-
 def _assignment(
-    assignment: AssignmentSettings, known: dict[str, str], built: bool, notes: list[str]
+    assignment: AssignmentSettings, source: Path, notes: list[str]
 ) -> NotebookNode | None:
     """The assignment as generated now, or None if it is built and its plugin has since gone."""
     for name in assignment.exercises:
         try:
             installed().task(name)
         except PriorkitError as error:
-            if not (built and f"statement-{name}" in known):
+            built = as_generated(files.read_notebook(source)) if source.exists() else {}
+            if f"statement-{name}" not in built:
                 raise PriorkitError(
                     f"{FILE_NAME}, [assignments.{assignment.name}]: {error}"
                 ) from error
@@ -155,24 +157,20 @@ def _assignment(
 
 
 def _updated(
-    course: Course,
-    path: Path,
-    notebook: NotebookNode,
-    generated: dict[str, dict[str, str]],
-    notes: list[str],
+    course: Course, path: Path, notebook: NotebookNode, notes: list[str]
 ) -> NotebookNode | None:
     """What to write at `path`, or None to leave it alone."""
-    label = _label(course, path)
     if not path.exists():
         return notebook
-    if list(generated.get(label, {}).items()) == list(digests(notebook).items()):
+    label, current = path.relative_to(course.root).as_posix(), files.read_notebook(path)
+    if not as_generated(current):
+        notes.append(
+            f"Left {label} as it is: priorkit did not write it. For priorkit's version, move "
+            "it out of the course and run this again."
+        )
         return None
-    current = files.read_notebook(path)
-    if label not in generated:
-        if digests(current) == digests(notebook):
-            return current
-        notes.append(f"Left {label} as it is: priorkit did not write it.")
+    if list(as_generated(current).items()) == list(as_generated(notebook).items()):
         return None
-    merged, kept = merge(current, notebook, generated[label], label)
+    merged, kept = merge(current, notebook, label)
     notes += [f"Kept your edited cell {cell!r} in {label}, not the new one." for cell in kept]
     return merged

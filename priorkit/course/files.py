@@ -15,8 +15,11 @@ STATE_VERSION = 1
 def write_text(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8", newline="\n")
-    partial.replace(path)
+    try:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_notebook(path: Path, notebook: NotebookNode) -> None:
@@ -34,7 +37,12 @@ def read_notebook(path: Path) -> NotebookNode:
 def read_state(path: Path) -> dict[str, Any]:
     state: dict[str, Any] = {"version": STATE_VERSION}
     if path.exists():
-        state = json.loads(path.read_text(encoding="utf-8"))
+        try:
+            state = json.loads(path.read_bytes())
+        except ValueError as error:
+            raise PriorkitError(
+                f"{path} is damaged. Delete it and run this again; it holds none of your work."
+            ) from error
     if state["version"] > STATE_VERSION:
         raise PriorkitError(f"{path} was written by a later priorkit. Upgrade priorkit.")
     return state

@@ -1,10 +1,12 @@
 """`priorkit check`: run a notebook afresh, and collect its reports on the public cases."""
 
+import asyncio
 import os
 import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
@@ -17,7 +19,11 @@ from priorkit.teaching import cells
 from priorkit.teaching.assignment import check_call
 from priorkit.teaching.report import Report, Status, reports_in
 
-_CHECK = re.compile(r'^pk\.check\(\w+, exercise="(\w+)", points=([\d.]+)\)', re.MULTILINE)
+_CHECK = re.compile(
+    r"""^pk\.check\(\s*\w+,\s*exercise=["'](\w+)["'],\s*points=([\d.]+),?\s*\)""", re.MULTILINE
+)
+_WORTH = re.compile(r"(\w+)=([\d.]+)")
+_GRACE_SECONDS = 3
 _DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
 
 
@@ -52,17 +58,20 @@ def rehearse(path: Path, seconds: int) -> Rehearsal:
 
 
 def _checks(notebook: NotebookNode) -> dict[str, tuple[float, NotebookNode]]:
-    """Each exercise's points and check cell. An answer whose check is gone gets a new one."""
+    """Each exercise's points and check cell. An exercise whose check is gone gets a new one."""
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     checks = {
         name: (float(points), cell) for cell in code for name, points in _CHECK.findall(cell.source)
     }
     known = {each.name: each.points for unit in installed().units for each in unit.unit.exercises}
-    for name in (name for cell in code for name in _DEFINITION.findall(cell.source)):
-        if name in known and name not in checks:
-            source = f"import priorkit as pk\n{check_call(name, known[name])}"
+    defined = [name for cell in code for name in _DEFINITION.findall(cell.source) if name in known]
+    summaries = [cell.source for cell in code if cell.source.startswith("pk.progress(")]
+    assigned = {name: float(points) for name, points in _WORTH.findall(" ".join(summaries))}
+    for name, points in ({name: known[name] for name in defined} | assigned).items():
+        if name not in checks:
+            source = f"import priorkit as pk\n{check_call(name, points)}"
             notebook.cells.append(cells.code(f"added-{name}", source))
-            checks[name] = (known[name], notebook.cells[-1])
+            checks[name] = (points, notebook.cells[-1])
     return checks
 
 
@@ -80,11 +89,24 @@ def _run(notebook: NotebookNode, folder: Path, seconds: int) -> bool:
         shutdown_kernel="immediate",
         resources={"metadata": {"path": str(folder)}},
     )
+    deadlines: list[asyncio.TimerHandle] = []
+
+    def set_deadline(**_: Any) -> None:
+        """A loop around a bare `except:` swallows the interrupt, and would never end."""
+        while deadlines:
+            deadlines.pop().cancel()
+        kill = client.km.provisioner.process.kill  # type: ignore[union-attr]
+        deadlines.append(asyncio.get_running_loop().call_later(seconds + _GRACE_SECONDS, kill))
+
+    client.on_cell_execute = set_deadline
     environment = {name: text for name, text in os.environ.items() if name != "NBGRADER_EXECUTION"}
     try:
         client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except DeadKernelError:
         return True
+    finally:
+        for deadline in deadlines:
+            deadline.cancel()
     return False
 
 
@@ -94,7 +116,7 @@ def _report(name: str, points: float, cell: NotebookNode, stopped: bool) -> Repo
     error = next((output for output in cell.outputs if output.output_type == "error"), None)
     status: Status
     if error is None and stopped:
-        status, message = "crashed", "Python stopped at or before this check."
+        status, message = "crashed", "Python crashed or hung at or before this check."
     elif error is None:
         status, message = "not-attempted", "The check did not run."
     elif error.ename == "KeyboardInterrupt":

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.api import Assignment, Grade, Gradebook
+from nbgrader.api import Assignment, Grade, Gradebook, GradeCell
 from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.utils import find_all_files
 
 from priorkit.course.files import read_state, write_state
 from priorkit.course.layout import Course
@@ -52,6 +53,18 @@ def refuse_lost_marks(course: Course, name: str, source: NotebookNode) -> None:
                     )
 
 
+def refuse_stray_solutions(course: Course, name: str) -> None:
+    """nbgrader hands out every support file as it is, backups and exports of the source too."""
+    for path in find_all_files(
+        course.folder("source", name), [*course.directory.ignore, "*.ipynb"]
+    ):
+        if b"BEGIN SOLUTION" in Path(path).read_bytes():
+            raise PriorkitError(
+                f"{path} holds solutions, and would be released as it is. Move it out of that "
+                "folder. Nothing was changed."
+            )
+
+
 def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
     """Release an assignment again if its source has changed, and say what was done."""
     name, path = assignment.name, course.state / "released.json"
@@ -60,8 +73,14 @@ def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
     source, target = course.folder("source", name), course.folder("release", name)
     with course.gradebook() as gradebook:
         stored = _stored(gradebook, name)
-        worth = _worth(stored) if stored else {}
-    if not worth or not target.exists() or last.get("source") != _digest(source):
+        known = bool(stored and stored.notebooks)
+        _rescale(gradebook, last.pop("marks", {}))  # left by an interrupted run
+        stale = not known or not target.exists() or last.get("source") != _digest(source)
+        if stale:
+            # nbgrader forgets what the marks were out of, so note that first.
+            last["marks"] = _marks(gradebook, stored) if stored else {}
+            write_state(path, state)
+    if stale:
         kept = _generate(course, name, keep_old=last.get("release") != _digest(target))
         last.update(source=_digest(source), release=_digest(target))
         yield f"Released {name}." + f" Its earlier release is kept in {kept}." * bool(kept)
@@ -70,23 +89,34 @@ def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
     due = assignment.due and assignment.due.isoformat()
     with course.gradebook() as gradebook:
         stored = gradebook.find_assignment(name)
-        if due != last.get("due") or (due and not worth):
+        if due != last.get("due") or (due and not known):
             stored.duedate, last["due"] = assignment.due, due
             yield f"{name} is due at {assignment.due} UTC." if due else f"{name} has no due date."
-        for cell_id, points in _worth(stored).items():
-            if worth.get(cell_id, points) not in (points, 0):
-                _rescale(gradebook, cell_id, points / worth[cell_id])
         gradebook.db.commit()
+        _rescale(gradebook, last.pop("marks", {}))
     write_state(path, state)
 
 
-def _worth(assignment: Assignment) -> dict[str, float]:
-    return {cell.id: cell.max_score for each in assignment.notebooks for cell in each.grade_cells}
+def _marks(gradebook: Gradebook, assignment: Assignment) -> dict[str, Any]:
+    """For each graded cell's id: its points, and the automatic marks by their ids."""
+    scores = gradebook.db.query(Grade.id, Grade.auto_score).filter(Grade.auto_score > 0)
+    return {
+        cell.id: (cell.max_score, dict(scores.filter(Grade.cell_id == cell.id).all()))
+        for notebook in assignment.notebooks
+        for cell in notebook.grade_cells
+    }
 
 
-def _rescale(gradebook: Gradebook, cell_id: str, factor: float) -> None:
-    for grade in gradebook.db.query(Grade).filter(Grade.cell_id == cell_id):
-        grade.auto_score = grade.auto_score and round(grade.auto_score * factor, 2)
+def _rescale(gradebook: Gradebook, marks: dict[str, Any]) -> None:
+    """Put `marks` on their cells' present scale. Doing so twice changes nothing more."""
+    for cell_id, (points, scores) in marks.items():
+        cell = gradebook.db.get(GradeCell, cell_id)
+        if cell is None or points in (0, cell.max_score):
+            continue
+        for grade in gradebook.db.query(Grade).filter(Grade.cell_id == cell_id):
+            if grade.id in scores and grade.auto_score == scores[grade.id]:
+                grade.auto_score = round(grade.auto_score * cell.max_score / points, 2)
+    gradebook.db.commit()
 
 
 def _digest(folder: Path) -> str:

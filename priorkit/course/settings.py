@@ -6,6 +6,7 @@ import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from priorkit.errors import PriorkitError
 FILE_NAME = "priorkit.toml"
 FORMAT_VERSION = 1
 _ASSIGNMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
+# TOML's own dates need seconds and leading zeros, which people leave out, so they are read as text.
+_BARE_DUE = re.compile(r"(?im)^([ \t]*due[ \t]*=[ \t]*)(\d[^#\r\n\"']*)")
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,14 @@ def read_settings(path: Path) -> Settings:
 
 def parse_settings(text: str) -> Settings:
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(_BARE_DUE.sub(r'\1"\2"', text))
     except tomllib.TOMLDecodeError as error:
-        raise PriorkitError(f"{FILE_NAME} is not valid TOML: {error}.") from error
+        number = re.search(r"at line (\d+)", str(error))
+        line = "\n    " + text.split("\n")[int(number[1]) - 1].strip() if number else ""
+        raise PriorkitError(
+            f"{FILE_NAME} is not valid TOML: {error}.{line}\n"
+            'Names and text go in straight "quotes", with commas between the items of a list.'
+        ) from error
     table = _known_keys(table, ["version", "assignments", *_LIMITS], "the top level")
     if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
         raise PriorkitError(
@@ -129,11 +137,12 @@ def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:
 def _due(value: Any, where: str) -> dt.datetime:
     """A date alone means the end of that day; no offset means this machine's time zone."""
     if isinstance(value, str):
-        text = value.strip()
-        try:
+        text = re.sub(r"\s*(UTC|GMT)$", "Z", value.strip().upper().replace("/", "-"))
+        text = re.sub(r"(?<=[ T])(\d\d?)[.,H](\d\d)\b", r"\1:\2", text)  # 17.30, 17h30
+        text = re.sub(r"(?<![\d.])\d(?!\d)", r"0\g<0>", text)
+        text = re.sub(r"\s+(?=[+-])", "", text)
+        with suppress(ValueError):
             value = (dt.date if len(text) <= 10 else dt.datetime).fromisoformat(text)
-        except ValueError:
-            value = text
     if type(value) is dt.date:
         value = dt.datetime.combine(value, dt.time(23, 59, 59))
     if not isinstance(value, dt.datetime):

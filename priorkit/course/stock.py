@@ -1,10 +1,13 @@
 """What a course's `nbgrader_config.py` sets up, so that nbgrader's own commands grade soundly."""
 
+import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from priorkit.course.layout import Course, put_alembic_on_path
+from priorkit.course.settings import Limits
+from priorkit.errors import PriorkitError
 from priorkit.teaching.check import SEED_FILE_VARIABLE
 
 if TYPE_CHECKING:
@@ -31,4 +34,10 @@ def configure(config: "Config", config_file: str) -> None:
     put_alembic_on_path()
     config.CourseDirectory.root = str(course.root)
     config.Autograde.autograde_preprocessors = list(_AUTOGRADE_STEPS)
-    config.Execute.timeout = max(1, round(course.settings.limits.exercise_seconds))
+    try:
+        seconds = course.settings.limits.exercise_seconds
+    except PriorkitError as error:
+        # If this raised, nbgrader would drop the whole configuration and grade without it.
+        seconds = Limits.notebook_seconds
+        logging.getLogger(__name__).warning("%s\nMeanwhile a cell may take %g s.", error, seconds)
+    config.Execute.timeout = max(1, round(seconds))

@@ -1,6 +1,7 @@
 """What students call in a notebook: `check`, `hint`, `solved` and `progress`."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from html import escape
@@ -39,8 +40,8 @@ def check(
         GraderError: The exercise itself is at fault, so there is no mark.
     """
     name = exercise or _name_of(function)
-    if exercise is None and name not in _practices:
-        installed().exercise(name)  # a mistyped name is the caller's to fix, not a grader error
+    if exercise is None:
+        _require(name)  # a mistyped name is the caller's to fix, not a grader error
     try:
         report = _graded(function, name) if _grading() else _practised(function, name)
     except (PriorkitError, OSError) as error:
@@ -49,6 +50,7 @@ def check(
         report = replace(report, points=float(points))
     publish(*report.bundle())
     if report.score is None:
+        _latest.pop(name, None)
         raise GraderError(report.message)
     if not _grading():
         _latest[name] = report
@@ -64,6 +66,8 @@ def hint(function: Callable[..., Any] | str) -> None:
     hints = _practice(name).hints
     shown = _hints_shown[name] = min(_hints_shown.get(name, 0) + 1, len(hints))
     lines = [f"Hint {n} of {len(hints)}: {text}" for n, text in enumerate(hints[:shown], 1)]
+    if not hints:
+        lines.append("This exercise has no hints.")
     if shown < len(hints):
         lines.append("Run this again for the next hint.")
     html = panel("".join(map(paragraph, lines)), "#56b4e9")
@@ -76,12 +80,13 @@ def solved(exercise: str) -> bool:
 
 
 def progress(**points: float) -> None:
-    """Sum up the latest check of each exercise, given as `name=points`."""
+    """Sum up the latest check of each exercise, given as `name=points`, or of all checked."""
     if _grading():
         return
+    points = points or {name: report.points for name, report in _latest.items()}
     rows = []
     for name, worth in points.items():
-        report = _latest.get(name)
+        report = replace(_latest[name], points=worth) if name in _latest else None
         mark, words, _ = LOOKS[report.status] if report else ("○", "Not checked yet", "")
         rows.append((f"{mark} {name}", words, (report and report.score) or 0.0, worth))
     total = (
@@ -110,7 +115,22 @@ def _name_of(function: Callable[..., Any]) -> str:
         raise TypeError(
             f"Pass the function itself, as in check(my_function), not a {type(function).__name__}."
         )
-    return str(getattr(function, "__name__", function))
+    # A lambda, a partial or a decorator's wrapper goes by the variable that holds it.
+    own = str(getattr(function, "__name__", type(function).__name__))
+    held = [name for name, value in vars(sys.modules["__main__"]).items() if value is function]
+    known = {*_practices, *(e.name for each in installed().units for e in each.unit.exercises)}
+    return next((name for name in [*held, own] if name in known), own)
+
+
+def _require(name: str) -> None:
+    try:
+        if name not in _practices:
+            installed().exercise(name)
+    except PriorkitError as error:
+        raise PriorkitError(
+            f"{error} If your assignment has a cell that loads its checks, run that first. If your "
+            'function has another name, use pk.check(function, "NAME") or pk.hint("NAME").'
+        ) from None
 
 
 def _grading() -> bool:
@@ -118,6 +138,7 @@ def _grading() -> bool:
 
 
 def _practice(name: str) -> Practice:
+    _require(name)
     if name not in _practices:
         _practices[name] = make_practice(installed().exercise(name))
     return _practices[name]

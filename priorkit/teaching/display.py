@@ -15,6 +15,7 @@ Bundle = tuple[dict[str, str], dict[str, Any]]
 
 _SCREEN_DPI = 96
 _SHARPNESS = 1.5
+_PLAIN_MARKS = str.maketrans("✓✗○", "+xo")
 
 
 def in_notebook() -> bool:
@@ -28,7 +29,15 @@ def publish(data: dict[str, str], metadata: dict[str, Any] | None = None) -> Non
 
         display(data, metadata=metadata, raw=True)
     else:
-        print(data["text/plain"])
+        say(data["text/plain"])
+
+
+def say(text: str) -> None:
+    """Print, also where the output is not UTF-8, such as a pipe on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if not encoding.lower().startswith("utf"):
+        text = text.translate(_PLAIN_MARKS)
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 def house_style() -> AbstractContextManager[None]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook
+from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook, say
 from priorkit.teaching.example import Results, Slider
 
 if TYPE_CHECKING:
@@ -26,14 +26,19 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
     Each keyword puts a control on that parameter: `(low, high, step)`, or a list of choices.
     The figures are ordinary outputs, so they stay in the notebook when no kernel is running.
     """
+    defaults = inspect.signature(function).parameters
+    for name, slider in sliders.items():
+        if name not in defaults or defaults[name].default is inspect.Parameter.empty:
+            raise TypeError(f"The slider {name!r} needs a parameter {name} with a default value.")
+        if not isinstance(slider, list) and np.shape(slider) != (3,):
+            raise TypeError(f"Give the slider {name!r} as (low, high, step) or a list of choices.")
     if not in_notebook():
         for data, _ in _outputs(function, {}):
-            print(data["text/plain"])
+            say(data["text/plain"])
         return
     import ipywidgets
     from IPython.display import display
 
-    defaults = inspect.signature(function).parameters
     controls = {name: _control(name, defaults[name].default, s) for name, s in sliders.items()}
     outputs = _outputs(function, {})
     if controls:
@@ -76,6 +81,8 @@ def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> l
     from IPython.core.formatters import DisplayFormatter
 
     results, figures, printed = run(function, settings)
+    if not isinstance(results, Mapping):
+        results = {} if results is None else {"result": results}
     texts = {label: _text(value) for label, value in results.items()}
     rows = {label: text for label, text in texts.items() if text is not None}
     return [
@@ -119,12 +126,15 @@ def _control(name: str, default: Any, slider: Slider) -> Any:
         "style": {"description_width": "11em"},
         "layout": {"width": "36em"},
     }
+    # A student may type a default that the control does not reach; it must not be changed.
     if isinstance(slider, list):
+        slider = slider if default in slider else [*slider, default]
         if isinstance(default, str | bool):
             return ipywidgets.Dropdown(options=slider, **common)
         options = [(_text(choice), choice) for choice in slider]
         return ipywidgets.SelectionSlider(options=options, continuous_update=False, **common)
     low, high, step = slider
+    low, high = min(low, default), max(high, default)
     span = {"min": low, "max": high, "step": step, "continuous_update": False}
     if all(isinstance(number, int) for number in (*slider, default)):
         return ipywidgets.IntSlider(**span, **common)

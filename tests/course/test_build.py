@@ -1,11 +1,13 @@
 """`priorkit init`, run again and again on a course that is in use."""
 
 import datetime as dt
+import json
+import shutil
 
 import nbformat
 import pytest
 
-from priorkit.course import files
+from priorkit.course import files, release
 from priorkit.course.build import init_course
 from priorkit.course.layout import Course
 from priorkit.course.settings import parse_settings
@@ -169,3 +171,109 @@ def test_a_date_alone_means_the_end_of_that_day():
     settings = parse_settings("[assignments.one]\nexercises = ['a']\nDue = '2027-03-01'")
     local = settings.assignments["one"].due.replace(tzinfo=dt.UTC).astimezone()
     assert local.replace(tzinfo=None) == dt.datetime(2027, 3, 1, 23, 59, 59)
+
+
+def resave(course, change):
+    notebook = files.read_notebook(course.root / SOURCE)
+    change(notebook)
+    (course.root / SOURCE).write_text(json.dumps(notebook))
+
+
+def renumber(notebook):  # as nbstripout does
+    for number, cell in enumerate(notebook.cells):
+        cell.id = str(number)
+
+
+def drop_ids(notebook):  # as tools that predate cell ids do
+    notebook.nbformat_minor = 4
+    for cell in notebook.cells:
+        del cell["id"]
+
+
+@pytest.mark.parametrize("change", [renumber, drop_ids])
+def test_a_rebuild_knows_cells_that_have_lost_their_ids(sample_course, change):
+    edit(sample_course, "statement-sample_why", " Be brief.")
+    before = [cell.source for cell in cells_of(sample_course, SOURCE).values()]
+    resave(sample_course, change)
+    configure(sample_course, extra="points = {sample_mean = 10}")
+    released = cells_of(sample_course, RELEASE)
+    assert len(released) == len(before)
+    assert released["check-sample_mean"].metadata.nbgrader.points == 10
+    assert released["statement-sample_why"].source.endswith("Be brief.")
+
+
+def test_a_rebuild_keeps_the_order_of_moved_cells(sample_course):
+    resave(sample_course, lambda notebook: notebook.cells.insert(0, notebook.cells.pop(1)))
+    before = list(cells_of(sample_course, SOURCE))
+    configure(sample_course, extra="points = {sample_mean = 10}")
+    assert list(cells_of(sample_course, RELEASE)) == before
+
+
+def test_the_file_sets_the_points_of_an_edited_check(sample_course):
+    edit(sample_course, "check-sample_mean", "  # mine")
+    configure(sample_course, extra="points = {sample_mean = 10}")
+    check = cells_of(sample_course, RELEASE)["check-sample_mean"]
+    assert check.metadata.nbgrader.points == 10
+    assert check.source.endswith("points=10)  # mine")
+
+
+def test_a_copy_without_its_hidden_folder_rebuilds(sample_course):
+    edit(sample_course, "statement-sample_why", " Be brief.")
+    shutil.rmtree(sample_course.state)
+    configure(sample_course, extra="points = {sample_mean = 10}")
+    assert list(Course(sample_course.root).settings.assignments) == ["sample"]
+    released = cells_of(sample_course, RELEASE)
+    assert released["check-sample_mean"].metadata.nbgrader.points == 10
+    assert released["statement-sample_why"].source.endswith("Be brief.")
+
+
+@pytest.mark.parametrize("step", ["_convert", "_rescale"])
+def test_an_interrupted_rebuild_rescales_marks_once(marked, monkeypatch, step):
+    function = getattr(release, step)
+
+    def then_interrupt(*arguments):
+        function(*arguments)
+        if arguments[-1]:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(release, step, then_interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            configure(marked, extra="points = {sample_mean = 8}")
+    init_course(marked.root)
+    assert total(marked) == (6 + 2, 8 + 3)
+
+
+@pytest.mark.parametrize("name", ["sample.ipynb.bak", "old/sample.py"])
+def test_a_stray_copy_of_the_solutions_is_not_released(sample_course, name):
+    stray = sample_course.root / "source/sample" / name
+    files.write_text(stray, (sample_course.root / SOURCE).read_text())
+    with pytest.raises(PriorkitError, match="holds solutions"):
+        init_course(sample_course.root)
+    assert not (sample_course.root / "release/sample" / name).exists()
+
+
+def test_a_damaged_state_file_is_named(sample_course):
+    (sample_course.state / "generated.json").write_text("<<<<<<< HEAD")
+    with pytest.raises(PriorkitError, match=r"generated\.json is damaged"):
+        init_course(sample_course.root)
+
+
+@pytest.mark.parametrize(
+    "due",
+    [
+        "2027-03-01 09:05+01:00",
+        "2027-3-1 9:05 +01:00  # Monday",
+        "'2027/03/01 08:05 UTC'",
+        "2027-03-01T08:05:00Z",
+        "2027-03-01 9.05+01:00",
+    ],
+)
+def test_a_due_date_is_read_as_people_type_it(due):
+    settings = parse_settings(f"[assignments.one]\r\nexercises = ['a']\r\ndue = {due}\r\n")
+    assert settings.assignments["one"].due == dt.datetime(2027, 3, 1, 8, 5)
+
+
+def test_a_line_that_is_not_toml_is_quoted():
+    with pytest.raises(PriorkitError, match=r"exercises = \[a, b\]"):
+        parse_settings("[assignments.one]\nexercises = [a, b]\n")

@@ -56,3 +56,10 @@ def test_a_fault_in_the_plugin_leaves_the_exercise_unmarked(sample_course, sampl
     with sample_course.gradebook() as gradebook:
         grade = gradebook.find_grade("check-sample_mean", "sample", "sample", "ada")
         assert (grade.auto_score, grade.needs_manual_grade) == (None, True)
+
+
+def test_a_typo_in_the_settings_does_not_switch_off_sound_marking(sample_course, caplog):
+    (sample_course.root / "priorkit.toml").write_text("due = soon")
+    steps = Course(sample_course.root).config.Autograde.autograde_preprocessors
+    assert "priorkit.course.stock_marks.SaveReportedGrades" in steps
+    assert "due = soon" in caplog.text

@@ -100,3 +100,17 @@ def test_an_exercise_that_needs_its_plugin_is_refused(add_plugin, sample_plugin,
     with pytest.raises(PriorkitError, match="'sample_mean' cannot be released"):
         init_course(tmp_path, ["sample"])
     assert not (tmp_path / "release").exists()
+
+
+def test_check_misses_no_exercise_whose_cells_were_deleted(sample_course, tmp_path):
+    release = files.read_notebook(Path("release/sample/sample.ipynb"))
+    release.cells = [cells.code("progress", release.cells[-1].source)]
+    exit_code, result = check(release, tmp_path)
+    assert (exit_code, result["score"], result["points"]) == (1, 0, 4)
+
+
+def test_check_ends_a_loop_that_swallows_the_interrupt(sample_plugin, tmp_path):
+    loop = "import time\nwhile True:\n    try: time.sleep(1)\n    except: pass"
+    notebook = cells.notebook([cells.code("loop", loop), cells.code("mine", RIGHT)])
+    exit_code, result = check(notebook, tmp_path, "--seconds", "1")
+    assert (exit_code, result["exercises"][0]["status"]) == (1, "crashed")

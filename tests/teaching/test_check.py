@@ -1,5 +1,7 @@
 """`check` and `hint`, called as a student calls them."""
 
+import functools
+import io
 import logging
 import sys
 import warnings
@@ -12,6 +14,7 @@ import pytest
 import priorkit as pk
 from priorkit.registry import installed
 from priorkit.teaching import check as checking
+from priorkit.teaching.explore import _control
 from priorkit.teaching.key import make_key
 from priorkit.teaching.picture import overlay
 from priorkit.teaching.practice import make_practice
@@ -204,3 +207,38 @@ def test_the_picture_holds_both_curves_and_only_when_they_differ():
     np.testing.assert_allclose(expected.get_ydata(), (2 + np.arange(21)) / 30)
     np.testing.assert_allclose(given.get_ydata(), np.arange(21) / 20)
     assert overlay(right, practice) is None
+
+
+def test_a_wrapped_answer_goes_by_its_variable(monkeypatch, capsys):
+    answer = functools.partial(right)
+    with pytest.raises(pk.PriorkitError, match="has another name"):
+        pk.check(answer)
+    monkeypatch.setattr(sys.modules["__main__"], "sample_mean", answer, raising=False)
+    assert pk.check(answer) == 4
+    pk.hint(answer)
+    assert "Which family" in capsys.readouterr().out
+
+
+def test_progress_counts_at_the_assignments_points(capsys):
+    pk.check(right, "sample_mean")
+    pk.progress(sample_mean=10)
+    assert "10 of 10 points" in capsys.readouterr().out
+    pk.progress()
+    assert "1 of 1 exercises solved: 4 of 4 points" in capsys.readouterr().out
+
+
+def test_a_report_prints_on_a_terminal_that_is_not_utf8(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    pk.check(lambda a, b, k, n: right(a, b, k, n) if n else "θ", "sample_mean")
+    lines = sys.stdout.buffer.getvalue().decode("cp1252").splitlines()
+    assert lines[-2:] == ["  + ordinary counts (3)", "  x no flips (1)"]
+
+
+def test_explore_takes_a_lesson_as_students_edit_it(capsys):
+    pk.explore(lambda heads=7: None, heads=(0, 20, 1))
+    pk.explore(lambda heads=7: heads / 20)
+    assert capsys.readouterr().out == "result: 0.35\n"
+    with pytest.raises(TypeError, match="needs a parameter tails"):
+        pk.explore(lambda heads=7: None, tails=(0, 20, 1))
+    assert _control("heads", 70, (0, 20, 1)).value == 70
+    assert _control("flips", 70, [10, 100]).value == 70
