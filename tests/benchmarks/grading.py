@@ -56,7 +56,7 @@ def run(root, command):
             time.sleep(0.02)
         if process.returncode:
             log.seek(0)
-            raise subprocess.SubprocessError(log.read().decode())
+            raise subprocess.SubprocessError(log.read().decode()[-2000:])
     return peak
 
 

@@ -89,7 +89,11 @@ class Assignment:
             try:
                 installed().exercise(exercise)
             except PriorkitError as error:
-                raise PriorkitError(f"{name} cannot be graded. {error}") from error
+                cause = (
+                    f"{name} cannot be graded: the plugin that provides {exercise!r} is not "
+                    "installed. Install it again."
+                )
+                raise PriorkitError(" ".join([cause, *map(str, installed().problems)])) from error
         return assignment
 
     @property
