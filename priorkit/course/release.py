@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import logging.handlers
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ def refuse_lost_marks(course: Course, name: str, source: NotebookNode) -> None:
     """Once there are marks, the cells must stay, and so must the worth of any marked by hand."""
     grading = [cell.metadata.get("nbgrader", {}) for cell in source.cells]
     kinds = ("grade", "solution", "locked", "task")
-    wanted = {each["grade_id"]: each for each in grading if any(map(each.get, kinds))}
+    wanted = {each.get("grade_id", ""): each for each in grading if any(map(each.get, kinds))}
     with course.gradebook() as gradebook:
         stored = _stored(gradebook, name)
         if stored is None or not stored.num_submissions:
@@ -155,7 +156,7 @@ def _convert(course: Course, name: str) -> None:
     try:
         GenerateAssignment(directory, config=course.config, force=True, log=log).start()
     except NbGraderException as error:
-        causes = [record.getMessage().strip().splitlines()[-1] for record in errors.buffer]
-        raise PriorkitError(
-            f"nbgrader could not release {name}: {' '.join(causes[:2]) or error}"
-        ) from error
+        # nbgrader logs the cause, often as a whole traceback, and raises only "see the log".
+        logged = errors.buffer[0].getMessage() if errors.buffer else str(error)
+        cause = re.split(r"(?m)^[\w.]+(?:Error|Exception): ", logged)[-1].strip().splitlines()[:3]
+        raise PriorkitError(f"nbgrader could not release {name}: " + "\n".join(cause)) from error

@@ -21,12 +21,14 @@ class Cases:
 
     `draw(rng)` yields one `{parameter: value}` per case. Values are numbers, text, None, lists,
     tuples, arrays, `Formula` or `Rng`. `compare` overrides the exercise's comparator.
+    `advice` is shown when this is the first group to fail and no misconception explains why.
     """
 
     name: str
     draw: Callable[[np.random.Generator], Iterable[Inputs]]
     share: float = 1
     compare: Comparator | None = None
+    advice: str = ""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,9 @@ def confidential(secret: Report, public: Report | None) -> Report:
     if secret.status in ("passed", "grader-error"):
         return secret
     if public and public.evidence and public.status == secret.status:
-        return replace(secret, message=public.message, evidence=public.evidence)
+        return replace(
+            secret, message=public.message, evidence=public.evidence, advice=public.advice
+        )
     message = secret.message
     if secret.status == "delegated":
         message = _delegation("priorkit")
@@ -50,7 +52,11 @@ def confidential(secret: Report, public: Report | None) -> Report:
             "Your function fails on the fresh cases used for grading. They are of the same kinds "
             "as the practice cases, with other numbers."
         )
-    return replace(secret, message=message, evidence=None)
+    return _advised(replace(secret, message=message, evidence=None), secret.advice)
+
+
+def _advised(report: Report, advice: str) -> Report:
+    return replace(report, message=f"{report.message} {advice}".rstrip(), advice=advice)
 
 
 def _delegation(borrowed: str) -> str:
@@ -85,9 +91,9 @@ def _report(key: Key, trials: list[list[_Trial]]) -> Report:
     status, message = _fault(key.groups[first], case, outcome)
     evidence = None if outcome.kind == "missing" else _evidence(key, case, outcome)
     report = replace(report, status=status, message=message, evidence=evidence)
-    held = _misconception(key, trials, [mark.passed for mark in marks])
+    held = _misconception(key, trials, first)
     if held is None:
-        return report
+        return _advised(report, key.groups[first].advice) if evidence else report
     name, sentence = key.misconceptions[held]
     return replace(report, status="misconception", misconception=name, diagnosis=sentence)
 
@@ -109,10 +115,11 @@ def passes(group: Group, case: Case, outcome: Outcome) -> bool:
     )
 
 
-def _misconception(key: Key, trials: list[list[_Trial]], passed: list[bool]) -> int | None:
+def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | None:
     """The misconception that explains all of the first failed group, and the most besides.
 
-    One that would have failed a group which the student passed is not theirs.
+    One that would have failed an earlier group is not theirs. It may fail a later one: a student
+    can hold it and still handle an edge case.
     """
 
     def alike(group: int, index: int) -> list[bool]:
@@ -131,13 +138,12 @@ def _misconception(key: Key, trials: list[list[_Trial]], passed: list[bool]) -> 
         of = key.groups[group]
         return not all(passes(of, case, case.mistaken[index]) for case in of.cases)
 
-    first = passed.index(False)
     candidates = [
         index
         for index in range(len(key.misconceptions))
         if all(alike(first, index))
         and fails(first, index)
-        and not any(fails(group, index) for group, right in enumerate(passed) if right)
+        and not any(fails(group, index) for group in range(first))
     ]
     return max(
         candidates,

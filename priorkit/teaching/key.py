@@ -31,6 +31,7 @@ class Group:
     share: float
     compare: Comparator
     cases: tuple[Case, ...]
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def _group(exercise: AnyExercise, cases: Cases, seed: str, reveal: bool) -> Grou
         Case(each, answer, tuple(Outcome(m.kind, m.value, m.error) for m in mistaken))
         for each, answer, *mistaken in zip(inputs, expected, *mistakes, strict=True)
     )
-    return Group(cases.name, cases.share, cases.compare or exercise.compare, tuple(built))
+    compare = cases.compare or exercise.compare
+    return Group(cases.name, cases.share, compare, tuple(built), cases.advice)
 
 
 def right_answers(

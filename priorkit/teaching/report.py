@@ -67,7 +67,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Report:
-    """`misconception` names a recognised mistake, and `diagnosis` is the tutor's sentence."""
+    """`misconception` names a recognised mistake, and `diagnosis` is the tutor's sentence.
+
+    `advice` is the failed group's own, with which `message` ends.
+    """
 
     exercise: str
     title: str
@@ -78,6 +81,7 @@ class Report:
     evidence: Evidence | None = None
     misconception: str = ""
     diagnosis: str = ""
+    advice: str = ""
 
     def _worth(self, share: float) -> float:
         return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))

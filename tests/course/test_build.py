@@ -277,3 +277,10 @@ def test_a_due_date_is_read_as_people_type_it(due):
 def test_a_line_that_is_not_toml_is_quoted():
     with pytest.raises(PriorkitError, match=r"exercises = \[a, b\]"):
         parse_settings("[assignments.one]\nexercises = [a, b]\n")
+
+
+def test_a_slip_in_the_cell_toolbar_is_named_and_releases_no_solution(sample_course):
+    resave(sample_course, lambda notebook: notebook.cells[3].metadata.pop("nbgrader"))
+    with pytest.raises(PriorkitError, match="region detected in a non-solution cell"):
+        init_course(sample_course.root)
+    assert "SOLUTION" not in (sample_course.root / RELEASE).read_text()

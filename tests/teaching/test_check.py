@@ -5,6 +5,7 @@ import io
 import logging
 import sys
 import warnings
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -14,10 +15,13 @@ import pytest
 import priorkit as pk
 from priorkit.registry import installed
 from priorkit.teaching import check as checking
+from priorkit.teaching.attempt import attempt
 from priorkit.teaching.explore import _control
+from priorkit.teaching.judge import confidential, judge
 from priorkit.teaching.key import make_key
 from priorkit.teaching.picture import overlay
 from priorkit.teaching.practice import make_practice
+from priorkit.teaching.released_keys import pack, unpack
 from tests.teaching import sample
 
 pytestmark = pytest.mark.usefixtures("sample_plugin")
@@ -242,3 +246,18 @@ def test_explore_takes_a_lesson_as_students_edit_it(capsys):
         pk.explore(lambda heads=7: None, tails=(0, 20, 1))
     assert _control("heads", 70, (0, 20, 1)).value == 70
     assert _control("flips", 70, [10, 100]).value == 70
+
+
+def test_a_misconception_is_recognised_though_a_later_group_passes():
+    report = report_on(lambda a, b, k, n: k / n if n else a / (a + b))
+    assert (report.misconception, report.score) == ("ignores_the_prior", 1)
+
+
+def test_a_groups_advice_follows_its_unexplained_failure():
+    ordinary, edge = sample.sample_mean.cases
+    exercise = replace(sample.sample_mean, cases=[ordinary, replace(edge, advice="Try 0 flips.")])
+    key = unpack(pack([exercise]))[0].key
+    on_the_edge = judge(key, attempt(lambda *case: right(*case) * bool(case[3]), key.inputs))
+    for report in (on_the_edge, *(confidential(on_the_edge, p) for p in (None, on_the_edge))):
+        assert report.text().count("Try 0") == report.html().count("Try 0") == 1
+    assert "Try 0" not in judge(key, attempt(lambda *case: 2.0, key.inputs)).message
