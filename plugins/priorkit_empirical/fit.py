@@ -44,7 +44,9 @@ class Fit(ABC):
 
     def posterior(self, group: int) -> pk.Distribution:
         """The posterior of one group, counted from 0."""
-        index = operator.index(group)
+        index, count = operator.index(group), self.means.size
+        if not -count <= index < count:
+            raise IndexError(f"there is no group {index}: the groups are numbered 0 to {count - 1}")
         return self._posterior(self._groups.observed[index], self._groups.sizes[index])
 
     def intervals(self, mass: float = 0.95) -> tuple[pk.Array, pk.Array]:

@@ -7,12 +7,15 @@ from scipy import special
 
 import priorkit as pk
 from priorkit_empirical.families.base import Groups, Populations
+from priorkit_empirical.numerics.patches import patches, spanning
 
 _BLOCK = 300_000
 _PROBES = 17
 _FEW_COMPONENTS = 40
-# Thinning a rule may move a tail probability by this multiple of its square root.
-_TOLERANCE = 1e-5
+# Thinning a rule, or interpolating, may move a tail probability by this multiple of its root.
+_TOLERANCE = 3e-6
+# Nearer to 0 than this, an end has all but underflowed and its logarithm is not smooth.
+_UNDERFLOW = 1e-280
 
 
 class _HeavyTailed(pk.Mixture):
@@ -41,9 +44,13 @@ class GroupMixtures:
         """The lower ends and the upper ends, as two rows."""
         kept = self._weights > 1e-9 * tail
         rule = self._part(kept, self._weights[kept])
-        if observed.size > 10 * _PROBES:
-            rule = rule._thinned_for_ends(observed, sizes, tail)
-        return rule._ends(observed, sizes, tail)
+        ends, some = np.full((2, observed.size), np.nan), sizes > 0
+        if some.sum() > 15 * _PROBES:
+            seen = observed[some], sizes[some], tail
+            ends[:, some] = rule._thinned_for_ends(*seen)._many_ends(*seen)
+        rest = np.isnan(ends[0])
+        ends[:, rest] = rule._ends(observed[rest], sizes[rest], tail)
+        return ends
 
     def posterior(self, observed: float, size: float, heavy: dict[str, float]) -> pk.Mixture:
         """One group's posterior. `heavy` holds those of its moments that are not finite."""
@@ -70,12 +77,40 @@ class GroupMixtures:
         offset, slope = self._groups.mean_line(self._populations[:, self._weights.argmax()], sizes)
         ranks = np.linspace(0, observed.size - 1, 2 * _PROBES - 1).round().astype(int)
         keys = [sizes, observed, offset + slope * observed]
-        probes = np.array([np.argsort(key)[ranks] for key in keys]).ravel()
+        ranked = np.array([np.argsort(key)[ranks] for key in keys])
+        firsts, lasts = spanning(self._groups.to_plane(observed, sizes))
+        probes = np.union1d(ranked, [firsts, lasts])
+        fitted = np.tile(np.isin(probes, np.append(ranked[:, ::2], firsts)), 2)
         observed, sizes = observed[probes], sizes[probes]
         ends = self._ends(observed, sizes, tail)
         tails = np.vstack([self._tails(observed, sizes, ends[side], side == 1) for side in (0, 1)])
-        fitted = np.tile(np.arange(ranks.size) % 2 == 0, 2 * len(keys))
         return self._thinned(tails[fitted] / np.sqrt(tail), tails[~fitted] / np.sqrt(tail))
+
+    def _many_ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
+        """Ends are smooth in a group's data, so most can be interpolated between solved ones."""
+
+        def solved(points: pk.Array) -> pk.Array:
+            with np.errstate(divide="ignore"):
+                return self._on_line(self._ends(*self._groups.from_plane(points), tail))
+
+        def is_right(chosen: pk.Values, on_line: pk.Array) -> bool:
+            groups = observed[chosen], sizes[chosen]
+            with np.errstate(over="ignore"):
+                guess, exact = self._groups.from_line(on_line), self._ends(*groups, tail)
+            moved = [
+                (self._tails(*groups, one, False) - self._tails(*groups, other, False))
+                @ self._weights
+                for one, other in zip(guess, exact, strict=True)
+            ]
+            rounded = np.abs(guess - exact) <= _UNDERFLOW + 2 * np.spacing(np.abs(exact))
+            return bool(np.all(rounded | (np.abs(moved) < _TOLERANCE * np.sqrt(tail))))
+
+        ends = np.full((2, observed.size), np.nan)
+        for chosen, on_line in patches(solved, self._groups.to_plane(observed, sizes), is_right):
+            ends[:, chosen] = self._groups.from_line(on_line)
+        rest = np.isnan(ends[0])
+        ends[:, rest] = self._ends(observed[rest], sizes[rest], tail)
+        return np.where(np.abs(ends) < _UNDERFLOW, 0, ends)
 
     def _thinned_for_one(
         self, observed: pk.Array, sizes: pk.Array, heavy: dict[str, float]

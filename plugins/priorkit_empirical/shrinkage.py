@@ -152,7 +152,10 @@ def _mean_shrinkage(
             "on huge values of tau"
         )
     if truncated:
-        return np.asarray(expected_shrinkage(squares, d, k, s))
+        mean = np.asarray(expected_shrinkage(squares, d, k, s))
+        if np.isnan(mean).any():
+            raise pk.AccuracyError(f"the mean shrinkage is out of reach when k + d is {k + d:g}")
+        return mean
     if np.any(s + squares == 0):
         raise pk.ImproperError(
             "the posterior is improper: the observations do not scatter at all, and the prior is "

@@ -262,3 +262,14 @@ def test_many_unequal_groups_are_exact_in_little_memory(family):
     }[family]()
     assert plug_in.log_marginal == pytest.approx(marginal.sum(), rel=1e-10)
     assert_allclose(full.means, plug_in.means, atol=1e-3 * population.std())
+
+
+@pytest.mark.parametrize("exposure", [1e-200, 1e200])
+def test_exposures_in_absurd_units_are_refused(exposure):
+    with pytest.raises(pk.DataError, match="rescale the exposures"):
+        empirical_bayes(pk.Poisson(exposure), [1, 20, 3, 40])
+
+
+def test_a_group_that_does_not_exist_is_named():
+    with pytest.raises(IndexError, match="numbered 0 to 3"):
+        empirical_bayes(pk.Poisson(), [1, 20, 3, 40]).posterior(4)

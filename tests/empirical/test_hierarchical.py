@@ -61,7 +61,7 @@ def test_gamma_poisson_with_the_default_hyperprior(counts):
         np.arange(-8, 36, 0.5),
         lambda mean, shape: -1.5 * np.log(shape) - np.log(mean),
     )
-    agrees(fit, grid, [0], 5e-5)
+    agrees(fit, grid, [0], 1e-5)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,31 @@ def test_intervals_for_many_groups_equal_those_found_one_by_one(size):
     ends = np.array(fit.intervals())
     for group in (0, 1, fit.means.argmax()):
         assert_allclose(fit.posterior(group).cdf(ends[:, group]), [0.025, 0.975], atol=2e-5)
+
+
+def _many_groups(kind, rng, count=4000):
+    sizes, trials = rng.lognormal(0, 1, count), rng.integers(0, 3000, count)
+    if kind == "sparse":
+        return pk.Poisson(sizes), rng.poisson(sizes * rng.gamma(0.002, 1, count))
+    if kind == "few events":
+        return pk.Poisson(sizes), rng.poisson(sizes * 15 / count)
+    if kind == "normal":
+        return pk.NormalMean(sd=sizes), rng.normal(0, sizes) + 12 * (np.arange(count) == 0)
+    chances = rng.beta(0.05, 0.05, count) if kind == "extreme" else 0.3
+    return pk.Binomial(n=trials), rng.binomial(trials, chances)
+
+
+@pytest.mark.parametrize("kind", ["sparse", "few events", "normal", "extreme", "pooled"])
+def test_interpolated_intervals_are_right_for_rare_groups_too(kind):
+    model, data = _many_groups(kind, np.random.default_rng(1))
+    fit = hierarchical_bayes(model, data)
+    ends = np.array(fit.intervals())
+    for group in (0, 1, 2, fit.means.argmin(), *np.argsort(data)[-9::2]):
+        found = ends[:, group]
+        unrounded = (np.abs(found) > 1e-280) & (np.abs(found - 1) > 1e-10)
+        misses = fit.posterior(group).cdf(found) - [0.025, 0.975]
+        assert_allclose(misses[unrounded], 0, atol=3e-6)
+    assert np.all(ends[0] <= ends[1])
 
 
 def test_ends_that_round_to_0_or_1():

@@ -169,3 +169,8 @@ def test_robbins_is_exact_for_a_geometric_table():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(pk.BayesError, match=cause):
         call()
+
+
+def test_a_mean_shrinkage_beyond_reach_is_an_error_and_not_nan():
+    with pytest.raises(pk.AccuracyError, match="out of reach"):
+        mean_shrinkage(1e12 - 1e6, 10**12, k=2, s=2)

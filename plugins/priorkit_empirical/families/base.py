@@ -168,6 +168,17 @@ class Groups(ABC):
         return populations
 
     @abstractmethod
+    def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:
+        """Two rows of coordinates for groups with data, in which their posteriors vary gently.
+
+        Every point of a box around them must be a possible group, but for being fractional.
+        """
+
+    @abstractmethod
+    def from_plane(self, points: pk.Array) -> Pair:
+        """(observed, sizes)."""
+
+    @abstractmethod
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
         """(offset, slope): a group's posterior mean is origin + offset + slope * observed."""
 

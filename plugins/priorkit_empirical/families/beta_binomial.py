@@ -130,6 +130,13 @@ class BetaBinomial(CountGroups):
         doubt = np.broadcast_to(moved / row_mean(p * q, shares), p.shape)
         return np.array([spread * p, spread * q, doubt])
 
+    def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:
+        return np.asarray(np.log1p([observed, sizes - observed]))
+
+    def from_plane(self, points: pk.Array) -> Pair:
+        successes, failures = np.expm1(points)
+        return successes, successes + failures
+
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
         alpha, beta, _ = populations
         total = alpha + beta + sizes

@@ -100,7 +100,7 @@ class CountGroups(Groups):
     @property
     def _step(self) -> float:
         """In posterior sds of the centre; few counts make a skewed posterior, which needs less."""
-        return min(0.4, 0.11 * float(np.cbrt(self.information + 1)))
+        return min(0.4, 0.055 * float(np.cbrt(self.information + 1)))
 
     def rows(self, log_spread: pk.Array) -> Rows:
         peak = self._best_centre(log_spread, with_prior=True)

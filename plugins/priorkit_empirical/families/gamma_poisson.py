@@ -35,6 +35,8 @@ class GammaPoisson(CountGroups):
 
     def __init__(self, counts: pk.Array, exposure: pk.Values, centre: Centre) -> None:
         super().__init__(counts, exposure, centre, pk.Gamma, (0, np.inf))
+        if not 1e-40 <= (self.sizes.max() or 1) <= 1e40:
+            raise pk.DataError("rescale the exposures: the largest must lie between 1e-40 and 1e40")
         self.total_count = self.information = float(counts.sum())
         self._coefficients = CoefficientSum(Tally(counts), self.total_count)
         exposed = self.size_tally.nodes > 0
@@ -112,6 +114,12 @@ class GammaPoisson(CountGroups):
         # Doubt in proportion to the mean also keeps the row's skewness.
         result[1:, narrow] = shape / means, moved / (means * row_mean(means, shares))
         return result
+
+    def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:
+        return np.array([np.log1p(observed), np.log(sizes)])
+
+    def from_plane(self, points: pk.Array) -> Pair:
+        return np.expm1(points[0]), np.exp(points[1])
 
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
         shape, rate, _ = populations

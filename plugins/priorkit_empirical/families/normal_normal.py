@@ -117,6 +117,12 @@ class NormalNormal(Groups):
             precision = precision + self.centre_prior.sd**-2
         return np.array([mu, variance, 1 / precision])
 
+    def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:
+        return np.array([observed, np.log(sizes)])
+
+    def from_plane(self, points: pk.Array) -> Pair:
+        return points[0], np.exp(points[1])
+
     def mean_line(self, populations: Populations, sizes: pk.Values) -> Pair:
         mu, variance, _ = populations
         shrinkage = 1 / (1 + variance * sizes)
