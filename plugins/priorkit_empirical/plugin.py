@@ -25,13 +25,14 @@ _CLOSING = """
 ## What it buys, and what it costs
 
 **It buys** a prior that answers to evidence. You can check it and score its forecasts, and it
-improves as groups are added. For normal means the gain does not even need the model to be true:
-shrinking lowers the total error, whatever the means are.
+improves as groups are added. For three or more normal means with one known variance, the gain does
+not even need the population to be real: James–Stein lowers the expected total squared error,
+whatever the means are.
 
 **It costs** three judgements that the data cannot make for you.
 
-- *Who belongs together.* A group that is unlike the rest is pulled the wrong way. The total error
-  falls, but not everybody's.
+- *Who belongs together.* A group that is unlike the rest is pulled the wrong way. Even when the
+  total error falls, not everybody's does.
 - *The population's shape.* A family gives stable answers, and biased ones if it is wrong.
 - *The hyperprior,* or the pretence of needing none. Plugging in ignores the doubt about the prior,
   and that matters most when groups are few.

@@ -98,9 +98,9 @@ def insurance_claims(customers: int = 10_000, truth: str = "Gamma") -> pk.Result
     ---
     With 10,000 customers and Gamma rates, a driver with no claims has a true expected rate of
     [[0.233|no claims: truth]]. The Gamma fit says [[0.236|no claims: Gamma fit]] and Robbins says
-    [[0.236|no claims: Robbins]]: where there are thousands of drivers, no assumption is needed. In
-    the tail Robbins divides one handful by another. His estimates jump about, and fall to 0
-    wherever nobody happened to make exactly one more claim.
+    [[0.236|no claims: Robbins]]: where there are thousands of drivers, the shape of $g$ need not be
+    assumed. In the tail Robbins divides one handful by another. His estimates jump about, and fall
+    to 0 wherever nobody happened to make exactly one more claim.
 
     Now switch the truth to **two kinds**. The right answer levels off at the reckless drivers'
     rate, which no straight line can do. More customers bring Robbins on to the curve, and leave the

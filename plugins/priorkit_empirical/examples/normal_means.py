@@ -138,7 +138,7 @@ def unknown_centre(sd: float = 2.0, nu: int = 3, lam: int = 2) -> pk.Results:
     $$\theta_i \sim N(\mu, \tau^2), \qquad X_i \mid \theta_i \sim N(\theta_i, \sigma^2),
     \qquad i = 1, \dots, n.$$
     Marginally $X_i \sim N(\mu, B)$ with $B = \tau^2 + \sigma^2$. Take a flat prior on $\mu$, and
-    $\pi(B) \propto B^{-\nu/2 - 2} e^{-\lambda/(2B)}$. Write $(n - 1)S^2 = \sum_i (X_i - \bar X)^2$.
+    $\pi(B) \propto B^{-\nu/2 - 2} e^{-\lambda/(2B)}$. Let $S^2$ be the sample variance of the $X_i$.
     Integrating over $\mu$ returns a factor $\sqrt{B}$, so the likelihood of $B$ is
     $B^{-(n - 1)/2} e^{-(n - 1)S^2/(2B)}$, and
     $$B \mid X \sim \mathrm{InvGamma}\!\left(\frac{n + \nu + 1}{2},\;
@@ -190,10 +190,10 @@ def risk_of_shrinking(d: int = 10, a: float = 0.5) -> pk.Results:
     *positive part*, which stops shrinking at zero. Where does this end?
 
     It ends at Bayes rules: under a proper prior, the posterior mean is admissible here. Strawderman
-    (1971) found some that are minimax too, by putting a hyperprior on the shrinkage $z$:
-    $$\theta \mid z \sim N_d\!\left(0,\ \frac{1 - z}{z}\, I\right), \qquad
-    \pi(z) \propto z^{-a} \text{ on } (0, 1).$$
-    The prior is proper for $a < 1$, and the rule $(1 - E[z \mid X])\,X$ is minimax for
+    (1971) found some that are minimax too, by putting a hyperprior on the shrinkage $\zeta$:
+    $$\theta \mid \zeta \sim N_d\!\left(0,\ \frac{1 - \zeta}{\zeta}\, I\right), \qquad
+    \pi(\zeta) \propto \zeta^{-a} \text{ on } (0, 1).$$
+    The prior is proper for $a < 1$, and the rule $(1 - E[\zeta \mid X])\,X$ is minimax for
     $a \ge 3 - d/2$. Both can hold once $d \ge 5$.
 
     ---

@@ -35,7 +35,8 @@ def batting_averages() -> pk.Results:
     Now look at the pitchers, who are hired for their throwing. The common prior drags them towards
     a population that they do not belong to, and their error *rises*, from
     [[0.084|pitchers' error, raw]] to [[0.116|pitchers' error, one prior]]. With a prior of their
-    own it drops to [[0.060|pitchers' error, two priors]].
+    own it drops to [[0.060|pitchers' error, two priors]]. The hitters gain nothing from the split
+    ([[0.048|hitters' error, two priors]]): the common prior was already mostly theirs.
 
     This is the **reference-class problem**. The data estimate the prior once you have said who
     counts as similar, but saying so is your judgement. The left panel suggests another split, since
@@ -84,8 +85,9 @@ def coin_flippers(people: int = 48) -> pk.Results:
 
     ---
     With all 48 people, the best $\alpha + \beta$ is [[795|best alpha + beta]], and the truth is
-    1,023. But it is **not pinned down**: its 95% interval runs from [[459|its interval, from]] to
-    [[1,169|its interval, to]]. For learning about a population the sample size is the 48 people,
+    1,023. But it is **not pinned down**: under the default hyperprior, its 95% posterior interval
+    runs from [[459|its interval, from]] to [[1,169|its interval, to]].
+    For learning about a population the sample size is the 48 people,
     not the 350,757 flips. Even so the two hyperpriors nearly agree, and the three posteriors on the
     right almost coincide. Slide down to 3 people: the hyperprior now matters, and so does the
     doubt that plugging in ignores.

@@ -44,6 +44,15 @@ def _takes_the_mode(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
     return (alpha + hits - 1) / (alpha + beta + at_bats - 2)
 
 
+def _divides_by_no_at_bats(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
+    """The formula is right, but a player with no at-bats has a raw average of 0/0, and a weight of
+    0 does not cancel that. Rearrange so that you never divide by the at-bats alone."""
+    weight = at_bats / (alpha + beta + at_bats)
+    return weight * (hits / at_bats) + (1 - weight) * alpha / (alpha + beta)
+
+
 @pk.exercise(
     title="Borrowing strength",
     points=2,
@@ -57,7 +66,7 @@ def _takes_the_mode(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
         "posterior?",
         "Hits add to `alpha` and outs add to `beta`. The mean of Beta(a, b) is a / (a + b).",
     ],
-    misconceptions=[_beta_alone_below, _at_bats_as_outs, _takes_the_mode],
+    misconceptions=[_beta_alone_below, _at_bats_as_outs, _takes_the_mode, _divides_by_no_at_bats],
     curve=pk.Curve(
         "hits",
         np.arange(41),
@@ -202,6 +211,14 @@ def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta
     return float(np.sum(ways + successes * np.log(mean) + failures * np.log1p(-mean)))
 
 
+def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """The formula is right, but with thousands of trials one factor overflows and another
+    underflows before you take the log. Compute the log of each factor directly, and add."""
+    updated = special.beta(alpha + successes, beta + trials - successes)
+    chances = special.comb(trials, successes) * updated / special.beta(alpha, beta)
+    return float(np.sum(np.log(chances)))
+
+
 @pk.exercise(
     title="The likelihood of a prior",
     points=4,
@@ -218,7 +235,7 @@ def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta
         "`special.betaln` and `special.gammaln` give the logs directly, and log n! is "
         "`special.gammaln(n + 1)`.",
     ],
-    misconceptions=[_no_coefficient, _prior_not_normalised, _normalised_once, _plugs_in_the_mean],
+    misconceptions=[_no_coefficient, _prior_not_normalised, _normalised_once, _plugs_in_the_mean, _takes_the_log_last],
     curve=pk.Curve("alpha", np.linspace(0.5, 12, 24), "alpha", "log marginal likelihood"),
 )
 def beta_binomial_log_marginal(

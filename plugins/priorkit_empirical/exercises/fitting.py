@@ -92,11 +92,11 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     example={"successes": np.array([2, 11, 7, 30, 4]), "trials": np.array([20, 25, 30, 50, 10])},
     cases=[
         pk.Cases("varied groups", _varied_groups, share=3),
-        pk.Cases("telling when to pool completely", _alike_or_not),
+        pk.Cases("telling when to pool completely", _alike_or_not, advice="Where there is no maximum, the optimiser stops at some large alpha + beta, " "perhaps only in the hundreds. Any true maximum here is below 200."),
     ],
     hints=[
-        "Up to a constant, each group adds betaln(alpha + x, beta + n - x) - betaln(alpha, beta) "
-        "to the log-likelihood. Hand the negative of the sum to `optimize.minimize`.",
+        "With its theta integrated out, each count is beta-binomial (`stats.betabinom`). Hand the "
+        "negative of the summed log-probabilities to `optimize.minimize`.",
         "Search over log(alpha) and log(beta). That keeps both positive, with no need for "
         "bounds.",
         "Do not trust the optimiser's `success` flag. Look at the alpha + beta that it ends on, or "
@@ -121,10 +121,10 @@ def fit_beta_population(successes: pk.Array, trials: pk.Array) -> tuple[float, f
     Return the pair `(alpha, beta)` that maximises
     $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$.
 
-    *Edge case:* if the groups differ less than chance alone would make them, there is no maximum:
-    the probability keeps rising as $\alpha + \beta \to \infty$, and an optimiser reports success
-    wherever it gives up. That is *complete pooling*; return `(np.inf, np.inf)`. In every other
-    case you may assume that the maximum has $\alpha + \beta < 200$.
+    *Edge case:* if the groups differ less than chance alone would make them, there may be no
+    maximum: the probability keeps rising as $\alpha + \beta \to \infty$, and an optimiser reports
+    success wherever it gives up. That is *complete pooling*; return `(np.inf, np.inf)`. In every
+    other case you may assume that the maximum has $\alpha + \beta < 200$.
     """
     failures = trials - successes
 
@@ -216,6 +216,32 @@ def _averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array)
     return forecasts
 
 
+def _luck_at_the_mean_rate(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your expected S is slightly too large. The binomial variance is theta * (1 - theta) / n, and
+    the average of theta * (1 - theta) over the prior is less than m * (1 - m)."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n))
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _prior_one_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your rho is right, but your prior is worth one at-bat too many: 1 / rho is alpha + beta + 1,
+    and not alpha + beta."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (mean + rho * x) / (1 + rho * n)
+    return forecasts
+
+
 def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """When a class scatters less than luck alone would make it, your rho is negative, and no Beta
     has a negative variance. That class is completely pooled."""
@@ -256,17 +282,19 @@ def _on_the_major_leagues() -> None:
         pk.Cases("a class of identical players", _leagues_with_a_uniform_class),
     ],
     hints=[
-        "By the law of total variance, a player's raw average has variance "
-        "m * (1 - m) * (1 + (n - 1) * rho) / n. Use that to write down the expected S.",
-        "The expected S is the number of players plus rho * sum(n - 1). Solve for rho; then "
-        "alpha + beta is 1 / rho - 1, and alpha is m times that.",
-        "Loop over `np.unique(classes)`, select each class with a mask, and write its posterior "
-        "means back through the same mask.",
+        "The expected S needs the variance of each raw average. By the law of total variance, that "
+        "is the variance of theta plus the prior mean of theta * (1 - theta) / n.",
+        "That variance comes to m * (1 - m) * (1 + (n - 1) * rho) / n, so the expected S is a "
+        "straight line in rho. Set it equal to the observed S.",
+        "alpha + beta is 1 / rho - 1, and alpha is m times that. Loop over `np.unique(classes)`, "
+        "select each class with a mask, and write its posterior means back through the same mask.",
     ],
     misconceptions=[
         _one_prior_for_all,
         _counts_luck_as_talent,
         _averages_the_averages,
+        _luck_at_the_mean_rate,
+        _prior_one_too_large,
         _allows_negative_variance,
     ],
     payoff=_on_the_major_leagues,

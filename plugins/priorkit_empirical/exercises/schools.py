@@ -73,7 +73,7 @@ def _returns_variances(
     example={"effects": np.array([20.0, 5.0, -1.0]), "errors": np.array([10.0, 4.0, 6.0]), "tau": 5},
     cases=[
         pk.Cases("groups that differ", _some_spread, share=4),
-        pk.Cases("complete pooling", _no_spread),
+        pk.Cases("complete pooling", _no_spread, advice="Rearrange your formulas so that nothing is divided by `tau`."),
     ],
     hints=[
         "Start with mu. With theta_j integrated out, y_j is normal around mu with variance "
@@ -137,6 +137,35 @@ def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk
     return means
 
 
+def _plugs_in_the_mode(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your posterior of tau looks right, but you use only its peak. Average the conditional means
+    over every tau, with that posterior as the weights."""
+    low, high = 0.0, tau_max
+    for _ in range(3):
+        tau = np.linspace(low, high, 30)[:, None]
+        precisions = 1 / (errors**2 + tau**2)
+        total = precisions.sum(axis=1, keepdims=True)
+        gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+        logs = np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])
+        best = int(np.argmax(logs))
+        low, high = tau[max(best - 1, 0), 0], tau[min(best + 1, 29), 0]
+    means: pk.Array = effects + errors**2 * precisions[best] * gaps[best]
+    return means
+
+
+def _multiplies_the_densities(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """The method is right, but with hundreds of studies every weight underflows to 0, and you get
+    0/0. Add log-densities, and subtract the largest total before you exponentiate."""
+    tau = (np.arange(100)[:, None] + 0.5) * tau_max / 100
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    densities = np.sqrt(precisions) * np.exp(-precisions * gaps**2 / 2)
+    weights = np.prod(densities, axis=1) / np.sqrt(total[:, 0])
+    means: pk.Array = effects + errors**2 * (weights @ (precisions * gaps)) / weights.sum()
+    return means
+
+
 def _maximises_over_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your posterior of tau sets mu to its best value and does not integrate it out. The integral
     leaves one more factor, the posterior sd of mu, which grows with tau."""
@@ -181,7 +210,7 @@ def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float
         "On a grid of tau, compute the log posterior, subtract its maximum, exponentiate, and use "
         "the results as weights on the conditional means.",
     ],
-    misconceptions=[_plugs_in_one_tau, _maximises_over_mu, _averages_over_the_prior],
+    misconceptions=[_plugs_in_one_tau, _plugs_in_the_mode, _maximises_over_mu, _averages_over_the_prior, _multiplies_the_densities],
     compare=pk.Close(rtol=0, atol=0.05),
     curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),
 )

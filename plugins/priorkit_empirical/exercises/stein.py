@@ -155,9 +155,11 @@ def shrink_to_grand_mean(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Ar
 
     `x` is a numpy array of $n \ge 4$ observations, `sd` is $\sigma$, `nu` is $\nu$ and `lam` is
     $\lambda$. Average the formula above over the posterior of $(\mu, B)$, and return the array
-    of the $n$ results.
+    of the $n$ results. Do the integrals by hand: they have a closed form, and their values are so
+    tiny that `quad` with its default tolerances is not accurate enough.
 
-    *Edge case:* the improper prior $\nu = -4$, $\lambda = 0$.
+    *Edge case:* the prior may be the improper $\nu = -4$, $\lambda = 0$. The posterior is still
+    proper.
     """
     deviations = x - float(np.mean(x))
     # B | x is inverse gamma, so 1 / B is Gamma with this shape and rate.
@@ -202,23 +204,30 @@ def _not_renormalised(sum_of_squares: float, d: int, k: float, s: float) -> floa
     return float(shape / rate * special.gammainc(shape + 1, rate))
 
 
+def _underflows(sum_of_squares: float, d: int, k: float, s: float) -> float:
+    """The formula is right, but when the sum of squares is far below d, the Gamma's mass below 1
+    underflows and you get 0/0. Work with the log-density on a grid, less its maximum."""
+    shape, rate = (k + d) / 2, (s + sum_of_squares) / 2
+    return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
+
+
 @pk.exercise(
     title="How much to shrink, on average",
     points=5,
     example={"sum_of_squares": 9.0, "d": 8, "k": 2, "s": 2},
     cases=[
         pk.Cases("moderate dimensions", _moderate_dimensions, share=4),
-        pk.Cases("thousands of dimensions", _thousands_of_dimensions),
+        pk.Cases("thousands of dimensions", _thousands_of_dimensions, advice="Here the density underflows. Work with its logarithm on a fine grid, and " "subtract the maximum before you exponentiate."),
     ],
     hints=[
         "As a function of zeta the likelihood is zeta**(d/2) * exp(-zeta * sum_of_squares / 2). "
         "Times the prior, that is a Gamma density cut off at 1.",
-        "The mean is a ratio of two integrals over (0, 1). Do them numerically, or with "
-        "`special.gammainc`.",
+        "The mean is a ratio of two integrals over (0, 1). For moderate d, `integrate.quad` or "
+        "`special.gammainc` will do them.",
         "In high dimensions both integrals underflow. On a fine grid, work with the log-density "
         "and subtract its maximum before you exponentiate.",
     ],
-    misconceptions=[_ignores_the_truncation, _clips_the_mean, _not_renormalised],
+    misconceptions=[_ignores_the_truncation, _clips_the_mean, _not_renormalised, _underflows],
     compare=pk.Close(rtol=1e-3),
     curve=pk.Curve("sum_of_squares", np.linspace(2, 40, 39), "sum of squares", "mean of zeta"),
 )
@@ -251,7 +260,7 @@ _POSITIVE_PART = "lambda x: x * np.maximum(0, 1 - {} / np.sum(x**2, axis=-1, kee
 
 def _rules(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     rules = [
-        (4, 1.2, f"lambda x: {rng.uniform(0.45, 0.6):.2f} * x"),
+        (3, 0.7, f"lambda x: {rng.uniform(0.45, 0.6):.2f} * x"),
         (5, 2.5, f"lambda x: np.sign(x) * np.maximum(np.abs(x) - {rng.uniform(1, 1.3):.1f}, 0)"),
         (7, 1.0, _POSITIVE_PART.format(5)),
     ]
@@ -283,6 +292,15 @@ def _distance_not_squared(
     return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)))
 
 
+def _squares_the_average(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: np.random.Generator
+) -> float:
+    """Your risk is a little too small, as happens if you average the distances and then square.
+    Square each draw's distance first."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)) ** 2)
+
+
 def _noise_without_signal(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: np.random.Generator
 ) -> float:
@@ -307,7 +325,7 @@ def _noise_without_signal(
         "Draw an array of shape (draws, d) around `theta` and pass it to `estimator` once. Then "
         "sum along one axis and average along the other.",
     ],
-    misconceptions=[_averages_the_coordinates, _distance_not_squared, _noise_without_signal],
+    misconceptions=[_averages_the_coordinates, _distance_not_squared, _squares_the_average, _noise_without_signal],
     compare=pk.Close(rtol=0.06),
 )
 def simulate_shrinkage_risk(
