@@ -138,7 +138,7 @@ def unknown_centre(sd: float = 2.0, nu: int = 3, lam: int = 2) -> pk.Results:
     $$\theta_i \sim N(\mu, \tau^2), \qquad X_i \mid \theta_i \sim N(\theta_i, \sigma^2),
     \qquad i = 1, \dots, n.$$
     Marginally $X_i \sim N(\mu, B)$ with $B = \tau^2 + \sigma^2$. Take a flat prior on $\mu$, and
-    $\pi(B) \propto B^{-\nu/2 - 2} e^{-\lambda/(2B)}$. Let $S^2$ be the sample variance of the $X_i$.
+    $\pi(B) \propto B^{-\nu/2 - 2} e^{-\lambda/(2B)}$. Let $S^2$ be the sample variance.
     Integrating over $\mu$ returns a factor $\sqrt{B}$, so the likelihood of $B$ is
     $B^{-(n - 1)/2} e^{-(n - 1)S^2/(2B)}$, and
     $$B \mid X \sim \mathrm{InvGamma}\!\left(\frac{n + \nu + 1}{2},\;
