@@ -32,9 +32,9 @@ UNIT = pk.Unit(
     these facts and no others. And a mixture of conjugate priors is nearly as easy as one.
 
     **It costs** assumptions that nobody made on purpose. You choose the centre and the spread, and
-    the family chooses the tails. Tails do not matter while the data agree with the prior, and they
-    decide everything when the data do not. Maximum entropy moves the choice into the base measure
-    and the constraints, and sometimes has no answer.
+    the family chooses the tails. Tails matter little while the data agree with the prior, and they
+    can decide everything when the data do not. Maximum entropy moves the choice into the base
+    measure and the constraints, and sometimes has no answer.
 
     So use a convenient prior, and then ask three questions.
 

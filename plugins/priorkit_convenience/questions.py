@@ -56,41 +56,42 @@ QUESTIONS = [
         prompt=r"""
         All that is known about a bacterium's doubling time $\tau$ is that related species average
         2 hours. One analyst gives $\tau$ the exponential prior with mean 2: "it has maximum
-        entropy, so it assumes nothing else". A second works with $\log\tau$, and wants the
-        maximum-entropy prior on the real line with mean $\log 2$.
+        entropy, so it assumes nothing else". A second thinks in doublings per hour, $r = 1/\tau$,
+        and for the same reason gives $r$ the exponential prior with mean $1/2$.
 
-        In about 200 words: in what sense is the first analyst right, and what has been assumed
-        after all? What goes wrong for the second? Say what you would do.
+        In about 200 words: find each analyst's probability that doubling takes more than a day.
+        In what sense is each of them right, and what have they assumed that makes them differ?
+        Say what you would do.
         """,
         rubric=[
+            (1, "Finds both probabilities: exp(−12) = 0.000006, and 1 − exp(−1/12) = 0.08."),
             (1, "States that the exponential has the most entropy on (0, ∞) given the mean."),
             (
                 2,
-                "Sees that entropy is relative to a base measure, here flat in τ, so that the "
-                "answer depends on the parameterisation.",
+                "Sees that entropy is relative to a base measure, flat in τ for one analyst and "
+                "flat in r for the other, so that the answer depends on the parameterisation.",
             ),
-            (1, "Explains that a mean alone on the real line has no maximiser."),
-            (1, "Checks an implication of the prior, such as its mode at zero or its thin tail."),
+            (1, "Sees that the constraints differ too: E[τ] = 2 does not give E[1/τ] = 1/2."),
             (1, "Makes a reasoned choice that adds what is really known, such as a spread."),
         ],
         model_answer=r"""
-        Of all densities on $(0, \infty)$ with mean 2, the exponential has the most entropy. So it
-        adds the least to that one fact, *relative to a measure that is flat in $\tau$*. That base
-        is an assumption: it treats 0 to 1 hours and 100 to 101 hours alike. Maximise entropy for
-        the growth rate $1/\tau$ with the same constraint and you do not get this prior. Choosing
-        to constrain the mean, and not the median, is another assumption.
+        The first analyst has $P(\tau > 24) = e^{-12}$, about six in a million. The second has
+        $P(r < 1/24) = 1 - e^{-1/12}$, or 8%. For a doubling time under ten minutes the two numbers
+        change places. Priors that differ so much cannot both assume nothing.
 
-        The consequences are not innocent. The most probable doubling time is zero, there is an 8%
-        chance of under ten minutes, and a day or more has probability $e^{-12}$, though slow
-        growers exist.
+        Each is right in a narrow sense: of all densities on $(0, \infty)$ with a given mean, the
+        exponential has the most entropy. But entropy is relative to a base measure. The first
+        analyst's is flat in $\tau$, and treats 1 to 2 hours and 100 to 101 hours alike. The
+        second's is flat in $r$, which is $1/\tau^2$ in $\tau$.
 
-        The second analyst has no answer at all. Every $N(\log 2, \sigma^2)$ meets the constraint,
-        and its entropy grows without limit in $\sigma$. It is also a different constraint, since
-        $E[\log\tau]$ is less than $\log E[\tau]$.
+        They have also used different facts. $E[1/\tau]$ exceeds $1/E[\tau]$ unless $\tau$ is
+        certain, so an average of 2 hours does not give an average rate of $1/2$. Indeed the second
+        analyst's $E[\tau]$ is infinite, which contradicts the one thing that was known.
 
-        Doubling times vary by factors, so I would work with $\log\tau$ and supply the missing
-        spread from the related species, say 90% between half an hour and 8 hours. That gives a
-        log-normal prior, whose predictions I would check against the data.
+        Doubling times vary by factors, so I would work with $\log\tau$, which treats times and
+        rates alike. A mean alone gives no maximiser there, so I would take a spread from the
+        related species, say 90% between half an hour and 5 hours. That gives a log-normal prior
+        with a mean near 2, whose predictions I would check against the data.
         """,
     ),
 ]

@@ -61,4 +61,9 @@ def test_the_numbers_in_the_model_answers():
     posterior = hedged.update(pk.Poisson(), 11)
     assert posterior.mean() == pytest.approx(9.6, abs=0.05)
     assert posterior.weights[1] > 0.95
-    assert stats.expon(scale=2).cdf(1 / 6) == pytest.approx(0.08, abs=0.005)
+    time, time_from_rate = stats.expon(scale=2), stats.invgamma(1, scale=2)
+    assert (time.sf(24), time_from_rate.cdf(1 / 6)) == pytest.approx((6e-6, 6e-6), rel=0.05)
+    assert (time.cdf(1 / 6), time_from_rate.sf(24)) == pytest.approx((0.08, 0.08), abs=0.005)
+    assert time_from_rate.mean() == np.inf
+    proposed = stats.lognorm(np.log(10) / 2 / stats.norm.ppf(0.95), scale=np.sqrt(2.5))
+    assert (*proposed.interval(0.9), proposed.mean()) == pytest.approx((0.5, 5, 2), rel=0.02)

@@ -27,15 +27,18 @@ def imaginary_sample(m: int = 10, share: float = 0.2) -> pk.Results:
     $$(m, s) \longrightarrow \Big(m + n,\ s + \sum_i T(x_i)\Big).$$
 
     The prior acts like an **imaginary sample** of size $m$ in which $T$ averaged $s/m$. Such a
-    prior is called *conjugate*. Integration by parts shows that $s/m$ is also the prior
-    expectation of the family's mean, $A'(\eta)$. The posterior expectation is therefore a weighted
-    average of the imaginary sample's mean and the real one's.
+    prior is called *conjugate*. In the usual families it is proper when $m > 0$ and $s/m$ is a
+    mean that the family can have. It then vanishes at both ends of $\eta$'s range, so its slope
+    $(s - mA'(\eta))\,\pi$ integrates to zero. That makes $s/m$ the prior expectation of the
+    family's mean, $A'(\eta)$. The posterior expectation is therefore a weighted average of the
+    imaginary sample's mean and the real one's.
 
     One point needs care: this is a density **in $\eta$**. For a coin, $T(x) = x$,
     $\eta = \log\frac{\theta}{1 - \theta}$ and $A(\eta) = \log(1 + e^\eta)$. Substituting gives
     $\theta^s(1 - \theta)^{m - s}$, and the change of variables then divides by
-    $\theta(1 - \theta)$. The prior is $\mathrm{Beta}(s, m - s)$, and not
-    $\mathrm{Beta}(s + 1, m - s + 1)$.
+    $\theta(1 - \theta)$. So the prior is
+
+    $$\mathrm{Beta}(s,\ m - s), \quad\text{and not}\quad \mathrm{Beta}(s + 1,\ m - s + 1).$$
 
     The code is told only $T$ and $A$. It sees 3 heads in 10 flips.
 
@@ -107,15 +110,15 @@ def conjugate_pairs(pair: str = "Poisson") -> pk.Results:
     | Normal mean | $N(M, \sigma^2/m)$ | $\frac{mM + x}{m + 1},\ m + 1$ |
     | Normal precision | Gamma$(a, b)$ | $a + \frac12,\ b + \frac12(x - \mu)^2$ |
     | Multinomial | Dirichlet$(\alpha)$ | $\alpha + x$ |
-    | Uniform$(a, b)$ | Pareto$(r_1, r_2, \alpha)$ | $\min(r_1, x),\ \max(r_2, x),\ \alpha + 1$ |
+    | Uniform$(u, v)$ | Pareto$(r_1, r_2, \alpha)$ | $\min(r_1, x),\ \max(r_2, x),\ \alpha + 1$ |
 
     When a normal's mean and precision are both unknown, the *Normal-Gamma* prior takes
     $\tau \sim \mathrm{Gamma}(a, b)$ and $\mu \mid \tau \sim N(M, 1/(m\tau))$. Then $M$ and $m$
     update as for the mean, $a$ gains $\frac12$, and $b$ gains $\frac{m}{2(m + 1)}(x - M)^2$.
 
-    The last row is not an exponential family, but its likelihood still has a fixed shape, and that
+    The uniform is not an exponential family, but its likelihood still has a fixed shape, and that
     is all that conjugacy needs. Its prior is the *bilateral Pareto*, with density
-    $\alpha(\alpha + 1)(r_2 - r_1)^\alpha/(b - a)^{\alpha + 2}$ for $a < r_1$ and $b > r_2$: an
+    $\alpha(\alpha + 1)(r_2 - r_1)^\alpha/(v - u)^{\alpha + 2}$ for $u < r_1$ and $v > r_2$: an
     imaginary sample of size $\alpha$ that ran from $r_1$ to $r_2$.
 
     **Marginal likelihoods need no integral.** Turn Bayes' rule round:
@@ -125,7 +128,8 @@ def conjugate_pairs(pair: str = "Poisson") -> pk.Results:
 
     Everything with $\theta$ in it cancels, which leaves a ratio of normalising constants. As a
     function of $x$, this is the *predictive* distribution. And shrinking the imaginary sample to
-    nothing gives an *improper limit*, which has a posterior but no marginal likelihood.
+    nothing gives an *improper limit*, which has no marginal likelihood, and has a proper posterior
+    only once the data can stand alone.
 
     | Model | Predictive | Improper limit | Proper again after |
     |:--|:--|:--|:--|
@@ -134,10 +138,10 @@ def conjugate_pairs(pair: str = "Poisson") -> pk.Results:
     | Poisson | negative binomial | $1/\lambda$ | one event |
     | Exponential | Lomax, a shifted Pareto | $1/\lambda$ | one observation |
     | Normal mean | normal | flat | one observation |
-    | Normal precision | Student t | $1/\tau$ | one observation |
+    | Normal precision | Student t | $1/\tau$ | a value other than $\mu$ |
     | Normal, both | Student t | $1/\sqrt\tau$ | two different values |
     | Multinomial | Dirichlet-multinomial | $\prod_j 1/\theta_j$ | every category is seen |
-    | Uniform | flat, with power-law tails | $1/(b - a)^2$ | two different values |
+    | Uniform | flat, with power-law tails | $1/(v - u)^2$ | two different values |
 
     ---
     In the Poisson row, four counts that total 10 take Gamma(2, 0.5) to Gamma(12, 4.5). The log

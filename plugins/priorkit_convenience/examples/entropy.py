@@ -1,5 +1,7 @@
 """Worked examples: priors of maximum entropy."""
 
+import textwrap
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -16,14 +18,16 @@ def most_spread_out(die_mean: float = 4.5) -> pk.Results:
     impossible, which nobody told us. To claim as little as we can, choose the distribution with the
     largest **entropy**,
 
-    $$H(p) = -\int p \log p \; d\mu,$$
+    $$H(p) = -\int p \log p \; d\nu,$$
 
-    where the *base measure* $\mu$ counts faces for a die and measures length on a line. If the
+    where the *base measure* $\nu$ counts faces for a die and measures length on a line. If the
     space $\mathcal X$ has finite measure and $u$ is uniform on it, then
 
-    $$H(p) = \log\mu(\mathcal X) - \mathrm{KL}(p \,\Vert\, u).$$
+    $$H(p) = \log\nu(\mathcal X) - \mathrm{KL}(p \,\Vert\, u).$$
 
-    So most entropy means nearest to uniform. With no constraint, the answer is $u$ itself.
+    Here $\mathrm{KL}(p \,\Vert\, u) = E_p[\log(p/u)]$ is the Kullback-Leibler divergence, which is
+    positive unless $p = u$. So most entropy means nearest to uniform. With no constraint, the
+    answer is $u$ itself.
 
     Now require $E[T(X)] = t$. Suppose that some $q(x) = \exp\{\eta \cdot T(x) - A(\eta)\}$ meets
     the constraint. Any rival $p$ that meets it gives $\log q$ the same expectation as $q$ does,
@@ -54,9 +58,9 @@ def most_spread_out(die_mean: float = 4.5) -> pk.Results:
     waiting = max_entropy(support=(0, np.inf), mean=2.5)
     error = max_entropy(support=(-np.inf, np.inf), mean=1, sd=2)
     try:
-        mean_alone = str(max_entropy(support=(-np.inf, np.inf), mean=1))
+        max_entropy(support=(-np.inf, np.inf), mean=1)
     except NoMaximiserError as refusal:
-        mean_alone = str(refusal)
+        print(textwrap.fill(str(refusal)))
 
     _, (left, middle, right) = plt.subplots(1, 3, figsize=(7, 2.8))
     faces, x = np.arange(1, 7), np.linspace(0, 12, 200)
@@ -76,7 +80,6 @@ def most_spread_out(die_mean: float = 4.5) -> pk.Results:
         "die: KL to uniform": np.sum(p * np.log(6 * p)),
         "exponential: entropy": waiting.entropy(),
         "normal: entropy": error.entropy(),
-        "a mean alone on the real line": mean_alone,
     }
 
 
@@ -104,7 +107,8 @@ def widest_in_the_family(low: float = 0.1, high: float = 0.4, mass: float = 0.9)
 
     ---
     The widest Beta for the expert's statement has [[3%|Beta: mass below]] below the interval and
-    [[7%|Beta: mass above]] above it. The tails are unequal because there is more room above.
+    [[7%|Beta: mass above]] above it. Nothing asked for equal tails, and mass adds more
+    entropy above the interval, where it can spread more thinly.
 
     Software often calls this "maximum entropy" too, but it differs from the last section. There the
     constraints chose the family, and here we did. The Beta's entropy is [[−0.979|Beta: entropy]]

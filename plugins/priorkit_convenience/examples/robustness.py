@@ -70,14 +70,15 @@ def fatter_tails(x: float = 4.0, doubt: float = 0.1) -> pk.Results:
     r"""Can a prior help when it is right, and step aside when it is wrong?
 
     Far from the prior's centre, the likelihood $N(x, 1)$ is a narrow window on the prior's tail.
-    Across that window $\log\pi$ is nearly a straight line, and tilting a normal curve by a straight
-    line in the logarithm just shifts it by the slope:
+    Suppose that $\log\pi$ is nearly a straight line across that window. Tilting a normal curve by a
+    straight line in the logarithm just shifts it by the slope:
 
     $$E[\mu \mid x] \approx x + \frac{d}{dx}\log\pi(x).$$
 
-    So the prior pulls as hard as its *log* density is steep. A normal prior's log density gets ever
-    steeper, and pulls ever harder. The Cauchy prior has $\log\pi(\mu) = -\log(1 + \mu^2)$ plus a
-    constant. Its slope is about $-2/\mu$, so
+    So the prior pulls as hard as its *log* density is steep. A normal prior's log density curves
+    too much for this formula, but the moral holds: it gets ever steeper, and pulls ever harder. The
+    Cauchy prior has $\log\pi(\mu) = -\log(1 + \mu^2)$ plus a constant. Its slope is about $-2/\mu$,
+    so
 
     $$E[\mu \mid x] \approx x - \frac2x,$$
 
@@ -149,7 +150,7 @@ def three_risks(prior_scale: float = 1.0) -> pk.Results:
     $\bar X$, and averages the squared errors numerically.
 
     ---
-    With both priors at scale 1, the conjugate rule is the best when its prior is right: its risk at
+    With both priors at scale 1, the conjugate rule is the best near the prior's centre: its risk at
     zero is [[0.25|conjugate rule at 0]]. But it loses to $\bar X$ once $|\mu| > \sqrt3$, and
     there is no limit to how badly. At $\mu = 10$ its risk is [[25.25|conjugate rule at 10]].
 
@@ -185,13 +186,15 @@ def three_risks(prior_scale: float = 1.0) -> pk.Results:
 def median_two_ways(concentration: int = 50, guess: int = 40) -> pk.Results:
     r"""In 1882 Simon Newcomb timed light 66 times over a course near Washington. His readings, in
     nanoseconds beyond 24,800, include two wild ones, so no normal model fits. What is the median
-    $m$ of the distribution $F$ that they came from?
+    $\theta$ of the distribution $F$ that they came from?
 
-    One answer needs no prior. The number of readings below $m$ is binomial with variance $n/4$, so
-    the share below it has variance $1/(4n)$. Dividing by the slope of $F$, the density $p(m)$,
-    turns a share into a distance:
+    One answer needs no prior. If $F$ has a density $p$, the number of readings below $\theta$ is
+    binomial with variance $n/4$, so the share below it has variance $1/(4n)$. Dividing by the slope
+    of $F$, which is $p(\theta)$, turns a share into a distance:
 
-    $$\text{sample median} \approx N\left(m,\ \frac{1}{4n\,p(m)^2}\right).$$
+    $$\text{sample median} \approx N\left(\theta,\ \frac{1}{4n\,p(\theta)^2}\right).$$
+
+    Newcomb rounded to whole numbers, so for his readings this is only a rough guide.
 
     A Bayesian answer needs a prior on the whole of $F$, and we can hardly introspect about
     infinitely many unknowns. So convenience decides. The **Dirichlet process** is the conjugate
@@ -208,7 +211,7 @@ def median_two_ways(concentration: int = 50, guess: int = 40) -> pk.Results:
 
     ---
     The sample median is [[27|sample median]], with a standard error of about
-    [[0.7|its standard error]]. The Bayesian bootstrap agrees: its median is
+    [[0.7|its standard error]]. The Bayesian bootstrap has much the same spread, and its median is
     [[27|bootstrap median]]. But with $\alpha = 50$ the posterior median is
     [[32|posterior median]], which is [[7|gap in standard errors]] standard errors away.
 

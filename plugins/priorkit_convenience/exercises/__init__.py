@@ -3,7 +3,7 @@
 from typing import Any
 
 import priorkit as pk
-from priorkit_convenience.exercises import conjugacy, entropy, robustness
+from priorkit_convenience.exercises import conjugacy, entropy, median, robustness
 
 EXERCISES: list[pk.Exercise[..., Any]] = [
     conjugacy.precision_weighted_posterior,
@@ -16,5 +16,5 @@ EXERCISES: list[pk.Exercise[..., Any]] = [
     entropy.max_entropy_die,
     entropy.widest_gamma,
     entropy.max_entropy_solver,
-    robustness.median_posterior_cdf,
+    median.median_posterior_cdf,
 ]

@@ -53,6 +53,15 @@ def _returns_the_variance(
     return (prior_mean / prior_sd**2 + data.sum() / noise_sd**2) / total, 1 / total
 
 
+def _divides_infinities(
+    prior_mean: float, prior_sd: float, data: Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your formula is right, but with a flat prior it divides infinity by infinity. Write it with
+    precisions: the flat prior's is simply 0."""
+    weight = prior_sd**2 / (prior_sd**2 + noise_sd**2 / len(data))
+    return prior_mean + weight * (data.mean() - prior_mean), noise_sd * (weight / len(data)) ** 0.5
+
+
 @pk.exercise(
     title="A precision-weighted average",
     points=2,
@@ -66,7 +75,7 @@ def _returns_the_variance(
         "The posterior's precision is the prior's plus the sample mean's. Its mean weights the "
         "prior mean and the sample mean by those two precisions.",
     ],
-    misconceptions=[_weights_by_sd, _counts_one_observation, _returns_the_variance],
+    misconceptions=[_weights_by_sd, _counts_one_observation, _returns_the_variance, _divides_infinities],
     curve=pk.Curve(
         "prior_sd", np.linspace(0.2, 8, 40), xlabel="prior sd", ylabel="posterior mean", pick=0
     ),
@@ -241,7 +250,7 @@ def _subtracts_huge_squares(
     example={"mean": 0, "kappa": 1, "shape": 2, "rate": 3, "data": np.array([1.0, 2, 4, 7, 11])},
     cases=[
         pk.Cases("ordinary samples", _normal_samples, share=4),
-        pk.Cases("data far from zero", _far_from_zero),
+        pk.Cases("data far from zero", _far_from_zero, advice="Squares near 1e16 cancel to rounding error. Take differences before you square."),
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-9),
     hints=[
@@ -250,7 +259,8 @@ def _subtracts_huge_squares(
         "Split `sum((x - mu)**2)` into `sum((x - xbar)**2) + n * (xbar - mu)**2`. Then complete "
         "the square in `mu` in `kappa * (mu - mean)**2 + n * (mu - xbar)**2`.",
         "Completing the square leaves `kappa * n / (kappa + n) * (xbar - mean)**2`. It has no "
-        "`mu` in it, so half of it joins the rate.",
+        "`mu` in it, so half of it joins the rate. Keep these squares of differences as they "
+        "are: multiplied out, they lose every digit when the data lie far from zero.",
     ],
     misconceptions=[_ignores_the_surprise, _forgets_the_halves, _subtracts_huge_squares],
     curve=pk.Curve(
@@ -316,6 +326,14 @@ def _drops_the_constants(r1: float, r2: float, alpha: float, data: Array) -> flo
     return alpha * math.log(r2 - r1) - (alpha + len(data)) * math.log(width)
 
 
+def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: Array) -> float:
+    """With a long sample the marginal likelihood rounds to 0 before you take its logarithm. Write
+    it as a product of factors, and add up their logarithms."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    constants = alpha * (alpha + 1) / (power * (power + 1))
+    return float(np.log(constants * (r2 - r1) ** alpha * width**-power))
+
+
 @pk.exercise(
     title="Conjugacy without an exponential family",
     points=4,
@@ -333,7 +351,7 @@ def _drops_the_constants(r1: float, r2: float, alpha: float, data: Array) -> flo
         "The answer is the prior's normalising constant over the posterior's. Take the log of "
         "each factor before you combine them.",
     ],
-    misconceptions=[_forgets_the_old_marks, _plugs_in_the_best_fit, _drops_the_constants],
+    misconceptions=[_forgets_the_old_marks, _plugs_in_the_best_fit, _drops_the_constants, _underflows_before_the_log],
     curve=pk.Curve(
         "r2", np.linspace(1.2, 6, 49), xlabel="upper mark r2", ylabel="log marginal likelihood"
     ),

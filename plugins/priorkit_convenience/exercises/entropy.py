@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,13 @@ from scipy import optimize, special
 import priorkit as pk
 
 Array = NDArray[np.float64]
+
+
+class _ExplainedOptimum(pk.Optimum):
+    """An optimum whose `explain` speaks of broken constraints too."""
+
+    def remark(self, got: Any, expected: Any, inputs: pk.Inputs) -> str:
+        return self.explain(got, **inputs) if self.explain else ""
 
 
 def _faces(rng: np.random.Generator) -> NDArray[np.int64]:
@@ -63,7 +71,7 @@ def _expects_a_finite_tilt(faces: Array, mean: float) -> Array:
     example={"faces": np.arange(1, 7), "mean": 4.5},
     cases=[
         pk.Cases("loaded dice", _loaded_dice, share=4),
-        pk.Cases("means at or beyond an end", _extreme_means),
+        pk.Cases("means at or beyond an end", _extreme_means, advice="No finite tilt reaches an end face. Settle these cases before you search."),
     ],
     compare=pk.Close(rtol=0, atol=2e-3),
     hints=[
@@ -71,6 +79,8 @@ def _expects_a_finite_tilt(faces: Array, mean: float) -> Array:
         "`log p` take?",
         "`p` is proportional to `exp(eta * faces)`, and its mean rises with `eta`. So "
         "`optimize.brentq` can find the one `eta` that fits.",
+        "No finite `eta` gives a mean at an end face or beyond it. Settle those cases first: how "
+        "many distributions have the largest face as their mean?",
     ],
     misconceptions=[_tilts_in_a_straight_line, _tilts_by_position, _expects_a_finite_tilt],
     curve=pk.Curve("mean", np.linspace(1.2, 5.8, 24), xlabel="mean", ylabel="P(six)", pick=5),
@@ -140,6 +150,21 @@ def _broken_constraints(p: Array, features: Array, targets: Array, base: Array) 
     return float(np.max([*misses, abs(p.sum() - 1), -p.min(), p[base == 0].sum()]))
 
 
+def _explain_probabilities(p: Array, features: Array, targets: Array, base: Array) -> str:
+    if not np.isfinite(p).all():
+        return "Look for an `exp` that overflows, or a logarithm of a zero weight."
+    if abs(p.sum() - 1) > 1e-4 or p.min() < -1e-4:
+        return f"These are not probabilities: they sum to {p.sum():.5g}, and the least is {p.min():.3g}."
+    if p[base == 0].sum() > 1e-4:
+        return "An outcome whose weight is 0 must get probability 0."
+    ranges = np.ptp(features, axis=1)
+    misses = np.abs(features @ p - targets) / ranges
+    if misses[row := misses.argmax()] <= 1e-4:
+        return "These meet the targets, but others do so with more entropy."
+    advice = " Optimisers stall on features this large: rescale them." * bool(ranges.max() > 1e3)
+    return f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}.{advice}"
+
+
 def _meets_one_constraint_at_a_time(features: Array, targets: Array, base: Array) -> Array:
     """You tilt for each constraint in turn, and each tilt spoils the ones before it. The
     multipliers have to be found together."""
@@ -178,14 +203,14 @@ def _uses_the_targets_as_multipliers(features: Array, targets: Array, base: Arra
         pk.Cases("any features and any base", _uneven_bases, share=2),
         pk.Cases("zero weights and huge features", _awkward_problems),
     ],
-    compare=pk.Optimum(
+    compare=_ExplainedOptimum(
         _divergence,
         _broken_constraints,
         tol=1e-3,
         slack=1e-4,
-        wording="Any probabilities pass that sum to 1 and meet the targets within 0.0001, with an "
-        "entropy within 0.001 of the largest.",
-        explain=lambda p, **_: "These meet the targets, but others do so with more entropy.",
+        wording="The check allows the total to miss 1 by 0.0001, each target to be missed by 0.0001 "
+        "of its feature's range, and the entropy to fall 0.001 short of the largest.",
+        explain=_explain_probabilities,
     ),
     hints=[
         "Lagrange multipliers show that `p` is proportional to `base * exp(eta @ features)`. That "
@@ -209,12 +234,11 @@ def max_entropy_solver(features: Array, targets: Array, base: Array) -> Array:
     need not sum to 1. Return the array of $n$ probabilities $p_i$ that maximises the entropy
     relative to the base,
 
-    $$-\sum_i p_i \log\frac{p_i}{b_i} \qquad\text{subject to}\qquad
+    $$-\sum_i p_i \log\frac{p_i}{b_i} \qquad\text{subject to}\qquad \sum_i p_i = 1, \quad
     \sum_i p_i T_{ji} = t_j \text{ for each } j.$$
 
     The targets can always be met with $p_i > 0$ wherever $b_i > 0$, and no feature is redundant.
-    A missed target is measured as a fraction of that feature's range. You may use
-    `scipy.optimize`, or write Newton's method yourself.
+    You may use `scipy.optimize`, or write Newton's method yourself.
 
     *Edge cases.* A weight may be 0, which rules that outcome out. A feature's values may run
     into the millions.
@@ -264,6 +288,20 @@ def _missed_mass(answer: Array, low: float, high: float, mass: float) -> float:
     return abs(float(inside) - mass)
 
 
+def _explain_gamma(answer: Array, low: float, high: float, mass: float) -> str:
+    shape, rate = answer
+    if not (0 < shape < math.inf and 0 < rate < math.inf):
+        return "A Gamma's shape and rate are positive and finite."
+    inside = special.gammainc(shape, rate * high) - special.gammainc(shape, rate * low)
+    if abs(inside - mass) <= 1e-4:
+        return "This Gamma has the right mass, but so has a wider one."
+    return (
+        f"This Gamma puts {inside:.5g} in the interval, not {mass:g}. If an optimiser gave it, "
+        "see whether it reported success. Start it on the interval, and let it vary the "
+        "parameters' logarithms."
+    )
+
+
 def _splits_the_tails_equally(low: float, high: float, mass: float) -> tuple[float, float]:
     """Your Gamma has the right mass inside, with equal tails. That is one candidate of many, and
     for a skewed family it is not the widest. Let the split between the tails vary."""
@@ -302,18 +340,19 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
         pk.Cases("intervals above zero", _positive_intervals, share=4),
         pk.Cases("intervals from zero", _intervals_from_zero),
     ],
-    compare=pk.Optimum(
+    compare=_ExplainedOptimum(
         _negative_entropy,
         _missed_mass,
         tol=1e-3,
         slack=1e-4,
         wording="Any Gamma passes whose probability inside is within 0.0001 of `mass`, and whose "
         "entropy is within 0.001 of the largest.",
-        explain=lambda answer, **_: "This Gamma has the right mass, but so has a wider one.",
+        explain=_explain_gamma,
     ),
     hints=[
         "Two parameters and one constraint leave a curve of candidates. You can search along it, "
-        "or give the constraint to `optimize.minimize` with `method='SLSQP'`.",
+        "or give the constraint to `optimize.minimize` with `method='SLSQP'`. Start that from "
+        "a Gamma whose mean is the middle of the interval, and keep the shape between 1 and 30",
         "To walk along the curve, choose the probability below `low`. That fixes two quantiles. "
         "Their ratio does not depend on the rate, so it gives the shape, and then either quantile "
         "gives the rate.",
@@ -335,7 +374,8 @@ def widest_gamma(low: float, high: float, mass: float) -> tuple[float, float]:
     $$a - \log r + \log\Gamma(a) + (1 - a)\,\psi(a),$$
 
     where $\psi$ is `special.digamma`. `mass` is between 0.8 and 0.95, `high` is at most 30, and
-    the best shape is between 1 and 30.
+    the best shape is between 1 and 30. If you use a general optimiser, let it vary the logarithms
+    of the two parameters, and start it from a Gamma centred on the interval, or it can get lost.
 
     *Edge case.* `low` may be 0.
     """

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 
-import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 from scipy import integrate, special
 
 import priorkit as pk
-from priorkit_convenience import newcomb
 
 Array = NDArray[np.float64]
 
@@ -30,7 +28,7 @@ def _mild_conflicts(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 
 
 def _gross_conflicts(rng: np.random.Generator) -> Iterator[pk.Inputs]:
-    return _samples_at(rng, list(rng.uniform([9, 45, 100], [30, 90, 400]) * [1, -1, 1]))
+    return _samples_at(rng, list(rng.uniform([42, 60, 100], [60, 90, 400]) * [1, -1, 1]))
 
 
 def _trusts_the_prior_mean(
@@ -66,6 +64,15 @@ def _takes_the_log_too_late(
     return float(np.log(2 * (1 - special.ndtr(z))))
 
 
+def _takes_the_log_of_zero(
+    prior_mean: float, prior_sd: float, data: Array, noise_sd: float
+) -> float:
+    """Your tail probability rounds to 0, and `math.log` refuses 0. Ask scipy for the logarithm of
+    the tail directly."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return math.log(2 * special.ndtr(-z))
+
+
 @pk.exercise(
     title="Did the prior see this coming?",
     points=3,
@@ -86,6 +93,7 @@ def _takes_the_log_too_late(
         _predicts_one_observation,
         _counts_one_tail,
         _takes_the_log_too_late,
+        _takes_the_log_of_zero,
     ],
     curve=pk.Curve("prior_mean", np.linspace(-3, 9, 61), xlabel="prior mean", ylabel="log p"),
 )
@@ -157,7 +165,7 @@ def _loses_the_peak(x: float, scale: float) -> float:
         pk.Cases("observations near the prior", _near_observations, share=3),
         pk.Cases("observations far out", _far_observations),
     ],
-    compare=pk.Close(rtol=0, atol=1e-3),
+    compare=pk.Close(rtol=0, atol=0.01),
     hints=[
         "The posterior mean is a ratio of two integrals over `mu`, and any constant factor "
         "cancels between them.",
@@ -178,7 +186,8 @@ def cauchy_posterior_mean(x: float, scale: float) -> float:
 
     $$p(\mu) = \frac{c}{\pi\,(c^2 + \mu^2)}.$$
 
-    This prior is not conjugate. Return the posterior mean $E[\mu \mid x]$, one number.
+    This prior is not conjugate. Return the posterior mean $E[\mu \mid x]$, one number. Integrate
+    numerically. A simulation would need about a million draws to be sure of meeting the tolerance.
 
     *Edge case.* $x$ may be as far as 1,000 from zero.
     """
@@ -202,7 +211,7 @@ def _smooth_rules(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 
 def _distant_truths(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     for sign, case in zip((1, -1, 1, -1), _smooth_rules(rng), strict=True):
-        yield {**case, "mu": sign * rng.integers(60, 900)}
+        yield {**case, "mu": sign * rng.integers(300, 900)}
 
 
 def _keeps_only_the_bias(rule: Callable[[Array], Array], mu: float, sd: float) -> float:
@@ -226,6 +235,17 @@ def _measures_from_the_data(rule: Callable[[Array], Array], mu: float, sd: float
     return float(special.softmax(-(z**2) / 2) @ (rule(mu + sd * z) - (mu + sd * z)) ** 2)
 
 
+def _looks_near_zero(rule: Callable[[Array], Array], mu: float, sd: float) -> float:
+    """Your integral misses the place where `X` lands. Over the whole real line, `quad` looks
+    mostly near 0 and never finds a narrow peak far away. Centre the range on `mu`."""
+
+    def weighted_loss(x: Array) -> float:
+        return float((rule(x) - mu) ** 2 * math.exp(-(((x - mu) / sd) ** 2) / 2))
+
+    total = integrate.quad(weighted_loss, -np.inf, np.inf, epsrel=1e-4, full_output=True)[0]
+    return float(total / (sd * math.sqrt(2 * math.pi)))
+
+
 @pk.exercise(
     title="What shrinking costs",
     points=4,
@@ -240,7 +260,7 @@ def _measures_from_the_data(rule: Callable[[Array], Array], mu: float, sd: float
         "Put `x = mu + sd * z`. The risk is then the average of `(rule(x) - mu)**2` over a "
         "standard normal `z`, and `z` between -9 and 9 is plenty.",
     ],
-    misconceptions=[_keeps_only_the_bias, _keeps_only_the_variance, _measures_from_the_data],
+    misconceptions=[_keeps_only_the_bias, _keeps_only_the_variance, _measures_from_the_data, _looks_near_zero],
     curve=pk.Curve("mu", np.linspace(-4, 4, 17), xlabel="true mean", ylabel="risk of x / 2"),
 )
 def squared_error_risk(rule: Callable[[Array], Array], mu: float, sd: float) -> float:
@@ -259,150 +279,3 @@ def squared_error_risk(rule: Callable[[Array], Array], mu: float, sd: float) -> 
     weights = np.exp(-(z**2) / 2)
     losses = (rule(mu + sd * z) - mu) ** 2
     return float(np.sum(losses * weights) / np.sum(weights))
-
-
-def _timings(rng: np.random.Generator, concentration: float) -> dict[str, object]:
-    """Readings like Newcomb's: whole numbers with ties, and one far too low."""
-    centre = rng.integers(22, 34)
-    data = rng.normal(centre, 5, rng.integers(9, 20)).round()
-    data[rng.integers(len(data))] = rng.integers(-50, 0)
-    middle = np.sort(data)[len(data) // 2 + np.array([-2, 0, 2])]
-    guess = f"lambda t: special.ndtr((t - {centre + rng.integers(3, 8)}) / {rng.integers(4, 9)})"
-    return {
-        "t": middle + np.array([-0.5, 0.5, 0.5]),
-        "data": data,
-        "concentration": concentration,
-        "guess_cdf": pk.Formula(guess),
-    }
-
-
-def _between_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
-    for _ in range(4):
-        yield _timings(rng, float(rng.integers(3, 25)))
-
-
-def _on_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
-    for case in _between_readings(rng):
-        yield {**case, "t": case["t"] + np.array([0.5, -0.5, -0.5])}
-
-
-def _without_a_prior(rng: np.random.Generator) -> Iterator[pk.Inputs]:
-    for _ in range(3):
-        case = _timings(rng, 0.0)
-        yield {**case, "t": np.array([-60.5, *np.asarray(case["t"]), 90.5])}
-
-
-def _returns_the_mean_cdf(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
-    """That is the posterior mean of `F(t)`, the chance that the next reading is at most `t`. The
-    question is about the median: how likely is `F(t)` to be at least one half?"""
-    below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
-    return np.asarray(below / (concentration + len(data)))
-
-
-def _takes_the_wrong_tail(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
-    """Your values fall as `t` rises, which no distribution function does. If the median is at
-    most `t`, is `F(t)` above one half or below it?"""
-    below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
-    return np.asarray(special.betainc(below, concentration + len(data) - below, 0.5))
-
-
-def _leaves_out_the_guess(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
-    """You count only the real readings. The prior adds `concentration` imaginary ones, shared
-    between the two sides of `t` as `guess_cdf` says."""
-    below = np.sum(data <= t[:, None], axis=1)
-    return np.asarray(special.betainc(len(data) - below, below, 0.5))
-
-
-def _drops_the_ties(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
-    """A reading equal to `t` belongs in `F(t)`, the probability of being at most `t`. You count
-    it on the other side."""
-    below = np.sum(data < t[:, None], axis=1) + concentration * guess_cdf(t)
-    return np.asarray(special.betainc(concentration + len(data) - below, below, 0.5))
-
-
-def _on_newcombs_timings() -> None:
-    """In 1882 Simon Newcomb timed light 66 times over a course of about 7.4 km, and recorded
-    nanoseconds beyond 24,800. Two wild readings drag his mean down to 26.2; the median is 27.
-    Today's speed of light puts the truth near 33. Give the prior that knowledge, and see how many
-    imaginary readings it takes to move the median there. When prior and data disagree like this,
-    one of them is at fault. Suspect a prior that was chosen for convenience; but this one has
-    better experiments behind it, and here the fault was in the apparatus.
-    """
-    t = np.linspace(22, 38, 321)
-    for concentration, style in [(0, "-"), (20, "--"), (500, ":")]:
-        cdf = median_posterior_cdf(t, newcomb(), concentration, lambda t: special.ndtr((t - 33) / 5))
-        plt.plot(t, cdf, style, label=f"concentration {concentration}")
-    plt.xlabel("t (nanoseconds beyond 24,800)")
-    plt.ylabel("P(median ≤ t | data)")
-    plt.legend()
-
-
-@pk.exercise(
-    title="The median of Newcomb's timings, with no model",
-    points=6,
-    example={
-        "t": np.array([24.5, 27.5, 30.5]),
-        "data": np.array([28.0, 26, 33, 24, 34, -44, 27, 16]),
-        "concentration": 4.0,
-        "guess_cdf": pk.Formula("lambda t: special.ndtr((t - 33) / 5)"),
-    },
-    cases=[
-        pk.Cases("thresholds between readings", _between_readings, share=4),
-        pk.Cases("thresholds equal to readings", _on_readings),
-        pk.Cases("concentration zero", _without_a_prior),
-    ],
-    compare=pk.Close(rtol=0, atol=0.01),
-    hints=[
-        "Fix one `t` and ask of each reading only whether it is at most `t`. That is a coin with "
-        "the unknown chance `F(t)`, and it has a Beta prior.",
-        "The median is at most `t` exactly when `F(t)` is at least one half. So you need one tail "
-        "of one Beta posterior for each `t`.",
-        "With concentration 0 and no readings on one side of `t`, a Beta parameter is 0 and "
-        "`stats.beta` gives `nan`. What must `F(t)` be then?",
-    ],
-    misconceptions=[
-        _returns_the_mean_cdf,
-        _takes_the_wrong_tail,
-        _leaves_out_the_guess,
-        _drops_the_ties,
-    ],
-    curve=pk.Curve(
-        "t", np.linspace(15.1, 39.9, 125), xlabel="t", ylabel="P(median ≤ t | data)", at_once=True
-    ),
-    payoff=_on_newcombs_timings,
-)
-def median_posterior_cdf(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
-    r"""The array `data` holds independent readings from an unknown distribution function $F$.
-    Give $F$ a Dirichlet process prior with concentration $\alpha$ = `concentration` and the guess
-    $G$ = `guess_cdf`, a distribution function that works on numbers and on arrays. All that you
-    need to know of this prior is that for each threshold $t$,
-
-    $$F(t) \sim \mathrm{Beta}\big(\alpha G(t),\ \alpha(1 - G(t))\big),$$
-
-    and that the data bear on $F(t)$ only through how many readings are at most $t$.
-
-    The median of $F$ is the least $m$ with $F(m) \ge 1/2$. Return an array that holds, for each
-    threshold in the one-dimensional array `t`, the posterior probability $P(m \le t)$. There is
-    an exact answer, so you need not simulate.
-
-    *Edge cases.* A threshold may equal a reading. And $\alpha$ may be 0, the Bayesian bootstrap,
-    under which $F$ puts all its mass on the readings themselves.
-    """
-    count = np.sum(data <= t[:, None], axis=1)
-    guess = guess_cdf(t)
-    # F(t) is a coin's chance of heads, with a Beta posterior.
-    below = concentration * guess + count
-    above = concentration * (1 - guess) + (len(data) - count)
-    # The median is at most t when F(t) >= 1/2. With nothing on one side, F(t) is 0 or 1.
-    tail = special.betaincc(below, above, 0.5)
-    return np.where(below == 0, 0.0, np.where(above == 0, 1.0, tail))

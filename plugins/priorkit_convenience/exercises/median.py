@@ -1,0 +1,171 @@
+"""The exercise on the Dirichlet process."""
+
+from collections.abc import Callable, Iterator
+
+import matplotlib.pyplot as plt
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+import priorkit as pk
+from priorkit_convenience import newcomb
+
+Array = NDArray[np.float64]
+
+
+def _timings(rng: np.random.Generator, concentration: float) -> dict[str, object]:
+    """Readings like Newcomb's: whole numbers with ties, and one far too low."""
+    centre = rng.integers(22, 34)
+    data = rng.normal(centre, 5, rng.integers(9, 20)).round()
+    data[rng.integers(len(data))] = rng.integers(-50, 0)
+    middle = np.sort(data)[len(data) // 2 + np.array([-2, 0, 2])]
+    guess = f"lambda t: special.ndtr((t - {centre + rng.integers(3, 8)}) / {rng.integers(4, 9)})"
+    return {
+        "t": middle + np.array([-0.5, 0.5, 0.5]),
+        "data": data,
+        "concentration": concentration,
+        "guess_cdf": pk.Formula(guess),
+    }
+
+
+def _between_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for _ in range(4):
+        yield _timings(rng, float(rng.integers(3, 25)))
+
+
+def _on_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for case in _between_readings(rng):
+        yield {**case, "t": case["t"] + np.array([0.5, -0.5, -0.5])}
+
+
+def _without_a_prior(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+    for _ in range(3):
+        case = _timings(rng, 0.0)
+        yield {**case, "t": np.array([-60.5, *np.asarray(case["t"]), 90.5])}
+
+
+def _returns_the_mean_cdf(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    """That is the posterior mean of `F(t)`, the chance that the next reading is at most `t`. The
+    question is about the median: how likely is `F(t)` to be at least one half?"""
+    below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
+    return np.asarray(below / (concentration + len(data)))
+
+
+def _takes_the_wrong_tail(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    """Your values fall as `t` rises, which no distribution function does. If the median is at
+    most `t`, is `F(t)` above one half or below it?"""
+    below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
+    return np.asarray(special.betainc(below, concentration + len(data) - below, 0.5))
+
+
+def _leaves_out_the_guess(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    """You count only the real readings. The prior adds `concentration` imaginary ones, shared
+    between the two sides of `t` as `guess_cdf` says."""
+    below = np.sum(data <= t[:, None], axis=1)
+    return np.asarray(special.betainc(len(data) - below, below, 0.5))
+
+
+def _drops_the_ties(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    """A reading equal to `t` belongs in `F(t)`, the probability of being at most `t`. You count
+    it on the other side."""
+    below = np.sum(data < t[:, None], axis=1) + concentration * guess_cdf(t)
+    return np.asarray(special.betainc(concentration + len(data) - below, below, 0.5))
+
+
+def _asks_for_an_empty_beta(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    """With concentration 0 and no readings on one side of `t`, a Beta parameter is 0, for which
+    `stats.beta` gives `nan`. There is no doubt about `F(t)` then: what must it be?"""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below, above = concentration * guess + count, concentration * (1 - guess) + (len(data) - count)
+    return np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan)
+
+
+def _on_newcombs_timings() -> None:
+    """In 1882 Simon Newcomb timed light 66 times over a course of about 7.4 km, and recorded
+    nanoseconds beyond 24,800. Two wild readings drag his mean down to 26.2; the median is 27.
+    Today's speed of light puts the truth near 33. Give the prior that knowledge, and see how many
+    imaginary readings it takes to move the median there. When prior and data disagree like this,
+    one of them is at fault. Suspect a prior that was chosen for convenience; but this one has
+    better experiments behind it, and here the fault was in the apparatus.
+    """
+    t = np.linspace(22, 38, 321)
+    for concentration, style in [(0, "-"), (20, "--"), (500, ":")]:
+        cdf = median_posterior_cdf(t, newcomb(), concentration, lambda t: special.ndtr((t - 33) / 5))
+        plt.plot(t, cdf, style, label=f"concentration {concentration}")
+    plt.xlabel("t (nanoseconds beyond 24,800)")
+    plt.ylabel("P(median ≤ t | data)")
+    plt.legend()
+
+
+@pk.exercise(
+    title="The median of Newcomb's timings, with no model",
+    points=6,
+    example={
+        "t": np.array([24.5, 27.5, 30.5]),
+        "data": np.array([28.0, 26, 33, 24, 34, -44, 27, 16]),
+        "concentration": 4.0,
+        "guess_cdf": pk.Formula("lambda t: special.ndtr((t - 33) / 5)"),
+    },
+    cases=[
+        pk.Cases("thresholds between readings", _between_readings, share=4),
+        pk.Cases("thresholds equal to readings", _on_readings),
+        pk.Cases("concentration zero", _without_a_prior),
+    ],
+    compare=pk.Close(rtol=0, atol=0.01),
+    hints=[
+        "Fix one `t` and ask of each reading only whether it is at most `t`. That is a coin with "
+        "the unknown chance `F(t)`, and it has a Beta prior.",
+        "The median is at most `t` exactly when `F(t)` is at least one half. So you need one tail "
+        "of one Beta posterior for each `t`.",
+        "With concentration 0 and no readings on one side of `t`, a Beta parameter is 0 and "
+        "`stats.beta` gives `nan`. What must `F(t)` be then?",
+    ],
+    misconceptions=[
+        _returns_the_mean_cdf,
+        _takes_the_wrong_tail,
+        _leaves_out_the_guess,
+        _drops_the_ties,
+        _asks_for_an_empty_beta,
+    ],
+    curve=pk.Curve(
+        "t", np.linspace(15.1, 39.9, 125), xlabel="t", ylabel="P(median ≤ t | data)", at_once=True
+    ),
+    payoff=_on_newcombs_timings,
+)
+def median_posterior_cdf(
+    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
+) -> Array:
+    r"""The array `data` holds independent readings from an unknown distribution function $F$.
+    Give $F$ a Dirichlet process prior with concentration $\alpha$ = `concentration` and the guess
+    $G$ = `guess_cdf`, a distribution function that works on numbers and on arrays. All that you
+    need to know of this prior is that for each threshold $t$,
+
+    $$F(t) \sim \mathrm{Beta}\big(\alpha G(t),\ \alpha(1 - G(t))\big),$$
+
+    and that the data bear on $F(t)$ only through how many readings are at most $t$.
+
+    The median of $F$ is the least $m$ with $F(m) \ge 1/2$. Return an array that holds, for each
+    threshold in the one-dimensional array `t`, the posterior probability $P(m \le t)$. There is
+    an exact answer, so you need not simulate.
+
+    *Edge cases.* A threshold may equal a reading. And $\alpha$ may be 0, the Bayesian bootstrap,
+    under which $F$ puts all its mass on the readings themselves.
+    """
+    count = np.sum(data <= t[:, None], axis=1)
+    guess = guess_cdf(t)
+    # F(t) is a coin's chance of heads, with a Beta posterior.
+    below = concentration * guess + count
+    above = concentration * (1 - guess) + (len(data) - count)
+    # The median is at most t when F(t) >= 1/2. With nothing on one side, F(t) is 0 or 1.
+    tail = special.betaincc(below, above, 0.5)
+    return np.where(below == 0, 0.0, np.where(above == 0, 1.0, tail))
