@@ -2,16 +2,25 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import priorkit as pk
 from priorkit_convenience.arguments import count, proper_prior
+from priorkit_convenience.plots import plot_conflict
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Array = NDArray[np.float64]
+# The statistic's predictive distribution, or what gives draws from it when a picture needs them.
+_Prediction = pk.Distribution | Callable[[], Array]
+
+MIN_DRAWS = 100
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,8 @@ class Conflict:
     observed: float
     side: str
     log_p_value: float
-    draws: int | None = None
+    draws: int | None
+    _prediction: _Prediction = field(repr=False, compare=False)
 
     @property
     def p_value(self) -> float:
@@ -42,6 +52,11 @@ class Conflict:
             else "is no surprise to the prior"
         )
         return f"The {self.statistic}, {observed}, {verdict} (p = {p}{simulated})."
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """What the prior predicted for the statistic, and where the data fell."""
+        law = self._prediction
+        return plot_conflict(self, law if isinstance(law, pk.Distribution) else law(), ax)
 
 
 def conflict(
@@ -70,8 +85,7 @@ def conflict(
         prior = _within(prior, model.support)
     if statistic is not None:
         return _simulated(prior, model, values, statistic, count("draws", draws), rng)
-    name, observed, log_below, log_above = _exact(prior, model, values)
-    return _two_sided(name, observed, log_below, log_above)
+    return _exact(prior, model, values)
 
 
 def observations(model: Any, data: ArrayLike) -> Array:
@@ -90,32 +104,36 @@ def _within(prior: pk.Distribution, support: tuple[float, float]) -> pk.Distribu
 
 
 def _two_sided(
-    name: str, observed: float, log_below: float, log_above: float, draws: int | None = None
+    name: str,
+    observed: float,
+    log_below: float,
+    log_above: float,
+    prediction: _Prediction,
+    draws: int | None = None,
 ) -> Conflict:
     side = "low" if log_below < log_above else "high"
     log_p = min(0.0, math.log(2) + min(log_below, log_above))
-    return Conflict(name, float(observed), side, float(log_p), draws)
+    return Conflict(name, float(observed), side, float(log_p), draws, prediction)
 
 
-def _exact(prior: pk.Distribution, model: pk.Model, x: Array) -> tuple[str, float, float, float]:
-    """The sufficient statistic's name and value, and its two log tails, each including it."""
+def _exact(prior: pk.Distribution, model: pk.Model, x: Array) -> Conflict:
+    """The check of the sufficient statistic. Each of its two tails includes the observed value."""
 
     def total(parameter: Any) -> float:
         return float(np.broadcast_to(parameter, x.shape).sum())
 
-    def predicted(name: str, value: float, pooled: pk.Model) -> tuple[str, float, float, float]:
+    def predicted(name: str, value: float, pooled: pk.Model) -> Conflict:
         law = prior.predictive(pooled)
-        return name, value, law.logcdf(value), law.logsf(value - 1 if pooled.is_discrete else value)
+        high = law.logsf(value - 1 if pooled.is_discrete else value)
+        return _two_sided(name, value, law.logcdf(value), high, law)
 
-    def averaged(
-        name: str, value: float, law: pk.Distribution, pivot: Callable[[Any], Any]
-    ) -> tuple[str, float, float, float]:
-        """For a statistic that is at most `value` when a draw of `law` is at most `pivot`."""
-        if value == 0:
-            return name, value, -math.inf, 0.0
-        low = _log_average(prior, model, lambda theta: law.logcdf(pivot(theta)))
-        high = _log_average(prior, model, lambda theta: law.logsf(pivot(theta)))
-        return name, value, low, high
+    def averaged(name: str, value: float, law: pk.Distribution, power: int) -> Conflict:
+        """For a statistic that follows `law` once it is multiplied by `theta**power`."""
+        low, high = -math.inf, 0.0
+        if value:
+            low = _log_average(prior, model, lambda theta: law.logcdf(value * theta**power))
+            high = _log_average(prior, model, lambda theta: law.logsf(value * theta**power))
+        return _two_sided(name, value, low, high, partial(_scaled_draws, prior, law, power))
 
     if isinstance(model, pk.Binomial):
         return predicted("number of successes", x.sum(), pk.Binomial(total(model.n)))
@@ -130,18 +148,24 @@ def _exact(prior: pk.Distribution, model: pk.Model, x: Array) -> tuple[str, floa
         return predicted("sample mean", float(np.average(x, weights=weights)), pooled)
     if isinstance(model, pk.ExponentialRate):
         time = float(x.sum())
-        return averaged("total time", time, pk.Gamma(len(x), rate=1), lambda rate: rate * time)
+        return averaged("total time", time, pk.Gamma(len(x), rate=1), 1)
     if isinstance(model, pk.UniformUpper):
         top = float(x.max())
-        return averaged("largest value", top, pk.Beta(len(x), 1), lambda end: top / end)
+        return averaged("largest value", top, pk.Beta(len(x), 1), -1)
     if isinstance(model, pk.NormalPrecision | pk.NormalVariance | pk.NormalScale):
         squares = float(np.sum((x - model.mean) ** 2))
         power = {pk.NormalPrecision: 1, pk.NormalVariance: -1, pk.NormalScale: -2}[type(model)]
         chi_squared = pk.Gamma(len(x) / 2, rate=0.5)
-        return averaged("sum of squares", squares, chi_squared, lambda t: squares * t**power)
+        return averaged("sum of squares", squares, chi_squared, power)
     raise pk.BayesError(
         f"{model!r} has no one statistic to check: choose one, as in statistic=np.mean"
     )
+
+
+@np.errstate(all="ignore")
+def _scaled_draws(prior: pk.Distribution, law: pk.Distribution, power: int) -> Array:
+    generator = np.random.default_rng(0)
+    return np.asarray(law.rvs(20_000, generator) / prior.rvs(20_000, generator) ** float(power))
 
 
 def _log_average(prior: pk.Distribution, model: pk.Model, log_tail: Callable[[Any], Any]) -> float:
@@ -157,6 +181,13 @@ def _simulated(
     draws: int,
     rng: int | np.random.Generator | None,
 ) -> Conflict:
+    if not callable(statistic):
+        raise pk.BayesError(f"statistic must be a function, such as np.mean, not {statistic!r}")
+    if draws < MIN_DRAWS:
+        raise pk.BayesError(
+            f"draws must be at least {MIN_DRAWS}: with {draws}, even a gross conflict could not "
+            f"give a p-value below {min(1, 2 / (draws + 1)):.2g}"
+        )
     generator = np.random.default_rng(rng)
     samples = (model.sample(theta, len(x), generator) for theta in prior.rvs(draws, generator))
     observed = np.asarray(statistic(x.copy()), dtype=float)
@@ -172,4 +203,4 @@ def _simulated(
         for side in (simulated < observed, simulated > observed)
     )
     name = getattr(statistic, "__name__", "<lambda>").replace("<lambda>", "statistic")
-    return _two_sided(name, float(observed), below, above, draws)
+    return _two_sided(name, float(observed), below, above, simulated.copy, draws)

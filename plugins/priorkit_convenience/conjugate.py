@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import priorkit as pk
 from priorkit_convenience.arguments import finite_array, interval, number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Function = Callable[[Any], Any]
 
@@ -77,6 +80,12 @@ class NaturalConjugate:
                 1, f"That is a sample of size {self.m:g} in which $T$ averaged {averages}."
             )
         return pk.Explanation("A conjugate prior", steps)
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """The density of a one-dimensional `eta`."""
+        ax = self.distribution.plot(ax, label=label or repr(self))
+        ax.set_xlabel("natural parameter η")
+        return ax
 
     def _statistics(self, data: ArrayLike) -> NDArray[np.float64]:
         """T of each observation, one to a row."""

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,10 @@ from scipy import optimize, special
 
 import priorkit as pk
 from priorkit_convenience.arguments import count, finite_array, fraction, number, proper_prior
+from priorkit_convenience.plots import plot_process, plot_quantile
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Array = NDArray[np.float64]
 Seed = int | np.random.Generator | None
@@ -108,7 +112,13 @@ class DirichletProcess:
     def simulate(self, statistic: Statistic, draws: int = 4000, rng: Seed = None) -> Array:
         """Draws of `statistic(atoms, probabilities)`, a feature of F; `np.dot` gives its mean."""
         generator = np.random.default_rng(rng)
-        return np.array([statistic(*self.draw(generator)) for _ in range(count("draws", draws))])
+        return np.array(
+            [_measured(statistic, *self.draw(generator)) for _ in range(count("draws", draws))]
+        )
+
+    def plot(self, ax: "Axes | None" = None, *, mass: float = 0.95) -> "Axes":
+        """The expectation of F, with an interval of that `mass` for F(t) at each t."""
+        return plot_process(self, ax, fraction("mass", mass))
 
     def _broken_stick(self, generator: np.random.Generator) -> Array:
         """Stick-breaking weights. The last takes what is left, about 1e-12."""
@@ -150,6 +160,10 @@ class Quantile:
         tail = (1 - fraction("mass", mass)) / 2
         return self._first_reaching(tail), self._first_reaching(1 - tail)
 
+    def plot(self, ax: "Axes | None" = None, *, mass: float = 0.95) -> "Axes":
+        """The quantile's distribution function, and its interval of that `mass`."""
+        return plot_quantile(self, ax, mass)
+
     def _reaches(self, below: Any, above: Any) -> Any:
         tail = special.betaincc(below, above, self.level)
         return np.where(below <= 0, 0.0, np.where(above <= 0, 1.0, tail))[()]
@@ -164,6 +178,16 @@ class Quantile:
         if process.guess is None or needed - passed >= process.concentration:
             return next_observation
         return min(next_observation, process.guess.ppf((needed - passed) / process.concentration))
+
+
+def _measured(statistic: Statistic, values: Array, weights: Array) -> Any:
+    try:
+        return statistic(values, weights)
+    except TypeError as error:
+        raise pk.BayesError(
+            "the statistic must be a function of (values, weights), such as "
+            f"lambda x, w: np.average(x, weights=w), but calling it so gave: {error}"
+        ) from error
 
 
 def _sample(data: ArrayLike) -> Array:
@@ -198,5 +222,5 @@ def bayesian_bootstrap(
         if statistic is None:
             results.append(np.tensordot(weights, values, axes=1))
         else:
-            results.append([statistic(values, row) for row in weights])
+            results.append([_measured(statistic, values, row) for row in weights])
     return np.concatenate(results, dtype=float)

@@ -1,17 +1,21 @@
 """Allowing that the prior may be wrong: hedge it, or see how much that could matter."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 import priorkit as pk
-from priorkit_convenience.arguments import fraction, proper_prior
+from priorkit_convenience.arguments import finite_array, fraction, proper_prior
 from priorkit_convenience.conflict_check import observations
+from priorkit_convenience.plots import plot_sensitivity
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Array = NDArray[np.float64]
 
@@ -52,6 +56,11 @@ def _fallback(prior: pk.Distribution) -> pk.Distribution:
     if math.isinf(low) and math.isinf(high):
         return pk.Cauchy(median, scale=third - first)
     end = low if math.isfinite(low) else high
+    if abs(median - end) < 1e-200:
+        raise pk.BayesError(
+            f"half of {prior!r} is piled up at {end:g}, which leaves no scale for a vague prior: "
+            "give a fallback= prior"
+        )
     return pk.Cauchy(end, scale=abs(median - end)).truncate(low, high)
 
 
@@ -68,6 +77,7 @@ class Sensitivity:
     low_at: float
     high_at: float
     doubt: float
+    _curve: tuple[Array, Array] = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         width = self.high - self.low
@@ -79,6 +89,10 @@ class Sensitivity:
             f"were wrong, it could be anywhere from {low} to {high}."
         )
 
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The posterior expectation against the place to which the doubted share is moved."""
+        return plot_sensitivity(self, *self._curve, ax)
+
 
 def sensitivity(
     prior: pk.Distribution,
@@ -87,11 +101,13 @@ def sensitivity(
     *,
     doubt: float = 0.1,
     of: Callable[[Any], Any] | None = None,
+    points: Sequence[float] = (),
 ) -> Sensitivity:
     """The range of a posterior mean over every prior `(1 - doubt) * prior + doubt * anything`.
 
     `of` is the function of the parameter to average, by default the parameter itself. Use
-    `of=lambda theta: theta > 0` for a posterior probability.
+    `of=lambda theta: theta > 0` for a posterior probability. If `of` has a feature far narrower
+    than the likelihood, say where with `points`.
 
     >>> print(sensitivity(pk.Normal(0, sd=1), pk.NormalMean(sd=1), 4))
     The estimate is 2. If 10% of the prior were wrong, it could be anywhere from 1.863 to 4.597.
@@ -102,36 +118,74 @@ def sensitivity(
     if model.dimension != 1:
         raise pk.BayesError("a sensitivity analysis needs a model with one parameter")
     posterior = prior.update(model, values)
-    estimand = pk.vectorized(of or (lambda theta: theta))
-    estimate = float(posterior.mean() if of is None else posterior.expect(of))
+    estimand = pk.vectorized((lambda theta: theta) if of is None else of)
+    marks = np.unique(finite_array("points", points))
+    estimate = float(posterior.mean() if of is None else posterior.expect(of, points=list(marks)))
     if not math.isfinite(estimate):
         raise pk.BayesError(f"the posterior expectation is {estimate} even under the prior itself")
     log_odds = special.logit(doubt) - prior.log_marginal(model, values)
-    candidates = _candidates(posterior, model.support)
 
     # The expectation is a ratio of two linear functions of the contamination, so a point mass is
     # the worst. It moves the estimate towards its own value, by its posterior weight.
+    def log_weight(theta: Array, sign: int = 1) -> Array:
+        """Of the point mass or, with sign -1, of the prior."""
+        return np.asarray(
+            special.log_expit(sign * (log_odds + model.log_likelihood(theta, values)))
+        )
+
+    def bound(move: float, place: float) -> float:
+        if not 0.5 * abs(estimate) < abs(move) < math.inf or move * estimate >= 0:
+            return estimate + move
+        at = np.array([place])  # The move nearly cancels the estimate, so average afresh.
+        return float(
+            (np.exp(log_weight(at, -1)) * estimate + np.exp(log_weight(at)) * estimand(at))[0]
+        )
+
     def log_pulls(theta: Array) -> Array:
         """The log of the move downwards (row 0) and upwards (row 1)."""
-        weight = special.log_expit(log_odds + model.log_likelihood(theta, values))
         gap = estimand(theta) - estimate
-        logs = weight + np.log(np.maximum([-gap, gap], 0))
+        logs = log_weight(theta) + np.log(np.maximum([-gap, gap], 0))
         return np.where(np.isnan(logs), -np.inf, logs)
 
+    bulk = np.asarray(posterior.ppf(special.ndtr(np.linspace(-6, 6, 121))))
     with np.errstate(all="ignore"):
-        pulls = log_pulls(candidates)
-        down, low_at = _strongest(lambda theta: log_pulls(theta)[0], candidates, pulls[0])
-        up, high_at = _strongest(lambda theta: log_pulls(theta)[1], candidates, pulls[1])
-    return Sensitivity(estimate, estimate - down, estimate + up, low_at, high_at, doubt)
+        theta = _candidates(bulk, marks, model.support, log_weight)
+        pulls = log_pulls(theta)
+        down, low_at = _strongest(lambda theta: log_pulls(theta)[0], theta, pulls[0])
+        up, high_at = _strongest(lambda theta: log_pulls(theta)[1], theta, pulls[1])
+        low, high = bound(-down, low_at), bound(up, high_at)
+        shown = _near(theta, [bulk[30], bulk[-31], low_at, high_at])
+        curve = theta[shown], estimate + np.exp(pulls[1, shown]) - np.exp(pulls[0, shown])
+    return Sensitivity(estimate, low, high, low_at, high_at, doubt, curve)
 
 
-def _candidates(posterior: pk.Distribution, support: tuple[float, float]) -> Array:
-    """Points through the posterior, and at every scale from its median and from each end."""
-    low, high = support
-    inside = np.asarray(posterior.ppf(special.ndtr(np.linspace(-6, 6, 121))))
-    anchors = {float(inside[60]), *(end for end in support if math.isfinite(end))}
-    points = np.unique([*inside, *(x for a in anchors for x in (*(a - _LADDER), *(a + _LADDER)))])
-    return np.asarray(points[(low < points) & (points < high)])
+def _near(theta: Array, places: list[float]) -> NDArray[np.bool_]:
+    """Which values lie among the places that are within reach, or not far beyond them."""
+    within_reach = [place for place in places if abs(place) < 1e100]
+    low, high = min(within_reach, default=-1), max(within_reach, default=1)
+    return np.abs(theta - (low + high) / 2) <= high - low
+
+
+def _candidates(
+    bulk: Array, marks: Array, support: tuple[float, float], log_weight: Callable[[Array], Array]
+) -> Array:
+    """Points through the posterior's `bulk`, at every scale from its median and from each end,
+    at and between the `marks`, and evenly over wherever a point mass would carry weight."""
+
+    def inside(*parts: Array) -> Array:
+        points = np.unique(np.concatenate(parts))
+        return np.asarray(points[(support[0] < points) & (points < support[1])])
+
+    anchors = {float(np.median(bulk)), *(end for end in support if math.isfinite(end))}
+    ladders = (anchor + side * _LADDER for anchor in anchors for side in (-1, 1))
+    theta = inside(bulk, marks, (marks[1:] + marks[:-1]) / 2, *ladders)
+    # In a conflict the likelihood lies far from the posterior, between two rungs of a ladder.
+    weights, grids = np.nan_to_num(log_weight(theta), nan=-np.inf), []
+    for drop in (2, 20):
+        first, last = np.flatnonzero(weights >= weights.max() - drop)[[0, -1]]
+        low, high = theta.take([first - 1, last + 1], mode="clip").clip(-1e200, 1e200)
+        grids.append(np.linspace(low, high, 4001))
+    return inside(theta, *grids)
 
 
 def _strongest(

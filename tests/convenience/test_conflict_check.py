@@ -86,3 +86,12 @@ def test_bad_input_is_named():
         conflict(pk.Beta(1, 1), pk.Bernoulli(), [])
     with pytest.raises(pk.BayesError, match="one number"):
         conflict(pk.Beta(1, 1), pk.Bernoulli(), [1, 0], statistic=np.sort)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"statistic": "mean"}, "a function"), ({"statistic": np.mean, "draws": 20}, "at least 100")],
+)
+def test_a_simulation_that_could_find_nothing_is_refused(options, cause):
+    with pytest.raises(pk.BayesError, match=cause):
+        conflict(pk.Normal(0, sd=1), pk.NormalMean(sd=1), [100, 100], **options)

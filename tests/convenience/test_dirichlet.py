@@ -88,3 +88,10 @@ def test_boundary_cases_are_named():
         DirichletProcess(0).update([1, np.nan])
     with pytest.raises(pk.DataError, match="no data"):
         bayesian_bootstrap([])
+
+
+def test_a_statistic_that_takes_no_weights_is_explained():
+    with pytest.raises(pk.BayesError, match="values, weights"):
+        bayesian_bootstrap([1, 2, 4], np.mean)
+    with pytest.raises(pk.BayesError, match="values, weights"):
+        DirichletProcess(0).update([1, 2, 4]).simulate(np.median)

@@ -80,3 +80,28 @@ def test_bad_input_is_named():
         sensitivity(STANDARD, ONE_SD, 1, doubt=10)
     with pytest.raises(pk.BayesError, match="one parameter"):
         sensitivity(pk.Dirichlet([1, 1]), pk.Multinomial(), [2, 3])
+
+
+@pytest.mark.parametrize(
+    ("x", "low", "high", "marked"),
+    [(10, 9.5, 10.5, False), (10, 11.2, 11.3, False), (30, 29, 31, False), (4, 5, 5.00001, True)],
+)
+def test_a_window_in_the_likelihood_is_found_far_from_the_posterior(x, low, high, marked):
+    found = sensitivity(
+        pk.Normal(0, sd=1),
+        pk.NormalMean(sd=1),
+        x,
+        of=lambda mu: (low < mu) & (mu < high),
+        points=[low, high] * marked,
+    )
+    kept = 0.9 * stats.norm.pdf(x, 0, 2**0.5)
+    moved = 0.1 * stats.norm.pdf(x - np.clip(x, low, high))
+    estimate = -np.diff(stats.norm.sf([low, high], x / 2, 0.5**0.5))[0]
+    assert found.high == approx((kept * estimate + moved) / (kept + moved), rel=1e-6)
+    against = 0.1 * stats.norm.pdf(min(x - low, high - x) if low < x < high else 0)
+    assert 0 <= found.low == approx(kept * estimate / (kept + against), rel=1e-5, abs=1e-20)
+
+
+def test_a_prior_piled_up_at_its_end_needs_a_fallback():
+    with pytest.raises(pk.BayesError, match="piled up at 0"):
+        robustify(pk.Gamma(0.001, rate=0.001))

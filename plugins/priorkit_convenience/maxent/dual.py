@@ -19,7 +19,10 @@ NO_DISTRIBUTION = "infeasible: no distribution on this support meets all the con
 
 def log_total(logs: Array) -> float:
     top = float(logs.max())
-    return top + math.log(np.exp(logs - top).sum()) if math.isfinite(top) else top
+    if not math.isfinite(top):
+        return top
+    # Terms this small change nothing, and exp is slow where it underflows.
+    return top + math.log(np.exp(np.maximum(logs - top, -100)).sum())
 
 
 def spreads(gaps: Array, log_p: Array, power: int = 1) -> Array:
@@ -46,7 +49,7 @@ def newton_step(gaps: Array, log_p: Array) -> tuple[Array, float]:
     """
     units = spreads(gaps, log_p, power=2)
     design = gaps.T * np.exp(log_p / 2)[:, None] / units
-    _, sizes, axes = np.linalg.svd(design, full_matrices=False)
+    _, sizes, axes = np.linalg.svd(np.linalg.qr(design, mode="r"), full_matrices=False)
     kept = sizes > 1e-12
     misses = axes[kept] @ (gaps @ np.exp(log_p) / units) / sizes[kept]
     return -(misses / sizes[kept]) @ axes[kept] / units, float(misses @ misses)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence, Set as AbstractSet
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import special
@@ -17,6 +17,9 @@ from priorkit_convenience.maxent.closed_forms import closed_form
 from priorkit_convenience.maxent.constraints import Constraints, Moments, Probabilities
 from priorkit_convenience.maxent.continuous import solve_on_interval
 from priorkit_convenience.maxent.dual import Array, solve_on_points
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_VALUES = 2**21
 
@@ -54,6 +57,13 @@ class MaxEntropy:
             f"Solving for the multipliers: `{self}`.",
         ]
         return pk.Explanation("Maximum entropy", steps)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The prior, and its base if that is a proper distribution."""
+        ax = self.prior.plot(ax, label="maximum entropy")
+        if self.base is not None and self.base.is_proper:
+            self.base.plot(ax, label="base")
+        return ax
 
 
 def max_entropy(
