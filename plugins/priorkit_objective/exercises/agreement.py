@@ -8,7 +8,6 @@ from numpy.random import Generator
 from scipy import integrate, special
 
 import priorkit as pk
-from priorkit_objective.exercises.advice import Advised
 
 _Priors = list[tuple[float, float]]
 
@@ -202,10 +201,9 @@ def _on_the_coin_study() -> None:
         pk.Cases(
             "huge studies",
             _huge_studies,
-            compare=Advised(
-                _SAME_DISTANCES,
+            advice=(
                 "The pilot studies pass, so suspect the arithmetic. Do enough of your points fall "
-                "on peaks this narrow, and do your densities survive powers this large?",
+                "on peaks this narrow, and do your densities survive powers this large?"
             ),
         ),
     ],

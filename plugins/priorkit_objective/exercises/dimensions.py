@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 
 import priorkit as pk
-from priorkit_objective.exercises.advice import Advised
 
 
 def _noise(rng: Generator) -> float:
@@ -59,10 +58,9 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
         pk.Cases(
             "any level of noise",
             _other_noise,
-            compare=Advised(
-                pk.Close(),
+            advice=(
                 "It passes when sd is 1, so check the units of each term: the bias is a squared "
-                "length, and the mean squared error a length to the fourth power.",
+                "length, and the mean squared error a length to the fourth power."
             ),
         ),
     ],

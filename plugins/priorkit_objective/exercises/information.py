@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 import priorkit as pk
-from priorkit_objective.exercises.advice import Advised
 
 _LogPmf = Callable[[float, pk.Array], pk.Array]
 
@@ -58,7 +57,9 @@ def _measures_in_bits(theta: float, radius: float, alpha: float, beta: float) ->
     """Your divergence is in bits, so your neighbourhood is too small. Use natural logarithms."""
 
     def excess(t: float) -> float:
-        return theta * math.log2(theta / t) + (1 - theta) * math.log2((1 - theta) / (1 - t)) - radius
+        return (
+            theta * math.log2(theta / t) + (1 - theta) * math.log2((1 - theta) / (1 - t)) - radius
+        )
 
     ends = [optimize.brentq(excess, theta, end) for end in (1e-15, 1 - 1e-15)]
     return float(np.diff(special.betainc(alpha, beta, ends))[0])
@@ -213,10 +214,9 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
         pk.Cases(
             "tiny parameters",
             _tiny_parameters,
-            compare=Advised(
-                _SAME_SHAPE,
+            advice=(
                 "Ordinary parameters pass, so look at the step in your derivative: is it still "
-                "small beside a theta of 1e-9, yet large enough to survive rounding?",
+                "small beside a theta of 1e-9, yet large enough to survive rounding?"
             ),
         ),
     ],
@@ -228,7 +228,12 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
         "A fixed step such as 1e-5 is enormous when theta is 1e-9, and backwards it jumps past 0. "
         "Make the step a small fraction of abs(theta).",
     ],
-    misconceptions=[_skips_the_square_root, _weights_outcomes_equally, _returns_the_standard_error, _steps_out_of_the_model],
+    misconceptions=[
+        _skips_the_square_root,
+        _weights_outcomes_equally,
+        _returns_the_standard_error,
+        _steps_out_of_the_model,
+    ],
     compare=_SAME_SHAPE,
     curve=pk.Curve("thetas", np.linspace(0.03, 0.97, 48), "θ", "prior density", at_once=True),
 )
