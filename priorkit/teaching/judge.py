@@ -56,7 +56,9 @@ def confidential(secret: Report, public: Report | None) -> Report:
 
 
 def _advised(report: Report, advice: str) -> Report:
-    return replace(report, message=f"{report.message} {advice}".rstrip(), advice=advice)
+    if not advice:
+        return report
+    return replace(report, message=f"{report.message.rstrip('.')}. {advice}", advice=advice)
 
 
 def _delegation(borrowed: str) -> str:
