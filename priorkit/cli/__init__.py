@@ -1,5 +1,6 @@
 """The `priorkit` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import io
 import sys
 from typing import Any
 
@@ -33,6 +34,8 @@ def main() -> None:
     # jsonschema imports this optional package, which spends most of a second on a grammar for
     # addresses that the notebook schema never uses. None marks it as absent.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a student's name may not fit the terminal
+        sys.stdout.reconfigure(errors="replace")
 
 
 for _module in (studying, courses, lms, grading, authoring):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from priorkit.teaching.inputs import Inputs, realise
 from priorkit.teaching.plain import Plain, numbers_in
 
 _Numbers = NDArray[np.float64]
+# What a plugin's formula may raise on a student's numbers, which is no fault of the plugin.
+_OUTSIDE_THE_DOMAIN = (ArithmeticError, ValueError)
 
 
 class Comparator(ABC):
@@ -148,16 +151,12 @@ class Optimum(Comparator):
             if self.violation and not measure(self.violation, got) <= self.slack:
                 return "This answer breaks a constraint of the problem."
             loss = measure(self.loss, got)
-        except (ArithmeticError, ValueError):  # the student's numbers are outside the domain
+        except _OUTSIDE_THE_DOMAIN:
             loss = np.nan
         if not np.isfinite(loss):
             return "The objective is not defined at this answer."
         gap = loss - best
-        if gap <= self.tol:
-            return ""
-        if self.explain:
-            return self.explain(got, **realise(inputs))
-        return f"Its objective is worse than the best by {gap:.3g}."
+        return "" if gap <= self.tol else f"Its objective is worse than the best by {gap:.3g}."
 
     def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
         if not np.isfinite(numbers_in(expected)).all():  # a stated boundary case
@@ -168,8 +167,12 @@ class Optimum(Comparator):
         return Close(rtol=self.likeness, atol=self.slack).accepts(got, mistaken, inputs)
 
     def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
-        finite = np.isfinite(numbers_in(expected)).all()
-        return self._shortfall(got, expected, inputs) if finite else ""
+        if not np.isfinite(numbers_in(expected)).all():
+            return ""
+        if self.explain and np.isfinite(numbers_in(got)).all():
+            with suppress(*_OUTSIDE_THE_DOMAIN):
+                return self.explain(got, **realise(inputs))
+        return self._shortfall(got, expected, inputs)
 
     def standard(self) -> str:
         if self.wording:

@@ -7,7 +7,7 @@ from types import CodeType
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 Inputs = Mapping[str, Any]
 
@@ -61,7 +61,7 @@ def _map_inside(convert: Callable[[Any], Any], value: Any) -> Any:
 def realise(value: Any) -> Any:
     """The object that a function receives: its own copy, so that mutating it harms nothing."""
     if isinstance(value, Formula):
-        return eval(_compiled(value.source), {"np": np, "special": special})
+        return eval(_compiled(value.source), {"np": np, "special": scipy.special})
     if isinstance(value, Rng):
         return np.random.default_rng(value.seed)
     return value.copy() if isinstance(value, np.ndarray) else _map_inside(realise, value)

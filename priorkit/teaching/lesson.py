@@ -1,5 +1,7 @@
 """A lesson notebook: a unit's worked examples, to read and run."""
 
+import pprint
+
 from nbformat import NotebookNode
 
 from priorkit.teaching import cells
@@ -36,7 +38,10 @@ def lesson_notebook(unit: Unit) -> NotebookNode:
 
 
 def _runnable(example: Example) -> str:
-    arguments = [example.name, *(f"{name}={span!r}" for name, span in example.sliders.items())]
+    arguments = [example.name]
+    for name, span in example.sliders.items():
+        lines = pprint.pformat(span, width=80 - len(name), compact=True)
+        arguments.append(f"{name}={lines}".replace("\n", "\n" + " " * (len(name) + 5)))
     call = f"pk.explore({', '.join(arguments)})"
     if len(call) > 88:
         call = "pk.explore(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"

@@ -13,13 +13,6 @@ import priorkit as pk
 Array = NDArray[np.float64]
 
 
-class _ExplainedOptimum(pk.Optimum):
-    """An optimum whose `explain` speaks of broken constraints too."""
-
-    def remark(self, got: Any, expected: Any, inputs: pk.Inputs) -> str:
-        return self.explain(got, **inputs) if self.explain else ""
-
-
 def _faces(rng: np.random.Generator) -> NDArray[np.int64]:
     return np.sort(rng.choice(np.arange(1, 13), rng.integers(4, 8), replace=False))
 
@@ -203,7 +196,7 @@ def _uses_the_targets_as_multipliers(features: Array, targets: Array, base: Arra
         pk.Cases("any features and any base", _uneven_bases, share=2),
         pk.Cases("zero weights and huge features", _awkward_problems),
     ],
-    compare=_ExplainedOptimum(
+    compare=pk.Optimum(
         _divergence,
         _broken_constraints,
         tol=1e-3,
@@ -340,7 +333,7 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
         pk.Cases("intervals above zero", _positive_intervals, share=4),
         pk.Cases("intervals from zero", _intervals_from_zero),
     ],
-    compare=_ExplainedOptimum(
+    compare=pk.Optimum(
         _negative_entropy,
         _missed_mass,
         tol=1e-3,
