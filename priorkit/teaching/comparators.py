@@ -169,7 +169,7 @@ class Optimum(Comparator):
     def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
         if not np.isfinite(numbers_in(expected)).all():
             return ""
-        if self.explain and np.isfinite(numbers_in(got)).all():
+        if self.explain:
             with suppress(*_OUTSIDE_THE_DOMAIN):
                 return self.explain(got, **realise(inputs))
         return self._shortfall(got, expected, inputs)
