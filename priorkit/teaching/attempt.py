@@ -85,6 +85,8 @@ def _silenced() -> Iterator[_Printed]:
         stack.enter_context(redirect_stderr(printed))  # type: ignore[type-var]
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
+        stack.callback(setattr, sys, "breakpointhook", sys.breakpointhook)
+        sys.breakpointhook = lambda *args, **kwargs: None  # nobody could answer a debugger
         if "IPython" in sys.modules:
             from IPython.utils.capture import capture_output
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from priorkit.registry import installed
+from priorkit.teaching.attempt import attempt
 from priorkit.teaching.key import make_key
 from tests.course.grading.classroom import (
     CONFINED,
@@ -197,3 +198,12 @@ def test_nothing_that_is_written_holds_a_secret_case_or_the_solution(room):
     assert public <= set(re.findall(r"\d{9}", room.printed("stashes")))
     for hidden in (*secret, "the_reference_solution", "The model answer", room.course.seed()):
         assert hidden not in written
+
+
+def test_a_forgotten_breakpoint_costs_nothing():
+    def answer(x):
+        breakpoint()
+        return 2 * x
+
+    (outcome,) = attempt(answer, [{"x": 2}], banned=[])
+    assert (outcome.kind, outcome.value) == ("returned", 4)

@@ -111,6 +111,7 @@ class Launcher:
             "PYTHONUSERBASE": site.getuserbase(),
             "IPYTHONDIR": str(self.root),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "PYTHONBREAKPOINT": "0",
             "NBGRADER_EXECUTION": "autograde",
         }
 
