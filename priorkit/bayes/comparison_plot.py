@@ -171,7 +171,7 @@ def plot(comparison: Comparison, ax: Axes | None, parameter: int) -> Axes:
     figure.set_layout_engine("constrained", w_pad=0.14, h_pad=0.08)
     first, last = axes[0, 0], axes[0, -1]
     ends = _draw_posteriors(last, comparison, parameter)
-    notes = ["Each curve is scaled to its own peak."]
+    notes = ["Each curve is scaled to its own peak.", "Dotted: the middle median."]
     if first is not last:
         _draw_priors(first, comparison, ends)
         notes += ["Dashed: improper."] * any(not row.prior.is_proper for row in rows)

@@ -14,7 +14,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.engine.expectation import expectation
 from priorkit.bayes.engine.integrand import Integrand
-from priorkit.bayes.errors import AccuracyError, BayesError
+from priorkit.bayes.errors import AccuracyError, BayesError, NotUniqueError
 from priorkit.bayes.functions import vectorized
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Multinomial
@@ -172,6 +172,11 @@ def bayes_action(
     costs = floats([np.inf, *map(cost, x), np.inf])
     if not np.any(costs < np.inf):
         raise next(iter(failures.values()), hopeless)
+    if len(x) > 1 and np.ptp(costs[1:-1]) <= 1e-9 * abs(costs[1]) < np.inf:
+        raise NotUniqueError(
+            f"every action that was tried has the same expected loss, {costs[1]:.6g}. "
+            "For the limit of an all-or-nothing loss, use mode()"
+        )
     dips = np.flatnonzero(
         (costs[1:-1] <= costs[:-2]) & (costs[1:-1] <= costs[2:]) & (costs[1:-1] < np.inf)
     )

@@ -17,6 +17,8 @@ from priorkit.bayes.distributions.symmetric import Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.markup import Explanation, code, number
 from priorkit.bayes.models import kernels
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.counting import ExponentialRate, Poisson
 from priorkit.bayes.summary import summarise
 from priorkit.bayes.updating import Derivation, component_steps
 from priorkit.bayes.values import show
@@ -29,6 +31,12 @@ _ROUTES = {
     "numerical": "numerical integration",
 }
 _MOST_LISTED = 12
+# What the two numbers of a GammaKernel are.
+_TOTALS: dict[type[Model], tuple[str, str]] = {
+    Poisson: ("the total count", "the total exposure"),
+    ExponentialRate: ("the number of observations", "their sum"),
+}
+_NORMAL_TOTALS = "half the number of observations", "half their sum of squares about the mean"
 
 
 def _shifted(name: str, by: float) -> str:
@@ -37,8 +45,21 @@ def _shifted(name: str, by: float) -> str:
 
 def _bell(centre: float, sd: float) -> str:
     shifted = _shifted(r"\theta", centre).strip("()")
-    z = rf"\frac{{{shifted}}}{{{number(sd)}}}"
+    z = shifted if sd == 1 else rf"\frac{{{shifted}}}{{{number(sd)}}}"
     return rf"\exp\left(-\frac{{1}}{{2}} \left({z}\right)^2\right)"
+
+
+def _power(base: str, exponent: float) -> str:
+    return "" if exponent == 0 else base if exponent == 1 else f"{base}^{{{number(exponent)}}}"
+
+
+def _beta_shape(up: float, down: float) -> str:
+    return " ".join([_power(r"\theta", up), _power(r"(1 - \theta)", down)]).strip() or "1"
+
+
+def _gamma_shape(power: float, decay: float, times: str) -> str:
+    fall = f"e^{{-{number(decay)}{times}}}" if decay else ""
+    return " ".join([_power(r"\theta", power), fall]).strip() or "1"
 
 
 def _power_above(power: float, least: float) -> str:
@@ -49,20 +70,17 @@ def _density(law: Distribution) -> str | None:
     """Its density up to a constant, in LaTeX, if that is short."""
     match law:
         case Beta():
-            return rf"\theta^{{{number(law.alpha - 1)}}} (1 - \theta)^{{{number(law.beta - 1)}}}"
+            return _beta_shape(law.alpha - 1, law.beta - 1)
         case Gamma():
-            decay = rf" e^{{-{number(law.rate)}\,\theta}}" if law.rate else ""
-            return rf"\theta^{{{number(law.shape - 1)}}}{decay}"
+            return _gamma_shape(law.shape - 1, law.rate, r"\,\theta")
         case InverseGamma():
-            decay = rf" e^{{-{number(law.scale)}/\theta}}" if law.scale else ""
-            return rf"\theta^{{{number(-law.shape - 1)}}}{decay}"
+            return _gamma_shape(-law.shape - 1, law.scale, r"/\theta")
         case Normal():
             return _bell(law.mu, law.sd)
         case StudentT():
-            shifted, width = _shifted(r"\theta", law.loc), number(law.df * law.scale**2)
-            return (
-                rf"\left(1 + \frac{{{shifted}^2}}{{{width}}}\right)^{{{number(-(law.df + 1) / 2)}}}"
-            )
+            square, width = _shifted(r"\theta", law.loc) + "^2", law.df * law.scale**2
+            ratio = square if width == 1 else rf"\frac{{{square}}}{{{number(width)}}}"
+            return _power(rf"\left(1 + {ratio}\right)", -(law.df + 1) / 2)
         case Pareto():
             return _power_above(-law.shape - 1, law.minimum)
         case Uniform():
@@ -76,16 +94,18 @@ def _with_density(law: Distribution, symbol: str) -> str:
     return f"{code(law)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
 
 
-def _likelihood(kernel: kernels.Kernel) -> str:
+def _likelihood(model: Model, kernel: kernels.Kernel) -> str:
     """What of the data matters, and how it enters."""
     match kernel:
         case kernels.BetaKernel(s, f):
             facts = f"the number of successes, {show(s)}, and of failures, {show(f)}"
-            formula = rf"\theta^{{{number(s)}}} (1 - \theta)^{{{number(f)}}}"
+            formula = _beta_shape(s, f)
         case kernels.GammaKernel(count, total, power):
-            facts = f"two totals, {show(count)} and {show(total)}"
+            named = (names for kind, names in _TOTALS.items() if isinstance(model, kind))
+            first, second = next(named, _NORMAL_TOTALS)
+            facts = f"{first}, {show(count)}, and {second}, {show(total)}"
             times = {1: r"\,\theta", -1: r"/\theta", -2: r"/\theta^2"}[int(power)]
-            formula = rf"\theta^{{{number(count * power)}}} e^{{-{number(total)}{times}}}"
+            formula = _gamma_shape(count * power, total, times)
         case kernels.NormalKernel(centre, sd):
             facts = f"the mean {show(centre)} and its standard error {show(sd)}"
             formula = _bell(centre, sd)
@@ -130,6 +150,15 @@ def _conjugate_arithmetic(
                 _sum(r"\text{scale}", prior.scale, total),
             )
             return f"Multiplying adds the exponents: {shape} and {scale}."
+        case Transformed(base=InverseGamma() as base), kernels.GammaKernel(n, total, -2), _:
+            arithmetic = _conjugate_arithmetic(base, kernels.GammaKernel(n, total, -1), posterior)
+            return f"The update is that of the variance. {arithmetic}"
+        case Pareto(), kernels.EndpointKernel(count, _), Pareto():
+            shape = _sum(r"\text{shape}", prior.shape, count)
+            return (
+                f"Multiplying adds the exponents: {shape}. The higher of the two lower limits "
+                f"holds: ${number(posterior.minimum)}$."
+            )
         case Normal(), kernels.NormalKernel(centre, sd), Normal():
             precision = _sum(r"1/\text{sd}^2", *np.power([prior.sd, sd], -2.0))
             weights = (posterior.sd / prior.sd) ** 2, (posterior.sd / sd) ** 2
@@ -232,7 +261,9 @@ def _summary(law: Distribution) -> list[str]:
     if not law.is_proper:
         return ["Its total mass is infinite, so it has no probabilities, mean or interval."]
     parts = law._marginals()[:_MOST_LISTED] if isinstance(law, Joint) else [law]
-    names = [f"For {name!r} it" for name in law.names] if isinstance(law, Joint) else ["It"]
+    names = ["It"]
+    if isinstance(law, Joint):
+        names = [name.capitalize() if name[-1].isdigit() else f"The {name}" for name in law.names]
     told = []
     for name, part in zip(names, parts, strict=False):
         mean, sd, interval = summarise(part).cells()
@@ -257,9 +288,11 @@ def explain(law: Distribution) -> Explanation:
         steps[0] += f" That is {code(derivation.uncut)} cut to the range of the {model.parameter}."
     steps.append(
         f"**Data**: {count} observation{'s' * (count != 1)} from {code(model)}. "
-        + _likelihood(derivation.kernel)
+        + _likelihood(model, derivation.kernel)
     )
     steps += _working(derivation, law)
     result = "**Posterior**: " + _with_density(law, r"\pi(\theta \mid x)")
+    if derivation.route == "numerical" and law.is_proper:
+        result = r"**Posterior**: $\pi(\theta \mid x) \propto \pi(\theta) L(\theta)$."
     steps.append(" ".join([result, *_summary(law)]))
     return Explanation(f"Route: {_ROUTES[derivation.route]}", steps)

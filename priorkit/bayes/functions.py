@@ -37,6 +37,12 @@ class Vectorized:
                 values = self._one_by_one(flat)
         return values.reshape(points.shape)
 
+    def if_quick(self, points: Array) -> Array | None:
+        """The values, if they can be had in one call."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return self._all_at_once(points)
+
     def _at(self, x: float) -> float:
         result = self.function(np.float64(x))
         if isinstance(result, float):

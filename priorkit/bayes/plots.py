@@ -12,7 +12,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Flat
 from priorkit.bayes.distributions.counts import Counts
 from priorkit.bayes.distributions.discrete import Discrete
-from priorkit.bayes.distributions.joint import Joint, NormalGamma
+from priorkit.bayes.distributions.joint import BilateralPareto, Joint, NormalGamma
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.palette import COLORS
 from priorkit.bayes.predictive import Predictive
@@ -129,7 +129,7 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
         )
     if law._has_atoms:
         for place, mass in zip(*_point_masses(law), strict=True):
-            level = 0.84 if fill else 0.7
+            level = 0.05 + 0.8 * mass
             ax.axvline(
                 place,
                 ymax=level,
@@ -139,11 +139,15 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
                 markevery=[1],
             )
             ax.annotate(
-                f"mass {mass:.3g}  ",
+                f"mass {mass:.3g}",
                 (place, level),
+                (-7 if fill else 7, 0),
+                textcoords="offset points",
                 xycoords=ax.get_xaxis_transform(),
-                ha="right",
+                ha="right" if fill else "left",
                 va="center",
+                bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1},
+                zorder=5,
             )
     return ceiling(x, y)
 
@@ -156,7 +160,11 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     marks: Values = (
         kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
     )
-    wanted = [*(_bulk(prior) if prior.is_proper else ()), *marks]
+    wanted = list(marks)
+    if prior.is_proper:
+        first, last = prior.interval(0.8)
+        room = (high - low) / 2
+        wanted += np.clip(_bulk(prior), min(first, low) - room, max(last, high) + room).tolist()
     start, end = posterior.derivation.model.support
     reach = (0.25 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)
     wanted = np.clip(wanted, max(start, low - reach), min(end, high + reach)).tolist()
@@ -185,23 +193,52 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     return top
 
 
+def _draw_contours(ax: Axes, law: Joint, prior: Joint | None) -> None:
+    axes = [grid([part], 150) for part in law._marginals()]
+    if prior is not None:
+        # Room for the prior's centre, unless that would shrink the posterior to a dot.
+        for index, (x, part) in enumerate(zip(axes, prior._marginals(), strict=True)):
+            near = np.clip(part.interval(0.5), x[0] - np.ptp(x), x[-1] + np.ptp(x))
+            axes[index] = np.union1d(x, np.linspace(min(x[0], near[0]), max(x[-1], near[1]), 150))
+    points = np.stack(np.meshgrid(*axes), axis=-1)
+    density = law.pdf(points)
+    levels = density.max() * floats([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001])
+    ax.contourf(*axes, density, levels, cmap="Blues")
+    if prior is not None:
+        shape = prior.pdf(points) / prior.pdf([part.median() for part in prior._marginals()])
+        if seen := [level for level in (0.01, 0.2, 0.8) if shape.min() < level < shape.max()]:
+            ax.contour(*axes, shape, seen, colors=COLORS["orange"], linestyles="--")
+        ax.fill([], [], color=COLORS["blue"], label="posterior")
+        ax.plot([], [], "--", color=COLORS["orange"], label="prior" + " (out of view)" * (not seen))
+    ax.set(xlabel=law.names[0], ylabel=law.names[1])
+
+
+def _draw_intervals(ax: Axes, law: Joint, shift: float, line: str, **style: Any) -> None:
+    lows, highs = np.transpose([part.interval(0.95) for part in law._marginals()])
+    rows = np.arange(len(lows)) + shift
+    ax.hlines(rows, lows, highs, color=style["color"], linewidth=2.4, linestyle=line)
+    ax.plot(law.mean(), rows, "o", **style)
+
+
 def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> None:
     law._require_proper("picture")
-    parts = law._marginals()
-    if isinstance(law, NormalGamma) or law.names == ("lower end", "upper end"):
-        first, second = np.meshgrid(*(grid([part], 150) for part in parts))
-        density = law.pdf(np.stack([first, second], axis=-1))
-        levels = density.max() * floats([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001])
-        ax.contourf(first, second, density, levels, cmap="Blues")
-        ax.set(xlabel=law.names[0], ylabel=law.names[1])
+    before = law.derivation.prior if law.derivation and label is None and color is None else None
+    prior = before if isinstance(before, Joint) and before.is_proper else None
+    if isinstance(law, NormalGamma | BilateralPareto):
+        _draw_contours(ax, law, prior)
         return
-    means, (lows, highs) = law.mean(), np.transpose([part.interval(0.95) for part in parts])
-    rows, color = np.arange(len(parts)), color or COLORS["blue"]
-    ax.hlines(rows, lows, highs, color=color, linewidth=2.4)
-    ax.plot(means, rows, "o", color=color, label=label)
-    ax.set(xlabel="mean and 95% interval", ylim=(len(parts) - 0.5, -0.5))
-    if len(parts) <= 30:
-        ax.set_yticks(rows, law.names)
+    label = label if prior is None else "posterior"
+    _draw_intervals(ax, law, 0, "-", color=color or COLORS["blue"], label=label)
+    if prior is not None:
+        hollow = {"color": COLORS["orange"], "markerfacecolor": "white", "label": "prior"}
+        _draw_intervals(ax, prior, 0.2, "--", **hollow)
+    count = len(law.names)
+    ax.set(
+        xlabel="mean and 95% interval",
+        ylim=(count - 0.5, -0.5 - 0.15 * count * (prior is not None)),
+    )
+    if count <= 30:
+        ax.set_yticks(range(count), law.names)
 
 
 @np.errstate(all="ignore")
@@ -211,6 +248,7 @@ def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | Non
     legend: dict[str, Any] = {}
     if isinstance(law, Joint):
         _draw_joint(ax, law, label, color)
+        legend = {"loc": "upper right", "ncols": 2, "fontsize": "small"}
     else:
         earlier = ax.get_ylim()[1] if ax.has_data() else 0
         if law.derivation is not None and label is None and color is None:

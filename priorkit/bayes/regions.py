@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -139,9 +140,8 @@ def _level_crossing(
     distribution: Distribution, level: float, low: float, high: float, sign: int
 ) -> float:
     def excess(point: float) -> float:
-        return float(
-            sign * np.clip(np.nan_to_num(distribution.logpdf(point) - level, nan=9), -9, 9)
-        )
+        gap = float(distribution.logpdf(point)) - level
+        return sign * (9 if math.isnan(gap) else min(max(gap, -9), 9))
 
     return crossing(excess, float(low), float(high))
 
@@ -180,6 +180,39 @@ def _part_of_plateau(inner: list[Interval], outer: list[Interval], share: float)
     return pieces
 
 
+def _by_secants(
+    distribution: Distribution, x: Array, logs: Array, level: float, mass: float
+) -> list[Interval] | None:
+    """Move the level and every cut at once, which is quick on smooth slopes; None if in doubt."""
+    inside, (low, high) = logs >= level, distribution.support()
+    cells = np.flatnonzero(inside[1:] != inside[:-1])
+    if not len(cells) or (inside[0] and x[0] != low) or (inside[-1] and x[-1] != high):
+        return None
+    signs = np.where(inside[cells], 1, -1)
+    slopes = (logs[cells + 1] - logs[cells]) / (x[cells + 1] - x[cells])
+    cuts = x[cells] + (level - logs[cells]) / slopes
+    heights = distribution.logpdf(cuts)
+    for _ in range(12):
+        if not np.isfinite(np.stack([cuts, heights, slopes])).all():
+            return None
+        missing = mass - signs @ distribution.cdf(cuts) - inside[-1]
+        if abs(missing) < 1e-11 * min(mass, 1 - mass) and np.ptp(heights) < 1e-10:
+            break
+        gains = signs * np.exp(heights) / slopes
+        moved = cuts + ((missing + gains @ heights) / gains.sum() - heights) / slopes
+        new = distribution.logpdf(moved)
+        slopes = np.where(np.abs(new - heights) > 1e-8, (new - heights) / (moved - cuts), slopes)
+        cuts, heights = moved, new
+    else:
+        return None
+    ends = [*[low][: int(inside[0])], *cuts.tolist(), *[high][: int(inside[-1])]]
+    # The level has moved, so a peak may have come in or gone out.
+    covered = (np.searchsorted(cuts, x) % 2 == 1) != inside[0]
+    if np.any(np.diff(ends) <= 0) or np.any(covered != (logs >= heights[0])):
+        return None
+    return list(zip(ends[::2], ends[1::2], strict=True))
+
+
 def highest_density_region(distribution: Distribution, mass: float) -> list[Interval]:
     if mass == 1:
         return [distribution.support()]
@@ -192,6 +225,7 @@ def highest_density_region(distribution: Distribution, mass: float) -> list[Inte
     x, first = np.unique(np.concatenate([x, turns]), return_index=True)
     logs = np.concatenate([logs, distribution.logpdf(floats(turns))])[first]
 
+    @functools.cache
     def shortfall(level: float) -> float:
         return mass - _mass(distribution, _above(distribution, x, logs, level))
 
@@ -202,6 +236,8 @@ def highest_density_region(distribution: Distribution, mass: float) -> list[Inte
     guess = float(
         np.clip(middles[order[min(int(np.searchsorted(held, mass)), len(order) - 1)]], -1500, 1500)
     )
+    if (quick := _by_secants(distribution, x, logs, guess, mass)) is not None:
+        return quick
     low, high, step = guess - 0.05, guess + 0.05, 0.2
     while shortfall(low) > 0 and step < 1e4:
         low, step = low - step, step * 4

@@ -170,7 +170,9 @@ def condition(prior: Distribution, kernel: Kernel) -> Step | None:
 
 def require_model(model: object) -> Model:
     if not isinstance(model, Model):
-        hint = f": call it, as in {model.__name__}(...)" if isinstance(model, type) else ""
+        hint = ": wrap a log-likelihood in CustomModel(...)" if callable(model) else ""
+        if isinstance(model, type):
+            hint = f": call it, as in {model.__name__}(...)"
         raise BayesError(f"expected a model such as Binomial(n=10), not {model!r}{hint}")
     return model
 

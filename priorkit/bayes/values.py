@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias
@@ -103,11 +104,32 @@ def show(value: Any) -> str:
     return f"{value + 0.0:.10g}" if abs(value) >= 1e4 else f"{value + 0.0:.6g}"
 
 
+def _asking_for_names(build: Callable[..., None]) -> Callable[..., None]:
+    """A constructor that, given too many positional arguments, says which go by name."""
+    code = build.__code__
+    named = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+
+    @functools.wraps(build)
+    def checking(self: object, *values: Any, **options: Any) -> None:
+        if len(values) >= code.co_argcount:
+            raise TypeError(
+                f"too many positional arguments for {type(self).__name__}. What could be misread "
+                f"goes by name: {', '.join(f'{name}=' for name in named)}"
+            )
+        build(self, *values, **options)
+
+    return checking if named else build
+
+
 class Frozen:
     """An immutable object that is shown and compared by its `parameters`."""
 
     # How many leading parameters are unambiguous enough to be shown without their names.
     _positional = 0
+
+    def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls):
+            cls.__init__ = _asking_for_names(cls.__init__)  # type: ignore[method-assign]
 
     @property
     def parameters(self) -> dict[str, Any]:

@@ -169,9 +169,10 @@ def test_expectations(law, function, expected):
 def test_expectations_that_have_no_answer():
     with pytest.raises(pk.BayesError, match="undefined at -"):
         STANDARD.expect(np.log)
-    # Half of this prior's mass is below the least float, where the logarithm keeps falling.
+    # Half of this prior's mass is below the least float, where only a whole power of the log
+    # or of the value itself can be extrapolated.
     with pytest.raises(pk.AccuracyError):
-        pk.Gamma(0.001, rate=0.001).expect(np.log)
+        pk.Gamma(0.001, rate=0.001).expect(lambda x: np.log1p(np.log(x) ** 2))
 
 
 def test_log_tails_beyond_any_float():

@@ -86,3 +86,28 @@ def test_the_grid_resolves_a_narrow_peak():
     law = pk.Mixture([pk.Normal(0, sd=100), pk.Normal(50, sd=0.01)])
     x = law.plot_grid()
     assert law.pdf(x).max() > 0.99 * law.pdf(50)
+
+
+def test_formulas_are_written_as_a_person_would():
+    told = pk.Beta(2, 1).update(pk.Binomial(n=10), 10).explain()
+    assert "π(θ) ∝ θ." in told
+    assert "L(θ) ∝ θ^10." in told
+    counts = pk.Gamma(2, rate=1).update(pk.Poisson([1, 3]), [3, 4]).explain()
+    assert "the total count, 7, and the total exposure, 4" in counts
+    assert "shape = 2 + 1 = 3" in pk.Pareto(2, minimum=1).update(pk.UniformUpper(), 4).explain()
+    spread = pk.InverseGamma(2, scale=3).transform("sqrt").update(pk.NormalScale(), [1, -3])
+    assert "scale = 3 + 5 = 8" in spread.explain()
+
+
+def test_the_heavier_point_mass_is_drawn_higher():
+    prior = pk.Mixture([pk.Discrete([0], [1]), pk.Normal(0, sd=2)])
+    after, before = prior.update(pk.NormalMean(sd=1), 2).plot().texts
+    assert after.xy[1] < before.xy[1]
+
+
+def test_a_posterior_of_several_parameters_is_drawn_with_its_prior():
+    for posterior in (
+        pk.Dirichlet([1, 2, 3]).update(pk.Multinomial(), [5, 0, 2]),
+        pk.NormalGamma(0, kappa=1, shape=2, rate=3).update(pk.NormalMeanPrecision(), [1, 2, 7]),
+    ):
+        assert posterior.plot().get_legend_handles_labels()[1] == ["posterior", "prior"]

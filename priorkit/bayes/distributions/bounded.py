@@ -132,8 +132,32 @@ class Beta(SinglePeaked):
         if self.alpha == self.beta >= 1:
             return [self.interval(mass)]
         if max(self.alpha, self.beta) < 1:
-            return Distribution._hdi(self, mass)
+            return self._two_ends(mass) or Distribution._hdi(self, mass)
         return super()._hdi(mass)
+
+    def _two_ends(self, mass: float) -> list[Interval] | None:
+        """A U shape's region, by Newton's method on the logs of its pieces' widths."""
+        a, b, inverse = self.alpha, self.beta, scipy.special.betaincinv
+        left, right = (float(inverse(p, q, mass * q / (a + b))) for p, q in ((a, b), (b, a)))
+        constant = float(scipy.special.betaln(a, b))
+        for _ in range(20):
+            if not (min(left, right) > 1e-300 and left + right < 1):
+                break
+            left_log = (a - 1) * math.log(left) + (b - 1) * math.log1p(-left) - constant
+            right_log = (b - 1) * math.log(right) + (a - 1) * math.log1p(-right) - constant
+            held = float(scipy.special.betainc(a, b, left) + scipy.special.betainc(b, a, right))
+            tilt, spare = left_log - right_log, held - mass
+            left_fall = 1 - a + (b - 1) * left / (1 - left)
+            right_fall = 1 - b + (a - 1) * right / (1 - right)
+            if min(left_fall, right_fall) <= 0:
+                break
+            if abs(tilt) < 1e-11 and abs(spare) < 1e-12 * mass:
+                return [(0, left), (1 - right, 1)]
+            left_gain, right_gain = left * math.exp(left_log), right * math.exp(right_log)
+            determinant = left_fall * right_gain + right_fall * left_gain
+            left *= math.exp(min((tilt * right_gain - spare * right_fall) / determinant, 30))
+            right *= math.exp(min(-(tilt * left_gain + spare * left_fall) / determinant, 30))
+        return None
 
     def _scipy(self, stats: Any) -> Any:
         return stats.beta(self.alpha, self.beta)

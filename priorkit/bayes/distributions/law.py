@@ -36,6 +36,21 @@ _LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
 _GRID_TAILS = floats([math.erfc(z / math.sqrt(2)) / 2 for z in np.linspace(8, 0, 321)])
 
 
+def _subdivided(grid: Array, count: int) -> Array:
+    return floats(np.interp(np.linspace(0, len(grid) - 1, count), np.arange(len(grid)), grid))
+
+
+def _hidden_steps(function: Function, probes: Array) -> Array:
+    """Where a function that looks constant is not: it is likely to mark a narrow interval."""
+    for points in (probes[:: len(probes) // 8 + 1], probes):
+        values = function(points)
+        if np.any(values != values[0]):
+            return np.empty(0)
+    x = _subdivided(probes, 2**19)
+    steps = np.flatnonzero(np.diff(function(x)))[:200]
+    return floats(x[np.concatenate([steps, steps + 1])])
+
+
 class Law(Frozen):
     """A distribution as probability theory sees it, before there is any data."""
 
@@ -283,11 +298,12 @@ class Law(Frozen):
         A user's function may do anything, so it is tried at `scrutiny` points per step of the grid.
         """
         probes = self._grid() if scrutiny or self._search else np.empty(0)
+        marks = self._landmarks
         if scrutiny > 1:
-            places = np.arange(len(probes))
-            probes = np.interp(np.arange(0, places[-1], 1 / scrutiny), places, probes)
+            probes = _subdivided(probes, scrutiny * len(probes))
+            marks = np.concatenate([marks, _hidden_steps(fn, probes)])
         density = Integrand(
-            self._logpdf, self.support(), (*self._anchors(), *anchors), self._landmarks, probes
+            self._logpdf, self.support(), (*self._anchors(), *anchors), marks, probes
         )
         return expectation(density, fn, power, opaque=scrutiny > 0)
 

@@ -284,7 +284,7 @@ class Mixture(Distribution):
         chosen, draws = rng.choice(len(self.components), shape, p=self.weights), np.empty(shape)
         for index in np.unique(chosen):
             here = chosen == index
-            draws[here] = self.components[index]._draw((np.count_nonzero(here),), rng)
+            draws[here] = self.components[index]._draw((int(here.sum()),), rng)
         return draws
 
     def _truncate(self, low: float, high: float) -> Distribution | None:

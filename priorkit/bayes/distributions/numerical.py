@@ -12,9 +12,10 @@ import numpy as np
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.engine.integral import Integral, integrate
 from priorkit.bayes.engine.integrand import Integrand
+from priorkit.bayes.engine.scan import narrow_peaks
 from priorkit.bayes.engine.table import FLOOR, Table
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.functions import vectorized
+from priorkit.bayes.functions import Vectorized, vectorized
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.values import (
     REAL_LINE,
@@ -129,8 +130,13 @@ class LogDensity(Numerical):
     def _anchors(self) -> tuple[float, ...]:
         return self.points
 
+    @cached_property
+    def _narrow_peaks(self) -> Array:
+        with np.errstate(all="ignore"):
+            return narrow_peaks(Vectorized(self.function).if_quick, self._support)
+
     def _kernel_landmarks(self) -> Array:
-        return np.empty(0)
+        return self._narrow_peaks
 
 
 def from_logpdf(
@@ -143,7 +149,7 @@ def from_logpdf(
     """A distribution from its log density, which need not be normalised, nor even proper.
 
     The function may take arrays or single numbers. Peaks and jumps are searched for, but a spike
-    some hundreds of times narrower than the rest can hide from the search: list it in `points`.
+    some thousands of times narrower than the rest can hide from the search: list it in `points`.
 
     >>> round(from_logpdf(lambda x: -abs(x - 3)).var(), 8)
     2.0

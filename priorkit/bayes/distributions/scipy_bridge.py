@@ -199,6 +199,9 @@ def from_scipy(frozen: Any) -> Distribution:
             "from_scipy needs a one-dimensional scipy.stats distribution with its parameters "
             "filled in, such as scipy.stats.laplace(0, 1)"
         )
+    if isinstance(getattr(frozen, "dist", None), type(stats.vonmises)):
+        # scipy repeats this density along the whole line, where its total is infinite.
+        frozen = stats.vonmises_line(*frozen.args, **frozen.kwds)
     low, high = frozen.support()
     if np.ndim(low) or np.ndim(high):
         raise BayesError("from_scipy needs single numbers as parameters, not arrays")

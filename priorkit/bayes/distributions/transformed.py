@@ -15,7 +15,7 @@ from priorkit.bayes.distributions.maps import Map, from_functions, named
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.positive import Gamma, InverseGamma, LogNormal
 from priorkit.bayes.distributions.symmetric import Normal
-from priorkit.bayes.errors import BayesError
+from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.functions import vectorized
 from priorkit.bayes.special import log_one_minus_exp
 from priorkit.bayes.values import UNIT_INTERVAL, Array, Function, Interval, Values, floats
@@ -237,6 +237,31 @@ def mapped(base: Distribution, change: Map) -> Distribution:
     return Transformed._unchecked(base=base, _map=change)
 
 
+def _mass_beyond_floats(base: Distribution, change: Map) -> float:
+    """The mass between the last float and each end that the map sends to infinity."""
+    if not base.is_proper or base._has_atoms:
+        return 0.0
+    low, high = base.support()
+    tails = (
+        base.cdf(max(np.nextafter(low, high), -1e300)),
+        base.sf(min(np.nextafter(high, low), 1e300)),
+    )
+    limits = change.image((low, high))[:: 1 if change.increasing else -1]
+    return float(np.sum(tails, where=np.isinf(limits)))
+
+
+def _name_of(change: Map) -> str | None:
+    """The named transformation that the user's function is, of those that reach past floats."""
+    low, high = change.domain
+    x = np.union1d(np.geomspace(1e-300, 1e300, 601), np.linspace(0, 1, 201))
+    x = x[(x > low) & (x < high)]
+    forms = {"log": np.log(x), "logit": np.log(x / (1 - x)), "odds": x / (1 - x)}
+    for name, values in forms.items() if len(x) > 50 and low >= 0 else ():
+        if np.allclose(change.forward(x), values, rtol=1e-12, atol=1e-14):
+            return name
+    return None
+
+
 @np.errstate(all="ignore")
 def transform(
     base: Distribution,
@@ -254,7 +279,17 @@ def transform(
             return Discrete.from_log_weights(vectorized(forward)(x), logs)
         domain, typical = base.support(), base._landmarks
         mass = base.probability if base.is_proper else None
-        return mapped(base, from_functions(forward, inverse, log_jacobian, domain, typical, mass))
+        change = from_functions(forward, inverse, log_jacobian, domain, typical, mass)
+        lost = _mass_beyond_floats(base, change)
+        if lost > 1e-12 and (name := _name_of(change)):
+            return base.transform(name)
+        if lost > 1e-6:
+            raise AccuracyError(
+                f"{base!r} has {lost:.2g} of its mass nearer an end than floating point can "
+                "follow, and the transformation would spread that out. Build it from named "
+                "transformations and complement(), which are exact there, or use expect()"
+            )
+        return mapped(base, change)
     change = named(forward)
     if isinstance(base, Flat) and not base.is_proper:
         base = base.truncate(*change.domain)

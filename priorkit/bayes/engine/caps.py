@@ -83,4 +83,31 @@ def near_cap(x: list[float], logs: list[float], anchor: float, sign: float) -> C
     tilt = (first - second) * 16 / 9
     power = (second - tilt * 3 / 16) / math.log(4)
     doubt = abs(third - power * math.log(4) - tilt * 3 / 64)
+    if power < 0 and doubt > 1e-6:
+        doubt *= 10  # A logarithmic factor can pass for a slight divergence this near.
     return _cap(x[0], anchor, heights[0], power, tilt, doubt, sign)
+
+
+def logarithmic_cap(density: Cap, x: Array, factor: Array) -> Cap | None:
+    """A density's cap times a factor that is a polynomial in log r at x; None if it is not."""
+    if not math.isfinite(density.log_mass) or not np.isfinite(factor).all():
+        return None
+    edge, limit = density.edge, density.limit
+    u = np.log(edge / x if math.isinf(limit) else (x - limit) / (edge - limit))
+    # Under the density, -log r is exponential, and these are the moments of log r.
+    moments = np.cumprod([1, *(-np.arange(1, len(x)) / density.power)])
+
+    def average(start: int, terms: int) -> float:
+        used = slice(start, start + terms)
+        series = np.linalg.solve(np.vander(u[used], increasing=True), factor[used])
+        return float(series @ moments[:terms])
+
+    if len(np.unique(u)) < len(u) or not np.isfinite(u).all():
+        return None
+    fits = [(average(0, terms), average(1, terms)) for terms in range(2, len(x))]
+    doubt, mean = min((abs(b / a - 1) if a else math.inf, a) for a, b in fits)
+    doubt += 4 * math.exp(density.log_error - density.log_mass) + abs(density.tilt)
+    if not doubt < 1e-5:
+        return None
+    log_mass = density.log_mass + math.log(abs(mean))
+    return Cap(edge, limit, log_mass, log_mass + math.log(doubt), sign=math.copysign(1, mean))

@@ -20,7 +20,7 @@ class Integrand:
     anchors: Sequence[float] = ()
     # Places near which there may be mass.
     landmarks: Sequence[float] | Array = ()
-    # More places to look at; only the peaks among them are kept.
+    # More places to look at; only the peaks and troughs among them are kept.
     probes: Sequence[float] | Array = ()
     # If nothing is known of its shape: how many points to try in each order of magnitude.
     search: int = 0

@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from priorkit.bayes.engine.caps import Cap, far_cap, near_cap
-from priorkit.bayes.engine.integrand import Evaluator
+from priorkit.bayes.engine.caps import Cap, far_cap, logarithmic_cap, near_cap
+from priorkit.bayes.engine.integrand import Evaluator, Integrand
 from priorkit.bayes.engine.panels import Panels, place
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.values import Array, Interval, Values, floats
@@ -88,6 +89,29 @@ def _dense_distances(per_decade: int) -> Array:
     return floats(np.concatenate([round_numbers, far_round_numbers, even]))
 
 
+def _peaks(logs: Array) -> Values:
+    """The places of the values that stand above their neighbours by more than rounding."""
+    middle, rounding = logs[1:-1], 1e-12 * (1 + np.abs(logs[1:-1]))
+    lower, higher = np.minimum(logs[:-2], logs[2:]), np.maximum(logs[:-2], logs[2:])
+    return 1 + np.flatnonzero((middle >= higher) & (middle > lower + rounding))
+
+
+def narrow_peaks(quick: Callable[[Array], Array | None], support: Interval) -> Array:
+    """The highest peaks of a very fine search, and their neighbours; none if `quick` declines."""
+    distances = np.geomspace(1e-2, 1e5, 7 * 4000)
+    x = np.concatenate([-distances[::-1], distances])
+    x = x[(x > support[0]) & (x < support[1])]
+    pieces = []
+    for piece in np.array_split(x, len(x) // 8000 + 1):
+        if len(piece) < 3 or (logs := quick(piece)) is None:
+            return np.empty(0)
+        pieces.append(np.where(logs < np.inf, logs, -np.inf))
+    logs = np.concatenate(pieces)
+    peaks = _peaks(logs)
+    peaks = peaks[np.argsort(-logs[peaks])[:_MOST_PEAKS]]
+    return floats(x[np.concatenate([peaks - 1, peaks, peaks + 1])])
+
+
 def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -> tuple[Cap, int]:
     """The cap toward zero or infinity, and how many points it replaces; x runs toward it."""
 
@@ -102,11 +126,35 @@ def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -
         distance = abs(x[finite[-1]] - anchor)
         if distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME:
             # Step back from the breakdown, where digits are already being lost.
-            stop = finite[-1] - 1
+            stop = int(finite[-1]) - 1
             cap = cap_from(stop)
             if cap.log_mass == math.inf or cap.log_error < cap.log_mass - 1:
                 return cap, len(x) - stop
     return Cap(x[-1], limit), 0
+
+
+def _allowing_for_logs(cap: Cap, integrand: Integrand) -> Cap:
+    """The cap, or a better one if the factor grows like a logarithm where the density is steep."""
+    settled = cap.power > 0.7 and math.isfinite(cap.log_mass)
+    if integrand.factor is None or settled or max(cap.log_mass, cap.log_error) == -math.inf:
+        return cap
+    if cap.limit and math.isfinite(cap.limit):
+        x = cap.limit + (cap.edge - cap.limit) / 4.0 ** np.arange(6)
+        if x[-1] == cap.limit:
+            return cap
+        logs = integrand.log_density(x)
+        density = near_cap(x[:4].tolist(), logs[:4].tolist(), cap.limit, 1)
+    else:
+        x = cap.edge * (1e-5 if cap.limit else 1e5) ** np.arange(6)
+        if not (np.abs(x) > 1e20 if cap.limit else np.abs(x) < 1e-20).all():
+            return cap
+        logs = integrand.log_density(x)
+        density = far_cap(x[2::-1].tolist(), logs[2::-1].tolist(), 0.0, cap.limit, 1)
+    log_sizes, signs = integrand.factor(x, logs)
+    other = logarithmic_cap(density, x, signs * np.exp(log_sizes))
+    if other is None or (cap.log_mass < math.inf and cap.log_error < other.log_error):
+        return cap
+    return other
 
 
 def _first_look(layout: Layout, evaluate: Evaluator) -> tuple[Array, Array, list[Cap]]:
@@ -130,6 +178,7 @@ def _first_look(layout: Layout, evaluate: Evaluator) -> tuple[Array, Array, list
             kept[stop - replaced : stop] = False
         start = stop
     points, first = np.unique(layout.points[kept], return_index=True)
+    caps = [_allowing_for_logs(cap, evaluate.integrand) for cap in caps]
     return points, all_logs[kept][first], caps
 
 
@@ -159,14 +208,13 @@ class Scan:
             self._merge(points, self.evaluate(points)[0])
 
     def probe(self, points: Array) -> None:
-        """Look at many points, and keep each peak among them with its two neighbours."""
+        """Look at many points, and keep each peak or trough among them with its two neighbours."""
         points = self._outside_caps(np.unique(points))
         if len(points) > 2:
             logs = self.evaluate(points)[0]
-            middle, rounding = logs[1:-1], 1e-12 * (1 + np.abs(logs[1:-1]))
-            lower, higher = np.minimum(logs[:-2], logs[2:]), np.maximum(logs[:-2], logs[2:])
-            peaks = np.flatnonzero((middle >= higher) & (middle > lower + rounding))
-            around = np.concatenate([peaks, peaks + 1, peaks + 2])
+            # A notch takes mass away as surely as a spike adds it.
+            turns = np.concatenate([_peaks(logs), _peaks(-np.maximum(logs, logs.max() - 50))])
+            around = np.concatenate([turns - 1, turns, turns + 1])
             self._merge(points[around], logs[around])
 
     def probe_densely(self, per_decade: int) -> None:

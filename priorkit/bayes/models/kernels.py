@@ -207,7 +207,8 @@ class CustomKernel(Kernel):
     def landmarks(self) -> Array:
         """The data itself, since that is where the likelihood of a location has its peaks."""
         distinct = np.unique(self.data)
-        return floats(distinct[:: len(distinct) // 50 + 1])
+        # A uniform error allows only a window, which is centred on the midrange.
+        return floats(np.append(distinct[:: len(distinct) // 50 + 1], distinct[[0, -1]].mean()))
 
 
 @dataclass(frozen=True)
