@@ -3,6 +3,7 @@
 The student's own cells, and the order of their answers, are left as they are.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ _NOTES = {
     "copied": "Found more than one copy, and went by the last",
     "by-name": "Found the answer by its function's name",
     "by-position": "Found the answer by its position",
-    "edited": "Restored what was edited",
+    "edited": "Restored what differed from the release",
     "deleted": "Restored what was deleted",
     "moved": "Moved back into order",
 }
@@ -97,10 +98,9 @@ class _Repair:
             return
         self.done["edited"].append(slot.label)
         if slot.kind != "code":
-            released = set(map(str.strip, slot.source.splitlines())) - {""}
-            added = [
-                line for line in own.written.source.splitlines() if line.strip() not in released
-            ]
+            released = set(map(_wording, slot.source.splitlines())) - {""}
+            lines = own.written.source.splitlines()
+            added = [line for line in lines if _wording(line) not in released]
             if text := "\n".join(added).strip():
                 self.cells.insert(at + 1, Cell(replace(own.written, kind="markdown", source=text)))
         elif slot.role == "locked" or any(
@@ -229,6 +229,11 @@ def _likeliest(cells: list[Cell], slot: Slot) -> list[Cell]:
         cells = written_out
     most = max((len(cell.names & slot.names) for cell in cells), default=0)
     return [cell for cell in cells if len(cell.names & slot.names) == most]
+
+
+def _wording(line: str) -> str:
+    """Without its numbers: points and numbering change when an assignment is released again."""
+    return re.sub(r"\d[\d.]*( points?)?", "0", line.strip())
 
 
 def _index(cell: Cell) -> int:

@@ -95,7 +95,7 @@ REPAIRED = {
     "edited-test": (
         lambda w: _edited(w(double=WRONG), "check-double", source="4.0"),
         [0, 4, 4],
-        "edited: check-double",
+        "release: check-double",
     ),
     "edited-setup": (
         lambda w: _edited(
@@ -104,12 +104,12 @@ REPAIRED = {
             source="from operator import truediv",
         ),
         FULL,
-        "edited: setup",
+        "release: setup",
     ),
     "test-made-text": (
         lambda w: _edited(w(), "check-double", cell_type="markdown"),
         FULL,
-        "edited: check-double",
+        "release: check-double",
     ),
     "moved-test": (lambda w: _moved(w(), "check-halve", 0), FULL, "order: check-halve"),
     "moved-setup": (lambda w: _moved(w(), "setup", 99), FULL, "order: setup"),
@@ -154,6 +154,15 @@ REPAIRED = {
         ),
         FULL,
         "position: written-why",
+    ),
+    "earlier-release": (
+        lambda w: _edited(
+            w(),
+            "statement-why",
+            source=cell_of(w(), "statement-why").source.replace("3 p", "2.5 p"),
+        ),
+        FULL,
+        "release: statement-why",
     ),
     "essay-deleted": (lambda w: without(w(), "written-why"), FULL, "deleted: written-why"),
     "stripped-blank-essay": (lambda w: stripped(w()), FULL, "stripped"),
@@ -237,6 +246,7 @@ def test_a_written_answer_is_found_and_left_for_the_instructor(room, student):
 def test_an_untouched_written_answer_is_zero_but_a_lost_one_is_not(room):
     assert room.grades("honest")["written-why"] == 0
     assert room.grades("stripped-blank-essay")["written-why"] == 0
+    assert room.grades("earlier-release")["written-why"] == 0
     assert room.grades("essay-deleted")["written-why"] is None
     assert "no answer was found: written-why" in room.record("essay-deleted").attention[0]
 
