@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import optimize, special
+from scipy import special
 
 import priorkit as pk
 from priorkit_convenience.arguments import count, finite_array, fraction, number, proper_prior
@@ -171,7 +172,9 @@ class Quantile:
     def _first_reaching(self, q: float) -> float:
         process, q = self.process, fraction("q", q)
         data, total = process.data, process.weight
-        needed = optimize.brentq(lambda w: self._reaches(w, total - w) - q, 0, total, xtol=1e-300)
+        needed = scipy.optimize.brentq(
+            lambda w: self._reaches(w, total - w) - q, 0, total, xtol=1e-300
+        )
         # The weight at or below t climbs with the guess, and steps up by 1 at each observation.
         passed = bisect_left(data, needed * (1 - 1e-13), key=lambda x: process.pseudo_counts(x)[0])
         next_observation = float(data[passed]) if passed < len(data) else math.inf

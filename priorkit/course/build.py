@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from priorkit.course import files
 from priorkit.course.layout import CONFIG_NAME, Course
+from priorkit.course.lock import course_lock
 from priorkit.course.merge import as_generated, merge, stamped
 from priorkit.course.release import refuse_lost_marks, refuse_stray_solutions, release
 from priorkit.course.settings import FILE_NAME, FORMAT_VERSION, AssignmentSettings, Limits
@@ -59,6 +60,12 @@ def init_course(root: Path, units: Sequence[str] | None = None) -> list[str]:
     An installed unit that the course has not seen becomes an assignment; `units` narrows that.
     """
     root = root.resolve()
+    root.mkdir(parents=True, exist_ok=True)
+    with course_lock(Course(root)):
+        return _build(root, units)
+
+
+def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     registry = installed()
     offered = [each.unit for each in registry.units]
     chosen = offered if units is None else [registry.unit(name).unit for name in units]

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,35 +5,6 @@ from scipy import stats
 import priorkit as pk
 from priorkit_convenience import newcomb
 from priorkit_convenience.exercises import conjugacy, entropy, robustness
-from priorkit_convenience.plugin import UNIT
-from tests.convenience.second_solutions import SOLUTIONS
-
-
-def each(parts):
-    return pytest.mark.parametrize("part", parts, ids=lambda part: part.name)
-
-
-@each([*UNIT.exercises, *UNIT.examples, *UNIT.recipes])
-def test_each_part_is_sound(part):
-    pk.verify(part, seeds=3, solutions=SOLUTIONS)
-
-
-@pytest.mark.sweep
-@each(UNIT.exercises)
-def test_each_exercise_is_fair_over_many_seeds(part):
-    pk.verify(part, seeds=200, solutions=SOLUTIONS)
-
-
-def test_every_exercise_has_a_second_solution_hints_and_misconceptions():
-    assert set(SOLUTIONS) == {exercise.name for exercise in UNIT.exercises}
-    for exercise in UNIT.exercises:
-        assert len(exercise.hints) in (2, 3)
-        assert len(exercise.misconceptions) >= 2
-
-
-def test_the_methods_load_without_the_lesson():
-    code = "import sys, priorkit_convenience; sys.exit('matplotlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_references_give_known_answers():

@@ -58,16 +58,6 @@ def test_a_solved_assignment_runs_its_payoffs_and_sums_up(lab, name, monkeypatch
     assert f"{count} of {count} exercises solved" in found["progress"][0].data["text/plain"]
 
 
-@pytest.mark.parametrize("name", UNITS)
-def test_a_unit_is_a_whole_chapter(name):
-    unit = installed().unit(name).unit
-    assert len(unit.examples) == dict(zip(UNITS, [10, 9, 8, 9], strict=True))[name]
-    assert len(unit.exercises) >= 10
-    assert len(unit.questions) >= 2
-    assert all(len(each.hints) in (2, 3) for each in unit.exercises)
-    assert all(len(each.misconceptions) >= 2 for each in unit.exercises)
-
-
 def test_the_demo_grades_a_class_and_ends_on_its_report(tmp_path):
     command = ["demo", str(tmp_path), "--students", "3"]
     result = CliRunner().invoke(main, command)

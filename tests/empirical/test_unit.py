@@ -1,38 +1,10 @@
-"""The lesson, the assignment, the recipe and the data."""
+"""The unit's recipe and data."""
 
 import numpy as np
 import pytest
 
 import priorkit as pk
 from priorkit_empirical import batting, empirical_bayes, simulated_flippers
-from priorkit_empirical.plugin import priorkit_empirical_units
-from tests.empirical.second_solutions import SOLUTIONS
-
-(UNIT,) = priorkit_empirical_units()
-
-
-def each(parts):
-    return pytest.mark.parametrize("part", parts, ids=lambda part: part.name)
-
-
-def test_every_exercise_has_a_second_solution():
-    assert {exercise.name for exercise in UNIT.exercises} == SOLUTIONS.keys()
-
-
-@each(UNIT.exercises)
-def test_exercise(part):
-    pk.verify(part, seeds=3, solutions=SOLUTIONS)
-
-
-@pytest.mark.sweep
-@each(UNIT.exercises)
-def test_exercise_over_many_seeds(part):
-    pk.verify(part, seeds=200, solutions=SOLUTIONS)
-
-
-@each([*UNIT.examples, *UNIT.recipes])
-def test_example_or_recipe(part):
-    pk.verify(part)
 
 
 def test_the_recipe_gives_the_fitted_population():

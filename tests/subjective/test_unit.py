@@ -1,42 +1,10 @@
-"""The unit's examples, exercises, questions and recipe."""
-
-import subprocess
-import sys
+"""The unit's recipe and model answers."""
 
 import pytest
 from scipy import stats
 
 import priorkit as pk
 from priorkit_subjective.plugin import UNIT
-from tests.subjective.second_solutions import SOLUTIONS
-
-
-def each(parts):
-    return pytest.mark.parametrize("part", parts, ids=lambda part: part.name)
-
-
-def test_the_unit_is_complete():
-    assert (len(UNIT.examples), len(UNIT.exercises), len(UNIT.questions)) == (10, 11, 2)
-    assert SOLUTIONS.keys() == {exercise.name for exercise in UNIT.exercises}
-    for exercise in UNIT.exercises:
-        assert len(exercise.misconceptions) >= 2
-        assert len(exercise.hints) in (2, 3)
-
-
-@each(UNIT.exercises)
-def test_exercise(part):
-    pk.verify(part, seeds=3, solutions=SOLUTIONS)
-
-
-@pytest.mark.sweep
-@each(UNIT.exercises)
-def test_exercise_over_many_seeds(part):
-    pk.verify(part, seeds=200, solutions=SOLUTIONS)
-
-
-@each([*UNIT.examples, *UNIT.recipes])
-def test_example_or_recipe(part):
-    pk.verify(part)
 
 
 def test_the_recipe_is_the_stated_belief():
@@ -72,12 +40,3 @@ def _rigged(weight):
 def test_the_numbers_in_the_model_answers(question, written, value):
     assert written in UNIT.questions[question].model_answer
     assert f"{value:.{len(written) - 2}f}" == written
-
-
-def test_importing_the_methods_is_light():
-    heavy = ["matplotlib", "scipy.stats", "scipy.optimize", "priorkit_subjective.examples"]
-    code = f"import sys, priorkit_subjective; print([m for m in {heavy} if m in sys.modules])"
-    printed = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert printed.stdout.strip() == "[]"

@@ -2,7 +2,7 @@
 
 import math
 
-from scipy import optimize
+import scipy
 
 import priorkit as pk
 from priorkit_convenience.errors import NoMaximiserError
@@ -77,4 +77,6 @@ def _unit_rate(mean: float) -> float:
             return rate / 12 - rate**3 / 720 + rate**5 / 30240 - rate**7 / 1209600
         return 0.5 - 1 / rate + 1 / math.expm1(rate)
 
-    return float(optimize.brentq(lambda rate: below_half(rate) - (0.5 - mean), 0, 50, xtol=1e-30))
+    return float(
+        scipy.optimize.brentq(lambda rate: below_half(rate) - (0.5 - mean), 0, 50, xtol=1e-30)
+    )

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
 
 import priorkit as pk
@@ -50,7 +50,7 @@ def _beta_through(x: float, below: float, above: float, a: float) -> float:
         least, most, step = least - 2 * step, least, 2 * step
     while excess(most) < 0:
         least, most, step = most, most + 2 * step, 2 * step
-    return math.exp(optimize.brentq(excess, least, most, xtol=1e-15))
+    return math.exp(scipy.optimize.brentq(excess, least, most, xtol=1e-15))
 
 
 def _beta_with_tails(low: float, high: float, mass: float, lower: float, upper: float) -> Member:
@@ -69,7 +69,7 @@ def _beta_with_tails(low: float, high: float, mass: float, lower: float, upper: 
         return special.ndtri(special.betainc(a, b, low)) - bottom, special.ndtri(over) + top
 
     try:
-        x, report, *_ = optimize.fsolve(
+        x, report, *_ = scipy.optimize.fsolve(
             misses, (1.0, 1.0), xtol=1e-12, epsfcn=1e-14, full_output=True
         )
         if np.abs(report["fvec"]).max() < 1e-11:
@@ -87,7 +87,7 @@ def _beta_with_tails(low: float, high: float, mass: float, lower: float, upper: 
         least, most = least - 1, least
     while excess(most) > 0:
         least, most = most, most + 1
-    a = math.exp(optimize.brentq(excess, least, most, xtol=1e-14))
+    a = math.exp(scipy.optimize.brentq(excess, least, most, xtol=1e-14))
     return _beta_member(a, _beta_through(high, lower + mass, upper, a))
 
 
@@ -103,7 +103,7 @@ def _beta_parameters(low: float, high: float, mass: float) -> tuple[float, float
             return _beta_member(a := math.exp(log_a), _beta_through(point, below, 1 - below, a))
 
         least = math.log(-math.log(below) / 600) if point < 1e-200 else -8
-        found = optimize.minimize_scalar(
+        found = scipy.optimize.minimize_scalar(
             lambda log_a: -member(log_a)[0], bounds=(least, 8), options={"xatol": 1e-10}
         )
         _, a, b = member(found.x)

@@ -2,7 +2,7 @@
 
 import math
 
-from scipy import optimize
+import scipy
 from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
 
 import priorkit as pk
@@ -51,7 +51,7 @@ def gamma_parameters(low: float, high: float, mass: float, power: int) -> tuple[
         # As the shape falls to zero, the entropy goes like -power * (1 + log(below)) / shape.
         if power * (1 + math.log(below)) <= 0:
             raise unbounded("Gamma" if power == 1 else "InverseGamma")
-        found = optimize.minimize_scalar(
+        found = scipy.optimize.minimize_scalar(
             lambda log_shape: -with_quantile(math.exp(log_shape), point, below, 1 - below)[0],
             bounds=(-25, 8),
             options={"xatol": 1e-10},
@@ -77,7 +77,7 @@ def gamma_parameters(low: float, high: float, mass: float, power: int) -> tuple[
             least, most = least - 2, least
         while excess(most) > 0:
             least, most = most, most + 2
-        shape = math.exp(optimize.brentq(excess, least, most, xtol=1e-13))
+        shape = math.exp(scipy.optimize.brentq(excess, least, most, xtol=1e-13))
         return with_quantile(shape, high, lower + mass, upper)
 
     _, shape, log_rate = best_split(member, mass, scan=mass < 0.7)

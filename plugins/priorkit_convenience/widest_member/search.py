@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
 
 import priorkit as pk
@@ -58,7 +58,9 @@ def best_split(member: Callable[[float, float], Member], mass: float, scan: bool
                     for end, split in zip(bracket, (left, middle, right), strict=True)
                 }
             )
-            middle = optimize.brent(lambda x: narrowness(x - 50), brack=bracket, tol=1e-8) - 50
+            middle = (
+                scipy.optimize.brent(lambda x: narrowness(x - 50), brack=bracket, tol=1e-8) - 50
+            )
         return tried[middle]
 
     centre = len(_SPLITS) // 2

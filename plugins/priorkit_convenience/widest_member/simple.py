@@ -2,7 +2,7 @@
 
 import math
 
-from scipy import optimize
+import scipy
 from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
 
 import priorkit as pk
@@ -65,5 +65,5 @@ def widest_exponential(low: float, high: float, mass: float) -> pk.Exponential:
             f"infeasible: an Exponential has at most {inside(peak):.4g} in ({low:g}, {high:g})"
         )
     least = math.log(mass / (high - low)) - 1
-    log_rate = optimize.brentq(lambda each: inside(each) - mass, least, peak, xtol=1e-14)
+    log_rate = scipy.optimize.brentq(lambda each: inside(each) - mass, least, peak, xtol=1e-14)
     return pk.Exponential(rate=math.exp(log_rate))

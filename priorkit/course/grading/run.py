@@ -19,12 +19,12 @@ from priorkit.course import records
 from priorkit.course.grading.assignment import Assignment, unreleased_changes
 from priorkit.course.grading.filing import Filing
 from priorkit.course.grading.ledger import Entry, Ledger
-from priorkit.course.grading.lock import course_lock
 from priorkit.course.grading.one import Graded, grade_one, make_sandbox
 from priorkit.course.grading.sandbox.launcher import Launcher
 from priorkit.course.grading.sandbox.session import Sandbox
 from priorkit.course.grading.summary import Summary
 from priorkit.course.layout import Course
+from priorkit.course.lock import course_lock
 from priorkit.course.records import Record
 from priorkit.errors import GraderError, PriorkitError
 

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from priorkit.course import files
-from priorkit.course.grading.lock import course_lock
 from priorkit.course.layout import Course
 from priorkit.course.lms import download
 from priorkit.course.lms.lateness import time_of_late_mark
@@ -32,6 +31,7 @@ from priorkit.course.lms.roster import Identity, Student, enrol, identify, read_
 from priorkit.course.lms.senders import Sorted, Upload, sort_download
 from priorkit.course.lms.text import counted, some
 from priorkit.course.lms.unpacking import TIMESTAMP_NAME, unpack
+from priorkit.course.lock import course_lock
 from priorkit.errors import PriorkitError
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from priorkit.course.grading.lock import course_lock
 from priorkit.course.layout import Course
 from priorkit.course.lms.lateness import LatePolicy, seconds_late
 from priorkit.course.lms.receipts import (
@@ -25,6 +24,7 @@ from priorkit.course.lms.stored_marks import (
 )
 from priorkit.course.lms.text import slug
 from priorkit.course.lms.verdicts import read_verdict
+from priorkit.course.lock import course_lock
 from priorkit.teaching.cells import CHECK, WRITTEN
 from priorkit.teaching.report import Report
 

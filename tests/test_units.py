@@ -1,0 +1,51 @@
+"""The built-in units, proved sound by the same `verify` that plugin authors call."""
+
+import importlib
+import subprocess
+import sys
+
+import pytest
+
+import priorkit as pk
+from priorkit.registry import installed
+
+WORKED_EXAMPLES = {"subjective": 10, "objective": 9, "empirical": 8, "convenience": 9}
+UNITS = [installed().unit(name).unit for name in WORKED_EXAMPLES]
+
+
+def each(argument, values):
+    return pytest.mark.parametrize(argument, values, ids=lambda value: value.name)
+
+
+def second_solutions(unit):
+    return importlib.import_module(f"tests.{unit.name}.second_solutions").SOLUTIONS
+
+
+@each("unit", UNITS)
+def test_a_unit_is_a_whole_chapter(unit):
+    assert len(unit.examples) == WORKED_EXAMPLES[unit.name]
+    assert (len(unit.exercises), len(unit.questions)) == (11, 2)
+    assert second_solutions(unit).keys() == {exercise.name for exercise in unit.exercises}
+    for exercise in unit.exercises:
+        assert len(exercise.hints) in (2, 3)
+        assert len(exercise.misconceptions) >= 2
+
+
+@pytest.mark.parametrize("seeds", [3, pytest.param(200, marks=pytest.mark.sweep)])
+@each("exercise", [exercise for unit in UNITS for exercise in unit.exercises])
+def test_an_exercise_is_fair(exercise, seeds):
+    solutions = second_solutions(installed().provider(exercise.name).unit)
+    pk.verify(exercise, seeds=seeds, solutions=solutions)
+
+
+@each("part", [part for unit in UNITS for part in (*unit.examples, *unit.recipes, *unit.questions)])
+def test_an_example_recipe_or_question_is_sound(part):
+    pk.verify(part)
+
+
+@each("unit", UNITS)
+def test_importing_a_units_methods_is_light(unit):
+    package = f"priorkit_{unit.name}"
+    heavy = ["matplotlib", "scipy.stats", "scipy.optimize", f"{package}.examples"]
+    code = f"import sys, {package}; print([name for name in {heavy} if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
