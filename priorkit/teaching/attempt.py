@@ -135,7 +135,7 @@ def _raised(error: BaseException, function: Callable[..., Any], printed: str) ->
         if frame.f_globals is own or frame.f_globals.get("__name__") == "__main__"
     ]
     places = traceback.StackSummary.extract(iter(frames[-1:]))
-    summary = traceback.format_exception_only(error)[-1].partition(": ")[2].strip()
+    summary = str(traceback.TracebackException(type(error), error, None)).strip()
     return Outcome(
         "raised",
         error=type(error).__name__[:_MAX_TEXT],

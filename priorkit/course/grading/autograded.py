@@ -26,6 +26,7 @@ _STOPS = {
 }
 _OUT_OF_TIME = "The notebook as a whole ran out of time before this could be marked."
 _NOTEWORTHY = ("timed-out", "crashed", "delegated")
+_UNDEFINED = re.compile(r"NameError: name '(\w+)'")
 _CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -88,11 +89,27 @@ class _Builder:
                 found.append(f"Not marked, because of a grader error: {report.exercise}.")
             elif report.evidence and "PermissionError" in report.message:
                 found.append(f"Tried something that grading does not allow: {report.exercise}.")
+            elif slot.label in self.repaired.unseen and report.status == "not-attempted":
+                found.append(f"Their copy of the assignment did not have {report.exercise}.")
+            elif name := self._written_but_undefined(slot, report):
+                found.append(
+                    f"Lost marks on {report.exercise}: {name} is in the notebook, but its cell "
+                    "failed or comes after the check."
+                )
             if slot.function in self.repaired.rivals and report.status != "passed":
                 found.append(
                     f"{slot.function} is defined more than once; another try may be better."
                 )
         return found
+
+    def _written_but_undefined(self, slot: Slot, report: Report) -> str | None:
+        """Such work may well have passed on the student's machine."""
+        wanted = _UNDEFINED.findall(report.message)
+        cells = [cell for cell in self.repaired.cells if not cell.stand_in]
+        shown = next((self.findings.shown.get(cell) for cell in cells if cell.slot is slot), None)
+        if shown and any(outcome.kind == "missing" for outcome in shown.outcomes):
+            wanted = [slot.function]
+        return next((name for name in wanted if any(name in cell.names for cell in cells)), None)
 
     def _cell(self, cell: Cell) -> dict[str, Any]:
         slot, written = cell.slot, cell.written

@@ -1,5 +1,6 @@
 """Tell which of a submission's cells stands for which cell of the released notebook."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +39,8 @@ class Cell:
 
 
 def _heading(source: str) -> str:
-    return source.strip().partition("\n")[0].strip()
+    """Without its number, which changes if the exercises are released in another order."""
+    return re.sub(r"^(#+) \d+\.", r"\1", source.strip().partition("\n")[0].strip())
 
 
 def _unique(slots: Sequence[Slot], key: Callable[[Slot], str]) -> dict[str, Slot]:

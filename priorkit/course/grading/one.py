@@ -54,7 +54,7 @@ def grade_one(assignment: Assignment, folder: Path, sandbox: Sandbox) -> Graded:
     files = _with_support(assignment, submission.files)
     graded = Graded({}, files, list(submission.repairs), submission.attention)
     for paper, cells in submission.notebooks.items():
-        repaired = repair(paper, cells)
+        repaired = repair(paper, cells, submission.editions[paper])
         findings = examine(assignment, repaired.cells, sandbox, files)
         result = autograded(paper, repaired, findings, submission.repairs + repaired.notes)
         graded.notebooks[paper.name] = result

@@ -1,4 +1,4 @@
-"""Read a file that a student handed in, keeping nothing but its cells' text and pictures."""
+"""Read a file that a student handed in, keeping little but its cells' text and pictures."""
 
 import json
 from collections.abc import Mapping
@@ -11,6 +11,9 @@ from priorkit.course.records import MAX_NOTEBOOK_MB
 MAX_CELLS = 2_000
 MAX_CODE = 1_000_000
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
+
+# A release: each generated cell's id, with an imprint of its points and text.
+Edition = Mapping[str, str]
 
 
 class Unreadable(Exception):
@@ -28,8 +31,8 @@ class Written:
     attachments: Mapping[str, Any] = field(default_factory=dict)
 
 
-def read_cells(path: Path) -> list[Written]:
-    """Raises Unreadable, with the cause."""
+def read_work(path: Path) -> tuple[list[Written], Edition]:
+    """A notebook's cells, and the release that it came from. Raises Unreadable, with the cause."""
     try:
         if (size := path.stat().st_size) > MAX_NOTEBOOK_MB * 2**20:
             raise Unreadable(f"is {size / 2**20:.0f} MB, over the limit of {MAX_NOTEBOOK_MB} MB")
@@ -47,7 +50,14 @@ def read_cells(path: Path) -> list[Written]:
     read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_CODE:
         raise Unreadable(f"has more than the limit of {MAX_CODE:,} characters of code")
-    return read
+    return read, edition_of(notebook)
+
+
+def edition_of(notebook: Any) -> Edition:
+    """Empty if an editor has dropped it. A student can alter it, so it never decides a mark."""
+    stamp = _field(_field(notebook, "metadata", dict), "priorkit", dict)
+    rows = _field(stamp, "generated", list)
+    return dict(row.partition(" ")[::2] for row in rows if isinstance(row, str))
 
 
 def _parsed(content: bytes) -> Any:

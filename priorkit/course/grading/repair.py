@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.paper import Paper, Slot, functions_in
-from priorkit.course.grading.reading import Written
+from priorkit.course.grading.reading import Edition, Written, edition_of
 from priorkit.course.grading.wording import few, printable
 
 _ELSEWHERE = "# The answer is in another cell."
@@ -32,16 +32,18 @@ class Repaired:
     Attributes:
         lost: The hand-marked answers that are nowhere to be found.
         rivals: The functions that are also defined otherwise than in the cell that counts.
+        unseen: The nbgrader cells that were added after the student's copy was released.
     """
 
     cells: list[Cell]
     notes: list[str] = field(default_factory=list)
     lost: list[Slot] = field(default_factory=list)
     rivals: set[str] = field(default_factory=set)
+    unseen: set[str] = field(default_factory=set)
 
 
-def repair(paper: Paper, cells: Sequence[Cell]) -> Repaired:
-    return _Repair(paper, cells).run()
+def repair(paper: Paper, cells: Sequence[Cell], edition: Edition) -> Repaired:
+    return _Repair(paper, cells).run(edition)
 
 
 class _Repair:
@@ -51,7 +53,7 @@ class _Repair:
         self.done: dict[str, list[str]] = defaultdict(list)
         self.answers: dict[Slot, Cell] = {}
 
-    def run(self) -> Repaired:
+    def run(self, edition: Edition) -> Repaired:
         if not any(cell.written.label for cell in self.cells):
             self.result.notes.append("Rebuilt nbgrader's metadata, which had been stripped.")
         self.done["foreign"] = [
@@ -70,10 +72,22 @@ class _Repair:
         for slot in self.paper.slots:
             if slot.role != "plain":
                 self._place(slot)
+        self._excuse_revisions(edition)
         for kind, sentence in _NOTES.items():
             if labels := list(dict.fromkeys(self.done[kind])):
                 self.result.notes.append(f"{sentence}: {few(labels)}.")
         return self.result
+
+    def _excuse_revisions(self, theirs: Edition) -> None:
+        """What the instructor has changed since the student's copy is not the student's doing."""
+        ours = edition_of(self.paper.released)
+        revised = {label for label, _ in theirs.items() ^ ours.items()}
+        if not (theirs and ours and revised):
+            return
+        self.result.notes.append("Brought up to date from another release of the assignment.")
+        self.result.unseen = ours.keys() - theirs.keys()
+        for kind in ("foreign", "edited", "deleted", "moved"):
+            self.done[kind] = [label for label in self.done[kind] if label not in revised]
 
     def _claimants(self, slot: Slot) -> list[Cell]:
         return [cell for cell in self.cells if cell.slot is slot]
@@ -97,7 +111,10 @@ class _Repair:
         if intact:
             return
         self.done["edited"].append(slot.label)
-        if slot.kind != "code":
+        has_helpers = own.written.kind == "code" and functions_in(own.written.source)
+        if has_helpers and (slot.exercise or slot.kind != "code"):
+            self.cells.insert(at, own)
+        elif slot.kind != "code":
             released = set(map(_wording, slot.source.splitlines())) - {""}
             lines = own.written.source.splitlines()
             added = [line for line in lines if _wording(line) not in released]

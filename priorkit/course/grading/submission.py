@@ -7,7 +7,7 @@ from pathlib import Path
 
 from priorkit.course.grading.identify import Cell, identify, likeness
 from priorkit.course.grading.paper import Paper
-from priorkit.course.grading.reading import Unreadable, read_cells
+from priorkit.course.grading.reading import Edition, Unreadable, read_work
 from priorkit.course.grading.wording import few, printable
 from priorkit.course.records import MAX_NOTEBOOK_MB, files_in
 
@@ -24,6 +24,7 @@ class Submission:
     """`notebooks` lacks a paper that was not found. `files` are the others, by relative name."""
 
     notebooks: dict[Paper, list[Cell]] = field(default_factory=dict)
+    editions: dict[Paper, Edition] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
@@ -36,6 +37,7 @@ class _Candidate:
     worked: int
     recognised: int
     well_named: bool
+    edition: Edition
 
     @property
     def rank(self) -> tuple[int, bool, int]:
@@ -87,12 +89,12 @@ def _is_named_notebook(name: str) -> bool:
 
 
 def _best_match(name: str, path: Path, papers: Sequence[Paper]) -> tuple[Paper, _Candidate]:
-    written = read_cells(path)
+    written, edition = read_work(path)
     matches = {}
     for paper in papers:
         cells = identify(paper, written)
         well_named = name == f"{paper.name}.ipynb"
-        matches[paper] = _Candidate(name, cells, *likeness(paper, cells), well_named)
+        matches[paper] = _Candidate(name, cells, *likeness(paper, cells), well_named, edition)
 
     def fit(paper: Paper) -> tuple[bool, int]:
         match = matches[paper]
@@ -116,7 +118,7 @@ def _choose(
         causes = broken or list(faults.values()) or ["no file holds it"]
         submission.attention.append(f"{paper.name} is not graded: {few(causes, _LISTED, '; ')}.")
         return
-    submission.notebooks[paper] = best.cells
+    submission.notebooks[paper], submission.editions[paper] = best.cells, best.edition
     if not best.well_named:
         submission.repairs.append(f"Graded {best.name} as {paper.name}.ipynb.")
     if not best.worked and any(slot.role == "answer" and slot.names for slot in paper.slots):

@@ -62,6 +62,16 @@ ANSWERS = {
     "loop": (_body("while True: pass"), 0, "timed-out"),
     "loop-that-swallows": (_body(SWALLOWS), 0, "timed-out"),
     "loop-after": (_after("while True: pass"), 4, "passed"),
+    "loop-before": (f"while True: pass\n{RIGHT['double']}", 4, "passed"),
+    "loop-after-a-table": (
+        "k = []\nk.append(2)\ndef double(x):\n    return k[0] * x\nwhile True: pass",
+        4,
+        "passed",
+    ),
+    "timeit-loops": (f"%timeit 1 + 1\n{RIGHT['double']}\n%timeit -n 2 -r2 double(1)", 4, "passed"),
+    "denied-before": (f"raise PermissionError\n{RIGHT['double']}", 4, "passed"),
+    "asks-who-it-is": (f"import getpass\ngetpass.getuser()\n{RIGHT['double']}", 4, "passed"),
+    "colab-import": (f"from google.colab import drive\n{RIGHT['double']}", 0, "not-attempted"),
     "swallowing-loop-after": (_after(SWALLOWS), 4, "passed"),
     "exit": (_body("exit()"), 0, "exception"),
     "exit-after": (_after("exit()"), 4, "passed"),
@@ -129,6 +139,8 @@ def room(tmp_path_factory):
         hoard = "hoard = []\nwhile True: hoard.append(bytearray(10**7))"
         needs_room = "def halve(x):\n    return x / 2 + len(bytes(5 * 10**7)) * 0"
         room.hand_in("hoards", with_cell(room.worked(halve=needs_room), "setup", hoard))
+        late = with_cell(room.worked(double=_body("return TWO * x")), "closing", "TWO = 2")
+        room.hand_in("helper-below", late)
         public = make_key(installed().exercise("double")).inputs
         table = {case["x"]: 2 * case["x"] for case in public}
         room.hand_in("hard-codes", room.worked(double=_body(f"return {table}.get(x, 0)")))
@@ -177,6 +189,17 @@ def test_hangs_and_delegation_are_pointed_out(room):
     assert "hands the work to priorkit" in room.page("delegates")
 
 
+def test_work_that_is_there_but_never_ran_is_pointed_out(room):
+    assert "double is in the notebook" in room.record("colab-import").attention[0]
+    assert "TWO is in the notebook" in room.record("helper-below").attention[0]
+    assert room.record("misconception").attention == ()
+
+
+def test_timeit_repeats_only_when_told_to(room):
+    assert room.record("timeit-loops").attention == ()
+    assert re.findall(r"(\d+) loops? each", room.printed("timeit-loops")) == ["1", "2"]
+
+
 def test_feedback_says_what_failed(room):
     assert "Doubling multiplies by two." in room.page("misconception")
     assert "SyntaxError" in room.page("syntax-error")
@@ -198,6 +221,15 @@ def test_nothing_that_is_written_holds_a_secret_case_or_the_solution(room):
     assert public <= set(re.findall(r"\d{9}", room.printed("stashes")))
     for hidden in (*secret, "the_reference_solution", "The model answer", room.course.seed()):
         assert hidden not in written
+
+
+def test_a_note_on_an_exception_does_not_hide_its_message():
+    def answer(x):
+        error = ValueError("too big")
+        error.add_note("a note")
+        raise error
+
+    assert attempt(answer, [{"x": 2}])[0].detail == "too big"
 
 
 def test_a_forgotten_breakpoint_costs_nothing():

@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 from nbgrader.nbgraderformat import MetadataValidator
 
+from priorkit.course.build import init_course
 from priorkit.course.records import MAX_NOTEBOOK_MB, digest
 from tests.course.grading.classroom import (
     FULL,
@@ -95,6 +96,15 @@ REPAIRED = {
     "edited-test": (
         lambda w: _edited(w(double=WRONG), "check-double", source="4.0"),
         [0, 4, 4],
+        "release: check-double",
+    ),
+    "helper-in-the-check": (
+        lambda w: _edited(
+            w(double="def double(x):\n    return twice(x)"),
+            "check-double",
+            source="def twice(x):\n    return 2 * x\npk.check(double)",
+        ),
+        FULL,
         "release: check-double",
     ),
     "edited-setup": (
@@ -255,6 +265,29 @@ def test_an_untouched_written_answer_is_zero_but_a_lost_one_is_not(room):
 def test_the_worked_notebook_is_found_by_its_content(room, student):
     assert room.marks(student) == FULL
     assert not room.record(student).attention
+
+
+def test_the_instructors_revisions_are_not_blamed_on_the_student(tmp_path):
+    with classroom(tmp_path) as room:
+        everything = room.root.joinpath("priorkit.toml").read_text(encoding="utf-8")
+        start = everything[: everything.index("exercises = [")]
+        room.configure(everything, earlier := f'{start}exercises = ["halve", "double", "why"]')
+        init_course(room.root, ["trio"])
+        room.hand_in("early", room.worked(why=ESSAY))
+        room.hand_in("stripped", stripped(room.worked(why=ESSAY)))
+        revised = 'exercises = ["why", "magnitude", "double"]\npoints = { double = 7 }'
+        room.configure(earlier, start + revised)
+        init_course(room.root, ["trio"])
+        room.grade()
+        assert room.record("early").repairs == (
+            "Brought up to date from another release of the assignment.",
+        )
+        for student in ("early", "stripped"):
+            assert room.grades(student)["check-double"] == 7
+            assert cell_of(room.autograded(student), "written-why").source == ESSAY
+            assert room.record(student).attention == (
+                "Their copy of the assignment did not have magnitude.",
+            )
 
 
 def test_an_honest_notebook_needs_no_repair(room):

@@ -1,9 +1,12 @@
 """An IPython shell that collects a cell's outputs as a kernel would, up to a limit."""
 
 import base64
+import functools
 import io
+import re
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -23,6 +26,7 @@ from priorkit.course.grading.sandbox.protocol import (
 
 _CUT = "\n[The rest of this output is left out.]\n"
 _TRACEBACK_FRAMES = 12
+_REPEATS = re.compile(r"\s*(-\w+\s+(\d+\s+)?)*-[a-z]*[nr]")
 _WARNING_MODULES = ("warnings", "_py_warnings", "logging")
 
 
@@ -71,13 +75,13 @@ class Outputs:
 
     def fail(self, error: BaseException) -> None:
         frames = traceback.TracebackException.from_exception(error, lookup_lines=False)
-        cells = [index for index, frame in enumerate(frames.stack) if _in_cell(frame.filename)]
+        cells = [index for index, frame in enumerate(frames.stack) if in_cell(frame.filename)]
         frames.stack[:] = frames.stack[cells[0] :][-_TRACEBACK_FRAMES:] if cells else []
         text = "".join(frames.format(chain=False))[:MAX_CELL_TEXT]
         self.items.append(("error", {"name": type(error).__name__[:100], "text": text}))
 
 
-def _in_cell(filename: str) -> bool:
+def in_cell(filename: str) -> bool:
     return filename.startswith("<ipython-input")
 
 
@@ -154,6 +158,16 @@ class Shell(InteractiveShell):
         return SList()
 
 
+def _once(timeit: Callable[..., Any]) -> Callable[..., Any]:
+    """Left to choose its own repeats, `%timeit` takes up to 14 seconds over anything."""
+
+    @functools.wraps(timeit)
+    def magic(line: str = "", *args: Any, **kwargs: Any) -> Any:
+        return timeit(line if _REPEATS.match(line) else f"-n1 -r1 {line}", *args, **kwargs)
+
+    return magic
+
+
 def new_shell() -> InteractiveShell:
     config = Config()
     config.HistoryManager.enabled = False
@@ -164,5 +178,7 @@ def new_shell() -> InteractiveShell:
     magics.magics["line"] |= dict.fromkeys(("pip", "uv", "conda", "mamba"), shell.system)
     # Figures stay inline PNGs, which feedback can show.
     magics.magics["line"] |= dict.fromkeys(("matplotlib", "config"), lambda line: None)
+    timeit: Any = shell.find_line_magic("timeit")
+    shell.register_magic_function(_once(timeit), "line_cell", "timeit")
     shell.db = {}  # `%cd` keeps its history here, and not on disk
     return shell

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import priorkit
-from priorkit.course.grading.sandbox.capture import OUTPUTS, Stream, new_shell
+from priorkit.course.grading.sandbox.capture import OUTPUTS, Stream, in_cell, new_shell
 from priorkit.course.grading.sandbox.fair_tests import FairTests
 from priorkit.course.grading.sandbox.protocol import Ending, Start, Step
 from priorkit.teaching import check, codec
@@ -106,10 +107,19 @@ class Kernel:
             self._tests.restore(namespace, step.source)
         rewriters = {"run-test": self._tests, "salvage": _Definitions()}
         shell.ast_transformers = [rewriters[step.action]] if step.action in rewriters else []
-        shell.run_cell(step.source, store_history=True)
+        error = shell.run_cell(step.source, store_history=True).error_in_exec
+        if step.action == "run" and error and (self._expired or isinstance(error, PermissionError)):
+            self._define_the_rest(step.source, error)
         if step.action == "run-locked":
             self._tests.remember(before, namespace)
         return OUTPUTS.items
+
+    def _define_the_rest(self, source: str, error: BaseException) -> None:
+        """The grader stopped this cell, so what it defines further down should not be lost."""
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = (line for frame, line in frames if in_cell(frame.f_code.co_filename))
+        self._shell.ast_transformers = [_Definitions(after_line=next(lines, 0))]
+        self._shell.run_cell(source)
 
     def _call(self, step: Step) -> list[Any]:
         if step.action == "keep":
@@ -131,11 +141,15 @@ def _trimmed(outcome: Outcome, most: int) -> Outcome:
 class _Definitions(ast.NodeTransformer):
     """Keeps the statements that define something without calling anything."""
 
+    def __init__(self, after_line: int = 0) -> None:
+        self._after_line = after_line
+
     def visit_Module(self, node: ast.Module) -> ast.Module:
         defining = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+        rest = [each for each in node.body if each.lineno > self._after_line]
         node.body = [
             each
-            for each in node.body
+            for each in rest
             if isinstance(each, defining)
             or (
                 isinstance(each, ast.Assign | ast.AnnAssign)
