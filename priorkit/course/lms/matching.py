@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from priorkit.course.lms.numbers import plain_id
+from priorkit.course.lms.receipts import Sender
 from priorkit.course.lms.sheet import Person, Sheet
 from priorkit.course.lms.standings import Standing
 from priorkit.course.lms.text import some, words
@@ -56,6 +57,7 @@ class _Index:
         self.numbers: dict[str, list[Person]] = defaultdict(list)
         self.logins: dict[str, list[Person]] = defaultdict(list)
         self.names: dict[tuple[str, ...], list[Person]] = defaultdict(list)
+        self.spellings = {_spelling(person.name) for person in sheet.people}
         for person in sheet.people:
             self.numbers[person.number].append(person)
             self.names[_name_key(person.name)].append(person)
@@ -72,10 +74,12 @@ class _Index:
             found = self.numbers.get(plain_id(sender.number))
             if not found:
                 return f"no row has the {self.layout.title()} id {sender.number}"
-            if self.layout == "moodle" and _is_someone_else(
-                sender.name, found[0], self.logins.keys()
-            ):
-                return f"participant {sender.number} is {found[0].label} here"
+            if self._is_someone_else(sender, found[0]):
+                kind = "participant" if self.layout == "moodle" else "Canvas id"
+                return (
+                    f"{kind} {sender.number} is {found[0].label} here, but {sender.name!r} in the "
+                    "download; if that is a group or an old name, enter the mark by hand"
+                )
             return found
         if sender and sender.number:
             return f"collected from {sender.layout.title()}"
@@ -85,6 +89,25 @@ class _Index:
         ids = {plain_id(each) for each in (student.id, student.email) if each}
         rows = {person.row.line: person for each in ids for person in self.logins.get(each, [])}
         return [rows[line] for line in sorted(rows)] or None
+
+    def _is_someone_else(self, sender: Sender, person: Person) -> bool:
+        """The number may be a group's id, or the end of a name, and also a classmate's id."""
+        ours, theirs = words(sender.name), words(person.name)
+        if not ours or _spelling(sender.name) == _spelling(person.name):
+            return False
+        if self.layout == "canvas" and _spelling(sender.name + sender.number) in self.spellings:
+            return True
+        # The row may show no name, or one that a spreadsheet's encoding has lost.
+        if re.search("[?@\ufffd]", person.name) or not any(map(str.isalpha, person.name)):
+            return self.layout == "moodle" and plain_id(sender.name) in self.logins
+        if _spelling(sender.name) in self.spellings:
+            return True
+        # A changed name keeps a part of the old one.
+        if self.layout == "canvas":
+            joined = "".join(ours)
+            return not (joined.startswith(theirs) or joined.endswith(theirs))
+        # Under anonymous marking, the name in the zip is the word before the participant id.
+        return not set(ours) & {*theirs, *words(person.identifier.rstrip("0123456789"))}
 
     def by_name(self, standing: Standing) -> list[Person] | str:
         key = _name_key(standing.student.name or standing.student.id)
@@ -96,14 +119,6 @@ def _name_key(name: str) -> tuple[str, ...]:
     return tuple(sorted(words(name)))
 
 
-def _is_someone_else(name: str, person: Person, groups: Set[str]) -> bool:
-    """Moodle numbers a group's folder with the group's id, which may also be a participant's."""
-    ours = words(name)
-    # The row may show no name, or one that a spreadsheet's encoding has lost.
-    if re.search("[?@\ufffd]", person.name) or not any(map(str.isalpha, person.name)):
-        return plain_id(name) in groups
-    # Under anonymous marking, the name in the zip is the word before the participant id.
-    shown = [words(person.name), words(person.identifier.rstrip("0123456789"))]
-    return bool(ours) and not any(
-        set(ours) & set(each) or "".join(ours) == "".join(each) for each in shown
-    )
+def _spelling(name: str) -> str:
+    """The letters and digits in any order, since Canvas's zip runs a name's words together."""
+    return "".join(sorted("".join(words(name))))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
+from statistics import median
 
 from priorkit.course.lms.download import Entry, Unreadable, check_size, inner_entries
 from priorkit.course.lms.receipts import Layout, Sender
@@ -21,7 +22,8 @@ _CANVAS = [
         r"(?P<name>[^ .]*?)(?P<late>_LATE)?_(?P<number>[0-9]{1,20})",
     )
 ]
-_LOW_ID_DIGITS = 2
+_LOW_IDS = 100
+_CLOSE_RATIO = 1.1
 _MAX_WRAPPERS = 3
 _MAX_WRAPPED_MB = 1_000
 
@@ -52,7 +54,7 @@ def sort_download(
     entries = _unwrapped(entries, assignment, label)
     found = Sorted(layout or _layout_of(entries) or "folder")
     readers: dict[Layout, Callable[[Entry], Upload | None]] = {
-        "canvas": partial(_from_canvas, numbered_names=not _has_low_ids(entries)),
+        "canvas": partial(_from_canvas, usual=_usual_attachment(entries)),
         "moodle": _from_moodle,
         "folder": lambda entry: _by_name(entry, assignment),
     }
@@ -90,18 +92,14 @@ def _from_moodle(entry: Entry) -> Upload | None:
     return None
 
 
-def _canvas_match(name: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)
-
-
-def _from_canvas(entry: Entry, numbered_names: bool = False) -> Upload | None:
+def _from_canvas(entry: Entry, usual: float | None = None) -> Upload | None:
+    """`usual` is a typical attachment id of this download, if one is known."""
     for index, part in enumerate(entry.parts):
-        if match := _canvas_match(part):
-            match = (numbered_names and _past_numbered_name(match)) or match
-            name = part[: match.end("name")]
+        if readings := _readings(part):
+            match = _likeliest(readings, usual)
             parts = (match["file"] or match["entry"], *entry.parts[index + 1 :])
             return Upload(
-                Sender("canvas", printable(name), match["number"]),
+                Sender("canvas", printable(part[: match.end("name")]), match["number"]),
                 replace(entry, parts=parts),
                 int(match["attachment"] or 0),
                 bool(match["late"]),
@@ -109,23 +107,42 @@ def _from_canvas(entry: Entry, numbered_names: bool = False) -> Upload | None:
     return None
 
 
-def _past_numbered_name(match: re.Match[str]) -> re.Match[str] | None:
-    """The reading of `team_1_5021_88310_hw.ipynb` in which the 1 ends the name.
+def _readings(name: str) -> list[re.Match[str]]:
+    """In `team_7_5021_88310_hw.ipynb`, either the 7 ends the name or the 88310 begins the file's.
 
-    A Canvas site has few users with ids below 100, and more attachments than users.
+    Canvas takes the underscores off a number inside a name, so there is no third way.
     """
-    if match["late"] or not match["name"] or len(match["number"]) > _LOW_ID_DIGITS:
-        return None
-    later = _CANVAS[1].fullmatch(match.string, match.end("number"))
-    if not later or later["name"] or len(later["number"]) <= _LOW_ID_DIGITS:
-        return None
-    return later if later["entry"] or int(later["attachment"]) > int(later["number"]) else None
+    first = next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)
+    if first is None or first["late"] or not first["name"]:
+        return [first] if first else []
+    second = _CANVAS[1].fullmatch(name, first.end("number"))
+    return [first, second] if second and not second["name"] else [first]
 
 
-def _has_low_ids(entries: Sequence[Entry]) -> bool:
-    """Whether some file can only be read as that of a user with an id below 100."""
-    matches = filter(None, (_canvas_match(entry.parts[-1]) for entry in entries))
-    return any(len(m["number"]) <= _LOW_ID_DIGITS and not _past_numbered_name(m) for m in matches)
+def _likeliest(readings: Sequence[re.Match[str]], usual: float | None) -> re.Match[str]:
+    """Canvas numbers uploads in order, so one assignment's attachment ids lie close together."""
+    first, second = readings[0], readings[-1]
+    if first is second:
+        return first
+    if usual is None:
+        # A site has few users with ids below 100, and more attachments than users.
+        user = int(second["number"])
+        fits = second["entry"] or int(second["attachment"]) > user
+        return second if fits and int(first["number"]) < _LOW_IDS <= user else first
+    ratio = _ratio(int(first["attachment"]), usual)
+    rival = _CLOSE_RATIO if second["entry"] else _ratio(int(second["attachment"]), usual)
+    return second if ratio > max(rival, _CLOSE_RATIO) else first
+
+
+def _ratio(one: float, other: float) -> float:
+    return max(one, other) / max(min(one, other), 1)
+
+
+def _usual_attachment(entries: Sequence[Entry]) -> float | None:
+    """The median of those whose names can be read in one way only."""
+    readings = (_readings(entry.parts[-1]) for entry in entries)
+    sure = [int(id_) for each in readings if len(each) == 1 and (id_ := each[0]["attachment"])]
+    return median(sure) if sure else None
 
 
 def _by_name(entry: Entry, assignment: str) -> Upload | None:

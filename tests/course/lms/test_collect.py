@@ -55,6 +55,23 @@ def test_canvas(course):
     assert "Marked late by Canvas: text-112, van-der-berg-ann-102. " in said
 
 
+def test_a_canvas_name_that_ends_in_a_number_is_told_from_a_file_that_begins_with_one(course):
+    names = {
+        "ng_4101_880011_hw.ipynb": "ng-4101",
+        "agent_4101_4102_880012_hw.ipynb": "agent-4101-4102",
+        "agent_007_LATE_4103_880013_hw.ipynb": "agent-007-4103",
+        "unit_731_4104_link.html": "unit-731-4104",
+        "li_4105_880014_20231234_hw.ipynb": "li-4105",
+        "wu_4106_871000_880011_hw.ipynb": "wu-4106",
+        "al_7_880015_990001_hw.ipynb": "al-7",
+        "bo_4107_880016_text.html": "bo-4107",
+    }
+    collect(course, dict.fromkeys(names, b""))
+    assert {student: row[2] for student, row in roster(course).items()} == {
+        student: student.rpartition("-")[2] for student in names.values()
+    }
+
+
 def test_a_small_canvas_site_has_low_ids(course):
     collect(course, {"al_7_340_hw.ipynb": b"", "bo_12_345_2027_hw.ipynb": b""})
     assert list(roster(course)) == ["al-7", "bo-12"]

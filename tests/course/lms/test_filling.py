@@ -61,11 +61,11 @@ def graded(course, first, second, **others):
 
 @pytest.fixture
 def from_canvas(course):
-    others = {"jg-103": "jg_103_9003_a.ipynb", "ng-104": "ng_104_9004_a.ipynb"}
+    others = {"garcía-103": "garcía_103_9003_a.ipynb", "ng-104": "ng_104_9004_a.ipynb"}
     others["gone-105"] = "gone_105_9005_a.ipynb"
     janes = [(f"doejane-{n}", f"doejane_{n}_9{n}_a.ipynb") for n in (101, 102)]
     graded(course, *janes, **others)
-    grade(course, {"jg-103": "right", "ng-104": "grader-error", "gone-105": "right"}, written=3)
+    grade(course, {"garcía-103": "right", "ng-104": "grader-error", "gone-105": "right"}, written=3)
 
 
 def moodle_class(course, name):
@@ -145,6 +145,36 @@ def test_moodle_ids_of_another_assignment_or_of_groups_match_nobody(course):
     )
     other = MOODLE.format("", "").replace("Participant 1", "Participant 4")
     assert "differ between assignments" in fill(other.replace("Jane Doe", "Blue Team"), fails=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "classmate", "is_hers"),
+    [
+        ("doejane", "Jane Doe", "Roe, Jo", True),
+        ("doejane", "Roe, Jane Ann", "Roe, Jo", True),
+        ("müllerjürgen", "Mueller, Jurgen", "Roe, Jo", True),
+        ("王伟", "?, ?", "Roe, Jo", True),
+        ("alicetan", "Li, Ce", "Roe, Jo", False),
+        ("blueteam", "Doe, Jane", "Roe, Jo", False),
+        ("doejane", "Roe, Jane", "Doe, Jane", False),
+        ("doe", "Doe, Jane", "Doe_102", False),
+        ("agent", "?, ?", "Agent_102", False),
+    ],
+)
+def test_a_canvas_id_is_not_enough_if_the_name_is_anothers(course, name, row, classmate, is_hers):
+    graded(course, ("ng-101", "ng_101_9001_a.ipynb"), (f"{name}-102", f"{name}_102_9002_a.ipynb"))
+    template = (
+        "Student,ID,sample (9)\n Points Possible,,7\nAl Ng,101,{}\n"
+        f'"{row}",102,{{}}\n"{classmate}",103,\n'
+    )
+    said = assert_filled(template, ["7", "2" if is_hers else ""])
+    assert (f"Canvas id 102 is {row} (line 4) here, but {name!r}" in said) != is_hers
+
+
+def test_moodle_gives_no_mark_to_a_classmate_who_shares_a_first_name(course):
+    moodle_class(course, "Jane Doe")
+    template = MOODLE.replace('12","Jane Doe', '12","Jane Roe')
+    assert "participant 12 is Jane Roe" in assert_filled(template, [POINTS[0], ""])
 
 
 def test_canvas_anonymity_lifted_after_marking(course):
