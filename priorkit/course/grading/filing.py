@@ -6,6 +6,7 @@ Until then no record has a matching fingerprint, so after any interruption it is
 import datetime as dt
 import hashlib
 import json
+import mimetypes
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +26,7 @@ from priorkit.course.layout import Course, Step
 from priorkit.course.records import Record
 
 # Formgrader serves the files in autograded/, and a browser would run a student's from these.
-_ACTIVE = (".htm", ".html", ".xht", ".xhtml", ".shtml", ".svg", ".svgz", ".xml", ".xsl", ".mht")
+_ACTIVE_TYPES = ("/html", "/xml", "+xml", "/xsl", "/rfc822")
 _EARLIER_WORK = "Marks given by hand were for an earlier version of this submission."
 
 
@@ -149,7 +150,7 @@ class Filing:
         copies = {
             name: path
             for name, path in graded.files.items()
-            if path.suffix.lower() not in _ACTIVE or path == self._assignment.support.get(name)
+            if not _is_active(path) or path == self._assignment.support.get(name)
         }
         _copy(copies | self._exchange_files(student), folder)
         for name, result in graded.notebooks.items():
@@ -177,6 +178,11 @@ class Filing:
             if name not in exchange:
                 files.write_text(folder / name, text)
         self._feedback.converter.set_permissions(assignment, student)
+
+
+def _is_active(path: Path) -> bool:
+    """By the same table as the server's, since any kind of XML can hold a script."""
+    return (mimetypes.guess_type(path)[0] or "").endswith(_ACTIVE_TYPES)
 
 
 def _copy(named: dict[str, Path], folder: Path) -> None:

@@ -28,6 +28,8 @@ from priorkit.course.lock import course_lock
 from priorkit.course.records import Record
 from priorkit.errors import GraderError, PriorkitError
 
+# How Python spells the bytes of a file name that are no text. The gradebook cannot hold them.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _CARRY_ON = "What was finished is saved: put that right, and run this again to carry on."
 
 
@@ -37,6 +39,7 @@ class Run:
         self._assignment = Assignment.of(course, name)
         self._records: dict[str, Record] = {}
         self._awaiting = 0
+        self._misnamed: list[str] = []
 
     def grade(
         self, students: Sequence[str] | None, jobs: int | None, force: bool, progress: bool
@@ -45,6 +48,8 @@ class Run:
         try:
             with course_lock(course), course.gradebook() as gradebook:
                 folders = _submissions(course, name, students)
+                self._misnamed = [each for each in folders if _SURROGATE.search(each)]
+                folders = {each: folders[each] for each in folders if each not in self._misnamed}
                 filing = Filing(course, self._assignment, Ledger(gradebook, name, course.config))
                 changed, refreshed = self._sort_out(filing, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
@@ -121,6 +126,10 @@ class Run:
             f"Grader error, so nobody has a mark for {name}: {trials}."
             for name, trials in self._assignment.trials.items()
             if isinstance(trials, GraderError)
+        ]
+        notices += [
+            f"Not graded: the folder name {student} is not valid UTF-8. Rename it."
+            for student in self._misnamed
         ]
         if edited := unreleased_changes(self._course, self._assignment):
             notices.append(

@@ -75,6 +75,7 @@ def room(tmp_path_factory):
         notebook.metadata.update(title=TAGS, widgets={"x": TAGS})
         room.hand_in("eve", notebook, "<img src=x id=theirs>.ipynb")
         room.hand_in("eve", TAGS, "page.html")
+        room.hand_in("eve", TAGS, "page.rdf")
         slow = room.worked()
         for text in ("[" * 10**6, "*a " * 10**5, "$" * 10**5, "> " * 900, "x" * 10**7):
             with_cell(slow, "setup", new_markdown_cell(text))
@@ -90,7 +91,7 @@ def test_feedback_holds_it_as_text(room):
     assert [each["src"][:22] for each in body.select("[src]")] == ["data:image/png;base64,"] * 2
     assert body.text.count(TAGS) >= 10
     assert r"Since $a<b$ and $\int_0^1 p\,d\theta = 1$, so" in body.text
-    assert not list(room.folder("autograded", "eve").glob("*.html"))
+    assert not list(room.folder("autograded", "eve").glob("page.*"))
 
 
 def test_text_that_is_slow_to_parse_is_shown_as_typed(room):

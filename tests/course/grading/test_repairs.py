@@ -1,6 +1,7 @@
 """Notebooks as they really arrive: rearranged, stripped, renamed or broken."""
 
 import json
+import sys
 
 import nbformat
 import pytest
@@ -221,6 +222,8 @@ def room(tmp_path_factory):
         )
         for number in range(51):
             room.hand_in("many-notebooks", right, f"{number}.ipynb")
+        if sys.platform == "linux":
+            room.hand_in("jos\udce9", right)
         room.before = digest(room.root / "submitted")
         room.summary = room.grade()
         yield room
@@ -288,6 +291,11 @@ def test_the_instructors_revisions_are_not_blamed_on_the_student(tmp_path):
             assert room.record(student).attention == (
                 "Their copy of the assignment did not have magnitude.",
             )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_folder_name_that_is_not_text_is_named_and_stops_nobody(room):
+    assert "Not graded: the folder name jos? is not valid UTF-8" in room.summary.text()
 
 
 def test_an_honest_notebook_needs_no_repair(room):
