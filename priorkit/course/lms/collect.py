@@ -257,7 +257,7 @@ class _Desk:
         if arrival.outcome == "set aside":
             if arrival.staged:
                 self._put_aside(student, arrival.staged)
-            if held and arrival.answers != self.assignment:
+            if held and arrival.staged and arrival.answers != self.assignment:
                 noted = dict.fromkeys([*held.notes, " ".join(arrival.notes)])
                 write_receipt(folder, replace(held, notes=tuple(noted)))
             arrival.receipt = held or arrival.receipt

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from priorkit.course.lms.numbers import plain_id
-from priorkit.course.lms.receipts import Sender
 from priorkit.course.lms.sheet import Person, Sheet
 from priorkit.course.lms.standings import Standing
 from priorkit.course.lms.text import some, words
@@ -74,33 +73,41 @@ class _Index:
             found = self.numbers.get(plain_id(sender.number))
             if not found:
                 return f"no row has the {self.layout.title()} id {sender.number}"
-            if self._is_someone_else(sender, found[0]):
-                kind = "participant" if self.layout == "moodle" else "Canvas id"
-                return (
-                    f"{kind} {sender.number} is {found[0].label} here, but {sender.name!r} in the "
-                    "download; if that is a group or an old name, enter the mark by hand"
-                )
-            return found
+            return self._unless_anothers(sender.name, found)
         if sender and sender.number:
             return f"collected from {sender.layout.title()}"
+        full_name = student.name if student.first_name else ""
         if self.layout == "canvas" and student.lms_id:
-            found = self.numbers.get(plain_id(student.lms_id))
-            return found or f"no row has the Canvas id {student.lms_id}"
+            if found := self.numbers.get(plain_id(student.lms_id)):
+                return self._unless_anothers(full_name, found)
+            return f"no row has the Canvas id {student.lms_id}"
         ids = {plain_id(each) for each in (student.id, student.email) if each}
         rows = {person.row.line: person for each in ids for person in self.logins.get(each, [])}
-        return [rows[line] for line in sorted(rows)] or None
+        found = [rows[line] for line in sorted(rows)]
+        if len(found) == 1 and found[0].number in ids:  # a student number can be a Canvas id too
+            return self._unless_anothers(full_name, found)
+        return found or None
 
-    def _is_someone_else(self, sender: Sender, person: Person) -> bool:
+    def _unless_anothers(self, name: str, found: list[Person]) -> list[Person] | str:
+        if not self._is_someone_else(name, found[0]):
+            return found
+        kind = "participant" if self.layout == "moodle" else "Canvas id"
+        return (
+            f"{kind} {found[0].number} is {found[0].label} here, but {name!r} handed in the work; "
+            "if that is a group or an old name, enter the mark by hand"
+        )
+
+    def _is_someone_else(self, name: str, person: Person) -> bool:
         """The number may be a group's id, or the end of a name, and also a classmate's id."""
-        ours, theirs = words(sender.name), words(person.name)
-        if not ours or _spelling(sender.name) == _spelling(person.name):
+        ours, theirs = words(name), words(person.name)
+        if not ours or _spelling(name) == _spelling(person.name):
             return False
-        if self.layout == "canvas" and _spelling(sender.name + sender.number) in self.spellings:
+        if self.layout == "canvas" and _spelling(name + person.number) in self.spellings:
             return True
         # The row may show no name, or one that a spreadsheet's encoding has lost.
         if re.search("[?@\ufffd]", person.name) or not any(map(str.isalpha, person.name)):
-            return self.layout == "moodle" and plain_id(sender.name) in self.logins
-        if _spelling(sender.name) in self.spellings:
+            return self.layout == "moodle" and plain_id(name) in self.logins
+        if _spelling(name) in self.spellings:
             return True
         # A changed name keeps a part of the old one.
         if self.layout == "canvas":

@@ -35,7 +35,7 @@ Status = Literal[
 EXPLANATIONS: dict[Status, str] = {
     "unmarked": "Written answers are not marked yet. Mark them in formgrader.",
     "grader error": "The grader failed. Mend the cause and grade again, or mark it in formgrader.",
-    "unreadable": "No notebook could be read. Ask for it again, or give marks in formgrader.",
+    "unreadable": "No notebook could be read. Ask for it again, or give the mark in your LMS.",
     "out of date": "The work has changed since it was graded. Run `priorkit grade {assignment}`.",
     "not graded": "Collected but not graded. Run `priorkit grade {assignment}`.",
     "no submission": "Nothing was handed in.",

@@ -85,7 +85,7 @@ def unpack(uploads: Sequence[Upload]) -> Bundle:
             bundle.timestamp = _read(bundle, entry)
         elif upload in superseded:
             kept = replace(entry, parts=(f"{entry.parts[-1]}.superseded",))
-            bundle.notes.append(f"A later upload replaces {printable(entry.path)}, which is kept.")
+            bundle.notes.append(f"Uploaded again; the earlier file is {printable(kept.path)}.")
             _take(bundle, kept, 0)
         else:
             _take(bundle, entry, 0)

@@ -180,6 +180,7 @@ def test_several_notebooks(course):
         "bo-102/sample/b.ipynb": worked(course, "b"),
     }
     assert "bo-102: More than one notebook" in said
+    assert "al-101: Uploaded again; the earlier file is hw.ipynb.superseded." in said
 
 
 @pytest.mark.parametrize(
@@ -369,3 +370,12 @@ def test_refusals_name_the_cause(course, tmp_path):
     assert "--layout folder" in collect(course, dated, fails=True)
     assert submitted(course) == {}
     assert "2 new" in collect(course, dated, "--layout", "folder")
+
+
+def test_a_pdf_that_was_replaced_by_email_is_not_held_against_the_student_again(course):
+    files = {"al_101_9001_hw.pdf": b"%PDF"}
+    collect(course, files)
+    collect(course, {"al-101.ipynb": worked(course, "by email")}, day=2)
+    assert "1 set aside" in collect(course, files, day=3)
+    assert submitted(course) == {"al-101/sample/sample.ipynb": worked(course, "by email")}
+    assert read_receipt(course.folder("submitted", "sample", "al-101")).notes == ()

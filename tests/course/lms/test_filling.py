@@ -171,6 +171,16 @@ def test_a_canvas_id_is_not_enough_if_the_name_is_anothers(course, name, row, cl
     assert (f"Canvas id 102 is {row} (line 4) here, but {name!r}" in said) != is_hers
 
 
+@pytest.mark.parametrize(("student", "lms_id"), [("104", None), ("roe", "104")])
+def test_a_number_on_the_roster_is_not_enough_if_the_name_is_anothers(course, student, lms_id):
+    with course.gradebook() as gradebook:
+        gradebook.add_student("jd1", first_name="Jane", last_name="Doe", lms_user_id="101")
+        gradebook.add_student(student, first_name="Jo", last_name="Roe", lms_user_id=lms_id)
+    graded(course, ("jd1", "jd1.ipynb"), (student, f"{student}.ipynb"))
+    said = assert_filled(CANVAS, [POINTS[0], ""])
+    assert "Canvas id 104 is Ng, Al (line 8) here, but 'Jo Roe' handed in" in said
+
+
 def test_moodle_gives_no_mark_to_a_classmate_who_shares_a_first_name(course):
     moodle_class(course, "Jane Doe")
     template = MOODLE.replace('12","Jane Doe', '12","Jane Roe')

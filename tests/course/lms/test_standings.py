@@ -64,6 +64,8 @@ def test_only_a_final_mark_is_written(course):
     listed = {line.strip() for line in said.splitlines() if line.startswith("  ")}
     assert listed == {"unmarked", "error", "pdf", "again", "new", "absent"}
     assert "4 marks out of 14." in said
+    # Formgrader lists only those who have a graded notebook.
+    assert "Ask for it again, or give the mark in your LMS.\n  pdf" in said
     assert "No mark was written for 5 submissions" in said
 
 
