@@ -81,8 +81,8 @@ def _silenced() -> Iterator[_Printed]:
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(np.errstate(all="ignore"))
-        stack.enter_context(redirect_stdout(printed))  # type: ignore[type-var]
-        stack.enter_context(redirect_stderr(printed))  # type: ignore[type-var]
+        stack.enter_context(redirect_stdout(printed))
+        stack.enter_context(redirect_stderr(printed))
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
         stack.callback(setattr, sys, "breakpointhook", sys.breakpointhook)

@@ -149,11 +149,11 @@ def test_an_exercise_that_cannot_be_graded_is_refused(room, tmp_path, monkeypatc
 
 @pytest.mark.install
 def test_setup_installs_the_same_versions(room, base):
-    scripts = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    # uv builds on no virtual environment's Python, so it must find the one beneath.
+    folders = [sysconfig.get_path("scripts"), f"{sys.base_prefix}/bin", os.environ["PATH"]]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    subprocess.run(
-        ["bash", base / "source/setup.sh"], env=environment | {"PATH": scripts}, check=True
-    )
+    environment |= {"PATH": os.pathsep.join(folders), "UV_PYTHON_DOWNLOADS": "never"}
+    subprocess.run(["bash", base / "source/setup.sh"], env=environment, check=True)
     _assert_graded_and_protected(room, base)
     asks = ["-c", "import numpy, scipy; print(numpy.__version__, scipy.__version__)"]
     theirs = subprocess.check_output([base / "environment/bin/python", *asks])

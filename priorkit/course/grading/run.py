@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 import sys
+import threading
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
@@ -54,6 +55,7 @@ class Run:
                 changed, refreshed = self._sort_out(filing, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)
+                tqdm.set_lock(threading.RLock())  # its own would start a process to look after it
                 with closing(results):
                     for student, graded in tqdm(
                         results, name, len(changed), unit=" submissions", disable=quiet or None
@@ -93,6 +95,8 @@ class Run:
             return
         forbidden = _forbidden(self._course) if self._confined else None
         sandbox = make_sandbox(self._assignment, self._launcher, forbidden, self._confined)
+        # Making keys redirects the whole process's output, so no two threads may be at it.
+        _ = self._assignment.trials
         jobs = jobs or _cores()
         waiting = iter(folders.items())
         running: dict[Future[Graded], str] = {}

@@ -53,14 +53,14 @@ DENIED = {
     "unix": "socket.socket(socket.AF_UNIX).connect(unix)",
     "unix-datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', datagram)",
     "signal": "os.kill(bystander, 15)",
-    "signal-by-descriptor": "signal.pidfd_send_signal(os.pidfd_open(bystander), 15)",
+    "signal-by-descriptor": "libc('syscall', 424, libc('syscall', 434, bystander, 0), 15, None, 0)",
     "signal-on-input": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, bystander)",
     "renice": "os.setpriority(os.PRIO_PROCESS, bystander, 19)",
     "limit-another": "resource.prlimit(bystander, resource.RLIMIT_NOFILE, (1, 1))",
     "lift-limits": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
     "fork": "os.fork() or os._exit(0)",
     "run-program": "subprocess.run([sys.executable, '-c', ''])",
-    "uncounted-memory": "os.memfd_create('x')",
+    "uncounted-memory": "libc('memfd_create', b'x', 0)",
     "huge-file": "open('big', 'wb').truncate(2**30)",
     "secret-variable": "os.environ['A_TOKEN']",
 }
@@ -73,6 +73,13 @@ ALLOWED = {
     "figure": "plt.plot([1]); plt.savefig('figure.pdf')",
     "other-plugins": "assert pk.registry.installed().unit('subjective')",
 }
+# Not every build of Python wraps memfd_create, pidfd_open (434) and pidfd_send_signal (424).
+SYSTEM_CALL = """
+def libc(name, *arguments):
+    if (result := ctypes.CDLL(None, use_errno=True)[name](*arguments)) < 0:
+        raise OSError(ctypes.get_errno(), "refused")
+    return result
+"""
 IN_MEMORY = """
 import gc
 print("loaded", [name for name in sys.modules if "trio" in name])
@@ -88,8 +95,9 @@ GREEDY = {
 
 def _attempts(targets):
     lines = [
-        "import fcntl, importlib, os, resource, shutil, signal, socket, subprocess, sys",
+        "import ctypes, fcntl, importlib, os, resource, shutil, socket, subprocess, sys",
         *(f"{name} = {value!r}" for name, value in targets.items()),
+        SYSTEM_CALL,
         IN_MEMORY,
         f"for name, code in {DENIED | ALLOWED!r}.items():",
         "    try: exec(code); print(name, 'worked')",
