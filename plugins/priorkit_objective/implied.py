@@ -108,7 +108,7 @@ def _turning_points(
             # Zero is where a turn most often is, and no halving ever lands on it.
             points = np.union1d(np.linspace(low, high, 33), [0.0] if low < 0 < high else [])
             heights = sign * function(points)
-            best = np.flatnonzero(heights == np.nanmax(heights))
+            best: list[int] = np.flatnonzero(heights == np.nanmax(heights)).tolist()
             low, high = points[max(best[0] - 1, 0)], points[min(best[-1] + 1, len(points) - 1)]
         return float(points[best[len(best) // 2]])
 

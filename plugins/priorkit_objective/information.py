@@ -150,7 +150,7 @@ def _closed_form(model: object, theta: pk.Array) -> pk.Array:
         case pk.NormalMeanPrecision():
             return _normal_matrix(theta)
         case pk.Multinomial():
-            return _multinomial_matrix(theta, 1.0 if model.n is None else np.sum(model.n))
+            return _multinomial_matrix(theta, 1.0 if model.n is None else float(np.sum(model.n)))
         case pk.Model():
             _require_inside(theta, model.support)
     match model:

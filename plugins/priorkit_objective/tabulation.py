@@ -142,7 +142,7 @@ def _fit(
         heights, unit = (np.log(values), 1.0) if in_logs else (values, values.max())
         curve = Chebyshev.fit(coordinate.of(thetas), heights, degree, domain)
         if np.abs(curve.coef[-2:]).max() < _FIT_ERROR * unit:
-            return _Piece(curve, in_logs)
+            return _Piece(curve, bool(in_logs))
     return None
 
 

@@ -69,12 +69,14 @@ def run(
     before = set(plt.get_fignums())
     try:
         with house_style(), redirect_stdout(io.StringIO()) as printed:
+            if before:  # or a bare plt.plot() would draw on someone else's figure
+                plt.figure()
             results = function(**settings)
     finally:
         figures = [plt.figure(number) for number in plt.get_fignums() if number not in before]
         for figure in figures:
             plt.close(figure)
-    return results, figures, printed.getvalue()
+    return results, [figure for figure in figures if figure.axes], printed.getvalue()
 
 
 def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> list[Bundle]:

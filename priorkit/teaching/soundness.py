@@ -218,7 +218,10 @@ def _seed_faults(exercise: AnyExercise, seeds: int, others: Sequence[_Function])
 
 def _unstated_answers(key: Key, statement: str) -> Iterator[str]:
     """A reference that overflows would otherwise demand its NaN of every student."""
-    kinds = [("NaN", np.isnan, r"\bnan\b"), ("an infinity", np.isinf, r"\binf(\b|ty|init)|∞")]
+    kinds: list[tuple[str, _Function, str]] = [
+        ("NaN", np.isnan, r"\bnan\b"),
+        ("an infinity", np.isinf, r"\binf(\b|ty|init)|∞"),
+    ]
     for words, test, mention in kinds:
         if re.search(mention, statement, re.IGNORECASE):
             continue

@@ -119,7 +119,7 @@ def _two_moments(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 def _uneven_bases(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     for count in (1, 2, 3):
         x = np.linspace(-2, 2, 9)
-        features = np.array([x, np.abs(x), x > 0])[:count]
+        features = np.array([x, np.abs(x), x > 0], dtype=np.float64)[:count]
         yield _problem(rng, features, rng.permutation(np.linspace(1, 9, 9)))
 
 

@@ -87,7 +87,7 @@ def _asks_for_an_empty_beta(
     `stats.beta` gives `nan`. There is no doubt about `F(t)` then: what must it be?"""
     count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
     below, above = concentration * guess + count, concentration * (1 - guess) + (len(data) - count)
-    return np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan)
+    return np.asarray(np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan))
 
 
 def _on_newcombs_timings() -> None:
@@ -168,4 +168,4 @@ def median_posterior_cdf(
     above = concentration * (1 - guess) + (len(data) - count)
     # The median is at most t when F(t) >= 1/2. With nothing on one side, F(t) is 0 or 1.
     tail = special.betaincc(below, above, 0.5)
-    return np.where(below == 0, 0.0, np.where(above == 0, 1.0, tail))
+    return np.asarray(np.where(below == 0, 0.0, np.where(above == 0, 1.0, tail)))

@@ -88,7 +88,7 @@ def stretched(terms: Callable[[Array], Array], low: float, high: float, centre: 
     """An axis on the scale of the problem: the distance within which every gap changes sign."""
     anchor = low if math.isfinite(low) else high if math.isfinite(high) else centre
     distances = 2.0 ** np.arange(-1000, 1001)
-    nearest = math.inf
+    nearest: float | Array = math.inf
     for side in [side for side, end in ((-1, low), (1, high)) if math.isinf(end)]:
         signs = np.sign(terms(anchor + side * distances)[1:])
         flipped = signs * signs[:, :1] < 0

@@ -119,7 +119,7 @@ def insurance_claims(customers: int = 10_000, truth: str = "Gamma") -> pk.Result
 
     plt.plot(x, right, color="0.75", lw=5, label="the truth")
     plt.plot(x, line, "--", label="Gamma fit")
-    plt.plot(x, [free[count] for count in x], "o:", label="Robbins")
+    plt.plot(x, [free[int(count)] for count in x], "o:", label="Robbins")
     plt.xticks(x, [f"{count}\n({np.sum(claims == count):,})" for count in x], fontsize="small")
     plt.xlabel("claims this year (number of customers)")
     plt.ylabel("expected claims next year")

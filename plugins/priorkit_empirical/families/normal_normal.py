@@ -31,7 +31,7 @@ class NormalNormal(Groups):
     to_line = from_line = staticmethod(np.asarray)
 
     def __init__(self, effects: pk.Array, errors: pk.Values, centre: Centre) -> None:
-        if max(np.max(errors), 1 / np.min(errors), np.abs(effects).max(initial=0)) > _LARGEST:
+        if np.max([np.max(errors), 1 / np.min(errors), np.abs(effects).max(initial=0)]) > _LARGEST:
             raise pk.DataError("rescale the data: each sd must lie between 1e-40 and 1e40")
         super().__init__(effects, errors**-2.0, centre, pk.Normal, (-np.inf, np.inf))
         self._effects = self.observed

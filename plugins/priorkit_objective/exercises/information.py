@@ -260,4 +260,4 @@ def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Ar
         score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
         probabilities = np.exp(log_pmf(theta, outcomes))
         information.append(np.sum(probabilities * score**2))
-    return np.sqrt(information)
+    return np.asarray(np.sqrt(information))

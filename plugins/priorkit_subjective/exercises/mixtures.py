@@ -46,7 +46,7 @@ def _averages_the_coins(
     """You drew a chance of heads from every component and averaged them. A mixture is not a
     blend: each coin is of one kind, and the weights say how often each kind turns up."""
     theta = rng.beta(alphas, betas, (size, len(weights))) @ weights
-    return rng.binomial(flips, np.minimum(theta, 1))
+    return np.asarray(rng.binomial(flips, np.minimum(theta, 1)))
 
 
 def _replaces_components_by_their_means(
