@@ -1,6 +1,6 @@
 """`priorkit grade` beside `nbgrader autograde` plus `generate_feedback`, whole process.
 
-    python tests/benchmarks/grading.py [--units UNIT ...] [--students 40] [--no-stock]
+    python tests/benchmarks/grading.py [--units UNIT ...] [--students 40] [--plots 0] [--no-stock]
     python tests/benchmarks/grading.py --scaling [100 1000]
 
 The class is simulated, and no two submissions are the same. Confinement is on. Each command
@@ -18,18 +18,30 @@ from pathlib import Path
 
 import psutil
 
+from priorkit.course import files
 from priorkit.course.build import init_course
 from priorkit.course.layout import Course
 from priorkit.course.simulate import simulate_class
+from priorkit.teaching import cells
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
+PLOT = """x = np.linspace(0, 1, 200)
+plt.plot(x, stats.beta.pdf(x, {shape}, 8), label="posterior")
+plt.xlabel("theta")
+plt.legend()
+plt.show()"""
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 
-def make_class(folder, unit, students):
+def make_class(folder, unit, students, plots=0):
     root = folder / f"{unit}-{students}"
     init_course(root, [unit])
     simulate_class(Course(root), unit, students)
+    for number, path in enumerate(root.glob("submitted/*/*/*.ipynb") if plots else []):
+        notebook = files.read_notebook(path)
+        source = PLOT.format(shape=number + 2)
+        notebook.cells += [cells.code(f"plot-{each}", source) for each in range(plots)]
+        files.write_notebook(path, notebook)
     return root
 
 
@@ -68,11 +80,11 @@ def ours(unit, jobs):
     return ["priorkit", "grade", unit, f"--jobs={jobs}"]
 
 
-def compare(folder, units, students, with_stock):
+def compare(folder, units, students, plots, with_stock):
     timed(make_class(folder, units[0], 1), *stock(units[0]) * with_stock, ours(units[0], 1))
     print(f"{students} submissions; seconds, and times faster than nbgrader")
     for unit in units:
-        root = make_class(folder, unit, students)
+        root = make_class(folder, unit, students, plots)
         row = f"{unit:<12}"
         if with_stock:
             baseline, _, expected = timed(root, *stock(unit))
@@ -101,12 +113,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--units", nargs="+", default=UNITS)
     parser.add_argument("--students", type=int, default=40)
+    parser.add_argument("--plots", type=int, default=0, help="added to each notebook")
     parser.add_argument("--no-stock", action="store_true", help="time priorkit alone")
     parser.add_argument("--scaling", nargs="*", type=int, help="class sizes, on the first unit")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.scaling is None:
-            compare(Path(folder), options.units, options.students, not options.no_stock)
+            compare(
+                Path(folder), options.units, options.students, options.plots, not options.no_stock
+            )
         else:
             scale(Path(folder), options.units[0], options.scaling or [100, 1000])
 
