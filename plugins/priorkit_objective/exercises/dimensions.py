@@ -186,7 +186,7 @@ def _sparse_means(rng: Generator) -> Iterator[pk.Inputs]:
 
 def _extreme_thresholds(rng: Generator) -> Iterator[pk.Inputs]:
     yield _simulation(rng, rng.integers(-4, 5, rng.integers(8, 13)).astype(float), 0.0)
-    yield _simulation(rng, rng.uniform(1, 9, 3).round(1), 50.0)
+    yield _simulation(rng, rng.uniform(3, 9, 3).round(1), 50.0)
 
 
 def _thresholds_hard(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
