@@ -24,7 +24,6 @@ _CHECK = re.compile(
 )
 _WORTH = re.compile(r"(\w+)=([\d.]+)")
 _GRACE_SECONDS = 3
-_DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,9 @@ def _checks(notebook: NotebookNode) -> dict[str, tuple[float, NotebookNode]]:
         name: (float(points), cell) for cell in code for name, points in _CHECK.findall(cell.source)
     }
     known = {each.name: each.points for unit in installed().units for each in unit.unit.exercises}
-    defined = [name for cell in code for name in _DEFINITION.findall(cell.source) if name in known]
+    defined = [
+        name for cell in code for name in cells.functions_defined(cell.source) if name in known
+    ]
     summaries = [cell.source for cell in code if cell.source.startswith("pk.progress(")]
     assigned = {name: float(points) for name, points in _WORTH.findall(" ".join(summaries))}
     for name, points in ({name: known[name] for name in defined} | assigned).items():

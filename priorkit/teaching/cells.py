@@ -1,5 +1,6 @@
 """Notebook cells and their ids. Gradebooks store the ids, so they never change."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -31,6 +32,11 @@ def notebook(cells: Iterable[NotebookNode]) -> NotebookNode:
         "priorkit": {"version": FORMAT_VERSION},
     }
     return nbformat.v4.new_notebook(cells=list(cells), metadata=metadata)  # type: ignore[no-any-return]
+
+
+def functions_defined(source: str) -> list[str]:
+    """The names of the top-level functions in some code, even if it has a syntax error."""
+    return re.findall(r"^def (\w+)\(", source, re.MULTILINE)
 
 
 def checked_exercise(cell: NotebookNode) -> str | None:

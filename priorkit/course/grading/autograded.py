@@ -16,7 +16,7 @@ from priorkit.course.grading.marking import Findings
 from priorkit.course.grading.paper import Paper, Slot
 from priorkit.course.grading.repair import Repaired
 from priorkit.course.grading.sandbox.replies import Reply
-from priorkit.course.grading.wording import few
+from priorkit.course.lists import some
 from priorkit.teaching.report import LOOKS, Report
 
 _STOPS = {
@@ -76,9 +76,9 @@ class _Builder:
         return self.result
 
     def _attention(self) -> list[str]:
-        found = [f"Cells that {what}: {few(at)}." for what, at in self.stopped.items()]
+        found = [f"Cells that {what}: {some(at, 4)}." for what, at in self.stopped.items()]
         if self.unreached:
-            found.append(f"Not marked, as the notebook ran out of time: {few(self.unreached)}.")
+            found.append(f"Not marked, as the notebook ran out of time: {some(self.unreached, 4)}.")
         found += [
             f"Not marked, as no answer was found: {slot.label}." for slot in self.repaired.lost
         ]

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.paper import Paper, Slot, functions_in
 from priorkit.course.grading.reading import Edition, Written, edition_of
-from priorkit.course.grading.wording import few, printable
+from priorkit.course.grading.wording import printable
+from priorkit.course.lists import some
 
 _ELSEWHERE = "# The answer is in another cell."
 _NOTES = {
@@ -75,7 +76,7 @@ class _Repair:
         self._excuse_revisions(edition)
         for kind, sentence in _NOTES.items():
             if labels := list(dict.fromkeys(self.done[kind])):
-                self.result.notes.append(f"{sentence}: {few(labels)}.")
+                self.result.notes.append(f"{sentence}: {some(labels, 4)}.")
         return self.result
 
     def _excuse_revisions(self, theirs: Edition) -> None:

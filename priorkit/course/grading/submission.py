@@ -8,7 +8,8 @@ from pathlib import Path
 from priorkit.course.grading.identify import Cell, identify, likeness
 from priorkit.course.grading.paper import Paper
 from priorkit.course.grading.reading import Edition, Unreadable, read_work
-from priorkit.course.grading.wording import few, printable
+from priorkit.course.grading.wording import printable
+from priorkit.course.lists import some
 from priorkit.course.records import MAX_NOTEBOOK_MB, files_in
 
 MAX_FILES = 1_000
@@ -116,7 +117,7 @@ def _choose(
     damaged = [fault for fault in broken if "holds none" not in fault]
     if best is None or (damaged and not best.worked):
         causes = broken or list(faults.values()) or ["no file holds it"]
-        submission.attention.append(f"{paper.name} is not graded: {few(causes, _LISTED, '; ')}.")
+        submission.attention.append(f"{paper.name} is not graded: {some(causes, _LISTED, '; ')}.")
         return
     submission.notebooks[paper], submission.editions[paper] = best.cells, best.edition
     if not best.well_named:
@@ -126,6 +127,6 @@ def _choose(
     rivals = [each.name for each in candidates if each.worked and each.text != best.text]
     if rivals:
         submission.attention.append(
-            f"Graded {best.name}, but there are other answers in {few(rivals)}."
+            f"Graded {best.name}, but there are other answers in {some(rivals, 4)}."
         )
     submission.attention += [f"Graded {best.name}, but {fault}." for fault in damaged[:_LISTED]]

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from priorkit.course.grading.wording import few, printable
+from priorkit.course.grading.wording import printable
+from priorkit.course.lists import some
 from priorkit.course.records import Record
 
 _NAMED = 8
@@ -52,7 +53,7 @@ def _section(title: str, reasons: Mapping[str, tuple[str, ...]]) -> list[str]:
     for student, sentences in reasons.items():
         for sentence in sentences:
             students[sentence].append(student)
-    lines = [f"  {few(who, _NAMED)}: {why}" for why, who in students.items()]
+    lines = [f"  {some(who, _NAMED)}: {why}" for why, who in students.items()]
     if len(lines) > _LINES:
         lines[_LINES:] = [f"  {len(lines) - _LINES} more, which `priorkit report` lists."]
     return ["", f"{title} ({sum(map(bool, reasons.values()))}):", *lines] if lines else []

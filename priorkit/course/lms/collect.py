@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Literal
 
 from priorkit.course import files
 from priorkit.course.layout import Course
+from priorkit.course.lists import some
 from priorkit.course.lms import download
 from priorkit.course.lms.lateness import time_of_late_mark
 from priorkit.course.lms.naming import Handout
@@ -29,7 +30,7 @@ from priorkit.course.lms.receipts import (
 )
 from priorkit.course.lms.roster import Identity, Student, enrol, identify, read_roster
 from priorkit.course.lms.senders import Sorted, Upload, sort_download
-from priorkit.course.lms.text import counted, some
+from priorkit.course.lms.text import counted
 from priorkit.course.lms.unpacking import TIMESTAMP_NAME, unpack
 from priorkit.course.lock import course_lock
 from priorkit.errors import PriorkitError

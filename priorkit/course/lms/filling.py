@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from priorkit.course.lists import some
 from priorkit.course.lms import canvas, moodle
 from priorkit.course.lms.matching import Matches, match
 from priorkit.course.lms.numbers import decimal_mark, read_number, write_number
@@ -10,7 +11,7 @@ from priorkit.course.lms.sheet import Person, Sheet
 from priorkit.course.lms.standings import ClassMarks, Standing, Status
 from priorkit.course.lms.summary import Summary
 from priorkit.course.lms.table import DELIMITERS, Table, read_text
-from priorkit.course.lms.text import counted, some, words
+from priorkit.course.lms.text import counted, words
 from priorkit.errors import PriorkitError
 
 _EXEMPT = (("ex",), ("excused",), ("n", "a"))

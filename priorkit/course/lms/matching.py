@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from priorkit.course.lists import some
 from priorkit.course.lms.numbers import plain_id
 from priorkit.course.lms.sheet import Person, Sheet
 from priorkit.course.lms.standings import Standing
-from priorkit.course.lms.text import some, words
+from priorkit.course.lms.text import words
 
 _NO_ROW = "no row has this student's id or name"
 

@@ -1,15 +1,14 @@
 """Give the worked notebook the assignment's name, which is how stock nbgrader finds it."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from priorkit.course.layout import Course
-from priorkit.course.lms.text import some
+from priorkit.course.lists import some
 from priorkit.course.lms.unpacking import Bundle
+from priorkit.teaching.cells import functions_defined
 
-_DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
 _ENTRIES = {"text.html": "a text entry", "onlinetext.html": "a text entry", "link.html": "a link"}
 
 
@@ -37,7 +36,7 @@ class Handout:
 
     def _answers(self, sources: Sequence[str]) -> str | None:
         """The assignment of this course whose functions a notebook defines, ours on a tie."""
-        defined = set(_DEFINITION.findall("\n".join(sources)))
+        defined = set(functions_defined("\n".join(sources)))
         hits = {name: len(defined.intersection(each)) for name, each in self._exercises.items()}
         best = max(hits, key=lambda name: (hits[name], name == self.assignment), default=None)
         return best if best and hits[best] else None

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 _LONGEST_ID = 80
@@ -72,14 +71,3 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def some(names: Iterable[str], most: int = 5) -> str:
-    """The first few of a list.
-
-    >>> some("abcd", most=2)
-    'a, b and 2 more'
-    """
-    listed = list(names)
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + rest
