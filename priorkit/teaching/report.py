@@ -69,7 +69,8 @@ class Evidence:
 class Report:
     """`misconception` names a recognised mistake, and `diagnosis` is the tutor's sentence.
 
-    `advice` is the failed group's own, with which `message` ends.
+    `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
+    and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.
     """
 
     exercise: str
@@ -82,6 +83,8 @@ class Report:
     misconception: str = ""
     diagnosis: str = ""
     advice: str = ""
+    remark: str = ""
+    passed_practice: bool = False
 
     def _worth(self, share: float) -> float:
         return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))

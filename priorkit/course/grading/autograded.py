@@ -32,10 +32,14 @@ _CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 @dataclass
 class Autograded:
-    """`scores` is by nbgrader id, with None for a mark that a person must give."""
+    """`scores` is by nbgrader id, with None for a mark that a person must give.
+
+    `held` gives the cause for each score that is not final until an instructor has looked at it.
+    """
 
     notebook: NotebookNode = field(default_factory=NotebookNode)
     scores: dict[str, float | None] = field(default_factory=dict)
+    held: dict[str, str] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
     reports: list[Report] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
