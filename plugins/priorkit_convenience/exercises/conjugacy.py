@@ -75,7 +75,12 @@ def _divides_infinities(
         "The posterior's precision is the prior's plus the sample mean's. Its mean weights the "
         "prior mean and the sample mean by those two precisions.",
     ],
-    misconceptions=[_weights_by_sd, _counts_one_observation, _returns_the_variance, _divides_infinities],
+    misconceptions=[
+        _weights_by_sd,
+        _counts_one_observation,
+        _returns_the_variance,
+        _divides_infinities,
+    ],
     curve=pk.Curve(
         "prior_sd", np.linspace(0.2, 8, 40), xlabel="prior sd", ylabel="posterior mean", pick=0
     ),
@@ -250,7 +255,11 @@ def _subtracts_huge_squares(
     example={"mean": 0, "kappa": 1, "shape": 2, "rate": 3, "data": np.array([1.0, 2, 4, 7, 11])},
     cases=[
         pk.Cases("ordinary samples", _normal_samples, share=4),
-        pk.Cases("data far from zero", _far_from_zero, advice="Squares near 1e16 cancel to rounding error. Take differences before you square."),
+        pk.Cases(
+            "data far from zero",
+            _far_from_zero,
+            advice="Squares near 1e16 cancel to rounding error. Take differences before you square.",
+        ),
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-9),
     hints=[
@@ -351,7 +360,12 @@ def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: Array) 
         "The answer is the prior's normalising constant over the posterior's. Take the log of "
         "each factor before you combine them.",
     ],
-    misconceptions=[_forgets_the_old_marks, _plugs_in_the_best_fit, _drops_the_constants, _underflows_before_the_log],
+    misconceptions=[
+        _forgets_the_old_marks,
+        _plugs_in_the_best_fit,
+        _drops_the_constants,
+        _underflows_before_the_log,
+    ],
     curve=pk.Curve(
         "r2", np.linspace(1.2, 6, 49), xlabel="upper mark r2", ylabel="log marginal likelihood"
     ),

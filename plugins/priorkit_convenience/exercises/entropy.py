@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +63,11 @@ def _expects_a_finite_tilt(faces: Array, mean: float) -> Array:
     example={"faces": np.arange(1, 7), "mean": 4.5},
     cases=[
         pk.Cases("loaded dice", _loaded_dice, share=4),
-        pk.Cases("means at or beyond an end", _extreme_means, advice="No finite tilt reaches an end face. Settle these cases before you search."),
+        pk.Cases(
+            "means at or beyond an end",
+            _extreme_means,
+            advice="No finite tilt reaches an end face. Settle these cases before you search.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=2e-3),
     hints=[
@@ -155,7 +158,9 @@ def _explain_probabilities(p: Array, features: Array, targets: Array, base: Arra
     if misses[row := misses.argmax()] <= 1e-4:
         return "These meet the targets, but others do so with more entropy."
     advice = " Optimisers stall on features this large: rescale them." * bool(ranges.max() > 1e3)
-    return f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}.{advice}"
+    return (
+        f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}.{advice}"
+    )
 
 
 def _meets_one_constraint_at_a_time(features: Array, targets: Array, base: Array) -> Array:

@@ -100,7 +100,9 @@ def _on_newcombs_timings() -> None:
     """
     t = np.linspace(22, 38, 321)
     for concentration, style in [(0, "-"), (20, "--"), (500, ":")]:
-        cdf = median_posterior_cdf(t, newcomb(), concentration, lambda t: special.ndtr((t - 33) / 5))
+        cdf = median_posterior_cdf(
+            t, newcomb(), concentration, lambda t: special.ndtr((t - 33) / 5)
+        )
         plt.plot(t, cdf, style, label=f"concentration {concentration}")
     plt.xlabel("t (nanoseconds beyond 24,800)")
     plt.ylabel("P(median ≤ t | data)")

@@ -260,7 +260,12 @@ def _looks_near_zero(rule: Callable[[Array], Array], mu: float, sd: float) -> fl
         "Put `x = mu + sd * z`. The risk is then the average of `(rule(x) - mu)**2` over a "
         "standard normal `z`, and `z` between -9 and 9 is plenty.",
     ],
-    misconceptions=[_keeps_only_the_bias, _keeps_only_the_variance, _measures_from_the_data, _looks_near_zero],
+    misconceptions=[
+        _keeps_only_the_bias,
+        _keeps_only_the_variance,
+        _measures_from_the_data,
+        _looks_near_zero,
+    ],
     curve=pk.Curve("mu", np.linspace(-4, 4, 17), xlabel="true mean", ylabel="risk of x / 2"),
 )
 def squared_error_risk(rule: Callable[[Array], Array], mu: float, sd: float) -> float:

@@ -235,7 +235,13 @@ def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, bet
         "`special.betaln` and `special.gammaln` give the logs directly, and log n! is "
         "`special.gammaln(n + 1)`.",
     ],
-    misconceptions=[_no_coefficient, _prior_not_normalised, _normalised_once, _plugs_in_the_mean, _takes_the_log_last],
+    misconceptions=[
+        _no_coefficient,
+        _prior_not_normalised,
+        _normalised_once,
+        _plugs_in_the_mean,
+        _takes_the_log_last,
+    ],
     curve=pk.Curve("alpha", np.linspace(0.5, 12, 24), "alpha", "log marginal likelihood"),
 )
 def beta_binomial_log_marginal(

@@ -76,8 +76,8 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     mean, variance = np.mean(successes / trials), np.var(successes / trials)
     start = np.log(np.array([mean, 1 - mean]) * (mean * (1 - mean) / variance - 1))
     found = optimize.minimize(
-        lambda logs: (
-            np.sum(special.betaln(*np.exp(logs)) - special.betaln(*np.exp(logs)[:, None] + counts))
+        lambda logs: np.sum(
+            special.betaln(*np.exp(logs)) - special.betaln(*np.exp(logs)[:, None] + counts)
         ),
         start,
         jac=lambda logs: -score(logs),
@@ -92,13 +92,17 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     example={"successes": np.array([2, 11, 7, 30, 4]), "trials": np.array([20, 25, 30, 50, 10])},
     cases=[
         pk.Cases("varied groups", _varied_groups, share=3),
-        pk.Cases("telling when to pool completely", _alike_or_not, advice="Where there is no maximum, the optimiser stops at some large alpha + beta, " "perhaps only in the hundreds. Any true maximum here is below 200."),
+        pk.Cases(
+            "telling when to pool completely",
+            _alike_or_not,
+            advice="Where there is no maximum, the optimiser stops at some large alpha + beta, "
+            "perhaps only in the hundreds. Any true maximum here is below 200.",
+        ),
     ],
     hints=[
         "With its theta integrated out, each count is beta-binomial (`stats.betabinom`). Hand the "
         "negative of the summed log-probabilities to `optimize.minimize`.",
-        "Search over log(alpha) and log(beta). That keeps both positive, with no need for "
-        "bounds.",
+        "Search over log(alpha) and log(beta). That keeps both positive, with no need for bounds.",
         "Do not trust the optimiser's `success` flag. Look at the alpha + beta that it ends on, or "
         "compare its best value with the likelihood of one rate shared by all the groups.",
     ],
@@ -266,7 +270,9 @@ def _on_the_major_leagues() -> None:
         "pitchers apart": forecast_by_class(data.hits, data.at_bats, 1 * data.pitcher),
     }
     for name, forecast in forecasts.items():
-        print(f"{name:>15}: root mean squared error {np.sqrt(np.mean((later - forecast) ** 2)):.4f}")
+        print(
+            f"{name:>15}: root mean squared error {np.sqrt(np.mean((later - forecast) ** 2)):.4f}"
+        )
 
 
 @pk.exercise(

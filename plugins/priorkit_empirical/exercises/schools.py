@@ -70,10 +70,18 @@ def _returns_variances(
 @pk.exercise(
     title="Partial pooling",
     points=5,
-    example={"effects": np.array([20.0, 5.0, -1.0]), "errors": np.array([10.0, 4.0, 6.0]), "tau": 5},
+    example={
+        "effects": np.array([20.0, 5.0, -1.0]),
+        "errors": np.array([10.0, 4.0, 6.0]),
+        "tau": 5,
+    },
     cases=[
         pk.Cases("groups that differ", _some_spread, share=4),
-        pk.Cases("complete pooling", _no_spread, advice="Rearrange your formulas so that nothing is divided by `tau`."),
+        pk.Cases(
+            "complete pooling",
+            _no_spread,
+            advice="Rearrange your formulas so that nothing is divided by `tau`.",
+        ),
     ],
     hints=[
         "Start with mu. With theta_j integrated out, y_j is normal around mu with variance "
@@ -210,7 +218,13 @@ def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float
         "On a grid of tau, compute the log posterior, subtract its maximum, exponentiate, and use "
         "the results as weights on the conditional means.",
     ],
-    misconceptions=[_plugs_in_one_tau, _plugs_in_the_mode, _maximises_over_mu, _averages_over_the_prior, _multiplies_the_densities],
+    misconceptions=[
+        _plugs_in_one_tau,
+        _plugs_in_the_mode,
+        _maximises_over_mu,
+        _averages_over_the_prior,
+        _multiplies_the_densities,
+    ],
     compare=pk.Close(rtol=0, atol=0.05),
     curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),
 )

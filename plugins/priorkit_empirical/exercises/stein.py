@@ -217,7 +217,12 @@ def _underflows(sum_of_squares: float, d: int, k: float, s: float) -> float:
     example={"sum_of_squares": 9.0, "d": 8, "k": 2, "s": 2},
     cases=[
         pk.Cases("moderate dimensions", _moderate_dimensions, share=4),
-        pk.Cases("thousands of dimensions", _thousands_of_dimensions, advice="Here the density underflows. Work with its logarithm on a fine grid, and " "subtract the maximum before you exponentiate."),
+        pk.Cases(
+            "thousands of dimensions",
+            _thousands_of_dimensions,
+            advice="Here the density underflows. Work with its logarithm on a fine grid, and "
+            "subtract the maximum before you exponentiate.",
+        ),
     ],
     hints=[
         "As a function of zeta the likelihood is zeta**(d/2) * exp(-zeta * sum_of_squares / 2). "
@@ -325,7 +330,12 @@ def _noise_without_signal(
         "Draw an array of shape (draws, d) around `theta` and pass it to `estimator` once. Then "
         "sum along one axis and average along the other.",
     ],
-    misconceptions=[_averages_the_coordinates, _distance_not_squared, _squares_the_average, _noise_without_signal],
+    misconceptions=[
+        _averages_the_coordinates,
+        _distance_not_squared,
+        _squares_the_average,
+        _noise_without_signal,
+    ],
     compare=pk.Close(rtol=0.06),
 )
 def simulate_shrinkage_risk(

@@ -78,7 +78,12 @@ def _misses_the_reversal(side: float, shortest: float, longest: float, power: fl
         "For a uniform quantity, the probability of an interval is its length over the length of "
         "the whole range. Convert all three lengths to that quantity.",
     ],
-    misconceptions=[_ignores_the_listing, _raises_the_probability, _starts_from_zero, _misses_the_reversal],
+    misconceptions=[
+        _ignores_the_listing,
+        _raises_the_probability,
+        _starts_from_zero,
+        _misses_the_reversal,
+    ],
     curve=pk.Curve("side", np.linspace(1, 3, 41), xlabel="side", ylabel="P(S ≤ side)"),
 )
 def indifference_probability(side: float, shortest: float, longest: float, power: float) -> float:

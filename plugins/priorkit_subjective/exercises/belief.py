@@ -109,7 +109,9 @@ def _neglects_the_prior(prior: float, calls: list[str], reliabilities: list[floa
     return math.prod(says) / (math.prod(says) + math.prod(1 - p for p in says))
 
 
-def _gives_the_joint_probability(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def _gives_the_joint_probability(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """That is the probability of heads and these calls together. You have heard the calls, so
     compare it with the other way in which they could have come about."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
@@ -282,7 +284,9 @@ def _lopsided_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"alpha": 1, "beta": 4, "flips": rng.integers(18, 24), "theta": theta, "mass": 0.9}
 
 
-def _takes_credibility_for_coverage(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _takes_credibility_for_coverage(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """`mass` is the posterior's probability for the interval, with the data fixed. Coverage fixes
     `theta` and lets the data vary, and the two need not agree."""
     return mass
@@ -297,7 +301,9 @@ def _doubles_the_tails(alpha: float, beta: float, flips: int, theta: float, mass
     return float(chance[(1 - mass <= below) & (below <= mass)].sum())
 
 
-def _weights_outcomes_equally(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _weights_outcomes_equally(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """That is the fraction of the possible head counts whose interval covers `theta`. The counts
     are not equally likely."""
     x = np.arange(flips + 1)
@@ -305,7 +311,9 @@ def _weights_outcomes_equally(alpha: float, beta: float, flips: int, theta: floa
     return float(np.mean(np.abs(below - 0.5) <= mass / 2))
 
 
-def _omits_the_largest_count(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def _omits_the_largest_count(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """You leave out the sample in which every flip lands heads. There are `flips + 1` possible
     counts."""
     x = np.arange(flips)
@@ -331,7 +339,12 @@ def _omits_the_largest_count(alpha: float, beta: float, flips: int, theta: float
         "`stats.beta.ppf` gives the ends.",
         "Add up the binomial probabilities, under the true `theta`, of the counts that succeed.",
     ],
-    misconceptions=[_takes_credibility_for_coverage, _doubles_the_tails, _weights_outcomes_equally, _omits_the_largest_count],
+    misconceptions=[
+        _takes_credibility_for_coverage,
+        _doubles_the_tails,
+        _weights_outcomes_equally,
+        _omits_the_largest_count,
+    ],
     curve=pk.Curve("theta", np.linspace(0.01, 0.99, 50), xlabel="true theta", ylabel="coverage"),
 )
 def credible_coverage(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:

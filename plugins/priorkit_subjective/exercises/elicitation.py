@@ -26,7 +26,11 @@ def _small_demands(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _large_demands(rng: Generator) -> Iterator[pk.Inputs]:
-    for p_low, p_high, least, most in [(0.05, 0.95, 5, 9), (0.25, 0.75, 2, 3), (0.5, 0.9, 1.8, 2.4)]:
+    for p_low, p_high, least, most in [
+        (0.05, 0.95, 5, 9),
+        (0.25, 0.75, 2, 3),
+        (0.5, 0.9, 1.8, 2.4),
+    ]:
         low = rng.uniform(50, 150)
         yield _judged(low, low * rng.uniform(least, most), p_low, p_high)
 

@@ -58,7 +58,13 @@ def _counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
         "parameters.",
     ],
     misconceptions=[_takes_exponents_for_counts, _keeps_the_prior_mean, _counts_flips_as_tails],
-    curve=pk.Curve("heads", np.arange(11), xlabel="heads in 10 flips", ylabel="posterior mean", fixed={"a": 1, "b": 0}),
+    curve=pk.Curve(
+        "heads",
+        np.arange(11),
+        xlabel="heads in 10 flips",
+        ylabel="posterior mean",
+        fixed={"a": 1, "b": 0},
+    ),
 )
 def kernel_posterior_mean(a: float, b: float, heads: int, flips: int) -> float:
     r"""Your prior density for a coin's chance of heads $\theta$ is proportional to
@@ -127,7 +133,12 @@ def _allows_counts_of_zero(mean: float, sd: float) -> tuple[float, float]:
         "The mean says how that total is split between `alpha` and `beta`.",
         "Both parameters must be positive. What does that demand of the total?",
     ],
-    misconceptions=[_uses_the_binomial_variance, _takes_sd_for_variance, _allows_negative_counts, _allows_counts_of_zero,],
+    misconceptions=[
+        _uses_the_binomial_variance,
+        _takes_sd_for_variance,
+        _allows_negative_counts,
+        _allows_counts_of_zero,
+    ],
     curve=pk.Curve("sd", np.linspace(0.08, 0.38, 31), xlabel="sd", ylabel="alpha", pick=0),
 )
 def beta_from_mean_sd(mean: float, sd: float) -> tuple[float, float]:
@@ -183,7 +194,9 @@ def _gives_the_variance(alpha: float, beta: float, count: int, correlation: floa
     return variance * (1 + (count - 1) * correlation) / count
 
 
-def _gives_the_spread_of_the_total(alpha: float, beta: float, count: int, correlation: float) -> float:
+def _gives_the_spread_of_the_total(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
     """That is the standard deviation of the total. The average is `count` times smaller."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance * (1 + (count - 1) * correlation) * count)

@@ -97,9 +97,7 @@ def _stocks_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capac
     return min(round(float((shape + sales.sum()) / (rate + len(sales)))), capacity)
 
 
-def _plugs_in_the_mean(
-    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
-) -> int:
+def _plugs_in_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     """You treat tomorrow's demand as Poisson at the posterior mean, as if its average were known.
     It is not, and that doubt widens the distribution of demand."""
     demand, mean = np.arange(201), (shape + sales.sum()) / (rate + len(sales))
@@ -107,9 +105,7 @@ def _plugs_in_the_mean(
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
 
 
-def _ignores_the_sales(
-    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
-) -> int:
+def _ignores_the_sales(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     """That is the best stock under the prior alone. Update it with `sales` first."""
     demand = np.arange(201)
     log_chance = special.gammaln(shape + demand) - special.gammaln(demand + 1)
@@ -126,7 +122,9 @@ def _never_fills_the_shelf(
     return int(np.argmin(loss(np.arange(capacity)[:, None], demand) @ special.softmax(log_chance)))
 
 
-def _caps_demand_at_capacity(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def _caps_demand_at_capacity(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """You sum over demands only up to `capacity`. The shelf limits her stock, but not what
     customers ask for, and the days that you leave out are those on which she runs shortest."""
     demand, a, b = np.arange(capacity + 1), shape + sales.sum(), rate + len(sales)
@@ -134,7 +132,9 @@ def _caps_demand_at_capacity(sales: Counts, shape: float, rate: float, loss: Los
     return int(np.argmin(loss(demand[:, None], demand) @ special.softmax(log_chance)))
 
 
-def _overflows_on_long_records(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def _overflows_on_long_records(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """Your method is right, but after a long record the Gamma function is too large for a float.
     The probabilities become NaN, and the search returns 0. Use `stats.nbinom.pmf`, or work in
     logarithms with `special.gammaln`."""
@@ -144,7 +144,9 @@ def _overflows_on_long_records(sales: Counts, shape: float, rate: float, loss: L
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], d) @ chance))
 
 
-def _raises_an_overflow_error(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def _raises_an_overflow_error(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """After a long record the Gamma function is too large for a float, though the probability
     that it leads to is not. Use `stats.nbinom.pmf`, or work in logarithms with `math.lgamma`."""
     s, r = shape + sales.sum(), rate + len(sales)
@@ -154,7 +156,9 @@ def _raises_an_overflow_error(sales: Counts, shape: float, rate: float, loss: Lo
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
 
 
-def _always_stocks_nothing(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def _always_stocks_nothing(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """You return 0 in every case, as `argmin` does when the expected losses are NaN. Print your
     probabilities: they should add up to 1. Factorials and the Gamma function overflow past 170,
     which `stats.nbinom.pmf` avoids."""
@@ -188,7 +192,9 @@ def _a_fortnight_at_the_bakery() -> None:
         "sales": np.array([23, 31]),
         "shape": 5,
         "rate": 0.25,
-        "loss": pk.Formula("lambda stock, demand: np.maximum(stock - demand, 4 * (demand - stock))"),
+        "loss": pk.Formula(
+            "lambda stock, demand: np.maximum(stock - demand, 4 * (demand - stock))"
+        ),
         "capacity": 60,
     },
     cases=[

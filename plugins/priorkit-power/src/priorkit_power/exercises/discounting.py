@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-import matplotlib.pyplot as plt
 import numpy as np
-from numpy.typing import NDArray
-from scipy import special
 
 import priorkit as pk
+
 
 def _registry(rng: np.random.Generator, weight: float) -> pk.Inputs:
     return {
@@ -32,7 +30,13 @@ def _all_or_nothing(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 
 
 def _discounts_only_the_events(
-    shape: float, rate: float, old_events: int, old_years: float, weight: float, events: int, years: float
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
 ) -> tuple[float, float]:
     """You discount the old events but keep all the old years, which makes events look rarer.
     The power applies to the whole historical likelihood."""
@@ -40,7 +44,13 @@ def _discounts_only_the_events(
 
 
 def _discounts_the_initial_prior(
-    shape: float, rate: float, old_events: int, old_years: float, weight: float, events: int, years: float
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
 ) -> tuple[float, float]:
     """You discount the initial prior along with the old study. Only the historical likelihood is
     raised to the power: at weight 0 the initial prior must still be there."""
@@ -48,7 +58,13 @@ def _discounts_the_initial_prior(
 
 
 def _stops_at_the_prior(
-    shape: float, rate: float, old_events: int, old_years: float, weight: float, events: int, years: float
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
 ) -> tuple[float, float]:
     """That is the power prior. Now update it with the new study, which counts in full."""
     return shape + weight * old_events, rate + weight * old_years
@@ -57,7 +73,15 @@ def _stops_at_the_prior(
 @pk.exercise(
     title="Discounted patient-years",
     points=4,
-    example={"shape": 2, "rate": 4, "old_events": 60, "old_years": 400, "weight": 0.25, "events": 9, "years": 50},
+    example={
+        "shape": 2,
+        "rate": 4,
+        "old_events": 60,
+        "old_years": 400,
+        "weight": 0.25,
+        "events": 9,
+        "years": 50,
+    },
     cases=[
         pk.Cases("partial borrowing", _partial_weights, share=3),
         pk.Cases("a weight of 0 or 1", _all_or_nothing),
@@ -71,7 +95,13 @@ def _stops_at_the_prior(
     misconceptions=[_discounts_only_the_events, _discounts_the_initial_prior, _stops_at_the_prior],
 )
 def power_gamma_posterior(
-    shape: float, rate: float, old_events: int, old_years: float, weight: float, events: int, years: float
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
 ) -> tuple[float, float]:
     r"""Side effects occur at $\lambda$ per patient-year, so the number seen in $t$ patient-years
     is $\mathrm{Poisson}(\lambda t)$. The initial prior is a Gamma, with density proportional to
@@ -85,5 +115,3 @@ def power_gamma_posterior(
     """
     # A likelihood to a power is the likelihood of a study that much smaller.
     return shape + weight * old_events + events, rate + weight * old_years + years
-
-

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import matplotlib.pyplot as plt
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
 import priorkit as pk
+
 
 def _design(rng: np.random.Generator, weight: float, optimism: float) -> pk.Inputs:
     null_rate, old_trials = round(rng.uniform(0.2, 0.4), 2), int(rng.integers(80, 160))
@@ -79,7 +79,14 @@ def _choose_a_weight() -> None:
 @pk.exercise(
     title="The price of borrowing",
     points=6,
-    example={"old_successes": 30, "old_trials": 100, "weight": 0.5, "trials": 30, "null_rate": 0.2, "level": 0.95},
+    example={
+        "old_successes": 30,
+        "old_trials": 100,
+        "weight": 0.5,
+        "trials": 30,
+        "null_rate": 0.2,
+        "level": 0.95,
+    },
     cases=[
         pk.Cases("partial borrowing", _designs, share=5),
         pk.Cases("extreme designs", _extreme_designs),

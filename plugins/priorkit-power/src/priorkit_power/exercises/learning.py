@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
@@ -10,6 +9,7 @@ from scipy import special
 import priorkit as pk
 
 Array = NDArray[np.float64]
+
 
 def _two_trials(rng: np.random.Generator, gap_in_sds: float) -> pk.Inputs:
     old_mean, old_se = round(rng.uniform(-5, 5), 2), round(rng.uniform(0.8, 1.4), 2)
@@ -74,7 +74,13 @@ def _clips_to_zero(old_mean: float, old_se: float, mean: float, se: float) -> fl
         "Set the marginal variance equal to the squared gap and solve for the weight, unless that "
         "asks for less variance than a weight of 1 gives.",
     ],
-    misconceptions=[_forgets_the_new_error, _divides_the_standard_error, _leaves_the_range, _caps_only_from_above, _clips_to_zero,],
+    misconceptions=[
+        _forgets_the_new_error,
+        _divides_the_standard_error,
+        _leaves_the_range,
+        _caps_only_from_above,
+        _clips_to_zero,
+    ],
     curve=pk.Curve("mean", np.linspace(0.05, 8, 80), xlabel="new estimate", ylabel="best weight"),
 )
 def power_best_weight(old_mean: float, old_se: float, mean: float, se: float) -> float:
@@ -141,7 +147,9 @@ def _underflows(
     """With thousands of patients, the Beta function is too small for a float and becomes 0.
     Stay in logs, with `special.betaln`, until the very end."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
-    evidence = special.beta(alpha + successes, beta + trials - successes) / special.beta(alpha, beta)
+    evidence = special.beta(alpha + successes, beta + trials - successes) / special.beta(
+        alpha, beta
+    )
     posterior: Array = evidence / evidence.sum()
     return posterior
 
@@ -149,7 +157,13 @@ def _underflows(
 @pk.exercise(
     title="Let the new trial weigh the old",
     points=5,
-    example={"weights": np.array([0, 0.5, 1]), "old_successes": 30, "old_trials": 100, "successes": 15, "trials": 30},
+    example={
+        "weights": np.array([0, 0.5, 1]),
+        "old_successes": 30,
+        "old_trials": 100,
+        "successes": 15,
+        "trials": 30,
+    },
     cases=[
         pk.Cases("small trials", _small_trials, share=4),
         pk.Cases("thousands of patients", _large_trials),
@@ -163,7 +177,13 @@ def _underflows(
         "Work with `special.betaln`, and subtract the largest log before you exponentiate.",
     ],
     misconceptions=[_does_not_normalise, _plugs_in_the_prior_mean, _underflows],
-    curve=pk.Curve("successes", np.arange(31), xlabel="new successes in 30", ylabel="probability of weight 1", pick=2),
+    curve=pk.Curve(
+        "successes",
+        np.arange(31),
+        xlabel="new successes in 30",
+        ylabel="probability of weight 1",
+        pick=2,
+    ),
 )
 def power_weight_posterior(
     weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
@@ -182,5 +202,3 @@ def power_weight_posterior(
     log_evidence -= special.betaln(alpha, beta)
     posterior: Array = special.softmax(log_evidence)
     return posterior
-
-
