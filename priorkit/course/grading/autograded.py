@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from priorkit.course.grading.answers import Work
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.inert import Inert, as_typed, error_output
 from priorkit.course.grading.marking import Findings
@@ -35,11 +36,13 @@ class Autograded:
     """`scores` is by nbgrader id, with None for a mark that a person must give.
 
     `held` gives the cause for each score that is not final until an instructor has looked at it.
+    `answers` has a digest of the student's work that each mark is about.
     """
 
     notebook: NotebookNode = field(default_factory=NotebookNode)
     scores: dict[str, float | None] = field(default_factory=dict)
     held: dict[str, str] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
     reports: list[Report] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
@@ -77,6 +80,8 @@ class _Builder:
         self.result.notebook = nbformat.from_dict(notebook)
         self.result.reports = [self.reports[slot] for slot in self.paper.checks]
         self.result.attention += self._attention()
+        work = Work(self.paper, self.repaired.cells)
+        self.result.answers = {s.label: work.digest(s) for s in self.paper.slots if s.graded}
         return self.result
 
     def _attention(self) -> list[str]:

@@ -55,6 +55,11 @@ class Slot:
         """What an answer in this place is to define."""
         return defined_in(self.source) if self.kind == "code" else frozenset()
 
+    @cached_property
+    def graded(self) -> bool:
+        """Whether the gradebook has a mark for it."""
+        return bool(self.label and (utils.is_grade(self.cell) or utils.is_task(self.cell)))
+
     @property
     def points(self) -> float:
         return float(self.cell.metadata.get("nbgrader", {}).get("points", 0))

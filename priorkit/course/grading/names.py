@@ -1,0 +1,35 @@
+"""The global names that some code uses and binds, found without running it."""
+
+import re
+import symtable
+from functools import lru_cache
+from typing import NamedTuple
+
+_MAGIC = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)[%!].*", re.MULTILINE)
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+class Names(NamedTuple):
+    used: frozenset[str]
+    bound: frozenset[str]
+
+
+@lru_cache(maxsize=256)
+def global_names(source: str) -> Names:
+    """Code that does not compile is taken to use every word in it, and to bind nothing."""
+    try:
+        top = symtable.symtable(_MAGIC.sub(r"\1...", source), "<cell>", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Names(frozenset(_WORD.findall(source)), frozenset())
+    used, bound, tables = set(), set(), [top]
+    while tables:
+        table = tables.pop()
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            if table is not top and not symbol.is_global():
+                continue
+            if symbol.is_referenced():
+                used.add(symbol.get_name())
+            if symbol.is_assigned() or symbol.is_imported():
+                bound.add(symbol.get_name())
+    return Names(frozenset(used), frozenset(bound))
