@@ -1,7 +1,9 @@
 """Call a function on cases and record, as plain data, what it did."""
 
+import inspect
 import io
 import logging
+import operator
 import os
 import sys
 import threading
@@ -9,27 +11,38 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
 import numpy as np
 
+from priorkit.teaching.arguments import by_position
 from priorkit.teaching.inputs import Inputs, realise
 from priorkit.teaching.plain import Plain, to_plain
+from priorkit.teaching.stopping import Stopper
 
-Kind = Literal["returned", "raised", "delegated", "missing", "timed-out", "crashed"]
+Kind = Literal["returned", "raised", "delegated", "missing", "timed-out", "interrupted", "crashed"]
 
 _MAX_TEXT = 600
 _HOST = Path(__file__).parent.parent
 # A student's print() or input() runs code from these places, which is not delegation.
-_PLUMBING = (__file__, f"{_HOST / 'course'}{os.sep}")
+_PLUMBING = (
+    __file__,
+    inspect.getfile(Stopper),
+    inspect.getfile(to_plain),
+    f"{_HOST / 'course'}{os.sep}",
+)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One call. `error` is an exception's type; `detail` and `line` say what happened where."""
+    """One call. `error` is an exception's type; `detail` and `line` say what happened where.
+
+    `by_position` names the inputs that were passed by position, in order, with spaces between.
+    """
 
     kind: Kind
     value: Plain = None
@@ -37,52 +50,109 @@ class Outcome:
     detail: str = ""
     line: str = ""
     printed: str = ""
+    by_position: str = ""
 
 
-class _Printed(io.TextIOBase):
+class _Printed(io.RawIOBase):
     """Keeps the start of what is printed."""
 
-    text = ""
+    start = b""
 
-    def write(self, text: str) -> int:
-        if len(self.text) < _MAX_TEXT:
-            self.text += text[: _MAX_TEXT - len(self.text)]
-        return len(text)
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if len(self.start) < _MAX_TEXT:
+            self.start += bytes(data[: _MAX_TEXT - len(self.start)])
+        return len(data)
+
+    def close(self) -> None:
+        """Stay open for the next case."""
+
+    def take(self) -> str:
+        start, self.start = self.start, b""
+        return start.decode(errors="ignore")
 
 
 def attempt(
-    function: Callable[..., Any], cases: Iterable[Inputs], banned: Sequence[str] | None = None
+    function: Callable[..., Any],
+    cases: Sequence[Inputs],
+    banned: Sequence[str] | None = None,
+    seconds: float | None = None,
+    on_error: Callable[[BaseException], None] | None = None,
 ) -> list[Outcome]:
-    """Call `function` once per case, by position, with nothing reaching the screen.
+    """Call a student's `function` once per case, with nothing reaching the screen.
 
     Unless `banned` is None, a call that runs priorkit's own code, or any file whose path starts
-    with one of `banned`, is recorded as delegated.
+    with one of `banned`, is recorded as delegated. If the calls use more than `seconds` of
+    processor time in all, or are interrupted, the unfinished cases' outcomes say so.
+    `on_error` is given each exception that a call raises.
     """
+    stopper = Stopper(seconds)
     outcomes = []
+    with stopper.watching(), _silenced() as printed:
+        try:
+            for outcome in _outcomes(function, cases, banned, printed, stopper.run, on_error):
+                if stopper.reason:
+                    break
+                outcomes.append(outcome)
+        except KeyboardInterrupt as error:
+            stopper.reason = stopper.reason or "interrupted"
+            stopper.stack = list(traceback.walk_tb(error.__traceback__))
+    if not stopper.reason:
+        return outcomes
+    detail = f"It was stopped after {seconds:g} s." if stopper.reason == "timed-out" else ""
+    stopped = Outcome(stopper.reason, detail=detail, line=_own_line(stopper.stack, function))
+    return outcomes + [stopped] * (len(cases) - len(outcomes))
+
+
+def attempt_trusted(
+    function: Callable[..., Any], cases: Sequence[Inputs], banned: Sequence[str] | None = None
+) -> list[Outcome]:
+    """`attempt` for a plugin's own function: there is no limit, and an interrupt is raised."""
     with _silenced() as printed:
-        for inputs in cases:
-            printed.text = ""
-            arguments = [realise(value) for value in inputs.values()]
-            borrowed: list[str] = []
-            try:
-                with _watching(banned, borrowed):
-                    value = to_plain(function(*arguments))
-                outcome = Outcome("returned", value, printed=printed.text)
-            except (Exception, SystemExit, GeneratorExit) as error:
-                outcome = _raised(error, function, printed.text)
-            outcomes.append(Outcome("delegated", detail=borrowed[0]) if borrowed else outcome)
-    return outcomes
+        return list(_outcomes(function, cases, banned, printed, operator.call))
+
+
+def _outcomes(
+    function: Callable[..., Any],
+    cases: Sequence[Inputs],
+    banned: Sequence[str] | None,
+    printed: _Printed,
+    run: Callable[[Callable[[], Plain]], Plain],
+    on_error: Callable[[BaseException], None] | None = None,
+) -> Iterator[Outcome]:
+    positional = by_position(function, list(cases[0])) if cases else []
+    for inputs in cases:
+        keywords = realise(inputs)
+        arguments = [keywords.pop(name) for name in positional]
+        borrowed: list[str] = []
+        try:
+            with _watching(banned, borrowed):
+                value = run(partial(_call, function, arguments, keywords))
+            outcome = Outcome("returned", value)
+        except (Exception, SystemExit, GeneratorExit) as error:
+            outcome = _raised(error, function)
+            if on_error:
+                on_error(error)
+        outcome = replace(outcome, printed=printed.take(), by_position=" ".join(positional))
+        yield Outcome("delegated", detail=borrowed[0]) if borrowed else outcome
+
+
+def _call(function: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Plain:
+    return to_plain(function(*arguments, **keywords))
 
 
 @contextmanager
 def _silenced() -> Iterator[_Printed]:
     """nbgrader gives zero for any text on stderr, and any output could reveal a secret case."""
     printed = _Printed()
+    stream = io.TextIOWrapper(printed, "utf-8", "replace", newline="\n", write_through=True)
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(np.errstate(all="ignore"))
-        stack.enter_context(redirect_stdout(printed))
-        stack.enter_context(redirect_stderr(printed))
+        stack.enter_context(redirect_stdout(stream))
+        stack.enter_context(redirect_stderr(stream))
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
         stack.callback(setattr, sys, "breakpointhook", sys.breakpointhook)
@@ -108,11 +178,10 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
         yield
         return
     places = (f"{_HOST}{os.sep}", *banned)
-    allowed = (*_PLUMBING, to_plain.__code__.co_filename)
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
         path = frame.f_code.co_filename
-        if path.startswith(places) and not path.startswith(allowed) and not borrowed:
+        if path.startswith(places) and not path.startswith(_PLUMBING) and not borrowed:
             borrowed.append(str(frame.f_globals.get("__name__")).split(".")[0][:_MAX_TEXT])
 
     previous, previous_in_threads = sys.gettrace(), threading.gettrace()
@@ -127,19 +196,23 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
         threading.settrace(previous_in_threads)
 
 
-def _raised(error: BaseException, function: Callable[..., Any], printed: str) -> Outcome:
-    own = getattr(function, "__globals__", None)
-    frames = [
-        (frame, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is own or frame.f_globals.get("__name__") == "__main__"
-    ]
-    places = traceback.StackSummary.extract(iter(frames[-1:]))
+def _raised(error: BaseException, function: Callable[..., Any]) -> Outcome:
     summary = str(traceback.TracebackException(type(error), error, None)).strip()
     return Outcome(
         "raised",
         error=type(error).__name__[:_MAX_TEXT],
         detail=summary[:_MAX_TEXT],
-        line="".join(f"line {place.lineno}: {place.line}"[:_MAX_TEXT] for place in places),
-        printed=printed,
+        line=_own_line(traceback.walk_tb(error.__traceback__), function),
     )
+
+
+def _own_line(stack: Iterable[tuple[FrameType, int]], function: Callable[..., Any]) -> str:
+    """The innermost line of `stack` that the student wrote, as "line 3: its text"."""
+    own = getattr(inspect.unwrap(function), "__globals__", None)
+    frames = [
+        (frame, number)
+        for frame, number in stack
+        if frame.f_globals is own or frame.f_globals.get("__name__") == "__main__"
+    ]
+    places = traceback.StackSummary.extract(iter(frames[-1:]))
+    return "".join(f"line {place.lineno}: {place.line}"[:_MAX_TEXT] for place in places)

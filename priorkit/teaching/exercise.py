@@ -22,6 +22,8 @@ class Cases:
     `draw(rng)` yields one `{parameter: value}` per case. Values are numbers, text, None, lists,
     tuples, arrays, `Formula` or `Rng`. `compare` overrides the exercise's comparator.
     `advice` is shown when this is the first group to fail and no misconception explains why.
+    A group with `share=0` earns and costs nothing: an otherwise right answer that fails it gets
+    full marks, with `advice` as a remark.
     """
 
     name: str
@@ -87,7 +89,7 @@ class Exercise(Generic[P, R]):
         return inspect.getdoc(self.reference) or ""
 
     def ordered(self, inputs: Inputs) -> dict[str, Any]:
-        """`inputs` in the order of the signature; students' functions are called by position."""
+        """`inputs` in the order of the signature, which serves an answer that renames them."""
         arguments = inspect.signature(self.reference).bind(**inputs)
         arguments.apply_defaults()
         return {name: normalise(value) for name, value in arguments.arguments.items()}

@@ -1,6 +1,6 @@
 """A case's inputs. They are plain data, so functions and generators travel as descriptions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -90,10 +90,15 @@ def as_typed(value: Any) -> str:
     return repr(value)
 
 
-def call_text(name: str, inputs: Inputs) -> str:
-    """A call as a student would type it, one argument to a line if it is long."""
-    arguments = [f"{parameter}={as_typed(value)}" for parameter, value in inputs.items()]
-    line = f"{name}({', '.join(arguments)})"
-    if len(line) <= 80:
+def call_text(name: str, inputs: Inputs, by_position: Sequence[str] = ()) -> str:
+    """A call as a student would type it, one argument to a line if it is long.
+
+    The inputs in `by_position` come first, each with its name in a comment.
+    """
+    unnamed = [f"{as_typed(inputs[each])},  # {each}" for each in by_position if each in inputs]
+    named = [f"{each}={as_typed(inputs[each])}" for each in inputs if each not in by_position]
+    line = f"{name}({', '.join(named)})"
+    if len(line) <= 80 and not unnamed:
         return line
-    return "\n".join([f"{name}(", *(f"    {argument}," for argument in arguments), ")"])
+    arguments = [*unnamed, *(f"{argument}," for argument in named)]
+    return "\n".join([f"{name}(", *(f"    {argument}" for argument in arguments), ")"])

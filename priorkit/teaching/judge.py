@@ -1,14 +1,16 @@
 """The one judge: a key and a function's outcomes give a report."""
 
+import builtins
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from priorkit.teaching.attempt import Outcome
+from priorkit.teaching.comparators import Close
 from priorkit.teaching.inputs import Inputs, call_text
 from priorkit.teaching.key import Case, Group, Key
-from priorkit.teaching.plain import Plain, conform, describe, leaves, show
+from priorkit.teaching.plain import Plain, conform, describe, leaves, numbers_in, show
 from priorkit.teaching.report import Evidence, GroupMark, Report, Status, grader_error
 
 _Trial = tuple[Case, Outcome]
@@ -16,8 +18,11 @@ _Trial = tuple[Case, Outcome]
 _STOPPED: dict[str, tuple[Status, str]] = {
     "missing": ("not-attempted", "The notebook does not define a function of this name."),
     "timed-out": ("timed-out", "Your function did not finish in the time allowed."),
+    "interrupted": ("interrupted", "The check was interrupted."),
     "crashed": ("crashed", "Your function stopped Python or used too much memory."),
 }
+_LOSES_ALL = ("delegated", "timed-out", "crashed")
+_KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
 def judge(key: Key, outcomes: Sequence[Outcome]) -> Report:
@@ -32,25 +37,42 @@ def judge(key: Key, outcomes: Sequence[Outcome]) -> Report:
 
 
 def confidential(secret: Report, public: Report | None) -> Report:
-    """The marks of the secret cases, illustrated only by a public case that fails too.
+    """The mark for both sets of cases: a group is earned only if it passes on both.
 
-    Whatever a function prints, raises or returns on a secret case could reveal that case.
+    Whatever a function prints, raises or returns on a secret case could reveal that case, so only
+    a public case illustrates a failure. `public` is None where those cases gave no verdict.
     """
-    if secret.status in ("passed", "grader-error"):
+    if public is None or secret.score is None or not secret.groups:
+        return _without_cases(secret)
+    if public.score is None or not public.groups:
+        return public
+    if public.status == "passed":
+        if secret.status == "passed":
+            return replace(secret, remark=public.remark or secret.remark)
+        report = _without_cases(secret, "Your function passes its practice cases, but not the")
+        return replace(report, passed_practice=True)
+    if secret.status in _LOSES_ALL and secret.status != public.status:
+        return _without_cases(secret)
+    groups = tuple(
+        replace(group, passed=group.passed and other.passed)
+        for group, other in zip(public.groups, secret.groups, strict=True)
+    )
+    report = replace(public, groups=groups)
+    if report.score == public.score:
+        return report
+    more = "It loses more on the fresh cases used for grading than on the practice cases."
+    return replace(report, message=f"{public.message} {more}")
+
+
+def _without_cases(secret: Report, opening: str = "Your function fails on the") -> Report:
+    if secret.status in ("passed", "grader-error", "not-attempted", "syntax-error"):
         return secret
-    if public and public.evidence and public.status == secret.status:
-        return replace(
-            secret, message=public.message, evidence=public.evidence, advice=public.advice
-        )
-    message = secret.message
     if secret.status == "delegated":
         message = _delegation("priorkit")
-    elif secret.status in _STOPPED:
-        message = _STOPPED[secret.status][1]
-    elif secret.evidence:
+    else:
         message = (
-            "Your function fails on the fresh cases used for grading. They are of the same kinds "
-            "as the practice cases, with other numbers."
+            f"{opening} fresh cases used for grading. They are of the same kinds as the practice "
+            f"cases, with other numbers. {secret.cause}"
         )
     return _advised(replace(secret, message=message, evidence=None), secret.advice)
 
@@ -70,9 +92,18 @@ def _delegation(borrowed: str) -> str:
 
 def _report(key: Key, trials: list[list[_Trial]]) -> Report:
     outcomes = [outcome for group in trials for _, outcome in group]
-    delegated = next((outcome for outcome in outcomes if outcome.kind == "delegated"), None)
+    fatal = next(
+        (
+            outcome
+            for group, group_trials in zip(key.groups, trials, strict=True)
+            for _, outcome in group_trials
+            if outcome.kind in ("delegated", "interrupted")
+            or (outcome.kind in _STOPPED and group.share)
+        ),
+        None,
+    )
     failures = [
-        [trial for trial in group_trials if delegated or not passes(group, *trial)]
+        [trial for trial in group_trials if fatal or not passes(group, *trial)]
         for group, group_trials in zip(key.groups, trials, strict=True)
     ]
     marks = tuple(
@@ -80,24 +111,70 @@ def _report(key: Key, trials: list[list[_Trial]]) -> Report:
         for group, failed in zip(key.groups, failures, strict=True)
     )
     report = Report(key.exercise, key.title, "passed", key.points, marks)
-    if not any(failures):
-        return report
-    if delegated:
-        return replace(report, status="delegated", message=_delegation(delegated.detail))
+    failing = [index for index, failed in enumerate(failures) if failed]
+    costly = [index for index in failing if key.groups[index].share]
+    if not costly:
+        remarks = dict.fromkeys(_remark(key, trials, index) for index in failing)
+        return replace(report, remark=" ".join(remarks).strip())
+    if fatal:
+        return _stopped(report, fatal)
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         message = "Replace the line `raise NotImplementedError()` with your code."
         return replace(report, status="not-attempted", message=message)
 
-    first = next(index for index, failed in enumerate(failures) if failed)
+    first = costly[0]
+    group = key.groups[first]
     case, outcome = min(failures[first], key=lambda trial: len(call_text("", trial[0].inputs)))
-    status, message = _fault(key.groups[first], case, outcome)
-    evidence = None if outcome.kind == "missing" else _evidence(key, case, outcome)
-    report = replace(report, status=status, message=message, evidence=evidence)
+    status, message = _fault(group, case, outcome)
+    report = replace(
+        report,
+        status=status,
+        message=message,
+        evidence=_evidence(key, case, outcome),
+        cause=_cause(group, len(failures[first]), status, case, outcome),
+    )
     held = _misconception(key, trials, first)
     if held is None:
-        return _advised(report, key.groups[first].advice) if evidence else report
+        return _advised(report, group.advice)
     name, sentence = key.misconceptions[held]
     return replace(report, status="misconception", misconception=name, diagnosis=sentence)
+
+
+def _remark(key: Key, trials: list[list[_Trial]], group: int) -> str:
+    held = _misconception(key, trials, group)
+    return key.groups[group].advice if held is None else key.misconceptions[held][1]
+
+
+def _stopped(report: Report, outcome: Outcome) -> Report:
+    if outcome.kind == "delegated":
+        message = _delegation(outcome.detail)
+        return replace(report, status="delegated", message=message, cause=_delegation("priorkit"))
+    status, cause = _STOPPED[outcome.kind]
+    message = f"{cause} {outcome.detail}".strip()
+    if outcome.kind == "interrupted" and outcome.line:
+        message = f"The check was interrupted at your {outcome.line.partition(':')[0]}."
+    evidence = Evidence(line=outcome.line) if outcome.line else None
+    return replace(report, status=status, message=message, evidence=evidence, cause=cause)
+
+
+def _cause(group: Group, failed: int, status: Status, case: Case, outcome: Outcome) -> str:
+    """It quotes nothing that an answer could have built from a secret case."""
+    if status == "exception":
+        known = outcome.error in _KNOWN_ERRORS
+        did = f"raised {outcome.error if known else 'an error'}"
+    elif status == "no-return":
+        did = "returned None"
+    elif status == "wrong-shape":
+        did = "returned the wrong type or shape"
+    elif (
+        np.isfinite(numbers_in(case.expected)).all() > np.isfinite(numbers_in(outcome.value)).all()
+    ):
+        did = "returned NaN or an infinity"
+    elif _agree(Close(rtol=0.01).accepts, outcome.value, case.expected, case.inputs):
+        did = "came within 1% of the answer, which is not close enough"
+    else:
+        did = "returned a wrong value"
+    return f'It failed {failed} of {len(group.cases)} in the group "{group.name}", where it {did}.'
 
 
 def _agree(
@@ -138,14 +215,14 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
 
     def fails(group: int, index: int) -> bool:
         of = key.groups[group]
-        return not all(passes(of, case, case.mistaken[index]) for case in of.cases)
+        return not all(passes(of, c, c.mistaken[index]) for c in of.cases)
 
     candidates = [
         index
         for index in range(len(key.misconceptions))
         if all(alike(first, index))
         and fails(first, index)
-        and not any(fails(group, index) for group in range(first))
+        and not any(key.groups[group].share and fails(group, index) for group in range(first))
     ]
     return max(
         candidates,
@@ -155,9 +232,6 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
 
 
 def _fault(group: Group, case: Case, outcome: Outcome) -> tuple[Status, str]:
-    if outcome.kind in _STOPPED:
-        status, message = _STOPPED[outcome.kind]
-        return status, f"{message} {outcome.detail}".strip()
     if outcome.kind == "raised":
         return "exception", f"Your function raised {outcome.error}: {outcome.detail}".rstrip(": ")
     if outcome.value is None:
@@ -175,7 +249,7 @@ def _fault(group: Group, case: Case, outcome: Outcome) -> tuple[Status, str]:
 
 def _evidence(key: Key, case: Case, outcome: Outcome) -> Evidence:
     return Evidence(
-        call=call_text(key.exercise, case.inputs),
+        call=call_text(key.exercise, case.inputs, outcome.by_position.split()),
         got=show(outcome.value) if outcome.kind == "returned" else "",
         expected=show(case.expected),
         line=outcome.line,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.errors import GraderError
-from priorkit.teaching.attempt import Outcome, attempt
+from priorkit.teaching.attempt import Outcome, attempt_trusted
 from priorkit.teaching.comparators import Comparator
 from priorkit.teaching.exercise import AnyExercise, Cases
 from priorkit.teaching.inputs import Inputs, call_text
@@ -71,7 +71,7 @@ def _group(exercise: AnyExercise, cases: Cases, seed: str, reveal: bool) -> Grou
     try:
         drawn = cases.draw(np.random.default_rng(int.from_bytes(digest)))
         inputs = [exercise.ordered(each) for each in drawn]
-        mistakes = [attempt(each.function, inputs) for each in exercise.misconceptions]
+        mistakes = [attempt_trusted(each.function, inputs) for each in exercise.misconceptions]
     except Exception as error:
         raise GraderError(
             f"the group {cases.name!r} of {exercise.name} could not draw its cases: {error!r}"
@@ -91,7 +91,7 @@ def right_answers(
     exercise: AnyExercise, cases: Sequence[Inputs], reveal: bool = True
 ) -> list[Plain]:
     """The reference's outputs. An error names the inputs only if `reveal` allows it."""
-    outcomes = attempt(exercise.reference, cases)
+    outcomes = attempt_trusted(exercise.reference, cases)
     for inputs, outcome in zip(cases, outcomes, strict=True):
         if outcome.kind == "raised":
             fault = f"raised {outcome.error}" + f" ({outcome.detail})" * reveal

@@ -12,6 +12,9 @@ from priorkit.teaching.practice import Practice, heights
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# A picture takes many more calls than a check, and is not worth a long wait.
+_SECONDS = 3.0
+
 
 def draw_over(function: Callable[..., Any], practice: Practice) -> None:
     if in_notebook() and (figure := overlay(function, practice)):
@@ -25,7 +28,8 @@ def overlay(function: Callable[..., Any], practice: Practice) -> "Figure | None"
     picture = practice.picture
     if picture is None:
         return None
-    given = heights([outcome.value for outcome in attempt(function, picture.calls)], picture.pick)
+    outcomes = attempt(function, picture.calls, seconds=_SECONDS)
+    given = heights([outcome.value for outcome in outcomes], picture.pick)
     if given.shape != picture.y.shape:
         return None
     with np.errstate(all="ignore"):

@@ -9,6 +9,7 @@ from typing import Any, Literal
 Status = Literal[
     "passed",
     "not-attempted",
+    "syntax-error",
     "no-return",
     "exception",
     "wrong-shape",
@@ -16,6 +17,7 @@ Status = Literal[
     "misconception",
     "delegated",
     "timed-out",
+    "interrupted",
     "crashed",
     "grader-error",
 ]
@@ -24,6 +26,7 @@ Status = Literal[
 LOOKS: dict[Status, tuple[str, str, str]] = {
     "passed": ("✓", "Correct", "#009e73"),
     "not-attempted": ("○", "Not attempted", "#8a8a8a"),
+    "syntax-error": ("✗", "Syntax error", "#d55e00"),
     "no-return": ("✗", "Nothing returned", "#d55e00"),
     "exception": ("✗", "Raised an error", "#d55e00"),
     "wrong-shape": ("✗", "Wrong type or shape", "#d55e00"),
@@ -31,6 +34,7 @@ LOOKS: dict[Status, tuple[str, str, str]] = {
     "misconception": ("✗", "A common slip", "#e69f00"),
     "delegated": ("✗", "Not your own working", "#d55e00"),
     "timed-out": ("✗", "Too slow", "#d55e00"),
+    "interrupted": ("○", "Interrupted", "#8a8a8a"),
     "crashed": ("✗", "Crashed", "#d55e00"),
     "grader-error": ("!", "Grader error", "#cc79a7"),
 }
@@ -48,11 +52,11 @@ class GroupMark:
 class Evidence:
     """The simplest failing case, as text."""
 
-    call: str
-    got: str
-    expected: str
-    line: str
-    printed: str
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    line: str = ""
+    printed: str = ""
 
     def rows(self) -> list[tuple[str, str]]:
         rows = {
@@ -71,6 +75,7 @@ class Report:
 
     `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
     and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.
+    `cause` says how the answer failed, in words that reveal no case.
     """
 
     exercise: str
@@ -85,14 +90,15 @@ class Report:
     advice: str = ""
     remark: str = ""
     passed_practice: bool = False
+    cause: str = ""
 
     def _worth(self, share: float) -> float:
         return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))
 
     @property
     def score(self) -> float | None:
-        """A built-in float within [0, points], or None if the grader failed."""
-        if self.status == "grader-error":
+        """A built-in float within [0, points], or None if there is no verdict."""
+        if self.status in ("grader-error", "interrupted"):
             return None
         if self.status == "passed":
             return float(self.points)
@@ -112,18 +118,25 @@ class Report:
     def _headline(self) -> str:
         mark, words, _ = LOOKS[self.status]
         marks = "not marked" if self.score is None else f"{self.score:g} of {self.points:g} points"
+        if self.status == "interrupted":
+            marks = "not counted"
         return f"{mark} {words}: {self.exercise}, {marks}"
 
     def _group_lines(self) -> list[str]:
-        if self.status in ("passed", "not-attempted", "delegated"):
+        if self.status in ("passed", "not-attempted", "delegated", "interrupted"):
             return []
         return [
             f"{'✓' if group.passed else '✗'} {group.name} ({self._worth(group.share):g})"
             for group in self.groups
+            if group.share
         ]
 
+    def _remark_line(self) -> str:
+        return f"A remark, which costs nothing: {self.remark}" if self.remark else ""
+
     def text(self) -> str:
-        lines = [textwrap.fill(part, 86) for part in (self.diagnosis, self.message) if part]
+        parts = (self.diagnosis, self.message, self._remark_line())
+        lines = [textwrap.fill(part, 86) for part in parts if part]
         for label, text in self.evidence.rows() if self.evidence else []:
             lines.append(f"  {label + ':':<11}{textwrap.indent(text, ' ' * 13).lstrip()}")
         body = textwrap.indent("\n".join(lines + self._group_lines()), "  ")
@@ -133,8 +146,10 @@ class Report:
         parts = [f"<div><b>{escape(self._headline())}</b></div>"]
         if self.diagnosis:
             parts.append(paragraph(self.diagnosis))
-        if self.message and not (self.diagnosis and self.evidence and self.evidence.got):
+        if self.message and not (self.misconception and self.evidence and self.evidence.got):
             parts.append(paragraph(self.message))
+        if self.remark:
+            parts.append(paragraph(self._remark_line()))
         for label, text in self.evidence.rows() if self.evidence else []:
             parts.append(
                 '<div><span style="display:inline-block;width:6em;vertical-align:top">'
@@ -153,6 +168,15 @@ class Report:
 def grader_error(exercise: str, points: float, cause: str) -> Report:
     message = f"This is not a fault in your answer: {cause}. Please tell your instructor."
     return Report(exercise, exercise, "grader-error", points, message=message)
+
+
+def syntax_error(exercise: str, title: str, points: float, error: SyntaxError) -> Report:
+    """The report on an answer whose cell Python cannot read."""
+    place = f" at your line {error.lineno}" if error.lineno else ""
+    message = f"Python cannot read your code{place}: {str(error.msg).rstrip('.')}."
+    text = (error.text or "").strip()[:200]
+    evidence = Evidence(line=f"line {error.lineno}: {text}") if text else None
+    return Report(exercise, title, "syntax-error", points, message=message, evidence=evidence)
 
 
 def reports_in(cell: dict[str, Any]) -> list[Report]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.teaching import codec
-from priorkit.teaching.attempt import Outcome, attempt
+from priorkit.teaching.attempt import Outcome, attempt_trusted
 from priorkit.teaching.comparators import Comparator
 from priorkit.teaching.exercise import AnyExercise, Cases
 from priorkit.teaching.inputs import call_text
@@ -89,8 +89,12 @@ def _group_faults(exercise: AnyExercise) -> Iterator[str]:
     if len({group.name for group in groups}) < len(groups):
         yield "give each group of cases a name of its own"
     for group in groups:
-        if not 0 < group.share < math.inf:
-            yield f"give the group {group.name!r} a positive share"
+        if not 0 <= group.share < math.inf:
+            yield f"give the group {group.name!r} a positive share, or 0 if it only earns a remark"
+        elif group.share == 0 and not group.advice:
+            yield f"give the group {group.name!r} a positive share, or `advice` to be its remark"
+    if not any(group.share > 0 for group in groups):
+        yield "give at least one group a positive share"
     for compare in filter(None, [exercise.compare, *(group.compare for group in groups)]):
         if not isinstance(compare, Comparator):
             yield f"`compare` takes a comparator such as pk.Close(), with brackets, not {compare!r}"
@@ -99,7 +103,7 @@ def _group_faults(exercise: AnyExercise) -> Iterator[str]:
 def _signature_faults(exercise: AnyExercise) -> Iterator[str]:
     parameters = inspect.signature(exercise.reference).parameters
     if any(each.kind is not each.POSITIONAL_OR_KEYWORD for each in parameters.values()):
-        yield "answers are called by position: remove *, / and ** from its signature"
+        yield "answers are called by name or by position: remove *, / and ** from its signature"
         return
     try:
         exercise.ordered(exercise.example)
@@ -137,7 +141,7 @@ def _public_faults(exercise: AnyExercise, banned: Sequence[str]) -> Iterator[str
         return codec.dumps([(c.inputs, c.expected) for g in of.groups for c in g.cases])
 
     def marked(function: _Function) -> Report:
-        return judge(key, attempt(function, key.inputs, banned))
+        return judge(key, attempt_trusted(function, key.inputs, banned))
 
     key = make_key(exercise)
     try:
@@ -236,7 +240,7 @@ def _unstated_answers(key: Key, statement: str) -> Iterator[str]:
 
 def _solution_faults(key: Key, solutions: dict[str, _Function]) -> Iterator[str]:
     for label, function in solutions.items():
-        report = judge(key, attempt(function, key.inputs))
+        report = judge(key, attempt_trusted(function, key.inputs))
         if report.status != "passed":
             yield (
                 f"{label} fails. If it is sound, loosen the comparator, draw tamer cases or make "
@@ -249,7 +253,7 @@ def _mistaken(key: Key, index: int) -> list[Outcome]:
 
 
 def _misconception_faults(key: Key) -> Iterator[str]:
-    for index, (name, _) in enumerate(key.misconceptions):
+    for index, (name, sentence) in enumerate(key.misconceptions):
         outcomes = _mistaken(key, index)
         report = judge(key, outcomes)
         if all(outcome.kind == "raised" for outcome in outcomes):
@@ -257,6 +261,8 @@ def _misconception_faults(key: Key) -> Iterator[str]:
                 f"raises {outcomes[0].error} on every case, so any answer with that error would "
                 "be told its sentence: make it return a wrong value"
             )
+        elif report.status == "passed" and sentence in report.remark:
+            continue
         elif report.score == report.points:
             fault = "earns full marks: draw cases that always expose it, or tighten the comparator"
         elif report.misconception == name:
@@ -272,6 +278,8 @@ def _memory_faults(key: Key, public: Key, visible: list[Plain]) -> Iterator[str]
     """Someone who looks up the visible cases, and otherwise gives one visible answer, earns 0."""
     seen = {codec.dumps(inputs) for inputs in public.inputs}
     for group in key.groups:
+        if not group.share:
+            continue
         if all(codec.dumps(case.inputs) in seen for case in group.cases):
             yield (
                 f"the group {group.name!r} has only cases that students have seen, so memorising "

@@ -91,7 +91,7 @@ def test_an_exception_shows_the_students_line_and_costs_only_its_group():
     report = report_on(answer)
     assert (report.status, report.score) == ("exception", 3)
     assert "share = k / n" in report.evidence.line
-    assert "flips=0" in report.evidence.call
+    assert "0,  # flips" in report.evidence.call
 
 
 def test_the_failing_call_can_be_typed_back_in():
