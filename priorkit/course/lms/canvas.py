@@ -1,11 +1,11 @@
 """A gradebook that Canvas exported."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from priorkit.course.lms.numbers import is_scientific, plain_id, read_number
-from priorkit.course.lms.sheet import Person, Sheet
+from priorkit.course.lms.sheet import EXEMPT, Person, Sheet
 from priorkit.course.lms.table import Row, Table
 from priorkit.course.lms.text import printable, words
 from priorkit.errors import PriorkitError
@@ -78,13 +78,16 @@ def _column(
         found = [c for c in titles if asked in (words(header[c]), (ids[c],))]
         found = found or [c for c in titles if asked == titles[c]]
     else:
-        found = _named(titles, wanted)
-        # The only assignment in the file is safe to fill if that can overwrite nothing.
-        if not found and len(titles) == 1:
-            ((column, title),) = titles.items()
-            is_another = any(_holds(title, words(other)) for other in wanted.others)
-            if not is_another and not any(read_number(each.row[column]) for each in people):
-                found = [column]
+        ours = [name for name in (words(wanted.name), words(wanted.title)) if name]
+        found = [column for column, title in titles.items() if title in ours]
+        if not found:
+            found = _guesses(titles, ours, wanted)
+            # A guess is safe only if it can overwrite nothing.
+            if len(found) == 1 and any(_is_mark(each.row[found[0]]) for each in people):
+                raise PriorkitError(
+                    f"No column is named {wanted.name!r}, and {printable(header[found[0]])!r} "
+                    f"already holds marks. {_choice(header, ids, list(titles))}"
+                )
     if len(found) == 1:
         return found[0]
     if not titles:
@@ -92,24 +95,38 @@ def _column(
             "It has no assignment columns. Make and publish the assignment in Canvas, then export "
             "the gradebook again."
         )
-    listed = "".join(f"\n  {printable(header[column])}" for column in found or titles)
     fault = "More than one column could be" if found else "No column is named"
-    raise PriorkitError(
-        f"{fault} {wanted.column or wanted.name!r}. Choose one by its title or its number, such as "
-        f"--column {ids[(found or list(titles))[0]] or 'TITLE'}:{listed}"
-    )
+    choice = _choice(header, ids, found or list(titles))
+    raise PriorkitError(f"{fault} {wanted.column or wanted.name!r}. {choice}")
 
 
-def _named(titles: dict[int, tuple[str, ...]], wanted: Wanted) -> list[int]:
-    ours = [name for name in (words(wanted.name), words(wanted.title)) if name]
+def _choice(header: Row, ids: Mapping[int, str | None], columns: Sequence[int]) -> str:
+    listed = "".join(f"\n  {printable(header[column])}" for column in columns)
+    example = ids[columns[0]] or "TITLE"
+    return f"Choose one by its title or its number, such as --column {example}:{listed}"
+
+
+def _is_mark(cell: str) -> bool:
+    """Letter grades and "complete" are marks too."""
+    return bool(words(cell)) and words(cell) not in EXEMPT
+
+
+def _guesses(
+    titles: Mapping[int, tuple[str, ...]], ours: Sequence[tuple[str, ...]], wanted: Wanted
+) -> list[int]:
+    """The columns whose titles hold one of our names, or else the file's only assignment."""
+    others = list(map(words, wanted.others))
     # `objective-extra` is another assignment of the course, not a way to write `objective`.
-    longer = [other for other in map(words, wanted.others) if _holds(other, words(wanted.name))]
-    return [column for column, title in titles.items() if title in ours] or [
+    longer = [other for other in others if _holds(other, words(wanted.name))]
+    holding = [
         column
         for column, title in titles.items()
         if any(_holds(title, name) for name in ours)
         and not any(_holds(title, other) for other in longer)
     ]
+    if holding or len(titles) > 1:
+        return holding
+    return [c for c, title in titles.items() if not any(_holds(title, other) for other in others)]
 
 
 def _holds(title: Sequence[str], part: Sequence[str]) -> bool:

@@ -17,6 +17,7 @@ from priorkit.course import files
 from priorkit.course.layout import Course
 from priorkit.course.lists import some
 from priorkit.course.lms import download
+from priorkit.course.lms.late_notice import late_policy_notice
 from priorkit.course.lms.lateness import time_of_late_mark
 from priorkit.course.lms.naming import Handout
 from priorkit.course.lms.receipts import (
@@ -62,6 +63,7 @@ class Collection:
     arrivals: Sequence[Arrival]
     strays: Sequence[str]
     has_due_date: bool
+    late_notice: str
 
     def text(self) -> str:
         outcomes = Counter(arrival.outcome for arrival in self.arrivals)
@@ -80,6 +82,8 @@ class Collection:
                 else "The assignment has no due date here, so no late penalty applies."
             )
             lines.append(f"Marked late by Canvas: {some(late, 20)}. {meaning}")
+        if self.late_notice:
+            lines.append(self.late_notice)
         listed = [f"  {each.student}: {note}" for each in self.arrivals for note in each.notes]
         listed += [f"  Not collected, as its name shows no student: {each}" for each in self.strays]
         if listed:
@@ -109,7 +113,9 @@ def collect(
             downloaded = max(entry.saved for entry in entries)
             desk = _Desk(course, assignment, gradebook, staging, downloaded, force)
             arrivals = desk.receive(found)
-    return Collection(assignment, found.layout, arrivals, found.strays, desk.due is not None)
+    notice = late_policy_notice(course, assignment, desk.due)
+    has_due_date = desk.due is not None
+    return Collection(assignment, found.layout, arrivals, found.strays, has_due_date, notice)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from priorkit.course.layout import Course
 from priorkit.course.lms.canvas import Wanted
 from priorkit.course.lms.filling import fill, read_sheet
+from priorkit.course.lms.late_notice import late_policy_notice
 from priorkit.course.lms.plain import plain_csv
 from priorkit.course.lms.standings import Status, read_standings
 from priorkit.course.lms.summary import Summary
@@ -40,6 +41,8 @@ def export(
         others = [name for name in course.settings.assignments if name != assignment]
         sheet = read_sheet(into, Wanted(assignment, marks.title, others, column))
         data, summary = fill(sheet, marks, final, out_of)
+    if notice := late_policy_notice(course, assignment, marks.due):
+        summary.notices.append(notice)
     kept = _write(course, out, data)
     summary.headline = f"Wrote {out}: {summary.headline}."
     if kept:

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from priorkit.course.lists import some
 from priorkit.course.lms import canvas, moodle
+from priorkit.course.lms.importing import advice_on_importing, importable
 from priorkit.course.lms.matching import Matches, match
 from priorkit.course.lms.numbers import decimal_mark, read_number, write_number
-from priorkit.course.lms.sheet import Person, Sheet
+from priorkit.course.lms.sheet import EXEMPT, Person, Sheet
 from priorkit.course.lms.standings import ClassMarks, Standing, Status
 from priorkit.course.lms.summary import Summary
 from priorkit.course.lms.table import DELIMITERS, Table, read_text
 from priorkit.course.lms.text import counted, words
 from priorkit.errors import PriorkitError
 
-_EXEMPT = (("ex",), ("excused",), ("n", "a"))
 _HEADER_WITHIN = 50
 _BEGINNING = 2**18
 
@@ -51,7 +51,12 @@ def fill(
     sheet: Sheet, marks: ClassMarks, final: Collection[Status], out_of: float | None
 ) -> tuple[bytes, Summary]:
     """The file with the marks of everyone whose status is among `final`."""
-    maximum = out_of or sheet.out_of()
+    maximum, stated = out_of or sheet.out_of(), sheet.stated_maximum
+    if sheet.layout == "moodle" and stated and maximum > stated:
+        raise PriorkitError(
+            f"The worksheet is out of {stated:g}, and Moodle skips any mark above that. Leave out "
+            f"--out-of, or set the maximum to {maximum:g} in Moodle and download it again."
+        )
     matches = match(sheet, marks.standings)
     if not matches.rows:
         raise PriorkitError(_nobody_matches(sheet, matches))
@@ -63,7 +68,9 @@ def fill(
             summary.add(heading, f"{standing.label}: {matches.unmatched[standing.student.id]}")
         for person in matches.rows.get(standing.student.id, []):
             held = person.row[sheet.column]
-            if words(held) in _EXEMPT:
+            for heading, quoted in person.cautions:
+                summary.add(heading, f"{person.label}: {quoted}" if quoted else person.label)
+            if words(held) in EXEMPT:
                 summary.add("Excused or not assigned, so left alone", f"{person.label}: {held}")
             elif standing.status not in final:
                 summary.withhold(
@@ -79,14 +86,21 @@ def fill(
                     summary.add("Matched by name alone", f"{standing.label}: {person.label}")
     taken = {person.row.line for people in matches.rows.values() for person in people}
     for person in sheet.people:
-        if person.row.line not in taken and words(person.row[sheet.column]) not in _EXEMPT:
+        if person.row.line not in taken and words(person.row[sheet.column]) not in EXEMPT:
             summary.add("No submission for these rows, so left alone", person.label)
     scaling = "" if maximum == marks.points else f", scaled from {marks.points:g}"
     summary.headline = (
         f"{counted(summary.given, 'mark')} out of {maximum:g}{scaling}, "
         f"in the {sheet.layout.title()} column {sheet.heading!r}"
     )
-    return sheet.table.with_column(sheet.column, values), summary
+    if stated and maximum != stated:
+        summary.notices.append(
+            f"The marks are out of {maximum:g}, but {sheet.layout.title()} will show them as out "
+            f"of {stated:g}, which is the file's maximum."
+        )
+    table = importable(sheet)
+    summary.notices += advice_on_importing(sheet, table)
+    return table.with_column(sheet.column, values), summary
 
 
 def _scaled(

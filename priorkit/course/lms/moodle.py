@@ -5,7 +5,7 @@ id, and the grade stands just before the maximum, which is the same on every row
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from priorkit.course.lms.numbers import plain_id, read_number
 from priorkit.course.lms.sheet import Person, Sheet
@@ -15,6 +15,9 @@ from priorkit.errors import PriorkitError
 
 _PARTICIPANT = re.compile(r"([^0-9@=]*[^0-9@=\s.,+-])\s*([0-9]+)")
 _FEWEST_COLUMNS = 4
+_STATUS = {(word,) for word in ("status", "statut", "estado", "estatus", "stato", "estat", "stav")}
+_NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
+_NO |= {"нет", "ні", "όχι", "לא", "لا", "否", "いいえ", "아니오"}
 
 
 def find_header(table: Table) -> tuple[Row, int] | None:
@@ -46,6 +49,7 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
     headings = [words(cell) for cell in header.cells]
     name = headings.index(("full", "name")) if ("full", "name") in headings else identifier + 1
     details = [column for column in range(grade) if column not in (identifier, name)]
+    status = next((column for column in range(grade) if headings[column] in _STATUS), grade - 1)
     people = [
         Person(
             row,
@@ -53,6 +57,7 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
             printable(row[name]),
             frozenset(filter(None, (plain_id(row[column]) for column in details))),
             row[identifier],
+            tuple(_cautions(row, status, maximum)),
         )
         for row, number in found
     ]
@@ -65,6 +70,19 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
                 f"line {row.line}. Download the worksheet again."
             )
     return sheet
+
+
+def _cautions(row: Row, status: int, maximum: int) -> Iterator[tuple[str, str]]:
+    """In any language, a draft's status has brackets, and a late one's says by how much."""
+    said = printable(row[status])
+    state, _, rest = said.partition(" - ")
+    if re.search("[(（]", state) or words(state)[:1] in (("draft",), ("reopened",)):
+        yield "Not handed in for marking, as far as Moodle knows", said
+    if re.search(r"\d", rest):
+        yield "Late or given an extension, as Moodle says", said
+    # "Grade can be changed" follows the maximum, or the state of the marking workflow after that.
+    if any(row[column].casefold() in _NO for column in (maximum + 1, maximum + 2)):
+        yield "Locked in Moodle, which will skip these marks", ""
 
 
 def _value(text: str) -> float | None:

@@ -1,6 +1,7 @@
-"""Give the worked notebook the assignment's name, which is how stock nbgrader finds it."""
+"""Give the worked notebook the assignment's name, by which formgrader lists it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -10,6 +11,7 @@ from priorkit.course.lms.unpacking import Bundle
 from priorkit.teaching.cells import functions_defined
 
 _ENTRIES = {"text.html": "a text entry", "onlinetext.html": "a text entry", "link.html": "a link"}
+_COPY_NUMBER = re.compile(r"(-[0-9]+| ?\([0-9]+\))+(?=\.ipynb$)")
 
 
 def _sources(data: bytes) -> list[str] | None:
@@ -49,11 +51,7 @@ class Handout:
     def arrange(self, bundle: Bundle) -> str | None:
         """Rename and add remarks. Returns the assignment answered, or None without a notebook."""
         read = {path: _sources(data) for path, data in bundle.files.items()}
-        notebooks = {
-            path: sources
-            for path, sources in read.items()
-            if sources is not None and path.suffix != ".superseded"
-        }
+        notebooks = {path: sources for path, sources in read.items() if sources is not None}
         if not notebooks:
             bundle.remarks.append(_no_notebook(list(bundle.files)))
             return None
@@ -70,8 +68,11 @@ class Handout:
         if len(distinct) > 1:
             names = some(map(str, distinct))
             bundle.remarks.append(f"More than one notebook: {names}. Grading picks one by content.")
-        else:
-            self._rename(bundle, distinct[0])
+        # Of versions that are worked alike, grading takes the one with the assignment's name.
+        last = max(distinct, key=bundle.attachments.__getitem__)
+        versions = len({_COPY_NUMBER.sub("", str(path)) for path in distinct}) == 1
+        if len(distinct) == 1 or (versions and bundle.attachments[last]):
+            self._rename(bundle, last)
         return self.assignment
 
     def _rename(self, bundle: Bundle, worked: PurePosixPath) -> None:

@@ -20,7 +20,7 @@ def plain_csv(
     summary, text = Summary(marks), io.StringIO()
     scale = (out_of or marks.points) / marks.points
     writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *(_inert(task_name(cell)) for cell in marks.cells)])
+    writer.writerow([*_COLUMNS, *(inert(task_name(cell)) for cell in marks.cells)])
     for standing in marks.standings:
         if standing.status in final:
             summary.give(standing)
@@ -41,22 +41,22 @@ def _row(marks: ClassMarks, standing: Standing, is_final: bool, scale: float) ->
     who = [marks.assignment, student.id, student.last_name, student.first_name, student.email]
     has_marks = any(mark.score is not None for mark in standing.marks.values())
     return [
-        *map(_inert, [*who, lms_id]),
+        *map(inert, [*who, lms_id]),
         number(standing.score, is_final),
         number(marks.points),
         standing.status,
         number(standing.earned, has_marks),
         "yes" if standing.late else "",
         number(standing.penalty, has_marks),
-        _inert(" ".join(standing.attention)),
+        inert(" ".join(standing.attention)),
         *(number(standing.score_of(cell)) for cell in marks.cells),
     ]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that no spreadsheet takes for a formula, even one that splits cells at semicolons.
 
-    >>> _inert("=1+1"), _inert("a;@b"), _inert("Jean-Luc")
+    >>> inert("=1+1"), inert("a;@b"), inert("Jean-Luc")
     ("'=1+1", "a;'@b", 'Jean-Luc')
     """
     pieces = printable(text).split(";")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
 from statistics import median
+from typing import NamedTuple
 
 from priorkit.course.lms.download import Entry, Unreadable, check_size, inner_entries
 from priorkit.course.lms.receipts import Layout, Sender
@@ -26,6 +27,11 @@ _LOW_IDS = 100
 _CLOSE_RATIO = 1.1
 _MAX_WRAPPERS = 3
 _MAX_WRAPPED_MB = 1_000
+
+
+class _Ids(NamedTuple):
+    user: float
+    attachment: float
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ def sort_download(
     entries = _unwrapped(entries, assignment, label)
     found = Sorted(layout or _layout_of(entries) or "folder")
     readers: dict[Layout, Callable[[Entry], Upload | None]] = {
-        "canvas": partial(_from_canvas, usual=_usual_attachment(entries)),
+        "canvas": partial(_from_canvas, usual=_usual_ids(entries)),
         "moodle": _from_moodle,
         "folder": lambda entry: _by_name(entry, assignment),
     }
@@ -92,8 +98,8 @@ def _from_moodle(entry: Entry) -> Upload | None:
     return None
 
 
-def _from_canvas(entry: Entry, usual: float | None = None) -> Upload | None:
-    """`usual` is a typical attachment id of this download, if one is known."""
+def _from_canvas(entry: Entry, usual: _Ids | None = None) -> Upload | None:
+    """`usual` are typical ids of this download, if any are known."""
     for index, part in enumerate(entry.parts):
         if readings := _readings(part):
             match = _likeliest(readings, usual)
@@ -119,8 +125,8 @@ def _readings(name: str) -> list[re.Match[str]]:
     return [first, second] if second and not second["name"] else [first]
 
 
-def _likeliest(readings: Sequence[re.Match[str]], usual: float | None) -> re.Match[str]:
-    """Canvas numbers uploads in order, so one assignment's attachment ids lie close together."""
+def _likeliest(readings: Sequence[re.Match[str]], usual: _Ids | None) -> re.Match[str]:
+    """The first, as Canvas itself reads it, unless both ids of the second fit the class better."""
     first, second = readings[0], readings[-1]
     if first is second:
         return first
@@ -129,20 +135,24 @@ def _likeliest(readings: Sequence[re.Match[str]], usual: float | None) -> re.Mat
         user = int(second["number"])
         fits = second["entry"] or int(second["attachment"]) > user
         return second if fits and int(first["number"]) < _LOW_IDS <= user else first
-    ratio = _ratio(int(first["attachment"]), usual)
-    rival = _CLOSE_RATIO if second["entry"] else _ratio(int(second["attachment"]), usual)
-    return second if ratio > max(rival, _CLOSE_RATIO) else first
+    # Canvas numbers uploads in order, so one assignment's attachment ids lie close together.
+    ratio = _ratio(int(first["attachment"]), usual.attachment)
+    rival = 1.0 if second["entry"] else _ratio(int(second["attachment"]), usual.attachment)
+    user, rival_user = (_ratio(int(each["number"]), usual.user) for each in (first, second))
+    return second if ratio > max(rival, _CLOSE_RATIO) and user > rival_user else first
 
 
 def _ratio(one: float, other: float) -> float:
     return max(one, other) / max(min(one, other), 1)
 
 
-def _usual_attachment(entries: Sequence[Entry]) -> float | None:
-    """The median of those whose names can be read in one way only."""
+def _usual_ids(entries: Sequence[Entry]) -> _Ids | None:
+    """The medians of those whose names can be read in one way only."""
     readings = (_readings(entry.parts[-1]) for entry in entries)
-    sure = [int(id_) for each in readings if len(each) == 1 and (id_ := each[0]["attachment"])]
-    return median(sure) if sure else None
+    sure = [each[0] for each in readings if len(each) == 1 and each[0]["attachment"]]
+    if not (named := [each for each in sure if each["number"].isdecimal()]):
+        return None
+    return _Ids(*(median(int(each[part]) for each in named) for part in ("number", "attachment")))
 
 
 def _by_name(entry: Entry, assignment: str) -> Upload | None:

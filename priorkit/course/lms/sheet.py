@@ -9,16 +9,23 @@ from priorkit.course.lms.receipts import Layout
 from priorkit.course.lms.table import Row, Table
 from priorkit.errors import PriorkitError
 
+# The words of a cell that says that a student is excused, or was not set the assignment.
+EXEMPT = (("ex",), ("excused",), ("n", "a"))
+
 
 @dataclass(frozen=True)
 class Person:
-    """One row. `number` is the LMS's own id, and `logins` are the other ids that the row shows."""
+    """One row. `number` is the LMS's own id, and `logins` are the other ids that the row shows.
+
+    `cautions` are what the row says that an instructor should know, as headings and quotations.
+    """
 
     row: Row
     number: str
     name: str
     logins: frozenset[str]
     identifier: str = ""
+    cautions: tuple[tuple[str, str], ...] = ()
 
     @property
     def label(self) -> str:
@@ -40,10 +47,17 @@ class Sheet:
     def heading(self) -> str:
         return self.header[self.column]
 
-    def out_of(self) -> float:
+    @property
+    def stated_maximum(self) -> float | None:
         number = read_number(self.maximum)
-        if number and number.value > 0 and not number.ambiguous:
-            return number.value
+        # Moodle never groups thousands, so its 100.000 is a hundred.
+        clear = number and (self.layout == "moodle" or not number.ambiguous)
+        return number.value if number and clear and number.value > 0 else None
+
+    def out_of(self) -> float:
+        if self.stated_maximum:
+            return self.stated_maximum
+        number = read_number(self.maximum)
         if number and number.ambiguous:
             fault = f"is {self.maximum!r}, which could have decimals or thousands"
         else:

@@ -10,6 +10,7 @@ class Summary:
     def __init__(self, marks: ClassMarks) -> None:
         self._marks = marks
         self.headline = ""
+        self.notices: list[str] = []
         self._given: set[str] = set()
         self._advice: dict[str, str] = {}
         self.lists: dict[str, list[str]] = defaultdict(list)
@@ -36,15 +37,18 @@ class Summary:
         details = " ".join(filter(None, [remark, *standing.attention]))
         self.add(heading, f"{standing.label}: {details}" if details else standing.label)
 
-    def text(self) -> str:
-        """The totals come last, where a long list cannot push them off the screen."""
+    def listed(self) -> list[str]:
         lines = []
         for heading, listed in self.lists.items():
             lines.append(f"{heading} ({len(listed):,}): {self._advice.get(heading, '')}".rstrip())
             lines += [*(f"  {line}" for line in listed), ""]
-        lines.append(self.headline)
-        if others := sum(each.status != "no submission" for each in self._marks.standings) - len(
-            self._given
-        ):
+        return list(map(printable, lines))
+
+    def text(self) -> str:
+        """The totals come last, where a long list cannot push them off the screen."""
+        lines = [*self.listed(), self.headline]
+        handed_in = sum(each.status != "no submission" for each in self._marks.standings)
+        if others := handed_in - self.given:
             lines.append(f"No mark was written for {counted(others, 'submission')}: see above.")
+        lines += self.notices
         return "\n".join(map(printable, lines))

@@ -5,7 +5,7 @@ The `csv` module forgets how each cell was quoted and each line ended, so cells 
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from priorkit.errors import PriorkitError
@@ -13,6 +13,7 @@ from priorkit.errors import PriorkitError
 MAX_MB = 50
 DELIMITERS = ",;\t|"
 _BOM = "\ufeff"
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Table:
     @classmethod
     def parse(cls, text: str, delimiter: str) -> "Table":
         stop = re.escape(delimiter)
-        cell = re.compile(rf'( *"(?:[^"]++|"")*+" *|[^{stop}\r\n]*+)({stop}|\r*\n|\r|\Z)')
+        cell = re.compile(rf"( *{_QUOTED.pattern} *|[^{stop}\r\n]*+)({stop}|\r*\n|\r|\Z)")
         bom = _BOM if text.startswith(_BOM) else ""
         rows, raw, line = [], [], 1
         for spelled, end in cell.findall(text, len(bom)):
@@ -57,6 +58,10 @@ class Table:
                 line += 1 + "".join(raw).count("\n")
                 raw = []
         return cls(bom, delimiter, rows)
+
+    def with_commas(self) -> "Table":
+        rows = [replace(row, raw=list(map(_between_commas, row.raw))) for row in self.rows]
+        return Table(self.bom, ",", rows)
 
     def with_column(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file with one column's cells replaced, given by their rows' lines."""
@@ -70,6 +75,12 @@ class Table:
                 raw[column] = f'"{value}"' if quoted else value
             lines += [self.delimiter.join(raw), row.ending]
         return "".join(lines).encode("utf-8", "surrogateescape")
+
+
+def _between_commas(spelled: str) -> str:
+    if _QUOTED.fullmatch(spelled.strip()):
+        return spelled.strip()
+    return '"' + spelled.replace('"', '""') + '"' if re.search('[,"]', spelled) else spelled
 
 
 def read_text(path: Path) -> str:

@@ -1,7 +1,6 @@
 """One student's uploads as a folder's worth of files, with safe names and zips opened."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -18,14 +17,17 @@ _MAX_ZIP_DEPTH = 3
 _MAX_FOLDER_DEPTH = 5
 # nbgrader and priorkit believe what these say, so a student cannot be allowed to supply them.
 _RESERVED = (RECEIPT_NAME, f".{RECEIPT_NAME}.partial", TIMESTAMP_NAME, "submission_secret.txt")
-_COPY_NUMBER = re.compile(r"(-[0-9]+| ?\([0-9]+\))+(?=\.ipynb$)")
 
 
 @dataclass
 class Bundle:
-    """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s."""
+    """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s.
+
+    `attachments` has Canvas's id for the upload that each came in, by its path on arrival.
+    """
 
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
+    attachments: dict[PurePosixPath, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     timestamp: bytes | None = None
@@ -76,31 +78,17 @@ class Bundle:
 
 
 def unpack(uploads: Sequence[Upload]) -> Bundle:
+    """An LMS's download holds one attempt of each student, so all their files belong together."""
     bundle = Bundle()
-    superseded = _superseded(uploads)
     # Small files first, so that a huge one cannot crowd out the notebook.
     for upload in sorted(uploads, key=lambda upload: upload.entry.size):
-        entry = upload.entry
-        if upload.sender.layout == "folder" and entry.parts == (TIMESTAMP_NAME,):
-            bundle.timestamp = _read(bundle, entry)
-        elif upload in superseded:
-            kept = replace(entry, parts=(f"{entry.parts[-1]}.superseded",))
-            bundle.notes.append(f"Uploaded again; the earlier file is {printable(kept.path)}.")
-            _take(bundle, kept, 0)
+        if upload.sender.layout == "folder" and upload.entry.parts == (TIMESTAMP_NAME,):
+            bundle.timestamp = _read(bundle, upload.entry)
         else:
-            _take(bundle, entry, 0)
+            _take(bundle, upload.entry, 0)
+        for path in bundle.files.keys() - bundle.attachments.keys():
+            bundle.attachments[path] = upload.attachment
     return bundle
-
-
-def _superseded(uploads: Sequence[Upload]) -> list[Upload]:
-    """Canvas calls a notebook that is sent again `name-1.ipynb`, and numbers uploads in order."""
-    notebooks = [
-        (_COPY_NUMBER.sub("", upload.entry.path), upload)
-        for upload in sorted(uploads, key=lambda upload: upload.attachment)
-        if upload.attachment and upload.entry.path.endswith(".ipynb")
-    ]
-    latest = dict(notebooks)
-    return [upload for name, upload in notebooks if upload is not latest[name]]
 
 
 def _read(bundle: Bundle, entry: Entry) -> bytes | None:

@@ -175,12 +175,12 @@ def test_several_notebooks(course):
     )
     assert submitted(course) == {
         "al-101/sample/sample.ipynb": worked(course, "second"),
-        "al-101/sample/hw.ipynb.superseded": worked(course, "first"),
+        "al-101/sample/hw.ipynb": worked(course, "first"),
         "bo-102/sample/a.ipynb": worked(course, "a"),
         "bo-102/sample/b.ipynb": worked(course, "b"),
     }
     assert "bo-102: More than one notebook" in said
-    assert "al-101: Uploaded again; the earlier file is hw.ipynb.superseded." in said
+    assert "al-101: More than one notebook" in said
 
 
 @pytest.mark.parametrize(
@@ -379,3 +379,32 @@ def test_a_pdf_that_was_replaced_by_email_is_not_held_against_the_student_again(
     assert "1 set aside" in collect(course, files, day=3)
     assert submitted(course) == {"al-101/sample/sample.ipynb": worked(course, "by email")}
     assert read_receipt(course.folder("submitted", "sample", "al-101")).notes == ()
+
+
+def test_numbered_notebooks_of_one_attempt_are_not_versions_of_each_other(course):
+    add_assignment(course, "week-2", ["decay_chance"])
+    collect(course, {"al_101_9001_week-1.ipynb": worked(course, "first")})
+    attempt = {
+        "al_101_9002_week-1-1.ipynb": worked(course, "second"),
+        "al_101_9003_week-2.ipynb": worked(course, "other", "week-2"),
+    }
+    assert "1 resubmitted" in collect(course, attempt, day=2)
+    assert submitted(course) == {
+        "al-101/sample/sample.ipynb": worked(course, "second"),
+        "al-101/sample/week-2.ipynb": worked(course, "other", "week-2"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "student"),
+    [
+        ("al_4101_640011_900123_hw.ipynb", "al-4101"),
+        ("al_731_879000_880013_hw.ipynb", "al-731"),
+        ("al_4101_880011_2027_hw.ipynb", "al-4101"),
+        ("team_731_4101_880011_hw.ipynb", "team-731-4101"),
+    ],
+)
+def test_a_number_in_a_files_name_is_not_taken_for_an_id(course, name, student):
+    names = [name, "bo_4102_880013_hw.ipynb", "cy_4103_880014_hw.ipynb"]
+    collect(course, {each: worked(course, each) for each in names})
+    assert set(roster(course)) == {student, "bo-4102", "cy-4103"}

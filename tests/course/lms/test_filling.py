@@ -1,5 +1,8 @@
 """`export --into`: whose row, which column, and every other byte left alone."""
 
+import csv
+import io
+import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ from tests.course.lms.school import collect, grade, mark, run, worked
 
 # Each template is the file before, with its braces empty, and after, with the marks in them.
 CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Notes,Resample (8),Sample priors (9),Current Score
+Student,ID,SIS User ID,SIS Login ID,Section,Notes,Resample (8),Sample (9),Current Score
 ,,,,,,,Manual Posting,
     Points Possible,,,,,,5.00,20.00,(read only)
 "Doe, Jane",102,007,jd2,A,"two
@@ -94,12 +97,10 @@ def as_saved(template):
     yield "\ufeff" + template.replace("\n", "\r\n"), POINTS
     yield template.replace("\n", "\r"), POINTS
     yield template.rstrip("\n"), POINTS
-    yield template.replace(",", "\t"), POINTS
     yield template.replace(",", ";").replace(".", ","), COMMAS
-    yield "sep=;\n" + template.replace(",", ";"), POINTS
     yield template.replace(".00", ""), ("20", "5.71")
     yield template.replace(",", ";").replace(".00", "").replace(".50", ""), ("20", "5,71")
-    yield "Marks for March,,\n\n" + template + "\n,,,\n", POINTS
+    yield template + "\n,,,\n", POINTS
     yield template.upper(), POINTS
 
 
@@ -117,7 +118,8 @@ def test_canvas(from_canvas):
 
 def test_moodle(course):
     moodle_class(course, "Jane Doe")
-    for template, marks in [*as_saved(MOODLE), (GERMAN, COMMAS), (JAPANESE, POINTS)]:
+    tabs = MOODLE.replace(",", "\t"), POINTS
+    for template, marks in [*as_saved(MOODLE), tabs, (GERMAN, COMMAS), (JAPANESE, POINTS)]:
         assert_filled(template, marks)
     assert_filled(GERMAN, COMMAS, encoding="cp1252")
     assert_filled(GERMAN.replace("Jane Doe", "???"), COMMAS)
@@ -129,6 +131,88 @@ def test_moodle(course):
     assert Path("out.csv").read_text(encoding="utf-8") == GERMAN.format(*COMMAS)
     mark(course, "jane-doe-11", "written-sample_why", 3, extra=1)
     assert "Cut to the maximum" in assert_filled(MOODLE, POINTS)
+
+
+def cells(text):
+    return list(csv.reader(io.StringIO(text, newline="")))
+
+
+def saved_with(text, delimiter):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=delimiter).writerows(cells(text))
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("above", ["", "Marks for March,,\n\n", "sep=,\n", ",,\n"])
+def test_canvas_gets_its_header_first_and_commas(from_canvas, above):
+    for delimiter in ",\t|":
+        said = fill(above + saved_with(CANVAS.format("", ""), delimiter))
+        assert cells(Path("out.csv").read_text(encoding="utf-8")) == cells(CANVAS.format(*POINTS))
+        assert ("above the header are left out" in said) == bool(above)
+        assert ("separated by commas" in said) == (delimiter != ",")
+        assert "will reject" not in said
+
+
+def test_canvas_gets_commas_where_it_would_not_see_the_semicolons(from_canvas):
+    ragged = CANVAS.replace(",,,,,,,Manual Posting,", "")
+    fill(saved_with(ragged.format("", ""), ";"))
+    assert cells(Path("out.csv").read_text(encoding="utf-8")) == cells(ragged.format(*POINTS))
+
+
+def test_columns_that_the_lms_needs_are_asked_for(from_canvas):
+    assert "Canvas will reject" in assert_filled(CANVAS.replace("Section", "Class"), POINTS)
+
+
+def test_moodle_gets_its_header_first_and_is_told_the_separator(course):
+    moodle_class(course, "Jane Doe")
+    said = fill("sep=;\n" + saved_with(MOODLE.format("", ""), ";"))
+    assert Path("out.csv").read_bytes() == saved_with(MOODLE.format(*POINTS), ";").encode()
+    assert "choose the separator Semicolon" in said
+    said = assert_filled(MOODLE.replace("Last modified (grade)", "When"), POINTS)
+    assert "a column headed 'Last modified (grade)'" in said
+
+
+def test_moodle_in_another_language_is_told_which_box_to_tick(course):
+    moodle_class(course, "Jane Doe")
+    assert "Allow updating records" in assert_filled(GERMAN, COMMAS)
+    assert assert_filled(MOODLE, POINTS).endswith("in the Moodle column 'Grade'.\n")
+
+
+@pytest.mark.parametrize(
+    ("template", "marks", "before", "after", "heading"),
+    [
+        (MOODLE, POINTS, "Submitted,{0}", "Submitted - 3 days 2 hours late,{0}", "Late or"),
+        (MOODLE, POINTS, "Submitted,{0}", "Draft (not submitted) - Graded,{0}", "Not handed in"),
+        (MOODLE, POINTS, "{0},20.00,Yes", "{0},20.00,No", "Locked"),
+        (GERMAN, COMMAS, "00123;Abgegeben", "00123;Abgegeben - 5 Minuten zu spät", "Late or"),
+        (GERMAN, COMMAS, "00123;Abgegeben", "00123;Entwurf (nicht abgegeben)", "Not handed in"),
+        (GERMAN, COMMAS, "{0};20,00;Ja", "{0};20,00;Nein", "Locked"),
+    ],
+)
+def test_late_draft_and_locked_rows_are_listed(course, template, marks, before, after, heading):
+    moodle_class(course, "Jane Doe")
+    assert heading not in assert_filled(template, marks)
+    said = assert_filled(template.replace(before, after), marks)
+    assert re.search(rf"{heading}.* \(1\):\n  Jane Doe \(line [23]\)", said)
+
+
+def test_a_late_policy_that_cannot_act_says_so(course):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    moodle_class(course, "Jane Doe")
+    assert "cannot act, as sample has no due date" in assert_filled(MOODLE, POINTS)
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("sample", duedate="2027-03-01 12:00:00")
+    assert "cannot act on jane-doe-11, jane-doe-12" in assert_filled(MOODLE, POINTS)
+    said = collect(course, {"al_101_9001_a.ipynb": worked(course, 1)})
+    assert "cannot act on jane-doe-11, jane-doe-12," in said
+
+
+def test_a_maximum_other_than_the_files(course):
+    moodle_class(course, "Jane Doe")
+    assert "is out of 20" in fill(MOODLE.format("", ""), "--out-of", "200", fails=True)
+    assert "show them as out of 20" in assert_filled(MOODLE, ("7.00", "2.00"), "--out-of", "7")
+    assert_filled(MOODLE.replace("20.00", "20.000"), POINTS)
 
 
 def test_moodle_under_anonymous_marking(course):
@@ -214,17 +298,29 @@ def test_students_from_a_folder_match_by_login_or_by_a_name_that_is_theirs_alone
 
 
 def test_choosing_the_column(from_canvas):
-    two = CANVAS.replace("Resample", "Sample quiz")
+    two = CANVAS.replace("Resample", "Sample quiz").replace("Sample (9)", "Sample priors (9)")
+    two = two.replace("1.00,3.00", "1.00,")
     said = fill(two.format("", ""), fails=True)
     assert "More than one column" in said
     assert "Sample quiz (8)\n  Sample priors (9)" in said
     for choice in ["9", "sample priors", "Sample priors (9)"]:
         assert_filled(two, POINTS, "--column", choice)
     assert_filled(two.replace("Sample priors", "A sample"), POINTS)
+    assert_filled(two.replace("Sample quiz", "Resample"), POINTS)
     assert "No column is named" in fill(two, "--column", "ID", fails=True)
     only = "Student,ID,Section,Week 1 (9)\n Points Possible,,,7\nDoe,101,A,{}\n"
     assert_filled(only, ["7"])
     assert "No column is named" in fill(only.format(5), fails=True)
+
+
+@pytest.mark.parametrize("held", ["12.50", "B+", "complete"])
+def test_a_column_that_only_resembles_the_assignment_is_not_written_over(from_canvas, held):
+    quiz = (
+        "Student,ID,Section,Sample Quiz (8),Homework (9)\n Points Possible,,,7,7\nDoe,101,A,{},\n"
+    )
+    assert "'Sample Quiz (8)' already holds marks" in fill(quiz.format(held), fails=True)
+    fill(quiz.format(held), "--column", "8")
+    assert Path("out.csv").read_text(encoding="utf-8") == quiz.format(7)
 
 
 def test_a_doubtful_file_is_refused_with_the_cause(from_canvas):
