@@ -2,13 +2,14 @@
 
 import os
 import secrets
+import sys
 import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from priorkit.course.settings import FILE_NAME, Settings, read_settings
+from priorkit.course.settings import FILE_NAME, Limits, Settings, read_settings
 from priorkit.errors import PriorkitError
 
 if TYPE_CHECKING:
@@ -22,16 +23,19 @@ Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 
 @dataclass(frozen=True)
 class Course:
+    """A priorkit course, or a plain nbgrader one. `overrides` wins over its configuration."""
+
     root: Path
+    overrides: "Config | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
     def here(cls) -> "Course":
         """The course in the working directory."""
         root = Path.cwd()
-        if not (root / FILE_NAME).is_file():
+        if not any((root / name).is_file() for name in (FILE_NAME, CONFIG_NAME, "gradebook.db")):
             raise PriorkitError(
-                f"{root} is not a course: it has no {FILE_NAME}. Run this in the course's folder, "
-                "or make a course with `priorkit init DIR`."
+                f"{root} is not a course: it has neither {FILE_NAME} nor {CONFIG_NAME}. Run this "
+                "in the course's folder, or make a course with `priorkit init DIR`."
             )
         return cls(root)
 
@@ -58,19 +62,21 @@ class Course:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.root / FILE_NAME)
+        path = self.root / FILE_NAME
+        return read_settings(path) if path.exists() else Settings(Limits(), {})
 
     @cached_property
     def config(self) -> "Config":
-        """The course's nbgrader configuration, with whatever the instructor has added."""
-        from traitlets.config.loader import PyFileConfigLoader
+        """nbgrader's configuration, from the same files as its own commands read here."""
+        from jupyter_core.paths import jupyter_config_path
+        from traitlets.config import Config
 
-        try:
-            config: Config = PyFileConfigLoader(CONFIG_NAME, path=str(self.root)).load_config()
-        except PriorkitError:
-            raise
-        except Exception as error:
-            raise PriorkitError(f"{CONFIG_NAME} could not be read: {error!r}") from error
+        config = Config()
+        for folder in reversed(jupyter_config_path()):
+            config.merge(_read_config(Path(folder)))
+        config.CourseDirectory.root = str(self.root)
+        config.merge(_read_config(self.root))
+        config.merge(self.overrides or Config())
         return config
 
     @cached_property
@@ -91,16 +97,38 @@ class Course:
         put_alembic_on_path()
         return Gradebook(self.directory.db_url, self.directory.course_id)
 
+    def assignments(self) -> list[str]:
+        """The names of those in the gradebook."""
+        with self.gradebook() as gradebook:
+            return sorted(each.name for each in gradebook.assignments)
+
     def require(self, assignment: str) -> None:
         """Refuse an assignment that the gradebook does not have, and name those that it has."""
-        with self.gradebook() as gradebook:
-            names = sorted(each.name for each in gradebook.assignments)
-        if assignment not in names:
+        if assignment not in (names := self.assignments()):
             raise PriorkitError(
                 f"This course has no assignment {assignment!r}. "
                 f"It has: {', '.join(names) or 'none'}. "
-                f"To add one, list it in {FILE_NAME} and run `priorkit init .`"
+                f"To add one, list it in {FILE_NAME} and run `priorkit init .`, or release a "
+                "notebook of your own with `nbgrader generate_assignment`."
             )
+
+
+def _read_config(folder: Path) -> "Config":
+    from traitlets.config import Config
+    from traitlets.config.loader import PyFileConfigLoader
+
+    if not (folder / CONFIG_NAME).is_file():
+        return Config()
+    sys.path.append(str(folder))  # under nbgrader's commands it may import the files beside it
+    try:
+        config: Config = PyFileConfigLoader(CONFIG_NAME, path=str(folder)).load_config()
+    except Exception as error:
+        raise PriorkitError(
+            f"{folder / CONFIG_NAME} could not be read: {type(error).__name__}: {error}"
+        ) from error
+    finally:
+        sys.path.remove(str(folder))
+    return config
 
 
 def put_alembic_on_path() -> None:
