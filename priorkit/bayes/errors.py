@@ -17,6 +17,10 @@ class AccuracyError(BayesError):
     """A numerical method could not reach the accuracy that it promises."""
 
 
+class ChangedFunctionError(BayesError):
+    """A user's function gave two different answers for the same input."""
+
+
 class NotUniqueError(BayesError):
     """One value was asked for where several are equally right."""
 

@@ -12,14 +12,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.errors import BayesError
+from priorkit.bayes.pinning import Snapshot, Steady
 from priorkit.bayes.values import Array, floats
+
+
+# Fewer points than this are not worth the calls that check an answer for a whole array.
+_FEW = 6
+# What a function that was written for arrays only raises when it is given one number.
+_NEEDS_ARRAYS = (TypeError, IndexError, AttributeError, np.exceptions.AxisError)
+
+
+def _spots(values: Array) -> list[int]:
+    """Where to check: the extremes, a value that is not finite, and one in the middle."""
+    finite = np.isfinite(values)
+    highest, lowest = np.where(finite, values, -np.inf), np.where(finite, values, np.inf)
+    spots = (highest.argmax(), lowest.argmin(), finite.argmin(), 2 * len(values) // 3)
+    return sorted(set(map(int, spots)))
 
 
 @dataclass(frozen=True)
 class Vectorized:
     """A function of one number, applied to each element of an array.
 
-    One call with the whole array is tried first. It is believed only if it agrees with calls on
+    Calls with whole arrays are tried first. They are believed only if they agree with calls on
     single elements, because a function written for scalars can broadcast into nonsense.
     """
 
@@ -32,19 +47,25 @@ class Vectorized:
         flat = points.flatten()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            values = self._all_at_once(flat)
+            values = self._all_at_once(flat) if len(flat) >= _FEW else None
             if values is None:
                 values = self._one_by_one(flat)
         return values.reshape(points.shape)
 
     def if_quick(self, points: Array) -> Array | None:
-        """The values, if they can be had in one call."""
+        """The values, if they can be had without a call for each."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return self._all_at_once(points)
 
     def _at(self, x: float) -> float:
-        result = self.function(np.float64(x))
+        try:
+            result = self.function(np.float64(x))
+        except _NEEDS_ARRAYS as error:
+            try:
+                result = self.function(np.array([x]))
+            except _NEEDS_ARRAYS:
+                raise error from None
         if isinstance(result, float):
             return result
         if result is None:
@@ -56,26 +77,37 @@ class Vectorized:
             )
         return float(terms.sum())
 
-    def _all_at_once(self, points: Array) -> Array | None:
+    def _in_one_call(self, points: Array, *, as_column: bool) -> Array | None:
         try:
-            values = floats(self.function(points.copy()))
+            values = floats(self.function(points[:, None].copy() if as_column else points.copy()))
         except Exception:
             return None  # A fault that is not about arrays will show again, one point at a time.
-        if values.shape != points.shape:
-            return None
-        finite = np.flatnonzero(np.isfinite(values))
-        spots = finite[[len(finite) // 3, -1]] if len(finite) else np.arange(len(points))[:1]
-        for spot in spots:
-            try:
-                alone = self._at(points[spot])
-            except (TypeError, IndexError, ArithmeticError, np.exceptions.AxisError):
-                continue  # It was written for arrays only.
-            except ValueError:
-                return None
-            both_nan = math.isnan(alone) and math.isnan(values[spot])
-            if not (both_nan or math.isclose(alone, values[spot], rel_tol=1e-9, abs_tol=1e-300)):
-                return None
-        return values
+        if as_column:
+            return values.sum(axis=1) if values.ndim == 2 and len(values) == len(points) else None
+        return values if values.shape == points.shape else None
+
+    def _all_at_once(self, points: Array) -> Array | None:
+        # A column of parameters against a row of data gives a row of terms for each.
+        for as_column in (False, True) if self.sum_terms else (False,):
+            # Points as many as the data would be paired with it. Two lengths cannot both be.
+            few = self._in_one_call(points[:2], as_column=as_column)
+            rest = None if few is None else self._in_one_call(points[2:], as_column=as_column)
+            if few is not None and rest is not None:
+                values = np.concatenate([few, rest])
+                if self._agrees(points, values):
+                    return values
+        return None
+
+    def _agrees(self, points: Array, values: Array) -> bool:
+        # A test such as np.all(data < theta) turns a whole array into -inf for one bad theta.
+        if self.sum_terms and not np.isfinite(values[2:]).any():
+            return False
+        spots = _spots(values)
+        return all(
+            math.isclose(alone, together, rel_tol=1e-9, abs_tol=1e-300)
+            or not (math.isfinite(together) or math.isfinite(alone))
+            for alone, together in zip(self._one_by_one(points[spots]), values[spots], strict=True)
+        )
 
     def _one_by_one(self, points: Array) -> Array:
         values = np.full(len(points), np.nan)
@@ -101,3 +133,36 @@ def vectorized(function: Callable[[Any], Any]) -> Callable[[ArrayLike], Array]:
     if not callable(function):
         raise BayesError(f"expected a function, not {function!r}")
     return function if isinstance(function, Vectorized) else Vectorized(function)
+
+
+class Pinned(Steady):
+    """A function of one number that is kept for later, as it is now. See `pinning`."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.snapshot = Snapshot(function)
+        super().__init__(self._evaluate)
+
+    def _evaluate(self, x: Array) -> Array:
+        return Vectorized(self.snapshot.call)(x)
+
+    def if_quick(self, points: Array) -> Array | None:
+        return Vectorized(self.snapshot.call).if_quick(points)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Pinned)
+            and self.snapshot.original == other.snapshot.original
+            and repr(self.answers[:2]) == repr(other.answers[:2])
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.snapshot.original)
+
+
+def pinned(function: Callable[[Any], Any]) -> Pinned:
+    """As `vectorized`, for a function that is stored: later changes to its variables are ignored.
+
+    A change that cannot be ignored raises ChangedFunctionError, once it has been called.
+    """
+    vectorized(function)
+    return function if isinstance(function, Pinned) else Pinned(function)
