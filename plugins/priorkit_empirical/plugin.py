@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import priorkit as pk
 from priorkit_empirical import questions, recipes
 from priorkit_empirical.examples import cautions, normal_means, proportions
-from priorkit_empirical.exercises import counts, fitting, schools, stein
+from priorkit_empirical.exercises import EXERCISES
 
 _INTRODUCTION = r"""
 With one unknown, the prior has to come from outside the data. With many unknowns of the same kind
@@ -60,18 +60,6 @@ def priorkit_empirical_units() -> Iterator[pk.Unit]:
             cautions.coaching_in_eight_schools,
             cautions.insurance_claims,
         ],
-        exercises=[
-            counts.shrunken_averages,
-            counts.robbins_estimates,
-            stein.james_stein_positive_part,
-            stein.shrink_to_grand_mean,
-            counts.beta_binomial_log_marginal,
-            stein.simulate_shrinkage_risk,
-            schools.partial_pooling,
-            stein.expected_shrinkage,
-            fitting.fit_beta_population,
-            schools.hierarchical_normal_means,
-            fitting.forecast_by_class,
-        ],
+        exercises=EXERCISES,
         questions=[questions.HOSPITALS, questions.HYPERPRIOR],
     )

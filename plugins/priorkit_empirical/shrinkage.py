@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.exercises.stein import expected_shrinkage
 
 _RULES = ("james-stein", "positive-part", "strawderman")
 
@@ -143,6 +143,16 @@ def robbins(counts: ArrayLike) -> dict[int, float]:
     return {x: (x + 1) * groups.get(x + 1, 0) / number for x, number in groups.items()}
 
 
+def _truncated_gamma_mean(shape: float, rate: pk.Array) -> pk.Array:
+    """The mean of a Gamma that is cut off at 1."""
+    # It is a ratio of incomplete gamma functions, which can underflow if rate < shape.
+    high, low = np.maximum(rate, shape), np.minimum(rate, shape)
+    direct = shape / high * special.gammainc(shape + 1, high) / special.gammainc(shape, high)
+    # There, use the same ratio with the tiny common factor cancelled (Kummer's series).
+    series = special.hyp1f1(1, shape + 2, low) / special.hyp1f1(1, shape + 1, low)
+    return np.where(rate < shape, shape / (shape + 1) * series, direct)
+
+
 def _mean_shrinkage(
     squares: pk.Array, d: int, k: float, s: float, truncated: bool = True
 ) -> pk.Array:
@@ -152,7 +162,7 @@ def _mean_shrinkage(
             "on huge values of tau"
         )
     if truncated:
-        mean = np.asarray(expected_shrinkage(squares, d, k, s))
+        mean = _truncated_gamma_mean((k + d) / 2, (s + squares) / 2)
         if np.isnan(mean).any():
             raise pk.AccuracyError(f"the mean shrinkage is out of reach when k + d is {k + d:g}")
         return mean

@@ -12,7 +12,6 @@ from scipy import special
 
 import priorkit as pk
 from priorkit_subjective import checks
-from priorkit_subjective.exercises.pseudo_counts import beta_from_mean_sd
 
 Pair = tuple[float, float]
 
@@ -129,13 +128,13 @@ class _Beta(Family):
         )
 
     def with_moments(self, mean: float, sd: float) -> Pair:
-        alpha, beta = beta_from_mean_sd(mean, sd)
-        if not alpha + beta > _ROUNDING:
+        size = (mean / sd) * ((1 - mean) / sd) - 1  # alpha + beta
+        if not size > _ROUNDING:
             raise pk.InfeasibleError(
                 f"a Beta with mean {mean:g} has an sd below {math.sqrt(mean * (1 - mean)):.6g}, "
                 f"so none has sd {sd:g}"
             )
-        return alpha, beta
+        return mean * size, (1 - mean) * size
 
     def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
         _needs_no_sd(sd, self.name, "trials")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import priorkit as pk
 from priorkit_subjective import questions, recipes
 from priorkit_subjective.examples import coins, meaning, practice
-from priorkit_subjective.exercises import belief, elicitation, mixtures, pseudo_counts, shop
+from priorkit_subjective.exercises import EXERCISES
 
 _INTRODUCTION = r"""
 Bayes' rule turns a prior $\pi(\theta)$ and a likelihood $p(x \mid \theta)$ into a posterior. The
@@ -56,19 +56,7 @@ UNIT = pk.Unit(
         practice.many_unknowns,
         practice.shopkeeper,
     ],
-    exercises=[
-        belief.decay_chance,
-        pseudo_counts.kernel_posterior_mean,
-        belief.belief_after_glimpses,
-        belief.dutch_book,
-        pseudo_counts.beta_from_mean_sd,
-        pseudo_counts.spread_of_average,
-        belief.credible_coverage,
-        mixtures.draw_head_counts,
-        elicitation.gamma_from_quantiles,
-        mixtures.update_coin_mixture,
-        shop.best_stock,
-    ],
+    exercises=EXERCISES,
     questions=[questions.justify_remedy_prior, questions.justify_rigged_coin],
 )
 

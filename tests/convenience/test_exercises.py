@@ -12,7 +12,13 @@ from priorkit.teaching.attempt import attempt
 from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
 from priorkit_convenience import DirichletProcess, conflict, max_entropy, widest
-from priorkit_convenience.exercises import entropy, median, robustness
+from priorkit_convenience.exercises import (
+    conflict_log_p_value,
+    max_entropy_die,
+    max_entropy_solver,
+    median_posterior_cdf,
+    widest_gamma,
+)
 
 
 def cases(exercise):
@@ -25,20 +31,20 @@ def marked(exercise, function, seed="0"):
 
 
 def test_the_methods_agree_with_the_references():
-    for case in cases(robustness.conflict_log_p_value):
+    for case in cases(conflict_log_p_value):
         mean, sd, data, noise = case.values()
         found = conflict(pk.Normal(mean, sd=sd), pk.NormalMean(sd=noise), data)
-        assert found.log_p_value == approx(robustness.conflict_log_p_value(**case))
-    for case in cases(entropy.max_entropy_die):
+        assert found.log_p_value == approx(conflict_log_p_value(**case))
+    for case in cases(max_entropy_die):
         die = max_entropy(case["faces"], mean=case["mean"])
-        assert die.pmf(case["faces"]) == approx(entropy.max_entropy_die(**case))
-    for case in cases(entropy.widest_gamma):
+        assert die.pmf(case["faces"]) == approx(max_entropy_die(**case))
+    for case in cases(widest_gamma):
         gamma = widest(pk.Gamma, **case)
-        assert (gamma.shape, gamma.rate) == approx(entropy.widest_gamma(**case), rel=1e-3)
+        assert (gamma.shape, gamma.rate) == approx(widest_gamma(**case), rel=1e-3)
     guess = pk.Normal(33, sd=5)
-    for case in cases(median.median_posterior_cdf):
+    for case in cases(median_posterior_cdf):
         process = DirichletProcess(case["concentration"], guess).update(case["data"])
-        expected = median.median_posterior_cdf(**case | {"guess_cdf": guess.cdf})
+        expected = median_posterior_cdf(**case | {"guess_cdf": guess.cdf})
         assert process.quantile().cdf(case["t"]) == approx(expected)
 
 
@@ -48,17 +54,17 @@ def test_each_way_of_losing_a_tail_is_diagnosed(log, tail):
     def answer(mean, sd, data, noise):
         return log(2 * tail(abs(data.mean() - mean) / math.hypot(sd, noise / len(data) ** 0.5)))
 
-    assert "rounds to 0" in marked(robustness.conflict_log_p_value, answer).diagnosis
+    assert "rounds to 0" in marked(conflict_log_p_value, answer).diagnosis
 
 
 @pytest.mark.parametrize(
     ("exercise", "answer", "remark"),
     [
-        (entropy.widest_gamma, lambda *_: (1, 1000), "puts 0 in the interval"),
-        (entropy.widest_gamma, lambda *_: (1, -1), "positive and finite"),
-        (entropy.max_entropy_solver, lambda f, t, base: base, "they sum to"),
-        (entropy.max_entropy_solver, lambda f, t, base: base / base.sum(), "averages"),
-        (entropy.max_entropy_solver, lambda f, t, base: base * np.nan, "overflows"),
+        (widest_gamma, lambda *_: (1, 1000), "puts 0 in the interval"),
+        (widest_gamma, lambda *_: (1, -1), "positive and finite"),
+        (max_entropy_solver, lambda f, t, base: base, "they sum to"),
+        (max_entropy_solver, lambda f, t, base: base / base.sum(), "averages"),
+        (max_entropy_solver, lambda f, t, base: base * np.nan, "overflows"),
     ],
 )
 def test_a_broken_constraint_is_named(exercise, answer, remark):
@@ -80,4 +86,4 @@ def test_the_optimiser_that_the_statement_describes_passes(shape):
         bounds, constraint = [(0, np.log(30)), (None, None)], {"type": "eq", "fun": miss}
         return np.exp(optimize.minimize(narrowness, start, bounds=bounds, constraints=constraint).x)
 
-    assert {marked(entropy.widest_gamma, answer, str(seed)).score for seed in range(8)} == {6}
+    assert {marked(widest_gamma, answer, str(seed)).score for seed in range(8)} == {6}

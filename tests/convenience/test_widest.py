@@ -10,7 +10,7 @@ from scipy.optimize import elementwise
 
 import priorkit as pk
 from priorkit_convenience import NoMaximiserError, widest
-from priorkit_convenience.exercises.entropy import widest_gamma
+from priorkit_convenience.exercises import widest_gamma
 
 inf = math.inf
 SCIPY = {

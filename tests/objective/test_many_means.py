@@ -8,7 +8,7 @@ from scipy import stats
 
 import priorkit as pk
 from priorkit_objective import soft_threshold, squared_length
-from priorkit_objective.exercises.dimensions import soft_threshold_bound, squared_length_error
+from priorkit_objective.exercises import soft_threshold_bound, squared_length_error
 
 
 def test_the_flat_prior_adds_the_noise():

@@ -8,9 +8,7 @@ import priorkit as pk
 from priorkit.teaching.explore import run
 from priorkit_subjective import from_moments, from_quantiles, from_sample_size, linear_pool
 from priorkit_subjective.examples import coins, meaning, practice
-from priorkit_subjective.exercises.belief import decay_chance
-from priorkit_subjective.exercises.mixtures import update_coin_mixture
-from priorkit_subjective.exercises.pseudo_counts import kernel_posterior_mean
+from priorkit_subjective.exercises import decay_chance, kernel_posterior_mean, update_coin_mixture
 
 WEIGHTS, SIDES = np.array([0.8, 0.15, 0.05]), np.array([400, 0.1, 1])
 

@@ -9,10 +9,12 @@ from scipy import optimize, special, stats
 from priorkit.teaching.attempt import attempt
 from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
-from priorkit_subjective.exercises.elicitation import gamma_from_quantiles
-from priorkit_subjective.exercises.mixtures import draw_head_counts
-from priorkit_subjective.exercises.pseudo_counts import beta_from_mean_sd
-from priorkit_subjective.exercises.shop import best_stock
+from priorkit_subjective.exercises import (
+    best_stock,
+    beta_from_mean_sd,
+    draw_head_counts,
+    gamma_from_quantiles,
+)
 
 pytestmark = pytest.mark.parametrize("seed", ["public", "a", "b"])
 

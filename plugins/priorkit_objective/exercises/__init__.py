@@ -1,20 +1,30 @@
-"""The unit's exercises, from the simplest to the hardest."""
+"""The unit's exercises, one to a module, in the order in which they are set."""
 
 from typing import Any
 
 import priorkit as pk
-from priorkit_objective.exercises import agreement, dimensions, indifference, information
+from priorkit_objective.exercises.bernstein_von_mises_tails import bernstein_von_mises_tails
+from priorkit_objective.exercises.flat_normal_interval import flat_normal_interval
+from priorkit_objective.exercises.improper_prior_mean import improper_prior_mean
+from priorkit_objective.exercises.indifference_probability import indifference_probability
+from priorkit_objective.exercises.jeffreys_from_likelihood import jeffreys_from_likelihood
+from priorkit_objective.exercises.kl_neighbourhood_mass import kl_neighbourhood_mass
+from priorkit_objective.exercises.log_odds_log_density import log_odds_log_density
+from priorkit_objective.exercises.posterior_disagreement import posterior_disagreement
+from priorkit_objective.exercises.soft_threshold_bound import soft_threshold_bound
+from priorkit_objective.exercises.soft_threshold_risk import soft_threshold_risk
+from priorkit_objective.exercises.squared_length_error import squared_length_error
 
 EXERCISES: list[pk.Exercise[..., Any]] = [
-    indifference.indifference_probability,
-    indifference.flat_normal_interval,
-    indifference.log_odds_log_density,
-    indifference.improper_prior_mean,
-    dimensions.soft_threshold_bound,
-    dimensions.squared_length_error,
-    agreement.bernstein_von_mises_tails,
-    information.kl_neighbourhood_mass,
-    information.jeffreys_from_likelihood,
-    dimensions.soft_threshold_risk,
-    agreement.posterior_disagreement,
+    indifference_probability,
+    flat_normal_interval,
+    log_odds_log_density,
+    improper_prior_mean,
+    soft_threshold_bound,
+    squared_length_error,
+    bernstein_von_mises_tails,
+    kl_neighbourhood_mass,
+    jeffreys_from_likelihood,
+    soft_threshold_risk,
+    posterior_disagreement,
 ]

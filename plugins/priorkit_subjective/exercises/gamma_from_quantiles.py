@@ -1,4 +1,4 @@
-"""An exercise on turning a shopkeeper's judgements into a prior."""
+"""The exercise "A prior from two quantiles"."""
 
 from __future__ import annotations
 

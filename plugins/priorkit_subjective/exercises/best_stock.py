@@ -1,4 +1,4 @@
-"""An exercise on turning a shopkeeper's prior and her sales into an order."""
+"""The exercise "How many loaves for tomorrow?"."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from scipy import special
 import priorkit as pk
 
 Counts = NDArray[np.int64]
+
+
 Loss = Callable[[Any, Any], Any]
 
 

@@ -1,19 +1,17 @@
-"""The exercise on the Dirichlet process."""
+"""The exercise "The median of Newcomb's timings, with no model"."""
 
 from collections.abc import Callable, Iterator
 
 import matplotlib.pyplot as plt
 import numpy as np
-from numpy.typing import NDArray
+from numpy.random import Generator
 from scipy import special
 
 import priorkit as pk
 from priorkit_convenience import newcomb
 
-Array = NDArray[np.float64]
 
-
-def _timings(rng: np.random.Generator, concentration: float) -> dict[str, object]:
+def _timings(rng: Generator, concentration: float) -> dict[str, object]:
     """Readings like Newcomb's: whole numbers with ties, and one far too low."""
     centre = rng.integers(22, 34)
     data = rng.normal(centre, 5, rng.integers(9, 20)).round()
@@ -28,25 +26,25 @@ def _timings(rng: np.random.Generator, concentration: float) -> dict[str, object
     }
 
 
-def _between_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+def _between_readings(rng: Generator) -> Iterator[pk.Inputs]:
     for _ in range(4):
         yield _timings(rng, float(rng.integers(3, 25)))
 
 
-def _on_readings(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+def _on_readings(rng: Generator) -> Iterator[pk.Inputs]:
     for case in _between_readings(rng):
         yield {**case, "t": case["t"] + np.array([0.5, -0.5, -0.5])}
 
 
-def _without_a_prior(rng: np.random.Generator) -> Iterator[pk.Inputs]:
+def _without_a_prior(rng: Generator) -> Iterator[pk.Inputs]:
     for _ in range(3):
         case = _timings(rng, 0.0)
         yield {**case, "t": np.array([-60.5, *np.asarray(case["t"]), 90.5])}
 
 
 def _returns_the_mean_cdf(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     """That is the posterior mean of `F(t)`, the chance that the next reading is at most `t`. The
     question is about the median: how likely is `F(t)` to be at least one half?"""
     below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
@@ -54,8 +52,8 @@ def _returns_the_mean_cdf(
 
 
 def _takes_the_wrong_tail(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     """Your values fall as `t` rises, which no distribution function does. If the median is at
     most `t`, is `F(t)` above one half or below it?"""
     below = np.sum(data <= t[:, None], axis=1) + concentration * guess_cdf(t)
@@ -63,8 +61,8 @@ def _takes_the_wrong_tail(
 
 
 def _leaves_out_the_guess(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     """You count only the real readings. The prior adds `concentration` imaginary ones, shared
     between the two sides of `t` as `guess_cdf` says."""
     below = np.sum(data <= t[:, None], axis=1)
@@ -72,8 +70,8 @@ def _leaves_out_the_guess(
 
 
 def _drops_the_ties(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     """A reading equal to `t` belongs in `F(t)`, the probability of being at most `t`. You count
     it on the other side."""
     below = np.sum(data < t[:, None], axis=1) + concentration * guess_cdf(t)
@@ -81,8 +79,8 @@ def _drops_the_ties(
 
 
 def _asks_for_an_empty_beta(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     """With concentration 0 and no readings on one side of `t`, a Beta parameter is 0, for which
     `stats.beta` gives `nan`. There is no doubt about `F(t)` then: what must it be?"""
     count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
@@ -145,8 +143,8 @@ def _on_newcombs_timings() -> None:
     payoff=_on_newcombs_timings,
 )
 def median_posterior_cdf(
-    t: Array, data: Array, concentration: float, guess_cdf: Callable[[Array], Array]
-) -> Array:
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
     r"""The array `data` holds independent readings from an unknown distribution function $F$.
     Give $F$ a Dirichlet process prior with concentration $\alpha$ = `concentration` and the guess
     $G$ = `guess_cdf`, a distribution function that works on numbers and on arrays. All that you

@@ -1,0 +1,115 @@
+"""The exercise "Did the prior see this coming?"."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+import priorkit as pk
+
+
+def _samples_at(rng: Generator, distances: list[float]) -> Iterator[pk.Inputs]:
+    """Samples whose means lie about so many predictive sds from the prior mean."""
+    for distance in distances:
+        size, centre = rng.integers(2, 7), rng.integers(0, 50)
+        prior_sd, noise_sd = rng.uniform(1.5, 4, 2).round(1)
+        noise = rng.normal(0, noise_sd, size)
+        gap = distance * math.sqrt(prior_sd**2 + noise_sd**2 / size)
+        data = (centre + gap + noise - noise.mean()).round(1)
+        yield {"prior_mean": centre, "prior_sd": prior_sd, "data": data, "noise_sd": noise_sd}
+
+
+def _mild_conflicts(rng: Generator) -> Iterator[pk.Inputs]:
+    return _samples_at(rng, list(rng.uniform(0.5, 4.5, 4) * [1, -1, 1, -1]))
+
+
+def _gross_conflicts(rng: Generator) -> Iterator[pk.Inputs]:
+    return _samples_at(rng, list(rng.uniform([42, 60, 100], [60, 90, 400]) * [1, -1, 1]))
+
+
+def _trusts_the_prior_mean(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You test whether `mu` equals `prior_mean` exactly. The prior does not claim that: its own
+    variance is part of the variance that it predicts for the sample mean."""
+    z = abs(data.mean() - prior_mean) / (noise_sd / math.sqrt(len(data)))
+    return math.log(2) + float(special.log_ndtr(-z))
+
+
+def _predicts_one_observation(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You use the predictive variance of one observation. Averaging `n` of them shrinks the
+    noise, though not the doubt about `mu` that they all share."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2)
+    return math.log(2) + float(special.log_ndtr(-z))
+
+
+def _counts_one_tail(prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float) -> float:
+    """You count one tail. A sample mean as far away on the other side would be as surprising."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(special.log_ndtr(-z))
+
+
+def _takes_the_log_too_late(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """Your tail probability rounds to 0 before you take its logarithm. Ask scipy for the
+    logarithm of the tail directly."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(np.log(2 * (1 - special.ndtr(z))))
+
+
+def _takes_the_log_of_zero(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """Your tail probability rounds to 0, and `math.log` refuses 0. Ask scipy for the logarithm of
+    the tail directly."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return math.log(2 * special.ndtr(-z))
+
+
+@pk.exercise(
+    title="Did the prior see this coming?",
+    points=3,
+    example={"prior_mean": 0, "prior_sd": 1, "data": np.array([2.5, 3.1, 4.0]), "noise_sd": 2},
+    cases=[
+        pk.Cases("ordinary samples", _mild_conflicts, share=4),
+        pk.Cases("gross conflict", _gross_conflicts),
+    ],
+    compare=pk.Close(rtol=1e-5, atol=1e-6),
+    hints=[
+        "Write the sample mean as `mu` plus the average of the noise. The two are independent "
+        "normals, so what is the distribution of their sum?",
+        "Standardise the observed mean with the variance `prior_sd**2 + noise_sd**2 / n`, and "
+        "count both tails. `stats.norm.logsf` gives the log of a tail without underflow.",
+    ],
+    misconceptions=[
+        _trusts_the_prior_mean,
+        _predicts_one_observation,
+        _counts_one_tail,
+        _takes_the_log_too_late,
+        _takes_the_log_of_zero,
+    ],
+    curve=pk.Curve("prior_mean", np.linspace(-3, 9, 61), xlabel="prior mean", ylabel="log p"),
+)
+def conflict_log_p_value(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    r"""The array `data` holds $n \ge 1$ independent normal measurements of $\mu$, each with the
+    known standard deviation `noise_sd`. The prior for $\mu$ is normal with mean $M$ =
+    `prior_mean` and standard deviation `prior_sd`. Before any data arrive, the prior and the model
+    together predict the sample mean $\bar X$. The prior-predictive p-value is
+
+    $$p = P\left(|\bar X - M| \ge |\bar x - M|\right),$$
+
+    where $\bar x$ is the mean of `data`, and the probability is over both $\mu$ and the noise.
+    Return $\log p$, the natural logarithm.
+
+    *Edge case.* In a gross conflict $p$ is too small for a float, but $\log p$ is still finite.
+    """
+    predictive_sd = math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    z = abs(data.mean() - prior_mean) / predictive_sd
+    return math.log(2) + float(special.log_ndtr(-z))

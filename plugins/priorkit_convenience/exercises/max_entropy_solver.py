@@ -1,0 +1,179 @@
+"""The exercise "A maximum-entropy solver"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import optimize, special
+
+import priorkit as pk
+
+
+def _problem(rng: Generator, features: pk.Array, base: pk.Array) -> pk.Inputs:
+    """Targets that a hump off the centre meets, so that they are feasible after rounding."""
+    place = np.linspace(0, 1, len(base))
+    hump = np.exp(-(((place - rng.choice([0.25, 0.75]) - rng.uniform(-0.08, 0.08)) / 0.25) ** 2))
+    witness = (hump + 0.1) * (base > 0)
+    targets = (features @ witness / witness.sum()).round(2)
+    return {"features": features, "targets": targets, "base": base}
+
+
+def _two_moments(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (5, 7, 9):
+        x = (np.arange(size) - rng.integers(2, size - 1)) / 2
+        yield _problem(rng, np.array([x, x**2]), np.ones(size))
+
+
+def _uneven_bases(rng: Generator) -> Iterator[pk.Inputs]:
+    for count in (1, 2, 3):
+        x = np.linspace(-2, 2, 9)
+        features = np.array([x, np.abs(x), x > 0], dtype=np.float64)[:count]
+        yield _problem(rng, features, rng.permutation(np.linspace(1, 9, 9)))
+
+
+def _awkward_problems(rng: Generator) -> Iterator[pk.Inputs]:
+    x = np.linspace(-2, 2, 9)
+    base = rng.integers(1, 6, 9).astype(float)
+    base[rng.choice(np.arange(1, 8), 2, replace=False)] = 0
+    yield _problem(rng, np.array([x, x**2]), base)
+    for size in (6, 8):
+        x = np.arange(1.0, size + 1) * rng.integers(10, 30) * 10
+        yield _problem(rng, np.array([x, x**2]), np.ones(size))
+
+
+def _divergence(p: pk.Array, features: pk.Array, targets: pk.Array, base: pk.Array) -> float:
+    allowed = base > 0
+    return float(special.rel_entr(np.maximum(p[allowed], 0), base[allowed]).sum())
+
+
+def _broken_constraints(
+    p: pk.Array, features: pk.Array, targets: pk.Array, base: pk.Array
+) -> float:
+    misses = np.abs(features @ p - targets) / np.ptp(features, axis=1)
+    return float(np.max([*misses, abs(p.sum() - 1), -p.min(), p[base == 0].sum()]))
+
+
+def _explain_probabilities(
+    p: pk.Array, features: pk.Array, targets: pk.Array, base: pk.Array
+) -> str:
+    if not np.isfinite(p).all():
+        return "Look for an `exp` that overflows, or a logarithm of a zero weight."
+    if abs(p.sum() - 1) > 1e-4 or p.min() < -1e-4:
+        return (
+            f"These are not probabilities: they sum to {p.sum():.5g}, "
+            f"and the least is {p.min():.3g}."
+        )
+    if p[base == 0].sum() > 1e-4:
+        return "An outcome whose weight is 0 must get probability 0."
+    ranges = np.ptp(features, axis=1)
+    misses = np.abs(features @ p - targets) / ranges
+    if misses[row := misses.argmax()] <= 1e-4:
+        return "These meet the targets, but others do so with more entropy."
+    advice = " Optimisers stall on features this large: rescale them." * bool(ranges.max() > 1e3)
+    return (
+        f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}.{advice}"
+    )
+
+
+def _meets_one_constraint_at_a_time(
+    features: pk.Array, targets: pk.Array, base: pk.Array
+) -> pk.Array:
+    """You tilt for each constraint in turn, and each tilt spoils the ones before it. The
+    multipliers have to be found together."""
+    p = base / base.sum()
+    for feature, target in zip(features, targets, strict=True):
+        gap = (feature - target) / np.ptp(feature)
+        eta = optimize.brentq(lambda eta, p, gap: p * np.exp(eta * gap) @ gap, -99, 99, (p, gap))
+        p = p * np.exp(eta * gap) / (p @ np.exp(eta * gap))
+    return np.asarray(p)
+
+
+def _ignores_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """You meet the constraints, but stay as near as you can to the uniform distribution. The
+    task is to stay near `base`, which must appear as a factor in `p`."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+    found = optimize.root(lambda eta: gaps @ special.softmax(eta @ gaps), np.zeros(len(gaps)))
+    return np.asarray(special.softmax(found.x @ gaps))
+
+
+def _uses_the_targets_as_multipliers(
+    features: pk.Array, targets: pk.Array, base: pk.Array
+) -> pk.Array:
+    """The form is right, but the multipliers are not the targets. They are unknowns, to be
+    solved for so that the expectations come out at the targets."""
+    return np.asarray(special.softmax(targets @ features + np.log(base)))
+
+
+@pk.exercise(
+    title="A maximum-entropy solver",
+    points=8,
+    example={
+        "features": np.array([[-1.0, 0, 1, 2], [1, 0, 1, 4]]),
+        "targets": np.array([0.5, 1.0]),
+        "base": np.array([1.0, 2, 1, 1]),
+    },
+    cases=[
+        pk.Cases("two moments and an even base", _two_moments, share=2),
+        pk.Cases("any features and any base", _uneven_bases, share=2),
+        pk.Cases("zero weights and huge features", _awkward_problems),
+    ],
+    compare=pk.Optimum(
+        _divergence,
+        _broken_constraints,
+        tol=1e-3,
+        slack=1e-4,
+        wording="The check allows the total to miss 1 by 0.0001, each target to be missed by "
+        "0.0001 of its feature's range, and the entropy to fall 0.001 short of the "
+        "largest.",
+        explain=_explain_probabilities,
+    ),
+    hints=[
+        "Lagrange multipliers show that `p` is proportional to `base * exp(eta @ features)`. That "
+        "leaves `k` unknowns in place of `n`.",
+        "The right `eta` minimises the convex function `log(sum(base * exp(eta @ features))) - "
+        "eta @ targets`. Its gradient is the features' mean under `p`, less the targets, and its "
+        "Hessian is their covariance.",
+        "Shifting or rescaling a feature together with its target leaves `p` as it is. So "
+        "subtract the target and divide by the range before you optimise.",
+    ],
+    misconceptions=[
+        _meets_one_constraint_at_a_time,
+        _ignores_the_base,
+        _uses_the_targets_as_multipliers,
+    ],
+)
+def max_entropy_solver(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    r"""There are $n$ possible outcomes and $k$ facts about them. The array `features` has shape
+    $(k, n)$, and its entry $T_{ji}$ is the value of the $j$th feature at outcome $i$. The array
+    `targets` holds the $k$ expectations $t_j$. The array `base` holds $n$ weights $b_i$, which
+    need not sum to 1. Return the array of $n$ probabilities $p_i$ that maximises the entropy
+    relative to the base,
+
+    $$-\sum_i p_i \log\frac{p_i}{b_i} \qquad\text{subject to}\qquad \sum_i p_i = 1, \quad
+    \sum_i p_i T_{ji} = t_j \text{ for each } j.$$
+
+    The targets can always be met with $p_i > 0$ wherever $b_i > 0$, and no feature is redundant.
+    You may use `scipy.optimize`, or write Newton's method yourself.
+
+    *Edge cases.* A weight may be 0, which rules that outcome out. A feature's values may run
+    into the millions.
+    """
+    # In these units every target is 0 and every feature has range 1.
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    # The answer is base * exp(eta @ gaps), normalised, at the eta that makes this total least.
+    def total(eta: pk.Array) -> float:
+        return float(base @ np.exp(eta @ gaps))
+
+    eta = np.zeros(len(gaps))
+    for _ in range(100):
+        p: pk.Array = base * np.exp(eta @ gaps) / total(eta)
+        miss = gaps @ p  # the gradient of log(total)
+        if np.abs(miss).max() < 1e-8:
+            break
+        covariance = (gaps * p) @ gaps.T - np.outer(miss, miss)  # its Hessian
+        step = np.linalg.solve(covariance, miss)
+        while total(eta - step) > total(eta):  # Newton's step can overshoot
+            step /= 2
+        eta = eta - step
+    return p

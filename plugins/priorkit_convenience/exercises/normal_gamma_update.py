@@ -1,0 +1,108 @@
+"""The exercise "Mean and precision together"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import priorkit as pk
+
+
+def _normal_samples(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (2, 3, 5, 9):
+        centre = rng.integers(-10, 30)
+        spread = rng.permutation(np.linspace(-2, 2, size)) + rng.uniform(-0.5, 0.5, size)
+        yield {
+            "mean": centre,
+            "kappa": rng.integers(2, 9),
+            "shape": rng.integers(2, 12) / 2,
+            "rate": round(rng.uniform(0.5, 9), 1),
+            "data": (centre + rng.uniform(2, 6) + spread).round(1),
+        }
+
+
+def _far_from_zero(rng: Generator) -> Iterator[pk.Inputs]:
+    for case in _normal_samples(rng):
+        yield {**case, "mean": case["mean"] + 10**8, "data": case["data"] + 10**8}
+
+
+def _ignores_the_surprise(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate takes in the scatter of the data about their own mean, but not the gap between
+    that mean and the prior's. Completing the square in `mu` leaves a term behind."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    return centre, kappa + n, shape + n / 2, rate + n * data.var() / 2
+
+
+def _forgets_the_halves(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your shape and rate grow twice as fast as they should. Look at the power of the precision
+    in one normal density, and at the factor in its exponent."""
+    n = len(data)
+    squares = n * data.var() + kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return (kappa * mean + data.sum()) / (kappa + n), kappa + n, shape + n, rate + squares
+
+
+def _subtracts_huge_squares(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your algebra is right, but `sum(x**2) - n * xbar**2` subtracts two huge numbers and keeps
+    only their rounding error. Take differences before you square."""
+    n = len(data)
+    scatter = np.sum(data**2) - n * data.mean() ** 2
+    squares = scatter + kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return (kappa * mean + data.sum()) / (kappa + n), kappa + n, shape + n / 2, rate + squares / 2
+
+
+@pk.exercise(
+    title="Mean and precision together",
+    points=4,
+    example={"mean": 0, "kappa": 1, "shape": 2, "rate": 3, "data": np.array([1.0, 2, 4, 7, 11])},
+    cases=[
+        pk.Cases("ordinary samples", _normal_samples, share=4),
+        pk.Cases(
+            "data far from zero",
+            _far_from_zero,
+            advice="Squares near 1e16 cancel to rounding error. Take differences before "
+            "you square.",
+        ),
+    ],
+    compare=pk.Close(rtol=1e-5, atol=1e-9),
+    hints=[
+        "Multiply the prior by the likelihood. The power of `tau` gives the new shape; everything "
+        "else is in the exponent.",
+        "Split `sum((x - mu)**2)` into `sum((x - xbar)**2) + n * (xbar - mu)**2`. Then complete "
+        "the square in `mu` in `kappa * (mu - mean)**2 + n * (mu - xbar)**2`.",
+        "Completing the square leaves `kappa * n / (kappa + n) * (xbar - mean)**2`. It has no "
+        "`mu` in it, so half of it joins the rate. Keep these squares of differences as they "
+        "are: multiplied out, they lose every digit when the data lie far from zero.",
+    ],
+    misconceptions=[_ignores_the_surprise, _forgets_the_halves, _subtracts_huge_squares],
+    curve=pk.Curve(
+        "mean", np.linspace(-5, 15, 41), xlabel="prior mean", ylabel="posterior rate", pick=3
+    ),
+)
+def normal_gamma_update(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    r"""The array `data` holds $n \ge 1$ independent draws from a normal distribution whose mean
+    $\mu$ and precision $\tau = 1/\sigma^2$ are both unknown. The Normal-Gamma prior says
+
+    $$\tau \sim \mathrm{Gamma}(\mathrm{shape}, \mathrm{rate}), \qquad
+    \mu \mid \tau \sim N\left(\mathrm{mean}, \frac{1}{\kappa\tau}\right),$$
+
+    where the Gamma density is proportional to
+    $\tau^{\mathrm{shape} - 1}e^{-\mathrm{rate}\cdot\tau}$, the normal's second argument is its
+    variance, and $\kappa$ is `kappa`. The posterior has the same form. Derive its four parameters,
+    and return them as `(mean, kappa, shape, rate)`.
+
+    *Edge case.* The data and `mean` may all lie near $10^8$ and differ only in their last digits.
+    """
+    n, xbar = len(data), data.mean()
+    scatter = np.sum((data - xbar) ** 2)  # centred first, so that nothing huge cancels
+    surprise = kappa * n / (kappa + n) * (xbar - mean) ** 2
+    new_mean = (kappa * mean + n * xbar) / (kappa + n)
+    return new_mean, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2

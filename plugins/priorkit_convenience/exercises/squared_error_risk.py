@@ -1,0 +1,99 @@
+"""The exercise "What shrinking costs"."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import integrate, special
+
+import priorkit as pk
+
+
+def _smooth_rules(rng: Generator) -> Iterator[pk.Inputs]:
+    slope, shift = rng.uniform([0.3, 0.5], [0.8, 2]).round(2)
+    for rule in (
+        f"{slope} * x",
+        f"{slope} * x + {shift}",
+        f"x - 2 * x / ({rng.integers(4, 9)} + x**2)",
+        f"x - {shift} * np.tanh(x / 3)",
+    ):
+        mu, sd = round(rng.uniform(1, 5), 1), round(rng.uniform(1.2, 2), 1)
+        yield {"rule": pk.Formula(f"lambda x: {rule}"), "mu": mu, "sd": sd}
+
+
+def _distant_truths(rng: Generator) -> Iterator[pk.Inputs]:
+    for sign, case in zip((1, -1, 1, -1), _smooth_rules(rng), strict=True):
+        yield {**case, "mu": sign * rng.integers(300, 900)}
+
+
+def _keeps_only_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """That is the loss when `X` lands exactly on `mu`. The risk averages the loss over all the
+    places where `X` might land."""
+    return float((rule(np.array(mu)) - mu) ** 2)
+
+
+def _keeps_only_the_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """That is the rule's variance, its scatter about its own mean. The error is measured from
+    `mu`, so the bias counts too, and bias is what shrinking costs."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - weights @ estimates) ** 2)
+
+
+def _measures_from_the_data(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """You measure how far the rule moves the observation. The loss is its distance from the
+    true `mu`."""
+    z = np.linspace(-9, 9, 181)
+    return float(special.softmax(-(z**2) / 2) @ (rule(mu + sd * z) - (mu + sd * z)) ** 2)
+
+
+def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your integral misses the place where `X` lands. Over the whole real line, `quad` looks
+    mostly near 0 and never finds a narrow peak far away. Centre the range on `mu`."""
+
+    def weighted_loss(x: pk.Array) -> float:
+        return float((rule(x) - mu) ** 2 * math.exp(-(((x - mu) / sd) ** 2) / 2))
+
+    total = integrate.quad(weighted_loss, -np.inf, np.inf, epsrel=1e-4, full_output=True)[0]
+    return float(total / (sd * math.sqrt(2 * math.pi)))
+
+
+@pk.exercise(
+    title="What shrinking costs",
+    points=4,
+    example={"rule": pk.Formula("lambda x: x / 2"), "mu": 2, "sd": 1},
+    cases=[
+        pk.Cases("a truth near zero", _smooth_rules, share=4),
+        pk.Cases("a truth far away", _distant_truths),
+    ],
+    compare=pk.Close(rtol=0.01),
+    hints=[
+        "`mu` is fixed and `X` is random, so the integral is over `x`. There is no prior in it.",
+        "Put `x = mu + sd * z`. The risk is then the average of `(rule(x) - mu)**2` over a "
+        "standard normal `z`, and `z` between -9 and 9 is plenty.",
+    ],
+    misconceptions=[
+        _keeps_only_the_bias,
+        _keeps_only_the_variance,
+        _measures_from_the_data,
+        _looks_near_zero,
+    ],
+    curve=pk.Curve("mu", np.linspace(-4, 4, 17), xlabel="true mean", ylabel="risk of x / 2"),
+)
+def squared_error_risk(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    r"""Whatever prior an estimator came from, it can be judged without one. Let $X$ be one normal
+    observation with mean $\mu$ = `mu` and standard deviation `sd`. The smooth function `rule`
+    turns it into an estimate $\delta(X)$, and works on numbers and on arrays. Return the risk
+
+    $$R(\mu) = E\left[(\delta(X) - \mu)^2\right],$$
+
+    one number, where $\mu$ is held fixed. Integrate numerically. A simulation would need about a
+    million draws to be sure of meeting the tolerance.
+
+    *Edge case.* $\mu$ may be hundreds of standard deviations from zero.
+    """
+    z = np.linspace(-9, 9, 181)
+    weights = np.exp(-(z**2) / 2)
+    losses = (rule(mu + sd * z) - mu) ** 2
+    return float(np.sum(losses * weights) / np.sum(weights))

@@ -1,0 +1,119 @@
+"""The exercise "The likelihood of a prior"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+import priorkit as pk
+
+
+def _groups(rng: Generator, fewest: int, most: int) -> Iterator[pk.Inputs]:
+    for size in (2, 3, 5, 8):
+        trials = rng.integers(fewest, most, size)
+        yield {
+            "successes": np.round(trials * rng.uniform(0.25, 0.7, size)).astype(int),
+            "trials": trials,
+            "alpha": round(rng.uniform(2.5, 9), 1),
+            "beta": round(rng.uniform(2.5, 9), 1),
+        }
+
+
+def _small_groups(rng: Generator) -> Iterator[pk.Inputs]:
+    return _groups(rng, 6, 40)
+
+
+def _large_groups(rng: Generator) -> Iterator[pk.Inputs]:
+    return _groups(rng, 3_000, 20_000)
+
+
+def _no_coefficient(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """That is the probability of one particular order of successes and failures. It would do for
+    fitting, but the probability of the counts includes the binomial coefficients."""
+    updated = special.betaln(alpha + successes, beta + trials - successes)
+    return float(np.sum(updated - special.betaln(alpha, beta)))
+
+
+def _prior_not_normalised(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """The prior's normalising constant is missing. It depends on `alpha` and `beta`, so here it
+    cannot be dropped, and every group brings its own copy of it."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    return float(np.sum(ways + special.betaln(alpha + successes, beta + failures)))
+
+
+def _normalised_once(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """You divide by the prior's normalising constant once. Each group has its own theta, and so
+    its own integral and its own copy of that constant."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    updated = special.betaln(alpha + successes, beta + failures)
+    return float(np.sum(ways + updated) - special.betaln(alpha, beta))
+
+
+def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """You have set every theta to the prior mean, which leaves no room for the groups to differ.
+    Average the binomial probability over the prior instead."""
+    failures, mean = trials - successes, alpha / (alpha + beta)
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    return float(np.sum(ways + successes * np.log(mean) + failures * np.log1p(-mean)))
+
+
+def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """The formula is right, but with thousands of trials one factor overflows and another
+    underflows before you take the log. Compute the log of each factor directly, and add."""
+    updated = special.beta(alpha + successes, beta + trials - successes)
+    chances = special.comb(trials, successes) * updated / special.beta(alpha, beta)
+    return float(np.sum(np.log(chances)))
+
+
+@pk.exercise(
+    title="The likelihood of a prior",
+    points=4,
+    example={"successes": np.array([3, 9]), "trials": np.array([10, 12]), "alpha": 2, "beta": 3},
+    cases=[
+        pk.Cases("small groups", _small_groups, share=3),
+        pk.Cases("thousands of trials", _large_groups),
+    ],
+    hints=[
+        "For one group, multiply the binomial probability by the Beta density and integrate over "
+        "theta. The integrand is another Beta density without its constant.",
+        "The integral of t**(a - 1) * (1 - t)**(b - 1) over (0, 1) is B(a, b). The groups are "
+        "independent, so their logs add.",
+        "`special.betaln` and `special.gammaln` give the logs directly, and log n! is "
+        "`special.gammaln(n + 1)`.",
+    ],
+    misconceptions=[
+        _no_coefficient,
+        _prior_not_normalised,
+        _normalised_once,
+        _plugs_in_the_mean,
+        _takes_the_log_last,
+    ],
+    curve=pk.Curve("alpha", np.linspace(0.5, 12, 24), "alpha", "log marginal likelihood"),
+)
+def beta_binomial_log_marginal(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    r"""Group $i$ has its own $\theta_i \sim \mathrm{Beta}(\alpha, \beta)$ and then
+    $X_i \sim \mathrm{Binomial}(n_i, \theta_i)$, independently of the other groups. With the
+    $\theta_i$ integrated out, the probability of the counts is a likelihood for the prior itself.
+
+    `successes` ($x_i$) and `trials` ($n_i$) are integer numpy arrays with one entry per group;
+    `alpha` and `beta` are positive numbers. Return one number, the natural logarithm
+    $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$, with every constant included.
+
+    *Edge case:* a group may have 20,000 trials, where factorials overflow and Beta functions
+    underflow.
+    """
+    failures = trials - successes
+    log_ways = (
+        special.gammaln(trials + 1) - special.gammaln(successes + 1) - special.gammaln(failures + 1)
+    )
+    log_integral = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float(np.sum(log_ways + log_integral))

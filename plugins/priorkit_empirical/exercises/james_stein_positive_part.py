@@ -1,0 +1,85 @@
+"""The exercise "James and Stein"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import priorkit as pk
+
+
+def _vectors(rng: Generator, low: float, high: float) -> Iterator[pk.Inputs]:
+    """Vectors whose squared length is between `low` and `high` times (d - 2) sd^2."""
+    for d, sd in [(3, 1.0), (4, 2.0), (6, 0.5), (9, round(rng.uniform(1.5, 4), 1))]:
+        x = rng.normal(size=d)
+        length = sd * np.sqrt((d - 2) * rng.uniform(low, high))
+        yield {"x": np.round(x * length / np.linalg.norm(x), 2), "sd": sd}
+
+
+def _far_from_zero(rng: Generator) -> Iterator[pk.Inputs]:
+    return _vectors(rng, 3.5, 12)
+
+
+def _near_zero(rng: Generator) -> Iterator[pk.Inputs]:
+    yield from _vectors(rng, 0.2, 0.8)
+    yield next(_vectors(rng, 1.3, 2.5))
+
+
+def _maximum_likelihood(x: pk.Array, sd: float) -> pk.Array:
+    """That plugs in the maximum-likelihood estimate of zeta, which shrinks too hard. The mean of
+    1 / chi-squared is not 1 over the mean of chi-squared."""
+    return max(0.0, 1 - len(x) * sd**2 / float(np.sum(x**2))) * x
+
+
+def _assumes_unit_noise(x: pk.Array, sd: float) -> pk.Array:
+    """That is right only when `sd` is 1. The fraction removed has no units, so the squared length
+    must be measured against the noise variance."""
+    return max(0.0, 1 - (len(x) - 2) / float(np.sum(x**2))) * x
+
+
+def _sd_for_variance(x: pk.Array, sd: float) -> pk.Array:
+    """You compare the squared length with `sd`, but it is in squared units: it needs the
+    variance."""
+    return max(0.0, 1 - (len(x) - 2) * sd / float(np.sum(x**2))) * x
+
+
+def _overshoots_zero(x: pk.Array, sd: float) -> pk.Array:
+    """Near the origin your estimate of zeta exceeds 1, and every sign flips. Shrinking should stop
+    at zero."""
+    return (1 - (len(x) - 2) * sd**2 / float(np.sum(x**2))) * x
+
+
+@pk.exercise(
+    title="James and Stein",
+    points=3,
+    example={"x": np.array([4.0, -2.0, 6.0, 2.0, -2.0]), "sd": 2.0},
+    cases=[
+        pk.Cases("far from the origin", _far_from_zero, share=3),
+        pk.Cases("near the origin", _near_zero),
+    ],
+    hints=[
+        "Marginally each X_i is normal with variance sd**2 / zeta. Which multiple of the squared "
+        "length of X is chi-squared?",
+        "zeta * sum(x**2) / sd**2 is chi-squared with d degrees of freedom. Take the mean of its "
+        "reciprocal, and rearrange until zeta stands alone.",
+    ],
+    misconceptions=[_maximum_likelihood, _assumes_unit_noise, _sd_for_variance, _overshoots_zero],
+    curve=pk.Curve("sd", np.linspace(0.2, 7, 35), "noise sd", "estimate of the first mean", pick=0),
+)
+def james_stein_positive_part(x: pk.Array, sd: float) -> pk.Array:
+    r"""Suppose $\theta_i \sim N(0, \tau^2)$ and $X_i \sim N(\theta_i, \sigma^2)$, independently
+    for $i = 1, \dots, d$. The Bayes estimate of $\theta_i$ is $(1 - \zeta) X_i$, where
+    $\zeta = \sigma^2 / (\sigma^2 + \tau^2)$. You know $\sigma$ but not $\tau$.
+
+    Find the constant $c$ that makes $\hat\zeta = c / \|X\|^2$ unbiased for $\zeta$ under the
+    marginal distribution of $X$. You may use $E[1/\chi^2_d] = 1/(d - 2)$.
+
+    `x` is a numpy array of $d \ge 3$ observations, not all zero, and `sd` is $\sigma$. Return
+    the array $(1 - \hat\zeta)\,x$.
+
+    *Edge case:* $\zeta$ is at most 1, so use 1 whenever $\hat\zeta$ is larger.
+    """
+    zeta = (len(x) - 2) * sd**2 / float(np.sum(x**2))
+    return (1 - min(zeta, 1)) * x

@@ -1,0 +1,110 @@
+"""The exercise "Does shrinking pay?"."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import priorkit as pk
+
+_Estimator = Callable[[pk.Array], pk.Array]
+
+
+_POSITIVE_PART = "lambda x: x * np.maximum(0, 1 - {} / np.sum(x**2, axis=-1, keepdims=True))"
+
+
+def _rules(rng: Generator) -> Iterator[pk.Inputs]:
+    rules = [
+        (3, 0.7, f"lambda x: {rng.uniform(0.45, 0.6):.2f} * x"),
+        (5, 2.5, f"lambda x: np.sign(x) * np.maximum(np.abs(x) - {rng.uniform(1, 1.3):.1f}, 0)"),
+        (7, 1.0, _POSITIVE_PART.format(5)),
+    ]
+    for d, size, rule in rules:
+        theta = size * rng.uniform(0.8, 1.2, d) * rng.choice([-1, 1], d)
+        yield {
+            "estimator": pk.Formula(rule),
+            "theta": np.round(theta, 1),
+            "draws": 8_000,
+            "rng": pk.Rng(int(rng.integers(1000))),
+        }
+
+
+def _averages_the_coordinates(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is the error per coordinate. The loss adds the squared errors over the d coordinates;
+    only the draws are averaged."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.mean((estimator(x) - theta) ** 2))
+
+
+def _distance_not_squared(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is about the size of the distance to theta. The loss is the squared distance, with no
+    square root."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)))
+
+
+def _squares_the_average(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """Your risk is a little too small, as happens if you average the distances and then square.
+    Square each draw's distance first."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)) ** 2)
+
+
+def _noise_without_signal(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """Your simulated data are centred at zero, so they know nothing of `theta`. Each X must be
+    drawn around the true means."""
+    x = rng.standard_normal((draws, len(theta)))
+    return float(np.sum((estimator(x) - theta) ** 2) / draws)
+
+
+@pk.exercise(
+    title="Does shrinking pay?",
+    points=4,
+    example={
+        "estimator": pk.Formula("lambda x: 0.5 * x"),
+        "theta": np.array([1.0, -1.0, 2.0]),
+        "draws": 8_000,
+        "rng": pk.Rng(0),
+    },
+    cases=[pk.Cases("three shrinkage rules", _rules)],
+    hints=[
+        "Risk is a frequentist average: `theta` stays fixed and only the data are drawn again.",
+        "Draw an array of shape (draws, d) around `theta` and pass it to `estimator` once. Then "
+        "sum along one axis and average along the other.",
+    ],
+    misconceptions=[
+        _averages_the_coordinates,
+        _distance_not_squared,
+        _squares_the_average,
+        _noise_without_signal,
+    ],
+    compare=pk.Close(rtol=0.06),
+)
+def simulate_shrinkage_risk(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    r"""One observation $X \sim N_d(\theta, I)$ has $d$ independent coordinates of variance 1. The
+    *risk* of a rule $\delta$ at $\theta$ is $E\,\|\delta(X) - \theta\|^2$; for $\delta(X) = X$
+    it is $d$.
+
+    `estimator` is $\delta$. It takes an array of shape `(d,)`, or of shape `(m, d)` with one
+    observation in each row, and returns estimates of the same shape. `theta` is a numpy array
+    of the $d$ true means.
+
+    Return one number: the risk, estimated from `draws` simulated observations made with the numpy
+    generator `rng`. Your number will differ a little from the example's if you draw in another
+    order.
+    """
+    x = theta + rng.standard_normal((draws, len(theta)))
+    losses = np.sum((estimator(x) - theta) ** 2, axis=1)
+    return float(np.mean(losses))

@@ -1,0 +1,98 @@
+"""The exercise "A proper posterior from an improper prior"."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+import priorkit as pk
+
+
+def _readings(rng: Generator, size: int) -> pk.Inputs:
+    sd = round(rng.uniform(1.5, 6), 1)
+    x = rng.normal(rng.uniform(20, 60), sd, size).round(1)
+    return {"x": x, "sd": sd, "mass": rng.choice([0.5, 0.8, 0.9, 0.99])}
+
+
+def _samples(rng: Generator) -> Iterator[pk.Inputs]:
+    for size in (3, 5, 8, 20):
+        yield _readings(rng, size)
+
+
+def _single_readings(rng: Generator) -> Iterator[pk.Inputs]:
+    for _ in range(3):
+        yield _readings(rng, 1)
+
+
+def _covers_one_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """Your interval is as wide for many readings as for one. `sd` is the spread of a single
+    reading; the posterior for their common mean narrows as readings are added."""
+    reach = special.ndtri((1 + mass) / 2) * sd
+    return x.mean() - reach, x.mean() + reach
+
+
+def _divides_the_sd_by_n(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """Your interval narrows too fast. It is the variance that is divided by the number of
+    readings, not the standard deviation."""
+    reach = special.ndtri((1 + mass) / 2) * sd / len(x)
+    return x.mean() - reach, x.mean() + reach
+
+
+def _leaves_out_too_much(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You left `1 - mass` in each tail. The two tails have to share it."""
+    reach = special.ndtri(mass) * sd / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _estimates_the_sd(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You estimated the spread from the readings. Here it is known, and given as `sd`."""
+    spread = x.std(ddof=1) if len(x) > 1 else sd
+    reach = special.ndtri((1 + mass) / 2) * spread / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """That is the 95% interval, whatever `mass` asks for. Get the multiplier from the normal
+    quantile function."""
+    reach = 1.96 * sd / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+@pk.exercise(
+    title="A proper posterior from an improper prior",
+    points=2,
+    example={"x": np.array([9.0, 10.5, 12.0, 8.5]), "sd": 2.0, "mass": 0.9},
+    cases=[
+        pk.Cases("several readings", _samples, share=4),
+        pk.Cases("a single reading", _single_readings),
+    ],
+    hints=[
+        "Under a flat prior the posterior is the likelihood, rescaled. Write the likelihood as a "
+        "function of mu and complete the square.",
+        "The posterior is normal and centred on the sample mean. `stats.norm.ppf` gives its "
+        "quantiles once you have its standard deviation.",
+    ],
+    misconceptions=[
+        _covers_one_reading,
+        _divides_the_sd_by_n,
+        _leaves_out_too_much,
+        _estimates_the_sd,
+        _always_95_percent,
+    ],
+    compare=pk.Close(rtol=1e-5),
+    curve=pk.Curve("mass", np.linspace(0.05, 0.99, 48), "mass", "upper end", pick=1),
+)
+def flat_normal_interval(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    r"""The array `x` holds independent readings from $N(\mu, \sigma^2)$, and the standard
+    deviation $\sigma$ = `sd` is known. The prior for $\mu$ is flat on the whole real line.
+
+    Return `(low, high)`, the interval that holds $\mu$ with posterior probability `mass` (between 0
+    and 1) and leaves equal probability on either side.
+
+    *Edge case.* `x` may hold a single reading.
+    """
+    # The posterior is N(mean of x, sd^2 / n).
+    reach = special.ndtri((1 + mass) / 2) * sd / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach

@@ -1,0 +1,85 @@
+"""The exercise "How short is a thresholded vector?"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import priorkit as pk
+
+
+def _observations(rng: Generator) -> Iterator[pk.Inputs]:
+    for d in (3, 4, 6, 12):
+        threshold = round(rng.uniform(1.2, 2.4), 1)
+        x = rng.uniform(-0.9, 0.9, d)
+        x[:2] = rng.uniform([3, -6], [6, -3])
+        yield {"x": rng.permutation(x).round(1), "threshold": threshold}
+
+
+def _all_or_nothing(rng: Generator) -> Iterator[pk.Inputs]:
+    yield {"x": rng.uniform(-3, 3, 4).round(1), "threshold": 0.0}
+    for d in (1, 5):
+        yield {"x": rng.uniform(-2, 2, d).round(1), "threshold": round(rng.uniform(2.1, 5), 1)}
+
+
+def _counts_the_coordinates(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound has the cross term `2 * d * threshold`, and with that it is not even a bound.
+    Expand one square: its cross term depends on the size of that coordinate."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, float(x @ x) - 2 * len(x) * threshold + len(x) * threshold**2
+
+
+def _loses_the_negative_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """You move every entry down, so the negative ones move away from 0. Thresholding acts on
+    each entry's absolute value."""
+    return np.sum(np.maximum(x - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
+
+
+def _bounds_the_signed_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your squared length is right, but your bound has lost the absolute value. Drop only the
+    positive part: an entry and its negative must give the same term."""
+    return np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
+
+
+def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """That is hard thresholding, which keeps an entry or kills it. The soft rule also pulls the
+    survivors towards 0."""
+    return np.sum(x[np.abs(x) > threshold] ** 2), np.sum((np.abs(x) - threshold) ** 2)
+
+
+@pk.exercise(
+    title="How short is a thresholded vector?",
+    points=2,
+    example={"x": np.array([0.2, -0.1, 0.3, 1.5]), "threshold": 1.0},
+    cases=[
+        pk.Cases("sparse observations", _observations, share=3),
+        pk.Cases("nothing removed, or everything", _all_or_nothing),
+    ],
+    hints=[
+        "The sign does not affect a square, so work with `np.abs(x)`. `np.maximum(..., 0)` takes "
+        "the positive part of every entry.",
+        "Without the positive part, each term is (|x_i| - threshold)^2. Entries below the "
+        "threshold now count too, which is why the bound is the larger number.",
+    ],
+    misconceptions=[
+        _counts_the_coordinates,
+        _loses_the_negative_entries,
+        _bounds_the_signed_entries,
+        _keeps_large_entries_whole,
+    ],
+    compare=pk.Close(atol=1e-9),
+    curve=pk.Curve("threshold", np.linspace(0, 2, 41), "threshold λ", "bound", pick=1),
+)
+def soft_threshold_bound(x: pk.Array, threshold: float) -> tuple[float, float]:
+    r"""Soft thresholding at $\lambda$ = `threshold` turns the array `x`, of length $d$, into the
+    estimate $\hat\mu_i = \operatorname{sign}(x_i)\,(|x_i| - \lambda)_+$, where $u_+ = \max(u, 0)$.
+
+    Since $(u_+)^2 \le u^2$, dropping the positive part from every term of
+    $\|\hat\mu\|^2 = \sum_i \hat\mu_i^2$ gives an upper bound, which is a quadratic in $\lambda$.
+    Return `(squared_length, bound)`: the value of $\|\hat\mu\|^2$, and the value of that bound.
+
+    *Edge cases.* `threshold` may be 0, or larger than every $|x_i|$.
+    """
+    squared_length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    bound = np.sum(x**2) - 2 * threshold * np.sum(np.abs(x)) + len(x) * threshold**2
+    return squared_length, bound

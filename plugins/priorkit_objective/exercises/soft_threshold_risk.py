@@ -1,0 +1,108 @@
+"""The exercise "A risk simulation"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+import priorkit as pk
+
+
+def _simulation(rng: Generator, mu: pk.Array, threshold: float) -> pk.Inputs:
+    seed = pk.Rng(int(rng.integers(1000)))
+    return {"mu": mu, "threshold": round(threshold, 2), "draws": 2500, "rng": seed}
+
+
+def _sparse_means(rng: Generator) -> Iterator[pk.Inputs]:
+    for d, signals, threshold in [(16, 2, 0.7), (20, 2, 1.0), (14, 6, 2.0)]:
+        mu = np.zeros(d)
+        mu[:signals] = rng.integers(4, 9, signals) * (-1) ** np.arange(signals)
+        yield _simulation(rng, mu, threshold + rng.uniform(-0.1, 0.1))
+
+
+def _extreme_thresholds(rng: Generator) -> Iterator[pk.Inputs]:
+    yield _simulation(rng, rng.integers(-4, 5, rng.integers(8, 13)).astype(float), 0.0)
+    yield _simulation(rng, rng.uniform(3, 9, 3).round(1), 50.0)
+
+
+def _thresholds_hard(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is the risk of hard thresholding, which keeps an entry or kills it. The soft rule
+    also pulls the survivors towards 0."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum((x * (np.abs(x) > threshold) - mu) ** 2) / draws)
+
+
+def _overshoots_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """Your rule pushes small entries through 0 and out the other side. The positive part is
+    there to stop them at 0."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum((x - threshold * np.sign(x) - mu) ** 2) / draws)
+
+
+def _averages_over_coordinates(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is the risk per coordinate. Add the squared errors within each simulated data set,
+    and average only across data sets."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.mean((x - np.clip(x, -threshold, threshold) - mu) ** 2))
+
+
+def _measures_from_the_data(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is how far the rule moves the data. The loss is the estimate's distance from the
+    truth, `mu`."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum(np.minimum(np.abs(x), threshold) ** 2) / draws)
+
+
+def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """Your estimates are never negative, so every negative mean is missed badly. Shrink the
+    absolute value, then give each entry its sign back."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum((np.maximum(np.abs(x) - threshold, 0) - mu) ** 2) / draws)
+
+
+@pk.exercise(
+    title="A risk simulation",
+    points=5,
+    example={
+        "mu": np.array([5.0, -4.0, 0, 0, 0, 0, 0, 0, 0, 0]),
+        "threshold": 1.0,
+        "draws": 2500,
+        "rng": pk.Rng(0),
+    },
+    cases=[
+        pk.Cases("sparse means", _sparse_means, share=4),
+        pk.Cases("no threshold, or a huge one", _extreme_thresholds),
+    ],
+    hints=[
+        "Risk is an average over data sets, with mu held fixed. Draw them all at once, as an "
+        "array with `draws` rows and one column for each coordinate.",
+        "Apply the rule to the whole array with `np.sign`, `np.abs` and `np.maximum`. Each row "
+        "then gives one loss. With `threshold = 0` the answer should be close to `len(mu)`.",
+    ],
+    misconceptions=[
+        _thresholds_hard,
+        _overshoots_zero,
+        _averages_over_coordinates,
+        _measures_from_the_data,
+        _loses_the_sign,
+    ],
+    compare=pk.Close(rtol=0.08),
+    curve=pk.Curve("threshold", np.linspace(0, 3, 13), "threshold λ", "risk"),
+)
+def soft_threshold_risk(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    r"""Let $X \sim N_d(\mu, I)$, where $\mu$ is the array `mu`. The flat prior's posterior mean is
+    $X$ itself, with risk $d$. When most of $\mu$ is zero, soft thresholding can do better:
+
+    $$\hat\mu_i = \operatorname{sign}(X_i)\,\max(|X_i| - \lambda,\ 0),$$
+
+    where $\lambda$ is `threshold`. Estimate its risk,
+    $E_\mu\big[\sum_i (\hat\mu_i - \mu_i)^2\big]$, from `draws` simulated vectors $X$, and return
+    that one number. Take your random numbers from `rng`, a `numpy.random.Generator`, in any order:
+    the check allows for simulation error.
+
+    *Edge cases.* `threshold` may be 0, or so large that nothing survives.
+    """
+    x = mu + rng.standard_normal((draws, len(mu)))  # one data set in each row
+    estimates = np.sign(x) * np.maximum(np.abs(x) - threshold, 0)
+    losses = np.sum((estimates - mu) ** 2, axis=1)
+    return float(losses.mean())
