@@ -1,6 +1,8 @@
 """Read and write a course's own files. A write is whole or not at all."""
 
 import json
+import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,14 @@ def write_text(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def copy_into(folder: Path, named: Mapping[str, Path]) -> None:
+    """`named` gives each file's name within `folder`."""
+    for name, path in named.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).unlink(missing_ok=True)
+        shutil.copyfile(path, folder / name)
 
 
 def write_notebook(path: Path, notebook: NotebookNode) -> None:

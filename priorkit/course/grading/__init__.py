@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from priorkit.course.grading.summary import Summary
     from priorkit.course.layout import Course
 
-__all__ = ["confinement_fault", "grade_assignment"]
+__all__ = ["confinement_fault", "grade_assignment", "refresh_feedback"]
 
 
 def grade_assignment(
@@ -43,3 +43,12 @@ def grade_assignment(
         from priorkit.course.grading.run import Run  # slow to import, so the launcher goes first
 
         return Run(course, name, launcher, confined).grade(students, jobs, force, progress)
+
+
+def refresh_feedback(
+    course: "Course", assignment: str, students: Sequence[str] | None = None, force: bool = False
+) -> str:
+    """Bring late penalties and feedback pages up to date, running no code. Says what was done."""
+    from priorkit.course.grading.refresh import refresh
+
+    return refresh(course, assignment, students, force)

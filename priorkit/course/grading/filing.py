@@ -7,22 +7,19 @@ import datetime as dt
 import hashlib
 import json
 import mimetypes
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
 from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc, rmtree
 
 from priorkit.course import files, records
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.feedback import Feedback
 from priorkit.course.grading.ledger import Entry, Ledger
 from priorkit.course.grading.one import Graded
+from priorkit.course.grading.pages import Pages
 from priorkit.course.grading.submission import EXCHANGE_FILES
-from priorkit.course.layout import Course, Step
+from priorkit.course.layout import Course
 from priorkit.course.records import Record
 
 # Formgrader serves the files in autograded/, and a browser would run a student's from these.
@@ -33,12 +30,8 @@ _EARLIER_WORK = "Marks given by hand were for an earlier version of this submiss
 class Filing:
     def __init__(self, course: Course, assignment: Assignment, ledger: Ledger) -> None:
         self._course, self._assignment, self._ledger = course, assignment, ledger
-        self._feedback = Feedback(course)
+        self._pages = Pages(course, assignment.name)
         self._autograde = Autograde(course.directory, config=course.config)
-        prose = "".join(
-            slot.source for p in assignment.papers for slot in p.slots if slot.kind != "code"
-        )
-        self._illustrations = {n: path for n, path in assignment.support.items() if n in prose}
 
     def file(self, student: str, digest: str, graded: Graded) -> tuple[Record, Entry]:
         """`digest` is the submission's, from before it was graded."""
@@ -55,7 +48,7 @@ class Filing:
         entry = self._ledger.record(student, graded.notebooks, timestamp, new_work)
         if new_work and entry.marked_by_hand:
             graded.attention.append(_EARLIER_WORK)
-        self._write_feedback(student, {n: e.notebook for n, e in graded.notebooks.items()}, entry)
+        self._pages.write(student, {n: e.notebook for n, e in graded.notebooks.items()}, entry)
         record = Record(
             student,
             digest,
@@ -64,7 +57,7 @@ class Filing:
             reports=tuple(report for each in graded.notebooks.values() for report in each.reports),
             repairs=tuple(graded.repairs),
             attention=tuple(graded.attention),
-            feedback=self._feedback_digest(student, entry),
+            feedback=self._pages.digest(student, entry),
         )
         records.write_record(course, name, record)
         return record, entry
@@ -80,28 +73,13 @@ class Filing:
 
     def refresh(self, record: Record, entry: Entry) -> Record:
         """Bring feedback up to date with manual marks, comments, due dates and extensions."""
-        student = record.student
-        self._ledger.save(student, entry)
-        if record.feedback == self._feedback_digest(student, entry):
-            return record
-        notebooks = {
-            name: nbformat.from_dict(json.loads(path.read_bytes()))
-            for name, path in self._existing("autograded", student, ".ipynb").items()
-        }
-        self._write_feedback(student, notebooks, entry)
+        self._ledger.save(record.student, entry)
         grades = [grade for sheet in entry.sheets.values() for grade in sheet.grades.values()]
         unseen = any(g["needs_manual_grade"] and g["manual_score"] is not None for g in grades)
-        attention = tuple(each for each in record.attention if unseen or each != _EARLIER_WORK)
-        record = replace(
-            record, feedback=self._feedback_digest(student, entry), attention=attention
-        )
-        records.write_record(self._course, self._assignment.name, record)
-        return record
-
-    def _existing(self, step: Step, student: str, suffix: str) -> dict[str, Path]:
-        folder = self._course.folder(step, self._assignment.name, student)
-        paths = {paper.name: folder / f"{paper.name}{suffix}" for paper in self._assignment.papers}
-        return {name: path for name, path in paths.items() if path.exists()}
+        if _EARLIER_WORK in record.attention and not unseen:
+            attention = tuple(each for each in record.attention if each != _EARLIER_WORK)
+            return self._pages.refresh(replace(record, attention=attention), entry, force=True)
+        return self._pages.refresh(record, entry)
 
     def _fingerprint(self, student: str, digest: str, entry: Entry) -> str:
         """It covers what was written too, which `nbgrader autograde` may since have replaced."""
@@ -109,24 +87,9 @@ class Filing:
         total = hashlib.sha256(
             f"{self._assignment.digest} {digest} {sorted(map(str, scores))}".encode()
         )
-        for path in self._existing("autograded", student, ".ipynb").values():
+        for path in self._pages.existing("autograded", student, entry).values():
             total.update(path.read_bytes())
         return total.hexdigest()
-
-    def _feedback_digest(self, student: str, entry: Entry) -> str:
-        shown = [
-            (
-                sheet.penalty,
-                {label: (sheet.score_of(label), sheet.awaits(label)) for label in sheet.grades},
-                {label: sheet.comment_on(label) for label in sheet.comments},
-                sorted(
-                    label for label, grade in sheet.grades.items() if grade["needs_manual_grade"]
-                ),
-            )
-            for _, sheet in sorted(entry.sheets.items())
-        ]
-        pages = list(self._existing("feedback", student, ".html"))
-        return hashlib.sha256(json.dumps([shown, pages], sort_keys=True).encode()).hexdigest()
 
     def _submitted(self, student: str, name: str) -> Path | None:
         path = self._course.folder("submitted", self._assignment.name, student) / name
@@ -152,7 +115,7 @@ class Filing:
             for name, path in graded.files.items()
             if not _is_active(path) or path == self._assignment.support.get(name)
         }
-        _copy(copies | self._exchange_files(student), folder)
+        files.copy_into(folder, copies | self._exchange_files(student))
         for name, result in graded.notebooks.items():
             files.write_text(folder / f"{name}.ipynb", json.dumps(result.notebook))
         self._autograde.set_permissions(self._assignment.name, student)
@@ -160,33 +123,7 @@ class Filing:
     def _exchange_files(self, student: str) -> dict[str, Path]:
         return {name: path for name in EXCHANGE_FILES if (path := self._submitted(student, name))}
 
-    def _write_feedback(
-        self, student: str, notebooks: dict[str, NotebookNode], entry: Entry
-    ) -> None:
-        if not notebooks:
-            return
-        assignment = self._assignment.name
-        folder = self._course.folder("feedback", assignment, student)
-        for name, notebook in notebooks.items():
-            page = self._feedback.page(student, assignment, name, notebook, entry.sheets[name])
-            files.write_text(folder / f"{name}.html", page)
-        exchange = self._exchange_files(student)
-        _copy(self._illustrations | exchange, folder)
-        # `nbgrader release_feedback` stops at the first student without these two.
-        secret = hashlib.sha256(f"{self._assignment.seed} {assignment} {student}".encode())
-        for name, text in zip(EXCHANGE_FILES, ("", secret.hexdigest()), strict=True):
-            if name not in exchange:
-                files.write_text(folder / name, text)
-        self._feedback.converter.set_permissions(assignment, student)
-
 
 def _is_active(path: Path) -> bool:
     """By the same table as the server's, since any kind of XML can hold a script."""
     return (mimetypes.guess_type(path)[0] or "").endswith(_ACTIVE_TYPES)
-
-
-def _copy(named: dict[str, Path], folder: Path) -> None:
-    for name, path in named.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).unlink(missing_ok=True)
-        shutil.copyfile(path, folder / name)

@@ -5,17 +5,16 @@ grades. So this works with the columns of the same classes, by their indexes.
 """
 
 import datetime as dt
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import bindparam, insert, select, update
-from traitlets.config import Config
 
 from priorkit.course.grading.autograded import Autograded
+from priorkit.course.layout import Course
+from priorkit.course.lms.lateness import LatePolicy
 
 Row = dict[str, Any]
 
@@ -125,7 +124,7 @@ class _Table:
 class Ledger:
     """One assignment's part of an open gradebook."""
 
-    def __init__(self, gradebook: api.Gradebook, name: str, config: Config) -> None:
+    def __init__(self, gradebook: api.Gradebook, name: str, course: Course) -> None:
         self._db = gradebook.db
         assignment = gradebook.find_assignment(name)
         self._id, self._due = assignment.id, assignment.duedate
@@ -140,8 +139,7 @@ class Ledger:
                 {cell.name: float(cell.max_score) for cell in graded},
             )
         self._db.commit()
-        self._late = AssignLatePenalties(config=config, log=logging.Logger("late", logging.ERROR))
-        self._late.init_plugin()
+        self._late = LatePolicy(course)
         self._submissions = _Table(
             api.SubmittedAssignment, ("student_id", "assignment_id"), ("timestamp", "extension")
         )
@@ -150,6 +148,12 @@ class Ledger:
         )
         self._grades = _Table(api.Grade, ("cell_id", "notebook_id"), _GRADE)
         self._comments = _Table(api.Comment, ("cell_id", "notebook_id"), _COMMENT)
+
+    def students(self) -> list[str]:
+        """Those for whom the gradebook has a submission."""
+        table = api.SubmittedAssignment.__table__
+        ours = select(table.c.student_id).where(table.c.assignment_id == self._id)
+        return sorted(self._db.scalars(ours))
 
     def read(self, student: str) -> Entry:
         db = self._db
@@ -213,5 +217,4 @@ class Ledger:
         due = self._due + (entry.row["extension"] or dt.timedelta())
         if (seconds := (entry.row["timestamp"] - due).total_seconds()) <= 0:
             return None
-        penalty = self._late.plugin_inst.late_submission_penalty(student, sheet.score, seconds)
-        return None if penalty is None else float(min(max(penalty, 0), sheet.score))
+        return self._late.penalty(student, sheet.score, seconds)

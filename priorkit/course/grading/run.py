@@ -51,7 +51,7 @@ class Run:
                 folders = _submissions(course, name, students)
                 self._misnamed = [each for each in folders if _SURROGATE.search(each)]
                 folders = {each: folders[each] for each in folders if each not in self._misnamed}
-                filing = Filing(course, self._assignment, Ledger(gradebook, name, course.config))
+                filing = Filing(course, self._assignment, Ledger(gradebook, name, course))
                 changed, refreshed = self._sort_out(filing, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)

@@ -1,0 +1,54 @@
+"""Bring late penalties and feedback pages up to date with the gradebook, grading nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from priorkit.course import records
+from priorkit.course.grading.ledger import Ledger
+from priorkit.course.grading.pages import Pages
+from priorkit.course.grading.wording import printable
+from priorkit.course.layout import Course
+from priorkit.course.lists import some
+from priorkit.course.lock import course_lock
+from priorkit.errors import PriorkitError
+
+_WRITTEN, _CURRENT = "written", "already up to date"
+_NAMED = 8
+
+
+def refresh(course: Course, assignment: str, students: Sequence[str] | None, force: bool) -> str:
+    """Says what was done, and who was passed over."""
+    course.require(assignment)
+    outcomes = defaultdict(list)
+    with course_lock(course), course.gradebook() as gradebook:
+        ledger, pages = Ledger(gradebook, assignment, course), Pages(course, assignment)
+        for student in students or ledger.students():
+            outcomes[_refresh_one(course, assignment, ledger, pages, student, force)].append(
+                student
+            )
+    written, current = len(outcomes.pop(_WRITTEN, [])), len(outcomes.pop(_CURRENT, []))
+    lines = [f"{assignment}: feedback {_WRITTEN} for {written}, {_CURRENT} for {current}."]
+    lines += [f"Passed over {some(who, _NAMED)}: {why}" for why, who in outcomes.items()]
+    return "\n".join(map(printable, lines))
+
+
+def _refresh_one(
+    course: Course, assignment: str, ledger: Ledger, pages: Pages, student: str, force: bool
+) -> str:
+    entry, record = ledger.read(student), records.read_record(course, assignment, student)
+    advice = f"Run `priorkit grade {assignment}`."
+    if record and not record.graded:
+        return "No notebook could be read."
+    if record and not record.fingerprint:
+        return f"Grading was interrupted. {advice}"
+    if entry.new or not pages.existing("autograded", student, entry):
+        return f"Not graded. {advice}"
+    ledger.save(student, entry)
+    try:
+        if record:
+            return _CURRENT if pages.refresh(record, entry, force) is record else _WRITTEN
+        before = pages.digest(student, entry)
+        pages.write(student, pages.autograded(student, entry), entry)
+    except PriorkitError as error:
+        return f"{error} {advice}"
+    return _WRITTEN if force or pages.digest(student, entry) != before else _CURRENT

@@ -1,0 +1,87 @@
+"""Feedback is brought up to date without grading anything."""
+
+import shutil
+import sys
+
+import pytest
+
+from priorkit.course.grading import refresh_feedback
+from tests.course.grading.classroom import classroom, forget_plugin
+
+LATE_FILE = """
+from nbgrader.plugins import BasePlugin
+class Two(BasePlugin):
+    def late_submission_penalty(self, student_id, score, total_seconds_late):
+        return 2
+"""
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    with classroom(tmp_path_factory.mktemp("refresh")) as room:
+        room.hand_in("ada", room.worked(why="Because."))
+        room.hand_in("bo", room.worked())
+        room.hand_in("bo", "2027-03-01 14:00:00 UTC", "timestamp.txt")
+        room.hand_in("cy", "not a notebook")
+        room.grade()
+        yield room
+
+
+@pytest.fixture
+def room(graded, tmp_path):
+    return graded.copy(tmp_path / "course")
+
+
+def test_it_writes_what_grade_would_and_needs_no_plugin(room, tmp_path, monkeypatch):
+    with room.course.gradebook() as gradebook:
+        grade = gradebook.find_grade("written-why", "trio", "trio", "ada")
+        grade.manual_score, grade.needs_manual_grade = 2.5, False
+        gradebook.db.commit()
+    twin = room.copy(tmp_path / "twin")
+    twin.grade(force=True)
+    monkeypatch.setattr(sys, "path", [each for each in sys.path if each != str(room.site)])
+    forget_plugin()
+    said = refresh_feedback(room.course, "trio")
+    forget_plugin()
+    assert said.splitlines() == [
+        "trio: feedback written for 1, already up to date for 1.",
+        "Passed over cy: No notebook could be read.",
+    ]
+    assert "14.5" in room.page("ada") and room.page("ada") == twin.page("ada")
+    assert "written for 1," in refresh_feedback(room.course, "trio", ["bo"], force=True)
+    assert "zed: Not graded" in refresh_feedback(room.course, "trio", ["zed"])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda folder: (folder / "trio.html").write_text("<p>Something else"),
+        lambda folder: (folder / "timestamp.txt").unlink(),
+        shutil.rmtree,
+    ],
+    ids=["overwritten", "timestamp deleted", "folder deleted"],
+)
+def test_grade_writes_again_what_something_else_replaced(room, damage):
+    page = room.page("ada")
+    damage(room.folder("feedback", "ada"))
+    summary = room.grade()
+    assert (summary.graded, summary.refreshed) == ((), ("ada",))
+    assert room.page("ada") == page and (room.folder("feedback", "ada") / "timestamp.txt").exists()
+
+
+def test_a_submission_with_no_record_gets_its_page(room):
+    page = room.page("bo")
+    shutil.rmtree(room.root / ".priorkit" / "records")
+    shutil.rmtree(room.root / "feedback")
+    assert "written for 2," in refresh_feedback(room.course, "trio")
+    assert room.page("bo") == page and room.record("bo") is None
+    assert "written for 0," in refresh_feedback(room.course, "trio")
+
+
+def test_a_late_plugin_may_be_a_file_in_the_course(room):
+    (room.root / "two_off.py").write_text(LATE_FILE)
+    room.configure_nbgrader("c.AssignLatePenalties.plugin_class = 'two_off.Two'")
+    with room.course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("trio", duedate="2027-03-01 12:00:00 UTC")
+    room.grade(force=True)
+    assert "Score: 10.0 / 15.0" in room.page("bo")
