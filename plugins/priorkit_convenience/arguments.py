@@ -11,10 +11,7 @@ import priorkit as pk
 
 def number(name: str, value: Any, *, finite: bool = True) -> float:
     """`value` as one float, never NaN."""
-    try:
-        result = float(value)
-    except (TypeError, ValueError):
-        raise pk.BayesError(f"{name} must be one number, not {value!r}") from None
+    result = pk.as_number(name, value)
     if math.isnan(result) or (finite and math.isinf(result)):
         raise pk.BayesError(f"{name} must be a {'finite ' * finite}number, not {result}")
     return result
@@ -46,18 +43,18 @@ def proper_prior(prior: Any, purpose: str) -> pk.Distribution:
         raise pk.BayesError(f"expected a distribution such as pk.Normal(0, sd=1), not {prior!r}")
     if not prior.is_proper:
         raise pk.ImproperError(f"{purpose} needs a proper prior, and {prior!r} is improper")
+    if not isinstance(prior, pk.Joint) and np.ndim(prior.logpdf(0.5)):
+        raise pk.BayesError(f"{prior!r} is an array of priors: pick one by its index")
     return prior
 
 
 def finite_array(name: str, values: Any) -> NDArray[np.float64]:
     """`values` as an array of its own, free of NaN and infinity."""
-    try:
-        array = np.array(values, dtype=float)
-    except (TypeError, ValueError):
-        raise pk.DataError(f"{name} must be numbers") from None
+    array = pk.as_numbers(name, values, error=pk.DataError).copy()
     if not np.isfinite(array).all():
         raise pk.DataError(f"{name} must be finite, but holds {array[~np.isfinite(array)][0]}")
-    return array
+    is_one_column = pk.labels_of(values) is not None and array.shape[1:] == (1,)
+    return array[:, 0] if is_one_column else array
 
 
 def count(name: str, value: Any) -> int:

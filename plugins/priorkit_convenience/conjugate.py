@@ -40,7 +40,7 @@ class NaturalConjugate:
 
     def log_kernel(self, eta: ArrayLike) -> Any:
         """`s . eta - m A(eta)`. A vector `eta` lies along the last axis."""
-        points = np.asarray(eta, dtype=float)
+        points = pk.as_numbers("eta", eta)
         if isinstance(self.s, float):
             return (self.s * points - (self.m and self.m * pk.vectorized(self.A)(points)))[()]
         if points.shape[-1:] != (len(self.s),):

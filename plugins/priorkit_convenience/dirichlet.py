@@ -74,7 +74,7 @@ class DirichletProcess:
 
     def pseudo_counts(self, t: ArrayLike) -> tuple[Any, Any]:
         """How much of the weight is at most `t`, and how much is above."""
-        points = np.asarray(t, dtype=float)
+        points = pk.as_numbers("t", t)
         if np.isnan(points).any():
             raise pk.BayesError("the threshold is NaN")
         below = np.searchsorted(self.data, points, side="right")

@@ -4,12 +4,12 @@ from priorkit_empirical.datasets import batting, eight_schools, simulated_flippe
 from priorkit_empirical.empirical import EmpiricalFit, empirical_bayes
 from priorkit_empirical.families.base import UnidentifiedError
 from priorkit_empirical.hierarchical import HierarchicalFit, hierarchical_bayes
+from priorkit_empirical.robbins_rule import robbins
 from priorkit_empirical.shrinkage import (
     grand_mean_bayes,
     james_stein,
     lindley,
     mean_shrinkage,
-    robbins,
     shrinkage_risk,
     strawderman,
 )

@@ -76,12 +76,13 @@ class EmpiricalFit(Fit):
             f"the log marginal likelihood is {self.log_marginal:.6g}.",
         ]
         if self.status == PARTIAL_POOLING:
+            if np.isfinite(gain):
+                steps.append(f"That is {gain:.3g} higher than if all the groups were the same.")
             steps += [
-                f"That is {gain:.3g} higher than if all the groups were the same.",
                 f"A group's posterior mean is ${groups.mean_text}$. These run from "
                 f"{self.means.min():.4g} to {self.means.max():.4g}.",
             ]
-        steps.append(_MEANING[self.status])
+        steps += [*self._labelled_table(), _MEANING[self.status]]
         return pk.Explanation(self._headline(), steps)
 
     def _headline(self) -> str:
@@ -128,7 +129,8 @@ def empirical_bayes(
         pooled.log_marginal,
         margin,
     )
-    if not found or found[0].height <= pooled.log_marginal + margin:
+    # An exact group makes the likelihood of one point infinite, whatever the other groups say.
+    if not found or found[0].height <= pooled.log_marginal + margin < np.inf:
         _require_precision(margin)
         return _boundary_fit(groups, pooled, pooled)
     log_spread = np.array([found[0].position])

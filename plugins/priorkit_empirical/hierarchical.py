@@ -89,6 +89,7 @@ class HierarchicalFit(Fit):
             f"Given the population, a group's mean is ${groups.mean_text}$. Averaged by quadrature "
             f"over {self._rule[1].size:,} populations, the estimates run from "
             f"{self.means.min():.4g} to {self.means.max():.4g}.",
+            *self._labelled_table(),
             *self._cautions(),
         ]
         return pk.Explanation(self._headline(), steps)

@@ -1,6 +1,7 @@
-"""Classical shrinkage rules for normal means of equal variance, and Robbins' rule for counts.
+"""Classical shrinkage rules for normal means of equal variance.
 
-The normal rules work along the last axis, so each row of a matrix is a data set of its own.
+They work along the last axis, so each row of a matrix is a data set of its own. A pandas Series or
+DataFrame comes back as one, with its labels.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ _RULES = ("james-stein", "positive-part", "strawderman")
 
 def james_stein(
     x: ArrayLike, *, sd: float = 1, centre: float = 0, positive_part: bool = False
-) -> pk.Array:
+) -> pk.Values:
     """Shrink d >= 3 normal means towards a fixed `centre`, by (d - 2) sd^2 / |x - centre|^2.
 
     With `positive_part` the fraction is at most 1, so that no estimate crosses the centre.
@@ -26,22 +27,23 @@ def james_stein(
     """
     values = _observations(x, 3, "James-Stein")
     gaps = values - _number("centre", centre)
-    return _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part)
+    return pk.labelled_like(x, _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part))
 
 
-def lindley(x: ArrayLike, *, sd: float = 1, positive_part: bool = False) -> pk.Array:
+def lindley(x: ArrayLike, *, sd: float = 1, positive_part: bool = False) -> pk.Values:
     """Shrink n >= 4 normal means towards their average, by (n - 3) sd^2 / sum((x - average)^2).
 
     >>> lindley([1, 2, 4, 7, 11], sd=2).round(3).tolist()
     [1.485, 2.364, 4.121, 6.758, 10.273]
     """
     values = _observations(x, 4, "Lindley's rule")
-    return _shrunk(values, _deviations(values), sd, values.shape[-1] - 3, positive_part)
+    shrunk = _shrunk(values, _deviations(values), sd, values.shape[-1] - 3, positive_part)
+    return pk.labelled_like(x, shrunk)
 
 
 def grand_mean_bayes(
     x: ArrayLike, *, sd: float = 1, nu: float, lam: float, truncated: bool = True
-) -> pk.Array:
+) -> pk.Values:
     """Posterior means under a flat prior on the centre and B^(-nu/2 - 2) exp(-lam / 2B) on B.
 
     B = tau^2 + sd^2 is the marginal variance. `truncated=False` lets it fall below sd^2, which
@@ -51,17 +53,17 @@ def grand_mean_bayes(
     [2.986, 3.489, 4.496, 6.007, 8.021]
     """
     values = _observations(x, 1, "this rule")
-    gaps, sd = _deviations(values), _number("sd", sd, above=0)
+    gaps, sd = _deviations(values), _sd(sd)
     if _number("lam", lam) < 0:
         raise pk.BayesError(f"lam must be zero or positive, not {lam:g}")
     s = lam / sd / sd
     zeta = _mean_shrinkage(
         _squares(gaps, sd), values.shape[-1] - 1, _number("nu", nu) + 2, s, truncated
     )
-    return values - zeta * gaps
+    return pk.labelled_like(x, values - zeta * gaps)
 
 
-def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 0) -> pk.Array:
+def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 0) -> pk.Values:
     """Posterior means when the shrinkage z = sd^2 / (sd^2 + tau^2) has density z^(-a) on (0, 1).
 
     The prior is proper for a < 1, and the rule is minimax for a >= 3 - d/2.
@@ -71,8 +73,9 @@ def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 
     """
     values = _observations(x, 1, "Strawderman's rule")
     gaps = values - _number("centre", centre)
-    squares = _squares(gaps, _number("sd", sd, above=0))
-    return values - _mean_shrinkage(squares, values.shape[-1], 2 - 2 * _number("a", a), 0) * gaps
+    squares = _squares(gaps, _sd(sd))
+    zeta = _mean_shrinkage(squares, values.shape[-1], 2 - 2 * _number("a", a), 0)
+    return pk.labelled_like(x, values - zeta * gaps)
 
 
 def mean_shrinkage(
@@ -85,11 +88,11 @@ def mean_shrinkage(
     >>> round(mean_shrinkage(5, 10, k=2, s=2), 4)
     0.786
     """
-    squares = np.asarray(sum_of_squares, dtype=float)
+    squares = pk.as_numbers("sum_of_squares", sum_of_squares)
     if not np.all((squares >= 0) & (squares < np.inf)) or _number("s", s) < 0:
         raise pk.BayesError("sum_of_squares and s must be finite, and zero or positive")
     mean = _mean_shrinkage(squares, _dimension(d, 1), _number("k", k), s, truncated)
-    return mean if squares.ndim else float(mean)
+    return pk.labelled_like(sum_of_squares, mean) if squares.ndim else float(mean)
 
 
 def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk.Values:
@@ -106,7 +109,7 @@ def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk
     if rule not in _RULES:
         raise pk.BayesError(f"rule must be one of {', '.join(_RULES)}, not {rule!r}")
     d = _dimension(d, 1 if rule == "strawderman" else 3)
-    lengths = np.asarray(norms, dtype=float)
+    lengths = pk.as_numbers("norms", norms)
     if not np.all((lengths >= 0) & (lengths <= 1e4)):
         raise pk.BayesError("norms must lie between 0 and 10,000, by when the risk is all but d")
     # Integrate over |X|, whose sd is below 1, in two pieces that meet at the positive part's kink.
@@ -127,20 +130,6 @@ def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk
     excess = zeta * ((zeta - 2) * squares * own + 2 * signal * shifted)
     risk = d + np.sum(weights * excess, axis=1)
     return risk.reshape(lengths.shape) if lengths.ndim else float(risk[0])
-
-
-def robbins(counts: ArrayLike) -> dict[int, float]:
-    """`{x: estimate of E[theta | x]}` for Poisson counts, with no assumption about the prior.
-
-    The estimate is (x + 1) N(x + 1) / N(x), where N(x) groups had the count x. It is erratic where
-    N is small, and 0 wherever nobody had x + 1, as for the largest count.
-
-    >>> robbins([0, 0, 0, 0, 1, 1, 2])
-    {0: 0.5, 1: 1.0, 2: 0.0}
-    """
-    seen, repeats = np.unique(pk.Poisson().validate(counts), return_counts=True)
-    groups = dict(zip(map(int, seen), map(int, repeats), strict=True))
-    return {x: (x + 1) * groups.get(x + 1, 0) / number for x, number in groups.items()}
 
 
 def _truncated_gamma_mean(shape: float, rate: pk.Array) -> pk.Array:
@@ -177,7 +166,7 @@ def _mean_shrinkage(
 def _shrunk(
     values: pk.Array, gaps: pk.Array, sd: float, numerator: int, positive_part: bool
 ) -> pk.Array:
-    squares = _squares(gaps, _number("sd", sd, above=0))
+    squares = _squares(gaps, _sd(sd))
     if positive_part:
         squares = np.maximum(squares, numerator)
     elif np.any(squares == 0):
@@ -198,21 +187,28 @@ def _deviations(values: pk.Array) -> pk.Array:
 
 
 def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
-    values = pk.NormalMean(sd=1).validate(np.ravel(x)).reshape(np.shape(x) or 1)
+    values = np.atleast_1d(pk.as_numbers("the data", x, error=pk.DataError))
+    pk.NormalMean(sd=1).validate(values.ravel())
+    if pk.labels_of(x) is not None and values.shape[1:] == (1,):
+        values = values[:, 0]  # A table of one column stands for that column.
     if (count := np.size(values, axis=-1)) < fewest:
         raise pk.DataError(f"{rule} needs at least {fewest} means, not {count}")
     return values
 
 
-def _number(name: str, value: float, above: float = -np.inf) -> float:
-    if np.ndim(value):
-        advice = ": for unequal variances use empirical_bayes or hierarchical_bayes" * (
-            name == "sd"
-        )
-        raise pk.BayesError(f"{name} must be a single number{advice}")
-    if not above < value < np.inf:
-        raise pk.BayesError(f"{name} must be {'positive' if above == 0 else 'finite'}, not {value}")
-    return float(value)
+def _number(name: str, value: float) -> float:
+    if not np.isfinite(number := pk.as_number(name, value)):
+        raise pk.BayesError(f"{name} must be finite, not {number}")
+    return number
+
+
+def _sd(sd: float) -> float:
+    advice = "empirical_bayes and hierarchical_bayes take one for each mean, even 0 or infinity"
+    if pk.as_numbers("sd", sd).ndim:
+        raise pk.BayesError(f"sd must be one number: for unequal variances, {advice}")
+    if not 0 < (number := pk.as_number("sd", sd)) < np.inf:
+        raise pk.BayesError(f"sd must be positive and finite, not {number:g}: {advice}")
+    return number
 
 
 def _dimension(d: int, fewest: int) -> int:

@@ -1,7 +1,5 @@
 """Checks on the kinds of argument that several methods take."""
 
-import numpy as np
-
 import priorkit as pk
 
 
@@ -20,5 +18,4 @@ def require_distribution(distribution: object) -> None:
 
 def require_numbers(**named: float) -> None:
     for name, value in named.items():
-        if np.ndim(value) or np.asarray(value).dtype.kind not in "iuf":
-            raise pk.BayesError(f"{name} must be one number, not {value!r}")
+        pk.as_number(name, value)

@@ -56,7 +56,7 @@ class JointJeffreys:
 
     def logpdf(self, theta: ArrayLike) -> pk.Values:
         """Half the log-determinant of the information: -inf out of range, or where singular."""
-        points = np.asarray(theta, dtype=float)
+        points = pk.as_numbers("theta", theta)
         lows, highs = np.array([(each.low, each.high) for each in self.likelihood.ranges]).T
         if points.shape[-1:] != lows.shape:
             raise pk.BayesError(f"each point needs {len(lows)} coordinates, along the last axis")

@@ -20,6 +20,8 @@ def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
     29.0
     """
     vector = np.atleast_1d(_finite(centre))
+    if pk.labels_of(centre) is not None and vector.shape[1:] == (1,):
+        vector = vector[:, 0]
     if vector.ndim != 1 or not vector.size:
         raise pk.DataError("centre must be one vector, with at least one entry")
     require_numbers(sd=sd)
@@ -57,11 +59,11 @@ def soft_threshold(x: ArrayLike, threshold: float) -> pk.Values:
     if not 0 <= threshold <= math.inf:
         raise pk.BayesError(f"the threshold must be zero or positive, not {threshold:g}")
     values = _finite(x)
-    return values - np.clip(values, -threshold, threshold)
+    return pk.labelled_like(x, values - np.clip(values, -threshold, threshold))
 
 
 def _finite(x: ArrayLike) -> pk.Array:
-    values = np.asarray(x, dtype=float)
+    values = pk.as_numbers("the entries", x, error=pk.DataError)
     if not np.isfinite(values).all():
         raise pk.DataError(
             f"the entries must be finite, but one is {values[~np.isfinite(values)][0]}"

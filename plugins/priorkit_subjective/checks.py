@@ -11,10 +11,7 @@ import priorkit as pk
 
 
 def number(name: str, value: Any) -> float:
-    try:
-        result = float(value)
-    except (TypeError, ValueError):
-        raise pk.BayesError(f"{name} must be a number, not {value!r}") from None
+    result = pk.as_number(name, value)
     if not math.isfinite(result):
         raise pk.BayesError(f"{name} must be finite, not {result}")
     return result
@@ -49,10 +46,9 @@ def a_model(model: pk.Model) -> None:
 
 
 def numbers(name: str, values: Any) -> pk.Array:
-    try:
-        array = np.array(values, dtype=float)
-    except (TypeError, ValueError):
-        raise pk.BayesError(f"{name} must be a list of numbers, not {values!r}") from None
+    array = pk.as_numbers(name, values).copy()
+    if pk.labels_of(values) is not None and array.shape[1:] == (1,):
+        array = array[:, 0]  # A table of one column stands for that column.
     if array.ndim != 1:
         raise pk.BayesError(f"{name} must be a flat list of numbers")
     if np.isnan(array).any():

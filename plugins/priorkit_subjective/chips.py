@@ -34,6 +34,7 @@ def from_chips(
     """
     kind = family_for(family, df)
     cuts, shares = checks.numbers("edges", edges), checks.shares("chips", chips)
+    shares = shares[_order_of_bins(pk.labels_of(chips), cuts)]
     _check(kind, cuts, shares)
     used = np.flatnonzero(shares)
     lows, highs = cuts[used], cuts[used + 1]
@@ -54,6 +55,19 @@ def from_chips(
         outside = float(prior.cdf(cuts[0]) + prior.sf(cuts[-1]))
         judgements.append(Judgement("P(θ is in no bin)", 0.0, outside))
     return elicited(prior, judgements, "It is the one under which the chips are most likely.")
+
+
+def _order_of_bins(labels: pk.Labels | None, edges: pk.Array) -> pk.Values:
+    """Chips that are labelled by intervals, as by `pd.cut(...).value_counts()`, are sorted."""
+    bins: pk.Values = labels or ()
+    if not bins or not all(hasattr(each, "mid") for each in bins):
+        if bins and all(isinstance(each, int | float) for each in bins) and [*bins] != sorted(bins):
+            raise pk.DataError("the chips' labels are out of order: use sort_index(), or a list")
+        return slice(None)
+    places = np.searchsorted(edges, [each.mid for each in bins]).clip(1, len(edges) - 1) - 1
+    if sorted(places) != list(range(len(edges) - 1)):
+        raise pk.DataError("the chips are labelled by other intervals than those between the edges")
+    return np.argsort(places)
 
 
 def _log_masses(prior: pk.Distribution, lows: pk.Array, highs: pk.Array) -> pk.Values:

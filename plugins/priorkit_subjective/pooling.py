@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set as AbstractSet
 from functools import partial
 from typing import Any
 
@@ -12,12 +12,15 @@ from numpy.typing import ArrayLike
 import priorkit as pk
 from priorkit_subjective import checks
 
+Experts = Iterable[pk.Distribution] | Mapping[Any, pk.Distribution]
+Weights = ArrayLike | Mapping[Any, float] | None
 
-def linear_pool(experts: Iterable[pk.Distribution], weights: ArrayLike | None = None) -> pk.Mixture:
+
+def linear_pool(experts: Experts, weights: Weights = None) -> pk.Mixture:
     """The weighted average of the experts' densities: one of them is right.
 
     `weights` may be in any unit, and are equal by default. Data shift the weights towards the
-    experts who predicted them best.
+    experts who predicted them best. Experts and weights in dicts or Series are matched by name.
 
     >>> round(linear_pool([pk.Beta(2, 8), pk.Beta(6, 4)], weights=[3, 1]).mean(), 9)
     0.3
@@ -25,9 +28,7 @@ def linear_pool(experts: Iterable[pk.Distribution], weights: ArrayLike | None = 
     return pk.Mixture(*_panel(experts, weights))
 
 
-def log_pool(
-    experts: Iterable[pk.Distribution], weights: ArrayLike | None = None
-) -> pk.Distribution:
+def log_pool(experts: Experts, weights: Weights = None) -> pk.Distribution:
     """The weighted geometric mean of the experts' densities, normalised.
 
     `weights` may be in any unit, and are equal by default. Whatever one expert rules out, the pool
@@ -57,9 +58,8 @@ def log_pool(
     return _on_interval(panel, shares)
 
 
-def _panel(
-    experts: Iterable[pk.Distribution], weights: ArrayLike | None
-) -> tuple[list[pk.Distribution], pk.Array]:
+def _panel(experts: Experts, weights: Weights) -> tuple[list[pk.Distribution], pk.Array]:
+    experts, weights = _by_name(experts, weights)
     panel = list(experts) if isinstance(experts, Iterable) else []
     if not panel or not all(isinstance(expert, pk.Distribution) for expert in panel):
         raise pk.BayesError("give the experts as a list of priors, like [pk.Beta(2, 8), ...]")
@@ -69,6 +69,24 @@ def _panel(
     if len(shares) != len(panel):
         raise pk.BayesError(f"{len(panel)} experts need {len(panel)} weights, not {len(shares)}")
     return panel, shares
+
+
+def _by_name(experts: Any, weights: Any) -> tuple[Any, Any]:
+    """The experts and their weights in one order, where dicts or Series give them names."""
+    if isinstance(experts, AbstractSet) and weights is not None:
+        raise pk.BayesError("a set of experts has no order to match the weights: give a list")
+    names = tuple(experts) if isinstance(experts, Mapping) else pk.labels_of(experts)
+    if names is None:
+        return experts, weights
+    if isinstance(weights, Mapping) or pk.labels_of(weights) is not None:
+        owners = tuple(weights) if isinstance(weights, Mapping) else pk.labels_of(weights)
+        amounts = checks.numbers("weights", _unnamed(weights))
+        weights = amounts[pk.positions(names, owners or (), ("the experts", "the weights"))]
+    return _unnamed(experts), weights
+
+
+def _unnamed(values: Any) -> Any:
+    return list(values.values()) if isinstance(values, Mapping) else values
 
 
 def _in_family(panel: Sequence[Any], shares: pk.Array) -> pk.Distribution | None:
@@ -98,8 +116,20 @@ def _in_family(panel: Sequence[Any], shares: pk.Array) -> pk.Distribution | None
     if every(pk.Dirichlet):
         if len({len(expert.alpha) for expert in panel}) > 1:
             raise pk.BayesError("these Dirichlets have different numbers of categories")
-        return pk.Dirichlet(average("alpha"))
+        return _pooled_dirichlet(panel, shares)
     return None
+
+
+def _pooled_dirichlet(panel: Sequence[pk.Dirichlet], shares: pk.Array) -> pk.Dirichlet:
+    labels = next((expert.labels for expert in panel if expert.labels), None)
+    names = "one expert's categories", "another's"
+    alphas = [
+        expert.alpha[pk.positions(labels, expert.labels, names)]
+        if labels and expert.labels
+        else expert.alpha
+        for expert in panel
+    ]
+    return pk.Dirichlet(shares @ np.array(alphas), labels=labels)
 
 
 def _has_atoms(prior: pk.Distribution) -> bool:

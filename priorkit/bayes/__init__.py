@@ -1,5 +1,6 @@
 """Distributions, sampling models and Bayes' rule: exact where it can be, honest where not."""
 
+from priorkit.bayes.arguments import as_number, as_numbers
 from priorkit.bayes.comparison import Comparison
 from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
@@ -30,6 +31,14 @@ from priorkit.bayes.errors import (
     NotUniqueError,
 )
 from priorkit.bayes.functions import vectorized
+from priorkit.bayes.labels import (
+    Labels,
+    are_names,
+    labelled_like,
+    labels_of,
+    position_of,
+    positions,
+)
 from priorkit.bayes.markup import Explanation
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
@@ -82,6 +91,7 @@ __all__ = [
     "InfeasibleError",
     "InverseGamma",
     "Joint",
+    "Labels",
     "Laplace",
     "LogNormal",
     "Lomax",
@@ -111,10 +121,17 @@ __all__ = [
     "UniformEndpoints",
     "UniformUpper",
     "Values",
+    "are_names",
+    "as_number",
+    "as_numbers",
     "from_logpdf",
     "from_scipy",
+    "labelled_like",
+    "labels_of",
     "log_beta_binomial",
     "log_rising",
+    "position_of",
+    "positions",
     "risk",
     "simulate_risk",
     "vectorized",

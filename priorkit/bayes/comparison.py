@@ -62,8 +62,9 @@ def _needs_data(candidate: Candidate, prior: Distribution, data: Array) -> bool:
 
 
 def _row(candidate: Candidate, model: Model, data: Any) -> Row:
-    prior = candidate.build(data.copy())  # In case it writes to it.
-    uses_data = _needs_data(candidate, prior, data)
+    observations = model.validate(data)
+    prior = candidate.build(observations.copy())  # In case it writes to it.
+    uses_data = _needs_data(candidate, prior, observations)
     head = candidate.name, candidate.source
     try:
         prior = fitted_to(prior, model)
@@ -176,7 +177,7 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
     rows, skipped = [], {}
     for candidate in candidates:
         try:
-            rows.append(_row(candidate, model, observations))
+            rows.append(_row(candidate, model, data))
         except NotApplicable as reason:
             skipped[candidate.name] = str(reason)
         except Exception as fault:

@@ -216,7 +216,11 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
     if given.derivation is not None:
         given = given._with(derivation=None)
     prior = fitted_to(given, model)
-    observations = model.validate(data)
+    model, observations = model._evidence(prior, data)
+    if exact := model._exactly(prior, observations):
+        if exact.log_marginal == -math.inf:
+            raise DataError(f"the exact observation {exact.value:g} is impossible under {prior!r}")
+        return Discrete([exact.value])
     posterior = prior
     if len(observations):
         kernel = model._kernel(observations)
@@ -233,7 +237,8 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
             )
         uncut = None if prior is given else given
         derivation = Derivation(prior, model, step.route, len(observations), kernel, uncut)
-        posterior = step.posterior._with(derivation=derivation)
+        labels = model._parameter_labels(prior, data)
+        posterior = step.posterior._with(derivation=derivation, _labels=labels)
     if not allow_improper and not posterior.is_proper:
         raise ImproperError(
             f"the posterior is improper: {_why_improper(posterior)}. "
@@ -246,7 +251,9 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
 def log_marginal(given: Distribution, model: Model, data: Any) -> float:
     prior = fitted_to(given, model)
     prior._require_proper("marginal likelihood")
-    observations = model.validate(data)
+    model, observations = model._evidence(prior, data)
+    if exact := model._exactly(prior, observations):
+        return exact.log_marginal
     if not len(observations):
         return 0.0
     kernel = model._kernel(observations)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias
@@ -11,7 +12,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from priorkit.bayes.arguments import as_number, as_numbers
 from priorkit.bayes.errors import BayesError
+from priorkit.bayes.labels import Labels, aligned, is_labelled, labels_of
 
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -31,13 +34,17 @@ _RULES: dict[str, Callable[[Any], Any]] = {
     "a finite number": lambda v: abs(v) < math.inf,
     "positive": lambda v: (v > 0) & (v < math.inf),
     "zero or positive": lambda v: (v >= 0) & (v < math.inf),
+    "zero, positive or infinite": lambda v: v >= 0,
     "between 0 and 1": lambda v: (v >= 0) & (v <= 1),
     "a whole number, zero or more": lambda v: (v >= 0) & (v < math.inf) & (v == np.floor(v)),
 }
 
 
 def floats(values: ArrayLike) -> Array:
-    return np.asarray(values, dtype=float)
+    array = np.asarray(values)
+    if array.dtype.kind in "fiub":
+        return array.astype(float, copy=False)
+    return as_numbers("each value", values)
 
 
 def unwrap(values: Any) -> Values:
@@ -47,12 +54,13 @@ def unwrap(values: Any) -> Values:
 
 def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Values:
     """A parameter as a float or a read-only array of its own, once it has met `rule`."""
-    if isinstance(value, float | int) and _RULES[rule](value):
-        return float(value)
-    try:
-        array = np.array(value, dtype=float)
-    except (TypeError, ValueError):
-        raise BayesError(f"{name} must be a number or an array of them, not {value!r}") from None
+    if isinstance(value, float | int | np.bool_):
+        value = float(value) if type(value) is int else as_number(name, value)
+        if _RULES[rule](value):
+            return value
+    array = as_numbers(name, value).copy()
+    if is_labelled(value) and array.shape[1:] == (1,):
+        array = array[:, 0]  # A table of one column stands for that column.
     allowed = _RULES[rule](array)
     if not np.all(allowed):
         raise BayesError(f"{name} must be {rule}, not {array[~allowed].flat[0]:g}")
@@ -61,14 +69,11 @@ def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Value
 
 
 def single(name: str, value: ArrayLike, rule: str = "a finite number") -> float:
-    number = checked(name, value, rule)
-    if not isinstance(number, float):
-        raise BayesError(f"{name} must be a single number")
-    return number
+    return float(checked(name, as_number(name, value), rule))
 
 
 def checked_interval(name: str, ends: tuple[float, float]) -> Interval:
-    low, high = map(float, ends)
+    low, high = (as_number(f"each end of {name}", end) for end in ends)
     if not low < high:
         raise BayesError(f"{name} needs low < high, not ({low:g}, {high:g})")
     return low, high
@@ -104,21 +109,33 @@ def show(value: Any) -> str:
     return f"{value + 0.0:.10g}" if abs(value) >= 1e4 else f"{value + 0.0:.6g}"
 
 
-def _asking_for_names(build: Callable[..., None]) -> Callable[..., None]:
-    """A constructor that, given too many positional arguments, says which go by name."""
+def _constructor(build: Callable[..., None]) -> Callable[..., None]:
+    """`build`, with labelled arguments aligned, and advice on too many positional ones."""
     code = build.__code__
+    if code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+        return build
+    positional = code.co_varnames[1 : code.co_argcount]
     named = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+    known = {*positional, *named}
 
     @functools.wraps(build)
-    def checking(self: object, *values: Any, **options: Any) -> None:
-        if len(values) >= code.co_argcount:
-            raise TypeError(
-                f"too many positional arguments for {type(self).__name__}. What could be misread "
-                f"goes by name: {', '.join(f'{name}=' for name in named)}"
-            )
+    def construct(self: Frozen, *values: Any, **options: Any) -> None:
+        if len(values) > len(positional) and (named or self._advice):
+            by_name = ", ".join(f"{name}=" for name in named)
+            advice = self._advice or f"What could be misread goes by name: {by_name}"
+            raise TypeError(f"too many positional arguments for {type(self).__name__}. {advice}")
+        if options and (unknown := options.keys() - known) and self._advice:
+            raise TypeError(f"{type(self).__name__} takes no {min(unknown)}=. {self._advice}")
+        for value in (*values, *options.values()):
+            if type(value) not in (float, int) and is_labelled(value):
+                given = aligned(**dict(zip(positional, values, strict=False)), **options)
+                options = dict(zip(options, given[len(values) :], strict=True))
+                build(self, *given[: len(values)], **options)
+                self.__dict__.setdefault("_labels", labels_of(value))
+                return
         build(self, *values, **options)
 
-    return checking if named else build
+    return construct
 
 
 class Frozen:
@@ -126,10 +143,17 @@ class Frozen:
 
     # How many leading parameters are unambiguous enough to be shown without their names.
     _positional = 0
+    # The labels of the first pandas object among its arguments, whose order the others follow.
+    _labels: Labels | None = None
 
     def __init_subclass__(cls) -> None:
         if "__init__" in vars(cls):
-            cls.__init__ = _asking_for_names(cls.__init__)  # type: ignore[method-assign]
+            cls.__init__ = _constructor(cls.__init__)  # type: ignore[method-assign]
+
+    @property
+    def _advice(self) -> str:
+        """What to tell someone who has mistaken this for something of a similar name."""
+        return ""
 
     @property
     def parameters(self) -> dict[str, Any]:

@@ -213,7 +213,7 @@ def test_relabelling_and_units_change_nothing_else(seed):
 @pytest.mark.parametrize("method", [empirical_bayes, hierarchical_bayes])
 def test_a_fit_is_immutable_picklable_and_detached(method):
     data = pd.Series(SUCCESSES, index=list("vwxyz"), dtype=float)
-    fit = method(pk.Binomial(n=pd.Series(TRIALS)), data)
+    fit = method(pk.Binomial(n=pd.Series(TRIALS, index=data.index)), data)
     ends = fit.intervals()
     data[:] = 0
     for each in (fit, pickle.loads(pickle.dumps(fit))):

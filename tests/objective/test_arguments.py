@@ -16,7 +16,7 @@ COIN = pk.Bernoulli()
         (objective.laplace_approximation, (stats.norm(),), "from_scipy"),
         (objective.implied_prior, (stats.norm(), abs), "from_scipy"),
         (objective.posterior_is_proper, (COIN, pk.Beta(0, 0), 1), "priorkit distribution"),
-        (objective.soft_threshold, ([1, 2], "1"), "threshold must be one number"),
+        (objective.soft_threshold, ([1, 2], "1"), "threshold must be a number, not text"),
     ],
 )
 def test_the_wrong_kind_of_argument_is_named(method, arguments, message):

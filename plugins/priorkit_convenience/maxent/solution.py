@@ -164,10 +164,9 @@ def _listed(support: Any) -> Array | None:
     if len(support) == 2 and not isinstance(support, range | AbstractSet):
         return None
     _refuse_too_many(len(support))
-    try:
-        values = np.fromiter(support, dtype=float)
-    except (TypeError, ValueError):
-        raise pk.BayesError("each value in the support must be one number") from None
+    values = pk.as_numbers("each value in the support", list(support))
+    if values.ndim != 1:
+        raise pk.BayesError("each value in the support must be one number")
     if not np.isfinite(values).all():
         raise pk.BayesError("each value in the support must be finite")
     if len(distinct := np.unique(values)) < len(values):

@@ -12,13 +12,20 @@ from priorkit_empirical.families.normal_normal import NormalNormal
 
 
 def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:
-    """Each observation as a group of its own."""
+    """Each observation as a group of its own, in the order of the data."""
+    if not isinstance(model, pk.Binomial | pk.Poisson | pk.NormalMean):
+        raise pk.NotApplicable(
+            "a population is fitted only for Binomial, Poisson and NormalMean models, "
+            f"not {model!r}"
+        )
+    model = model.in_order_of(data)
+    observed = model.validate(data)
+    groups: Groups
     if isinstance(model, pk.Binomial):
-        return BetaBinomial(model.validate(data), model.n, centre)
-    if isinstance(model, pk.Poisson):
-        return GammaPoisson(model.validate(data), model.exposure, centre)
-    if isinstance(model, pk.NormalMean):
-        return NormalNormal(model.validate(data), model.sd, centre)
-    raise pk.NotApplicable(
-        f"a population is fitted only for Binomial, Poisson and NormalMean models, not {model!r}"
-    )
+        groups = BetaBinomial(observed, model.n, centre)
+    elif isinstance(model, pk.Poisson):
+        groups = GammaPoisson(observed, model.exposure, centre)
+    else:
+        groups = NormalNormal(observed, model.sd, centre)
+    groups.labels = model.labels or pk.labels_of(data)
+    return groups

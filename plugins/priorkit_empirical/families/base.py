@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
@@ -62,6 +61,9 @@ class Groups(ABC):
     from_line: pk.Values
     # Subtracted from the observations, so that a large common offset costs no digits.
     origin = 0.0
+    labels: pk.Labels | None = None
+    # Which groups were measured with no error, or False if none can be.
+    exact: pk.Values = False
 
     def __init__(
         self,
@@ -79,8 +81,10 @@ class Groups(ABC):
         self.size_tally = Tally(self.sizes)
         self.known: float | None = None
         self.centre_prior: pk.Values = None
-        if isinstance(centre, numbers.Real) and support[0] < float(centre) < support[1]:
-            self.known = float(centre)
+        if centre is not None and not isinstance(centre, pk.Distribution):
+            centre = pk.as_number("centre", centre)
+        if isinstance(centre, float) and support[0] < centre < support[1]:
+            self.known = centre
         elif isinstance(centre, conjugate) and centre.is_proper and np.ndim(centre.mean()) == 0:
             self.centre_prior = centre
         elif centre is not None:

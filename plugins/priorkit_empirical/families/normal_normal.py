@@ -15,9 +15,12 @@ from priorkit_empirical.families.base import (
     Pair,
     Populations,
     Rows,
+    UnidentifiedError,
 )
 
 _LARGEST = 1e40
+# An exact group is given an sd of this share of the data's finest scale, which no result shows.
+_AS_GOOD_AS_EXACT = 1e-10
 
 
 class NormalNormal(Groups):
@@ -31,33 +34,56 @@ class NormalNormal(Groups):
     to_line = from_line = staticmethod(np.asarray)
 
     def __init__(self, effects: pk.Array, errors: pk.Values, centre: Centre) -> None:
-        if np.max([np.max(errors), 1 / np.min(errors), np.abs(effects).max(initial=0)]) > _LARGEST:
+        errors = np.broadcast_to(errors, effects.shape)
+        seen, self.exact = errors < np.inf, errors == 0
+        if effects.size and not seen.any():
+            raise UnidentifiedError("every sd is infinite, so no group has any data")
+        if self.exact.any():
+            scales = np.append(errors[seen], np.diff(np.unique(effects[self.exact])))
+            finest = scales.min(where=scales > 0, initial=np.ptp(effects[seen]) or 1.0)
+            errors = np.where(self.exact, _AS_GOOD_AS_EXACT * finest, errors)
+        extremes = [np.max(each, where=seen, initial=0) for each in (errors, np.abs(effects))]
+        if max(*extremes, 1 / errors.min(initial=1)) > _LARGEST:
             raise pk.DataError("rescale the data: each sd must lie between 1e-40 and 1e40")
         super().__init__(effects, errors**-2.0, centre, pk.Normal, (-np.inf, np.inf))
-        self._effects = self.observed
+        self._count, self._effects = int(seen.sum()), np.where(seen, effects, np.nan)
         self.origin = self.known if self.known is not None else self._pooled_mean(effects)
-        self.observed = effects - self.origin
-        self._sums = np.array([self.size_tally.weights(self.observed**p) for p in range(3)])
+        self.observed = np.where(seen, effects - self.origin, 0)
+        some = self.size_tally.nodes > 0
+        self._variances = 1 / self.size_tally.nodes[some]
+        powers = None, self.observed, self.observed**2
+        self._sums = np.array([self.size_tally.weights(each)[some] for each in powers])
 
     def _pooled_mean(self, effects: pk.Array) -> float:
-        return float(effects[0] + np.average(effects - effects[0], weights=self.sizes))
+        sharpest = effects[self.sizes.argmax()]
+        return float(sharpest + np.average(effects - sharpest, weights=self.sizes))
 
     @cached_property
     def raw(self) -> pk.Array:
         return self._effects
 
+    @cached_property
+    def _exact_groups_agree(self) -> bool:
+        """Whether there are exact groups, and one point could be the population of them all."""
+        values = np.append(self._effects[self.exact], [] if self.known is None else [self.known])
+        return bool(self.exact.any() and not np.ptp(values))
+
     def _given(self, log_spread: pk.Array) -> tuple[pk.Array, pk.Array, pk.Array]:
         """For each tau: the best mu, its precision, and the log-likelihood there."""
-        variances = 1 / self.size_tally.nodes + np.exp(2 * log_spread)[:, None]
+        variances = self._variances + np.exp(2 * log_spread)[:, None]
         precision, first, second = self._sums @ (1 / variances).T
         mu = first / precision * (self.known is None)
         height = -(np.log(2 * np.pi * variances) @ self._sums[0] + second - mu * first) / 2
         return mu, precision, height
 
     def scan_range(self) -> tuple[float, float]:
+        return self._scan_range
+
+    @cached_property
+    def _scan_range(self) -> tuple[float, float]:
         # A peak below `low` gains less than 1e-8; none lies beyond the range of the data.
         low = 0.01 / np.sqrt(np.linalg.norm(self.sizes))
-        high = 2 * np.abs(self.observed).max() + 2 / np.sqrt(self.sizes.min())
+        high = 2 * np.abs(self.observed).max() + 2 / np.sqrt(self.sizes[self.sizes > 0].min())
         return float(np.log(low)), float(np.log(high)) + self.scan_step
 
     def noise(self, log_spread: pk.Values) -> pk.Values:
@@ -68,8 +94,10 @@ class NormalNormal(Groups):
         return mu, height
 
     def pooled(self) -> Limit:
-        height = self._given(np.array([-np.inf]))[2]
-        return Limit(COMPLETE_POOLING, pk.Discrete([self.origin]), float(height[0]))
+        height = float(self._given(np.array([-np.inf]))[2][0])
+        if self.exact.any():
+            height = np.inf if self._exact_groups_agree else -np.inf
+        return Limit(COMPLETE_POOLING, pk.Discrete([self.origin]), height)
 
     def rows(self, log_spread: pk.Array) -> Rows:
         mu, precision, height = self._given(log_spread)
@@ -83,15 +111,18 @@ class NormalNormal(Groups):
         return Rows(height, mu[:, None], np.ones((mu.size, 1)))
 
     def tail_powers(self) -> tuple[float, float]:
-        return 0, self.vague_centre - self.observed.size
+        at_zero = (self.known is None) - int(self.exact.sum()) if self._exact_groups_agree else 0
+        return at_zero, self.vague_centre - self._count
 
     def default_hyperprior(self) -> pk.Distribution:
         return pk.Flat(0, np.inf)
 
     def improper_advice(self, at_zero: bool) -> str:
+        if at_zero and self._exact_groups_agree:
+            return "the groups with an sd of 0 all have the same value"
         if at_zero:
             return "no data can rule out that all groups are the same"
-        return f"too few groups ({self.observed.size}) to rule out a huge spread"
+        return f"too few groups ({self._count}) to rule out a huge spread"
 
     def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:
         if tails[1] >= -2:

@@ -11,6 +11,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError
+from priorkit.bayes.labels import position_of
 from priorkit.bayes.roots import crossing, first_reaching
 from priorkit.bayes.values import Interval, Values, checked, floats, unwrap
 
@@ -64,6 +65,8 @@ class Family(Distribution):
         if not self._batch_shape:
             raise TypeError(f"{self!r} is one distribution, not an array of them")
         shape = self._batch_shape
+        if self._labels is not None and isinstance(index, str):
+            index = position_of(index, self._labels, None, "distribution")
         return self._unchecked(
             **{n: unwrap(np.broadcast_to(getattr(self, n), shape)[index]) for n in self._fields}
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from priorkit.bayes.distributions.bounded import Beta
 from priorkit.bayes.distributions.positive import Gamma, Lomax
 from priorkit.bayes.distributions.symmetric import StudentT
 from priorkit.bayes.errors import BayesError, NotUniqueError
+from priorkit.bayes.labels import Labels, are_names, labels_of, position_of, positions
 from priorkit.bayes.special import LOG_2PI, gamma_entropy, log_poisson
-from priorkit.bayes.values import Array, Values, checked, floats, single, unwrap
+from priorkit.bayes.values import Array, Values, checked, floats, show, single, unwrap
 
 
 class Joint(Distribution):
@@ -25,12 +27,21 @@ class Joint(Distribution):
     def names(self) -> tuple[str, ...]:
         raise NotImplementedError
 
-    def marginal(self, index: int) -> Distribution:
-        """The distribution of one of the numbers."""
+    def marginal(
+        self, index: Hashable = None, *, label: Hashable = None, position: int | None = None
+    ) -> Distribution:
+        """The distribution of one of the numbers, by its position or by its label if it has one."""
         self._require_proper("marginal distributions")
-        if not -len(self.names) <= index < len(self.names):
-            raise BayesError(f"{self!r} has {len(self.names)} parts, so no part {index}")
-        return self._marginal(index % len(self.names))
+        try:
+            if label is not None:
+                place = position_of(label, self._labels or (), None, "part")
+            elif position is not None:
+                place = position_of(position, None, len(self.names), "part")
+            else:
+                place = position_of(index, self._labels, len(self.names), "part")
+        except LookupError as error:
+            raise BayesError(f"{self!r} has {len(self.names)} parts, and {error.args[0]}") from None
+        return self._marginal(place)
 
     def _marginal(self, index: int) -> Distribution:
         raise NotImplementedError
@@ -41,6 +52,8 @@ class Joint(Distribution):
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Values:
         points = floats(x)
+        if self._labels is not None and (given := labels_of(getattr(x, "T", x))) is not None:
+            points = points[..., positions(self._labels, given, ("the distribution", "the point"))]
         if points.shape[-1:] != (len(self.names),):
             raise BayesError(f"each point needs {len(self.names)} numbers along the last axis")
         return unwrap(np.where(np.isnan(points).any(axis=-1), np.nan, self._logpdf(points)))
@@ -88,10 +101,24 @@ class Dirichlet(Joint):
     alpha: Array
     _positional = 1
 
-    def __init__(self, alpha: ArrayLike) -> None:
+    def __init__(self, alpha: ArrayLike, *, labels: Iterable[Hashable] | None = None) -> None:
         self._set(alpha=checked("alpha", alpha, "zero or positive"))
         if np.ndim(self.alpha) != 1 or len(self.alpha) < 2:
             raise BayesError("alpha must list a pseudo-count for each of two or more categories")
+        if labels is not None:
+            if labels_of(alpha) is not None or len(labels := tuple(labels)) != len(self.alpha):
+                raise BayesError("give labels= only beside a plain alpha, one for each category")
+            self._set(_labels=labels)
+
+    @property
+    def labels(self) -> Labels | None:
+        """The categories' labels, from `labels=` or from a pandas Series as alpha or as data."""
+        return self._labels
+
+    def __repr__(self) -> str:
+        if not are_names(self._labels):
+            return super().__repr__()
+        return f"Dirichlet({show(self.alpha)}, labels={show(self._labels)})"
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -99,7 +126,7 @@ class Dirichlet(Joint):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"proportion {index}" for index in range(len(self.alpha)))
+        return tuple(f"proportion {label}" for label in self._labels or range(len(self.alpha)))
 
     @property
     def is_proper(self) -> bool:

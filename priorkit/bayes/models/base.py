@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.arguments import as_numbers
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError, DataError
+from priorkit.bayes.labels import Labels, in_order, labels_of, positions
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.values import (
     REAL_LINE,
@@ -20,6 +22,7 @@ from priorkit.bayes.values import (
     Values,
     checked,
     floats,
+    read_only,
     unwrap,
 )
 
@@ -49,17 +52,18 @@ def numbers(data: Any) -> Array:
     """The data as finite floats, in whatever shape it came."""
     if data is None:
         raise DataError("the data is None")
-    try:
-        if np.iscomplexobj(data):
-            raise TypeError("complex numbers are not real")
-        array = data.astype(float).filled(np.nan) if hasattr(data, "filled") else floats(data)
-    except (TypeError, ValueError) as error:
-        raise DataError(f"the data must be numbers, or a list or array of them: {error}") from None
-    array = np.atleast_1d(array)
+    array = np.atleast_1d(as_numbers("the data", data, error=DataError))
     if not np.isfinite(array).all():
         refuse(np.isnan(array), array, "missing values (NaN) must be dropped or filled in first")
         refuse(np.isinf(array), array, "every observation must be finite")
     return floats(array)
+
+
+class Exact(NamedTuple):
+    """The parameter's value, when the data leave no doubt, and their log marginal likelihood."""
+
+    value: float
+    log_marginal: float
 
 
 class Model(Frozen):
@@ -72,9 +76,55 @@ class Model(Frozen):
     dimension: int | None = 1
     is_discrete = False
 
+    # The distribution that someone who knows scipy.stats may have meant by this model's name.
+    _namesake = ""
+
+    def __init__(self) -> None:
+        """This is here so that stray arguments get the same advice in every model."""
+
+    @property
+    def _advice(self) -> str:
+        if not self._namesake:
+            return ""
+        return (
+            f"{type(self).__name__} is a model of data, with the {self.parameter} unknown. "
+            f"For a distribution, as in scipy.stats, use {self._namesake}"
+        )
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if not name.startswith("_") and hasattr(Distribution, name) and self._advice:
+                raise AttributeError(f"a model has no {name}(). {self._advice}")
+            return object.__getattribute__(self, name)
+
+    @property
+    def labels(self) -> Labels | None:
+        """The observations' labels, if a known quantity was given as a pandas Series."""
+        return self._labels
+
+    def in_order_of(self, data: Any) -> Self:
+        """This model, with its known quantities in the order of the labels on `data`."""
+        order = self._order_of(data)
+        if isinstance(order, slice):
+            return self
+        known = {name: read_only(each[order]) for name, each in self._per_observation().items()}
+        return self._with(_labels=labels_of(data), **known)
+
+    def _order_of(self, data: Any) -> Any:
+        """For each observation in the data, its position in this model."""
+        labels = None if self._labels is None else labels_of(data)
+        if self._labels is None or labels is None:
+            return slice(None)
+        name = next(iter(self._per_observation()), "the model")
+        return positions(labels, self._labels, ("the data", name))
+
     def validate(self, data: Any) -> Array:
-        """The data as an array of floats, or a DataError that says what is wrong with it."""
-        observations = numbers(data)
+        """The data as an array of floats, or a DataError that says what is wrong with it.
+
+        If the data and the model both have labels, the result is in the model's order.
+        """
+        observations, order = numbers(data), self._order_of(data)
         if observations.shape[1:] == (1,):
             observations = observations[:, 0]
         if observations.ndim != 1:
@@ -85,18 +135,21 @@ class Model(Frozen):
                     f"the lengths do not match: {name} has {len(known)} values, "
                     f"but the data has {len(observations)}"
                 )
-        self._check(observations)
-        return observations
+        if isinstance(order, slice):
+            self._check(observations)
+            return observations
+        self.in_order_of(data)._check(observations)  # An error then gives the data's own position.
+        return observations[np.argsort(order)]
 
     @np.errstate(all="ignore")
     def log_likelihood(self, theta: ArrayLike, data: Any) -> Values:
         """The log-likelihood of all the data at each theta, all constants included."""
-        observations, points = self.validate(data), floats(theta)
+        (model, observations), points = self._evidence(None, data), floats(theta)
         shape = points.shape if self.dimension == 1 else points.shape[:-1]
         if not len(observations):
             return unwrap(np.zeros(shape))
-        kernel = self._kernel(observations)
-        constant = self._log_constant(kernel, observations)
+        kernel = model._kernel(observations)
+        constant = model._log_constant(kernel, observations)
         if self.dimension != 1:
             if points.shape[-1:] != kernel.reference().shape:
                 raise BayesError(f"theta needs {len(kernel.reference())} numbers: {self.parameter}")
@@ -107,6 +160,8 @@ class Model(Frozen):
 
     def given(self, theta: ArrayLike) -> Distribution:
         """The distribution of an observation when the parameter is theta."""
+        if self.dimension == 1:
+            theta = in_order(theta, self._labels, ("the model", f"the {self.parameter}"))
         values, (low, high) = checked(f"the {self.parameter}", theta), self.support
         if self.dimension == 1 and not np.all((values >= low) & (values <= high)):
             raise BayesError(f"the {self.parameter} must lie between {low:g} and {high:g}")
@@ -121,6 +176,17 @@ class Model(Frozen):
 
     def _per_observation(self) -> dict[str, Array]:
         return {k: v for k, v in self.parameters.items() if isinstance(v, np.ndarray)}
+
+    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+        """The observations that say something, as `prior` expects them, and their model."""
+        return self, self.validate(data)
+
+    def _exactly(self, prior: Distribution, data: Array) -> Exact | None:
+        return None
+
+    def _parameter_labels(self, prior: Distribution, data: Any) -> Labels | None:
+        """The labels that the posterior takes."""
+        return prior._labels
 
     def _check(self, data: Array) -> None:
         """Refuse data that no value of the parameter could have produced."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from priorkit.bayes.distributions.counts import (
 )
 from priorkit.bayes.distributions.positive import Exponential
 from priorkit.bayes.errors import BayesError, DataError
+from priorkit.bayes.labels import Labels, in_order, is_labelled, labels_of, positions
 from priorkit.bayes.models.base import (
     Model,
     numbers,
@@ -34,6 +35,7 @@ from priorkit.bayes.values import (
     Values,
     checked,
     floats,
+    show,
 )
 
 
@@ -48,6 +50,7 @@ class Binomial(Model):
     support = UNIT_INTERVAL
     parameter = "success probability"
     is_discrete = True
+    _namesake = "BinomialCount(n, p)"
 
     def __init__(self, n: ArrayLike) -> None:
         self._set(n=per_observation("n", n, WHOLE))
@@ -78,6 +81,8 @@ class Binomial(Model):
 class Bernoulli(Binomial):
     """Single trials: each observation is 1 for a success or 0 for a failure."""
 
+    _namesake = "BinomialCount(1, p)"
+
     def __init__(self) -> None:
         super().__init__(1)
 
@@ -96,6 +101,7 @@ class NegativeBinomial(Model):
     support = UNIT_INTERVAL
     parameter = "success probability"
     is_discrete = True
+    _namesake = "NegativeBinomialCount(successes, p)"
 
     def __init__(self, successes: ArrayLike) -> None:
         self._set(successes=per_observation("successes", successes, "positive"))
@@ -121,6 +127,14 @@ class Poisson(Model):
     support = POSITIVE
     parameter = "rate"
     is_discrete = True
+    _namesake = "PoissonCount(mean)"
+    _written_as_in_scipy = False
+
+    def __new__(cls, *values: Any, **options: Any) -> Self:
+        model = super().__new__(cls)
+        if values and np.isscalar(values[0]):
+            model._set(_written_as_in_scipy=True)
+        return model
 
     def __init__(self, exposure: ArrayLike = 1.0) -> None:
         self._set(exposure=per_observation("exposure", exposure, "zero or positive"))
@@ -128,6 +142,11 @@ class Poisson(Model):
     @property
     def parameters(self) -> dict[str, Any]:
         return {"exposure": self.exposure}
+
+    def __repr__(self) -> str:
+        if self._written_as_in_scipy:
+            return f"{super().__repr__()} [a model, unlike PoissonCount({show(self.exposure)})]"
+        return super().__repr__()
 
     def _check(self, data: Array) -> None:
         refuse_unless_counts(data)
@@ -145,6 +164,7 @@ class ExponentialRate(Model):
 
     support = POSITIVE
     parameter = "rate"
+    _namesake = "Exponential(rate=...)"
 
     def _check(self, data: Array) -> None:
         refuse(data < 0, data, "a waiting time cannot be negative")
@@ -156,6 +176,12 @@ class ExponentialRate(Model):
         return GammaKernel(float(len(data)), float(data.sum()))
 
 
+def _by_category(counts: Any) -> Any:
+    """Labelled counts or shares, turned so that the categories are their index."""
+    is_table = is_labelled(counts) and counts.ndim == 2 and counts.shape[1] > 1
+    return counts.T if is_table else counts
+
+
 class Multinomial(Model):
     """Counts in each category, or rows of them. `n`, their total, is needed only to predict."""
 
@@ -164,6 +190,7 @@ class Multinomial(Model):
     parameter = "proportions"
     dimension = None
     is_discrete = True
+    _namesake = "Multinomial(n).sample(p), or BinomialCount(n, p) for one category"
 
     def __init__(self, n: ArrayLike | None = None) -> None:
         self._set(n=None if n is None else per_observation("n", n, WHOLE))
@@ -173,6 +200,9 @@ class Multinomial(Model):
         return {} if self.n is None else {"n": self.n}
 
     def validate(self, data: Any) -> Array:
+        if is_labelled(data):
+            is_table = _by_category(data) is not data
+            data = in_order(data, self.labels, ("n", "the data")) if is_table else np.ravel(data)
         counts = numbers(data)
         refuse_unless_counts(counts)
         rows = np.atleast_2d(counts)
@@ -189,6 +219,21 @@ class Multinomial(Model):
                 n = np.broadcast_to(self.n, len(rows))[index]
                 raise DataError(f"the counts add up to {rows[index].sum():.0f}, but n is {n:.0f}")
         return rows
+
+    def log_likelihood(self, theta: ArrayLike, data: Any) -> Values:
+        categories, shares = labels_of(_by_category(data)), labels_of(_by_category(theta))
+        if categories is not None and shares is not None:
+            theta = floats(theta)[..., positions(categories, shares, ("the data", "theta"))]
+        return super().log_likelihood(theta, data)
+
+    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+        rows, categories = self.validate(data), labels_of(_by_category(data))
+        if prior is not None and prior._labels is not None and categories is not None:
+            rows = rows[:, positions(prior._labels, categories, ("the prior", "the data"))]
+        return self, rows
+
+    def _parameter_labels(self, prior: Distribution, data: Any) -> Labels | None:
+        return prior._labels or labels_of(_by_category(data))
 
     def _trials(self) -> Values:
         if self.n is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Uniform
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.errors import BayesError, DataError
-from priorkit.bayes.models.base import Model, per_observation, refuse
+from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
 from priorkit.bayes.models.kernels import (
     EndpointKernel,
     GammaKernel,
@@ -21,6 +22,9 @@ from priorkit.bayes.models.kernels import (
     RangeKernel,
 )
 from priorkit.bayes.values import POSITIVE, Array, Values
+
+_NORMAL = "Normal(mean, sd=...)"
+_UNIFORM = "Uniform(low, high)"
 
 
 def _sum_of_squares(deviations: Array) -> float:
@@ -37,22 +41,64 @@ def _pair(model: Model, theta: Values) -> tuple[Values, Values]:
 
 
 class NormalMean(Model):
-    """Normal observations with a known `sd`, which may be a list with one for each."""
+    """Normal observations with a known `sd`, which may be a list with one for each.
+
+    An observation with an infinite `sd` says nothing, and one with an `sd` of 0 is exact.
+    """
 
     sd: Values
     parameter = "mean"
+    _namesake = _NORMAL
 
     def __init__(self, *, sd: ArrayLike) -> None:
-        self._set(sd=per_observation("sd", sd, "positive"))
+        self._set(sd=per_observation("sd", sd, "zero, positive or infinite"))
 
     @property
     def parameters(self) -> dict[str, Any]:
         return {"sd": self.sd}
 
+    @cached_property
+    def _has_density(self) -> bool:
+        return bool(np.all((self.sd > 0) & (self.sd < np.inf)))
+
+    def _require_density(self) -> None:
+        if not self._has_density:
+            raise BayesError(
+                f"{self!r} can update a prior, but an observation whose sd is 0 or infinite has "
+                "no density, and this needs one"
+            )
+
+    def _only(self, kept: Values, data: Array) -> tuple[NormalMean, Array]:
+        kept = np.broadcast_to(kept, data.shape)
+        return NormalMean(sd=np.broadcast_to(self.sd, data.shape)[kept]), data[kept]
+
+    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+        observations = self.validate(data)
+        if self._has_density:
+            return self, observations
+        return self._only(self.sd < np.inf, observations)
+
+    def _exactly(self, prior: Distribution, data: Array) -> Exact | None:
+        if self._has_density or not len(exact := self._only(self.sd == 0, data)[1]):
+            return None
+        value = float(exact[0])
+        if np.ptp(exact):
+            raise DataError(
+                f"{exact.min():g} and {exact.max():g} both have an sd of 0, so they cannot be "
+                "observations of one mean"
+            )
+        rest, others = self._only(self.sd > 0, data)
+        log_marginal = float(prior.logpdf(value) + rest.log_likelihood(value, others))
+        if log_marginal > -np.inf and (len(exact) > 1 or prior.is_discrete):
+            log_marginal = np.inf  # The data have a probability, so their density is infinite.
+        return Exact(value, log_marginal)
+
     def _given(self, theta: Values) -> Distribution:
+        self._require_density()
         return Normal._unchecked(mu=theta, sd=self.sd)
 
     def _kernel(self, data: Array) -> Kernel:
+        self._require_density()
         sds = np.broadcast_to(self.sd, data.shape)
         best = np.argmin(sds)
         weights = (sds[best] / sds) ** 2
@@ -65,6 +111,7 @@ class NormalSpread(Model):
 
     mean: Values
     support = POSITIVE
+    _namesake = _NORMAL
     # The precision is the parameter to this power.
     _power: float
 
@@ -108,6 +155,7 @@ class NormalMeanPrecision(Model):
 
     parameter = "mean and precision"
     dimension = 2
+    _namesake = _NORMAL
 
     def _given(self, theta: Values) -> Distribution:
         mean, precision = _pair(self, theta)
@@ -124,6 +172,7 @@ class UniformUpper(Model):
 
     support = POSITIVE
     parameter = "upper end"
+    _namesake = _UNIFORM
 
     def _check(self, data: Array) -> None:
         refuse(data < 0, data, "a value from Uniform(0, theta) cannot be negative")
@@ -140,6 +189,7 @@ class UniformEndpoints(Model):
 
     parameter = "lower and upper end"
     dimension = 2
+    _namesake = _UNIFORM
 
     def _given(self, theta: Values) -> Distribution:
         low, high = _pair(self, theta)
