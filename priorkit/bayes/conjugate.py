@@ -22,7 +22,7 @@ from priorkit.bayes.models.kernels import (
     RangeKernel,
 )
 from priorkit.bayes.special import binomial_deviance, factorial_remainder, log_beta_evidence
-from priorkit.bayes.values import floats
+from priorkit.bayes.values import Values, floats, unwrap
 
 
 def _exponent(prior: Distribution) -> float | None:
@@ -30,9 +30,9 @@ def _exponent(prior: Distribution) -> float | None:
     match prior:
         case Flat():
             return 0.0
-        case Gamma(rate=0):
+        case Gamma() if not prior.is_proper and prior.rate == 0:
             return float(prior.shape - 1)
-        case InverseGamma(scale=0):
+        case InverseGamma() if not prior.is_proper and prior.scale == 0:
             return float(-prior.shape - 1)
     return None
 
@@ -73,14 +73,20 @@ def conjugate_posterior(prior: Distribution, kernel: Kernel) -> Distribution | N
             return Gamma._unchecked(shape=prior.shape + count, rate=prior.rate + total)
         case InverseGamma(), GammaKernel(count, total, -1):
             return InverseGamma._unchecked(shape=prior.shape + count, scale=prior.scale + total)
+        case Normal(), NormalKernel(centre, sd) if prior._batch_shape:
+            both = np.hypot(prior.sd, sd)
+            # Starting from the sharper of the two keeps its digits.
+            from_prior = prior.mu + (prior.sd / both) ** 2 * (centre - prior.mu)
+            from_data = centre + (sd / both) ** 2 * (prior.mu - centre)
+            return Normal(np.where(prior.sd < sd, from_prior, from_data), sd=prior.sd * (sd / both))
         case Normal(), NormalKernel():
-            both = kernel.times(NormalKernel(prior.mu, prior.sd))
-            assert isinstance(both, NormalKernel)
-            return Normal(both.centre, sd=both.sd)
+            product = kernel.times(NormalKernel(prior.mu, prior.sd))
+            assert isinstance(product, NormalKernel)
+            return Normal(product.centre, sd=product.sd)
         case Flat(), NormalKernel(centre, sd):
             return Normal(centre, sd=sd)
         case Pareto(), EndpointKernel(count, largest):
-            minimum = max(prior.minimum, largest)
+            minimum = unwrap(np.maximum(prior.minimum, largest))
             return Pareto._unchecked(shape=prior.shape + count, start=minimum, scale=minimum)
         case Dirichlet(), DirichletKernel(counts):
             if len(counts) != len(prior.alpha):
@@ -104,16 +110,16 @@ def conjugate_posterior(prior: Distribution, kernel: Kernel) -> Distribution | N
     return None if exponent is None else _from_power_law(exponent, kernel)
 
 
-def conjugate_log_evidence(prior: Distribution, kernel: Kernel) -> float | None:
+def conjugate_log_evidence(prior: Distribution, kernel: Kernel) -> Values | None:
     """The log of the kernel's prior mean, for priors that can be narrower than a float's step."""
     match prior, kernel:
         case Beta(), BetaKernel(successes, failures) if successes + failures:
             theta = floats(kernel.reference())
             top = kernel(theta) + binomial_deviance(successes, failures, theta)
-            return float(top + log_beta_evidence(successes, failures, prior.alpha, prior.beta))
+            return unwrap(top + log_beta_evidence(successes, failures, prior.alpha, prior.beta))
         case Gamma(), GammaKernel(count, total, 1) if total:
             p, q = prior.rate / (prior.rate + total), total / (prior.rate + total)
-            if min(p, q) > 1e-200:
+            if np.min([p, q]) > 1e-200:
                 counts = NegativeBinomialCount._unchecked(successes=prior.shape, p=p, _q=q)
-                return float(counts._log_pmf(floats(count)) + factorial_remainder(count))
+                return unwrap(counts._log_pmf(floats(count)) + factorial_remainder(count))
     return None

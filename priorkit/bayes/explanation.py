@@ -20,7 +20,7 @@ from priorkit.bayes.models import kernels
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import ExponentialRate, Poisson
 from priorkit.bayes.summary import summarise
-from priorkit.bayes.updating import Derivation, component_steps
+from priorkit.bayes.updating import Derivation
 from priorkit.bayes.values import show
 
 _ROUTES = {
@@ -31,6 +31,7 @@ _ROUTES = {
     "numerical": "numerical integration",
 }
 _MOST_LISTED = 12
+_MOST_COMPONENTS = 100
 # What the two numbers of a GammaKernel are.
 _TOTALS: dict[type[Model], tuple[str, str]] = {
     Poisson: ("the total count", "the total exposure"),
@@ -212,13 +213,17 @@ def _reweighting(
     return "\n".join([opening, "", *lines])
 
 
-def _mixture_steps(prior: Mixture, kernel: kernels.Kernel, posterior: Mixture) -> list[str]:
-    steps = component_steps(prior, kernel)
-    fits = [-math.inf if step is None else step.log_evidence() for step in steps]
+def _mixture_steps(prior: Mixture, posterior: Mixture) -> list[str]:
+    if prior._count > _MOST_COMPONENTS:
+        return [
+            f"Each of the {prior._count:,} components is updated, and its weight is multiplied by "
+            "how well it predicted the data, its marginal likelihood."
+        ]
+    before, after = prior.log_weights, posterior.log_weights
+    fits = np.where(after > -np.inf, after - before, -np.inf).tolist()
     pairs = zip(prior.components, posterior.components, strict=True)
     names = [f"{code(old)} → {code(new)}" for old, new in pairs]
-    before, after = prior.log_weights.tolist(), posterior.log_weights.tolist()
-    told = [_reweighting(names, before, fits, after, "component")]
+    told = [_reweighting(names, before.tolist(), fits, after.tolist(), "component")]
     for index in np.flatnonzero((posterior.weights < 0.01) & (prior.weights >= 0.05))[:3]:
         gap = max(fits) - fits[index]
         why = (
@@ -234,7 +239,7 @@ def _mixture_steps(prior: Mixture, kernel: kernels.Kernel, posterior: Mixture) -
 def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
     prior, kernel = derivation.prior, derivation.kernel
     if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
-        return _mixture_steps(prior, kernel, posterior)
+        return _mixture_steps(prior, posterior)
     if isinstance(posterior, Discrete):
         before, after = prior.logpdf(posterior.values), posterior.log_probabilities
         fits = np.where(after > -np.inf, after - before, -np.inf)

@@ -14,6 +14,7 @@ from priorkit.bayes.distributions.counts import Counts
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.joint import BilateralPareto, Joint, NormalGamma
 from priorkit.bayes.distributions.mixture import Mixture
+from priorkit.bayes.distributions.stack import Stack
 from priorkit.bayes.palette import COLORS
 from priorkit.bayes.predictive import Predictive
 from priorkit.bayes.values import Array, Interval, Values, floats
@@ -22,6 +23,32 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEVELS = (np.arange(60) + 0.5) / 60
+
+
+def _heavy_parts(law: Mixture) -> list[Distribution]:
+    heavy, least = [], math.log(0.02)
+    for log, part in law._parts:
+        if isinstance(part, Stack):
+            heavy += [part.laws[index] for index in np.flatnonzero(log + part.log_weights > least)]
+        elif log > least:
+            heavy.append(part)
+    return heavy
+
+
+def _narrow_features(law: Distribution, step: float) -> Array:
+    """Points that show the peaks which would fall between even steps of this size."""
+    if isinstance(law, Mixture) and law._count < 8:
+        return np.concatenate([_narrow_features(part, step) for _, part in law._parts])
+    if isinstance(law, Mixture):
+        x = np.unique(np.concatenate([part._landmarks for _, part in law._parts]))
+        x = x if law._has_atoms else law._landmarks
+        close = np.flatnonzero(np.diff(x) < 4 * step)
+        return floats(np.linspace(x[close], x[close + 1], 5).ravel())
+    if law.is_proper and not law._has_atoms and not isinstance(law, Predictive):
+        left, right = law.ppf([0.25, 0.75])
+        if right - left < 12 * step:
+            return np.concatenate([law._landmarks, law.ppf(_LEVELS)])
+    return np.empty(0)
 
 
 def _bulk(law: Distribution) -> Interval:
@@ -35,7 +62,7 @@ def _bulk(law: Distribution) -> Interval:
     reach = 4 * (right - left)
     low, high = max(low, min(left - reach, inner_low)), min(high, max(right + reach, inner_high))
     if isinstance(law, Mixture):
-        heavy = [_bulk(part) for log, part in law._parts if log > math.log(0.02)]
+        heavy = [_bulk(part) for part in _heavy_parts(law)]
         low, high = min([low, *(b[0] for b in heavy)]), max([high, *(b[1] for b in heavy)])
     return low, high
 
@@ -59,13 +86,7 @@ def grid(laws: Sequence[Distribution], points: int = 400, ends: Interval | None 
             return floats(np.unique(np.concatenate([law._grid() for law in laws])))
         return floats(np.unique(np.round(np.linspace(math.ceil(low), math.floor(high), points))))
     step = (high - low) / points
-    x = [np.linspace(low, high, points)]
-    for law in laws:
-        for part in law.components if isinstance(law, Mixture) else [law]:
-            if part.is_proper and not part._has_atoms and not isinstance(part, Predictive):
-                left, right = part.ppf([0.25, 0.75])
-                if right - left < 12 * step:
-                    x += [part._landmarks, part.ppf(_LEVELS)]
+    x = [np.linspace(low, high, points), *(_narrow_features(law, step) for law in laws)]
     everything = np.unique(np.concatenate(x))
     everything = everything[(everything >= low) & (everything <= high)]
     # A density may be infinite at the very end of its range.
@@ -109,7 +130,7 @@ def _new_axes(ax: Axes | None) -> Axes:
 
 def _point_masses(law: Distribution) -> tuple[Array, Array]:
     x = law._as_discrete().values if isinstance(law, Mixture) else grid([law])
-    return x, law.pmf(x) if law.is_discrete else law.probability(np.nextafter(x, -np.inf), x)
+    return x, law.pmf(x)
 
 
 def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) -> float:

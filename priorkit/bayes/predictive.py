@@ -340,9 +340,8 @@ def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
             return Mixture.from_log_weights(parts, np.log([1, prior.alpha, 1]))
         case Dirichlet(), Multinomial():
             return DirichletMultinomial._unchecked(prior=prior, n=int(model._trials()))
-        case Mixture(), _ if not isinstance(model, CustomModel):
-            parts = [predictive(part, model) for _, part in prior._parts]
-            return Mixture.from_log_weights(parts, [log for log, _ in prior._parts])
+        case _ if prior._updates_itself and not isinstance(model, CustomModel):
+            return prior._predicted(model)
         case Discrete(), _ if len(prior.values) <= 20 and not isinstance(model, CustomModel):
             laws = [model.given(theta) for theta in prior.values]
             return Mixture.from_log_weights(laws, prior.log_probabilities)

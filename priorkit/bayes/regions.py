@@ -76,6 +76,17 @@ def _summit(height: Callable[[Array], Array], low: float, start: float, high: fl
     return float(best)
 
 
+def _level_run(logs: Array, index: int, tolerance: float) -> tuple[int, int]:
+    """The first and last of the neighbouring points that are as high as this one."""
+    height, first, last = logs[index], index, index
+    slack = tolerance * (1 + abs(height))
+    while first > 0 and abs(logs[first - 1] - height) <= slack:
+        first -= 1
+    while last < len(logs) - 1 and abs(logs[last + 1] - height) <= slack:
+        last += 1
+    return first, last
+
+
 def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> Interval | None:
     """The stretch over which the density is as high as at this peak, if it is truly level."""
 
@@ -92,11 +103,10 @@ def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> I
             end = _level_crossing(distribution, level, x[lower[after] - 1], x[lower[after]], -1)
         return start, end
 
-    near = np.flatnonzero(np.abs(logs - logs[index]) <= 1e-13 * (1 + abs(logs[index])))
-    if (
-        not math.isfinite(logs[index])
-        or (x[near[-1]] - x[near[0]]) * math.exp(min(logs[index], 700)) < 1e-4
-    ):
+    if not math.isfinite(logs[index]):
+        return None
+    first, last = _level_run(logs, index, 1e-13)
+    if (x[last] - x[first]) * math.exp(min(logs[index], 700)) < 1e-4:
         return None
     (start, end), (wide_start, wide_end) = stretch(1e-13), stretch(1e-7)
     bulge = distribution.logpdf(start / 2 + end / 2) - logs[index]
@@ -108,19 +118,11 @@ def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sig
     # Grid points can be so close that only rounding tells them apart, so bracket more widely.
     if logs[index] == np.inf:
         return float(x[index])
-    level = np.abs(logs - logs[index]) <= 1e-9 * (1 + abs(logs[index]))
-    first = last = index
-    while first > 0 and (first == index or level[first]):
-        first -= 1
-    while last < len(x) - 1 and (last == index or level[last]):
-        last += 1
+    first, last = _level_run(logs, index, 1e-9)
     for end in (0, len(x) - 1):
-        if (
-            end in (first, last)
-            and (level[end] or end == index)
-            and x[end] in distribution.support()
-        ):
+        if end in (first, last) and x[end] in distribution.support():
             return float(x[end])
+    first, last = max(first - 1, 0), min(last + 1, len(x) - 1)
     return _summit(lambda points: sign * distribution.logpdf(points), x[first], x[index], x[last])
 
 
@@ -213,6 +215,18 @@ def _by_secants(
     return list(zip(ends[::2], ends[1::2], strict=True))
 
 
+def _rough_level(distribution: Distribution, x: Array, logs: Array, mass: float) -> float:
+    """The log density above which the grid's cells hold this much mass."""
+    lower, higher = np.minimum(logs[1:], logs[:-1]), np.maximum(logs[1:], logs[:-1])
+    middles = np.where(np.isfinite(lower + higher), lower / 2 + higher / 2, lower)
+    cells = np.nan_to_num(np.exp(middles + np.log(np.diff(x))), nan=0, posinf=0)
+    if not abs(cells.sum() - 1) < 0.02 * mass:  # The cdf costs more, but it also sees spikes.
+        cells = np.diff(distribution.cdf(x))
+    order = np.argsort(middles)
+    left_out = np.searchsorted(np.cumsum(cells[order]), 1 - mass)
+    return float(np.clip(middles[order[min(int(left_out), len(order) - 1)]], -1500, 1500))
+
+
 def highest_density_region(distribution: Distribution, mass: float) -> list[Interval]:
     if mass == 1:
         return [distribution.support()]
@@ -230,12 +244,7 @@ def highest_density_region(distribution: Distribution, mass: float) -> list[Inte
         return mass - _mass(distribution, _above(distribution, x, logs, level))
 
     # The grid alone gives a first guess at the level, which is then bracketed and solved for.
-    middles = np.minimum(logs[1:], logs[:-1])
-    order = np.argsort(-middles)
-    held = np.cumsum(np.diff(distribution.cdf(x))[order])
-    guess = float(
-        np.clip(middles[order[min(int(np.searchsorted(held, mass)), len(order) - 1)]], -1500, 1500)
-    )
+    guess = _rough_level(distribution, x, logs, mass)
     if (quick := _by_secants(distribution, x, logs, guess, mass)) is not None:
         return quick
     low, high, step = guess - 0.05, guess + 0.05, 0.2

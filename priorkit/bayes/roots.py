@@ -22,6 +22,12 @@ def _unrank(rank: Values) -> Values:
     return np.where(rank < 0, _SIGN_BIT - rank, rank).view(float)
 
 
+def float_between(low: Array, high: Array) -> Values:
+    """The float that has as many floats between it and `low` as between it and `high`."""
+    below, above = _rank(low), _rank(high)
+    return _unrank((below >> 1) + (above >> 1) + (below & above & 1))
+
+
 def first_reaching(increasing: Function, target: Array, low: Values, high: Values) -> Values:
     """For each target, the least float in [low, high] at which the function reaches it."""
     below = _rank(np.broadcast_to(low, target.shape)) - 1

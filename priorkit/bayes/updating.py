@@ -15,12 +15,9 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Flat, Uniform
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.joint import Joint
-from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
 from priorkit.bayes.distributions.transformed import Stretched, Transformed, mapped
-from priorkit.bayes.engine.integral import integrate
-from priorkit.bayes.engine.integrand import Integrand
-from priorkit.bayes.errors import AccuracyError, BayesError, DataError, ImproperError
+from priorkit.bayes.errors import BayesError, DataError, ImproperError
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.kernels import GammaKernel, Kernel, MappedKernel
 from priorkit.bayes.special import log_sum_exp
@@ -60,50 +57,6 @@ def _by_bayes_rule(
         return float(prior.logpdf(theta) + kernel(theta) - posterior.logpdf(theta))
 
     return Step(posterior, route, log_evidence)
-
-
-def _rough_log_evidence(prior: Distribution, kernel: Kernel) -> float:
-    """To eight digits of the logarithm only, which is enough to rule a component out."""
-    low, high = (
-        max(prior.support()[0], kernel.support[0]),
-        min(prior.support()[1], kernel.support[1]),
-    )
-    marks = np.concatenate([prior._landmarks, kernel.landmarks()])
-    joint = Integrand(lambda x: prior._logpdf(x) + kernel(x), (low, high), prior._anchors(), marks)
-    return integrate(joint, log_only=True).log_size
-
-
-def component_steps(prior: Mixture, kernel: Kernel) -> list[Step | None]:
-    """Each component's own update; None for one that has no weight left."""
-    steps: list[Step | None] = [None] * len(prior.components)
-    failures = {}
-    for index in np.flatnonzero(prior.log_weights > -np.inf):
-        try:
-            steps[index] = condition(prior.components[index], kernel)
-        except AccuracyError as error:
-            failures[index] = error
-    # A component in extreme conflict with the data is hard to integrate, and does not matter.
-    for index, failure in failures.items():
-        rivals = [
-            log + s.log_evidence() for log, s in zip(prior.log_weights, steps, strict=True) if s
-        ]
-        part = prior.components[index]
-        if not rivals or part._has_atoms or _rough_log_evidence(part, kernel) > max(rivals) - 1e4:
-            raise failure
-    return steps
-
-
-def _mixture_step(prior: Mixture, kernel: Kernel) -> Step | None:
-    parts, logs = list(prior.components), np.full(len(prior.components), -np.inf)
-    for index, step in enumerate(component_steps(prior, kernel)):
-        if step is not None:
-            if not step.posterior.is_proper:
-                return step
-            parts[index] = step.posterior
-            logs[index] = prior.log_weights[index] + step.log_evidence()
-    if logs.max() == -np.inf:
-        return None
-    return Step(Mixture.from_log_weights(parts, logs), "mixture", lambda: float(log_sum_exp(logs)))
 
 
 def _discrete_step(prior: Atomic, kernel: Kernel) -> Step | None:
@@ -152,8 +105,8 @@ def _closed_form(prior: Distribution, kernel: Kernel) -> tuple[Distribution | No
 
 def condition(prior: Distribution, kernel: Kernel) -> Step | None:
     """One application of Bayes' rule; None if the data is impossible under the prior."""
-    if isinstance(prior, Mixture):
-        return _mixture_step(prior, kernel)
+    if prior._updates_itself:
+        return prior._conditioned(kernel)
     if isinstance(prior, Atomic):
         return _discrete_step(prior, kernel)
     if isinstance(prior, Transformed) and not isinstance(prior, Stretched):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.law import Law
 from priorkit.bayes.errors import BayesError, NotUniqueError
@@ -15,8 +16,10 @@ from priorkit.bayes.values import (
     Interval,
     Values,
     checked_interval,
+    floats,
     show,
     single,
+    unwrap,
 )
 
 if TYPE_CHECKING:
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
     from priorkit.bayes.decisions import Loss
     from priorkit.bayes.markup import Explanation
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating import Derivation
+    from priorkit.bayes.models.kernels import Kernel
+    from priorkit.bayes.updating import Derivation, Step
 
 
 class Distribution(Law):
@@ -37,6 +41,20 @@ class Distribution(Law):
 
     # How `update` arrived at this distribution, if it did.
     derivation: Derivation | None = None
+    # Whether `_conditioned` and `_predicted` take the place of the general rules.
+    _updates_itself = False
+
+    @np.errstate(all="ignore")
+    def logpmf(self, x: ArrayLike) -> Values:
+        """log P(X = x), which is -inf wherever there is only a density."""
+        self._require_proper("probabilities")
+        points = floats(x)
+        logs = self._log_point_mass(points)
+        return unwrap(logs if self.is_discrete else np.where(np.isnan(points), np.nan, logs))
+
+    def pmf(self, x: ArrayLike) -> Values:
+        """P(X = x)."""
+        return unwrap(np.exp(self.logpmf(x)))
 
     @np.errstate(all="ignore")
     def modes(self, *, local: bool = False) -> tuple[float, ...]:
@@ -173,6 +191,16 @@ class Distribution(Law):
 
         self._require_proper("scipy equivalent")
         return to_scipy(self)
+
+    def _log_point_mass(self, x: Array) -> Values:
+        logs = self.logpdf(x)
+        return logs if self.is_discrete else np.full(np.shape(logs), -np.inf)
+
+    def _conditioned(self, kernel: Kernel) -> Step | None:
+        raise NotImplementedError
+
+    def _predicted(self, model: Model) -> Distribution:
+        raise NotImplementedError
 
     def _peaks(self) -> list[Interval]:
         """Each local maximum as (start, end), which differ only on a plateau."""

@@ -114,6 +114,16 @@ class Beta(SinglePeaked):
             return float((self.alpha - 1) / (self.alpha + self.beta - 2))
         return 0.0 if self.alpha < self.beta else 1.0
 
+    def _summit(self) -> Values:
+        a, b = self.alpha, self.beta
+        return np.where((a > 1) & (b > 1), np.divide(a - 1, a + b - 2), np.where(a < b, 0.0, 1.0))
+
+    def _exponents(self) -> list[Values]:
+        return [self.alpha - 1, self.beta - 1]
+
+    def _statistics(self, x: Values) -> list[Values]:
+        return [np.log(x), np.log1p(-x)]
+
     def _log_shape(self) -> LogShape | None:
         a, b, mode = self.alpha - 1, self.beta - 1, self._mode()
 
@@ -232,7 +242,7 @@ class Flat(Uniform):
 
     @property
     def is_proper(self) -> bool:
-        return math.isfinite(self.high - self.low)
+        return everywhere(self.high - self.low < math.inf)
 
     def __repr__(self) -> str:
         return "Flat()" if self.support() == REAL_LINE else super().__repr__()

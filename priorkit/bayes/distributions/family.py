@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -13,7 +13,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.labels import position_of
 from priorkit.bayes.roots import crossing, first_reaching
-from priorkit.bayes.values import Interval, Values, checked, floats, unwrap
+from priorkit.bayes.values import Interval, Values, checked, floats, read_only, unwrap
 
 # The log density up to a constant, and its slope, in plain floats for speed.
 LogShape: TypeAlias = Callable[[float], tuple[float, float]]
@@ -71,6 +71,26 @@ class Family(Distribution):
             **{n: unwrap(np.broadcast_to(getattr(self, n), shape)[index]) for n in self._fields}
         )
 
+    def _listed(self) -> list[Any]:
+        """The members of an array of distributions, in the order of its flattened parameters."""
+        columns = [
+            np.broadcast_to(getattr(self, name), self._batch_shape).ravel().tolist()
+            for name in self._fields
+        ]
+        rows = zip(*columns, strict=True)
+        return [self._unchecked(**dict(zip(self._fields, row, strict=True))) for row in rows]
+
+    def _summit(self) -> Values:
+        """For each member, a point at which its density is highest."""
+        return self._typical()
+
+    def _exponents(self) -> list[Values] | None:
+        """What `_statistics` are multiplied by in the log density, if that form saves time."""
+        return None
+
+    def _statistics(self, x: Values) -> list[Values]:
+        raise NotImplementedError
+
     def _solved_where(self, doubtful: Values, x: Values, q: Values, upper: bool) -> Values:
         """The quantiles x, with the doubtful ones found afresh by bisection on the log tail."""
         x, sign = np.array(x), -1 if upper else 1
@@ -90,9 +110,17 @@ class Family(Distribution):
         return None
 
 
+def joined(laws: Sequence[Family], shape: tuple[int, ...] = (-1,)) -> Family:
+    """Single distributions of one family as one array of distributions."""
+    first = laws[0]
+    return first._unchecked(
+        **{n: read_only([getattr(law, n) for law in laws]).reshape(shape) for n in first._fields}
+    )
+
+
 class SinglePeaked(Family):
     def _mode(self) -> float:
-        raise NotImplementedError
+        return float(self._summit())
 
     def _log_shape(self) -> LogShape | None:
         return None

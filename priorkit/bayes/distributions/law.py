@@ -79,12 +79,6 @@ class Law(Frozen):
     def pdf(self, x: ArrayLike) -> Values:
         return unwrap(np.exp(self.logpdf(x)))
 
-    def logpmf(self, x: ArrayLike) -> Values:
-        return self.logpdf(x)
-
-    def pmf(self, x: ArrayLike) -> Values:
-        return self.pdf(x)
-
     def cdf(self, x: ArrayLike) -> Values:
         """P(X <= x)."""
         return self._tail_at(x, upper=False, log=False)

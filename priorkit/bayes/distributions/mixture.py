@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
-from priorkit.bayes.distributions.family import Family
-from priorkit.bayes.errors import BayesError, ImproperError
+from priorkit.bayes.distributions.family import Family, joined
+from priorkit.bayes.distributions.lattice import Lattice
+from priorkit.bayes.distributions.mixture_quantiles import Valleys, quantiles
+from priorkit.bayes.distributions.stack import CountStack, Stack, stacked
+from priorkit.bayes.errors import AccuracyError, BayesError, ImproperError
 from priorkit.bayes.roots import crossing
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import (
-    EPS,
     UNIT_INTERVAL,
     Array,
     Function,
@@ -30,6 +32,22 @@ from priorkit.bayes.values import (
     read_only,
     show,
 )
+
+if TYPE_CHECKING:
+    from priorkit.bayes.models.base import Model
+    from priorkit.bayes.models.kernels import Kernel
+    from priorkit.bayes.updating import Step
+
+# Fewer components of one family than this are quicker one at a time.
+_FEWEST_STACKED = 8
+
+
+class Group(NamedTuple):
+    """One component, or many that are evaluated as one, with their places among all."""
+
+    log_weight: float
+    law: Distribution
+    places: Values
 
 
 def _checked_components(components: Iterable[Distribution]) -> tuple[Distribution, ...]:
@@ -44,11 +62,23 @@ def _checked_components(components: Iterable[Distribution]) -> tuple[Distributio
     return parts
 
 
+def _state(components: Iterable[Distribution], weigh: Callable[[int], Array]) -> dict[str, Any]:
+    """A mixture's attributes. A long array of distributions is not taken apart."""
+    if isinstance(components, Family) and len(components._batch_shape) == 1:
+        count = components._batch_shape[0]
+        logs = read_only(weigh(count))
+        if count >= _FEWEST_STACKED and components.is_proper and logs.min() > -math.inf:
+            group = Group(0.0, stacked(components, logs), np.arange(count))
+            return {"_groups": [group], "log_weights": logs}
+    parts = _checked_components(components)
+    return {"components": parts, "log_weights": read_only(weigh(len(parts)))}
+
+
 class Mixture(Distribution):
     """One of several `components`, chosen with these `weights` (equal if left out).
 
     Data reweights the components by how well each predicted it. A `Discrete` among continuous
-    components makes a spike-and-slab prior.
+    components makes a spike-and-slab prior. The components may be an array of distributions.
 
     >>> from priorkit import Beta, Binomial
     >>> coin = Mixture([Beta(400, 400), Beta(1, 1)], weights=[0.9, 0.1])
@@ -56,24 +86,77 @@ class Mixture(Distribution):
     array([0.093, 0.907])
     """
 
-    components: tuple[Distribution, ...]
-    log_weights: Array
+    _updates_itself = True
 
     def __init__(
         self, components: Iterable[Distribution], weights: ArrayLike | None = None
     ) -> None:
-        parts = _checked_components(components)
-        logs = log_proportions("weights", weights, len(parts))
-        self._set(components=parts, log_weights=read_only(logs))
+        self._set(**_state(components, lambda count: log_proportions("weights", weights, count)))
 
     @classmethod
     def from_log_weights(
         cls, components: Iterable[Distribution], log_weights: ArrayLike
     ) -> Mixture:
         """From the logs of weights that need not sum to one."""
-        parts = _checked_components(components)
-        logs = read_only(normalised_logs(log_weights, len(parts)))
-        return cls._unchecked(components=parts, log_weights=logs)
+        state = _state(components, lambda count: normalised_logs(log_weights, count))
+        return Mixture._unchecked(**state)
+
+    @staticmethod
+    def _from_groups(groups: Sequence[Group]) -> Mixture:
+        logs = normalised_logs([group.log_weight for group in groups], len(groups)).tolist()
+        pairs = zip(groups, logs, strict=True)
+        return Mixture._unchecked(_groups=[group._replace(log_weight=log) for group, log in pairs])
+
+    # A mixture is made either from its components or from its groups, and finds the other when
+    # it is asked for.
+
+    @cached_property
+    def components(self) -> tuple[Distribution, ...]:
+        return tuple(group.law for group in self._single_groups)
+
+    @cached_property
+    def log_weights(self) -> Array:
+        return read_only([group.log_weight for group in self._single_groups])
+
+    @cached_property
+    def _single_groups(self) -> list[Group]:
+        """Each component on its own, in order."""
+        from priorkit.bayes.distributions.stack_members import members_of
+
+        singles = [
+            Group(group.log_weight + log, law, [place])
+            for group in self._groups
+            for place, (log, law) in zip(group.places, members_of(group.law), strict=True)
+        ]
+        return sorted(singles, key=lambda group: group.places[0])
+
+    @cached_property
+    def _groups(self) -> list[Group]:
+        kinds, logs = defaultdict(list), self.log_weights
+        for place, part in enumerate(self.components):
+            stackable = isinstance(part, Family) and logs[place] > -math.inf
+            kinds[(type(part), math.isinf(part.support()[0])) if stackable else None].append(place)
+        groups = []
+        for kind, places in kinds.items():
+            parts: list[Any] = [self.components[place] for place in places]
+            if kind is None or len(places) < _FEWEST_STACKED:
+                groups += map(Group, logs[places].tolist(), parts, np.array(places)[:, None])
+            else:
+                stack = stacked(joined(parts), normalised_logs(logs[places], len(places)))
+                groups.append(Group(float(log_sum_exp(logs[places])), stack, np.array(places)))
+        return groups
+
+    @property
+    def _changeable_groups(self) -> list[Group]:
+        """Groups that can still be taken apart once they are updated, cut or transformed."""
+        counted = any(isinstance(group.law, CountStack) for group in self._groups)
+        return self._single_groups if counted else self._groups
+
+    def _each_group(self, change: Callable[[Distribution], Distribution]) -> Mixture:
+        """The same weights, with each component changed."""
+        return Mixture._from_groups(
+            [g._replace(law=change(g.law)) for g in self._changeable_groups]
+        )
 
     @property
     def weights(self) -> Array:
@@ -83,14 +166,19 @@ class Mixture(Distribution):
     def parameters(self) -> dict[str, Any]:
         return {"components": self.components, "weights": self.weights}
 
+    @property
+    def _count(self) -> int:
+        return sum(len(group.places) for group in self._groups)
+
     def __repr__(self) -> str:
+        if self._count > 100:
+            return f"<Mixture of {self._count:,} components>"
         return f"Mixture({show(self.components)}, weights={show(self.weights)})"
 
     @cached_property
     def _parts(self) -> list[tuple[float, Distribution]]:
-        """The components that have any weight, with its log."""
-        pairs = zip(self.log_weights.tolist(), self.components, strict=True)
-        return [(log, part) for log, part in pairs if log > -math.inf]
+        """The groups that have any weight, with its log."""
+        return [(log, law) for log, law, _ in self._groups if log > -math.inf]
 
     @cached_property
     def is_discrete(self) -> bool:
@@ -108,9 +196,18 @@ class Mixture(Distribution):
     def support(self) -> Interval:
         return self._support
 
-    def complement(self) -> Mixture:
-        parts = [part.complement() for part in self.components]
-        return Mixture.from_log_weights(parts, self.log_weights)
+    def complement(self) -> Distribution:
+        return self._each_group(lambda law: law.complement())
+
+    def _conditioned(self, kernel: Kernel) -> Step | None:
+        from priorkit.bayes.mixture_updating import mixture_step
+
+        return mixture_step(self, kernel)
+
+    def _predicted(self, model: Model) -> Distribution:
+        from priorkit.bayes.mixture_updating import mixture_predictive
+
+        return mixture_predictive(self, model)
 
     def _log_average(self, log_value: Callable[[Distribution], Values]) -> Values:
         return log_sum_exp([log + log_value(part) for log, part in self._parts])
@@ -127,6 +224,9 @@ class Mixture(Distribution):
             return np.where(logs > -np.inf, np.inf, logs) if beside_a_density else logs
 
         return self._log_average(log_density)
+
+    def _log_point_mass(self, x: Array) -> Values:
+        return self._log_average(lambda part: part._log_point_mass(x))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         return self._log_average(lambda part: part._tail_at(x, upper=upper, log=True))
@@ -145,66 +245,29 @@ class Mixture(Distribution):
         return [(math.exp(log), part) for log, part in self._parts] if plain else None
 
     @cached_property
-    def _in_order(self) -> list[tuple[float, Distribution]]:
-        return sorted(self._parts, key=lambda pair: float(pair[1]._typical()))
-
-    @cached_property
-    def _splits(self) -> list[float]:
-        """The weight of the first one, two, ... components from the left."""
-        weights = [math.exp(log) for log, _ in self._in_order[:-1]]
-        return [] if self._has_atoms else [*itertools.accumulate(weights)]
-
-    def _balance(self, count: int) -> float:
-        """The point that `count` components spill past just as much as the others spill before it.
-
-        Between well-separated components the cdf itself is constant to every digit.
-        """
-        left, right = self._in_order[:count], self._in_order[count:]
-
-        def excess(x: float) -> float:
-            before = log_sum_exp([log + part.logcdf(x) for log, part in right])
-            past = log_sum_exp([log + part.logsf(x) for log, part in left])
-            return float(np.clip(before - past, -1e9, 1e9)) if past > -math.inf else 1e9
-
-        return crossing(excess, *self._support)
+    def _valleys(self) -> Valleys:
+        return Valleys(
+            [
+                (log + part.log_weights, part.laws)
+                if isinstance(part, Stack)
+                else (floats([log]), part)
+                for log, part in self._parts
+            ]
+        )
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        x = self._search_quantile(q, upper)
-        for count, split in enumerate(self._splits, 1):
-            tail = 1 - split if upper else split
-            if (on_split := abs(q - tail) < 4 * EPS * tail).any():
-                x = np.where(on_split, self._balance(count), x)
-        return x
-
-    def _many_quantiles(self, q: Array, upper: bool) -> Values:
-        """Newton's method from a shared table, leaving to bisection only what does not settle."""
-        grid, x = self._grid(), np.empty(q.shape)
-        for side, sign in ((False, 1), (True, -1)):
-            here = ((q > 0.5) != upper) == side
-            goal = np.log(np.minimum(q, 1 - q)[here])
-            table = sign * self._log_tail(grid, side)
-            guess = np.interp(sign * goal, table[np.isfinite(table)], grid[np.isfinite(table)])
-            unsettled = np.arange(len(goal))
-            for _ in range(6):
-                at = guess[unsettled]
-                log_tail = self._log_tail(at, side)
-                miss = log_tail - goal[unsettled]
-                step = sign * miss * np.exp(log_tail - self._logpdf(at))
-                guess[unsettled] = np.where(
-                    np.isfinite(step), np.clip(at - step, *self._support), at
-                )
-                unsettled = unsettled[~(np.abs(miss) < 1e-9)]
-            guess[unsettled] = self._solve_quantile(q[here][unsettled], upper, *self._support)
-            x[here] = guess
-        return x
-
-    def _search_quantile(self, q: Array, upper: bool) -> Values:
-        # The mixture's quantile lies among those of its components.
-        if q.size > 30 and self._formulas is not None:
-            return self._many_quantiles(q, upper)
-        if q.ndim or self._formulas is None:
+        if len(self._parts) == 1 and not isinstance(self._parts[0][1], Stack):
+            return self._parts[0][1]._quantile(q, upper)
+        if self._has_atoms:
+            # The mixture's quantile lies among those of its components.
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
             return self._solve_quantile(q, upper, ends.min(axis=0), ends.max(axis=0))
+        return self._valleys.settle(self._search_quantile(q, upper), q, upper)
+
+    def _search_quantile(self, q: Array, upper: bool) -> Values:
+        if q.ndim or self._formulas is None:
+            return quantiles(self, q, upper)
+        # One quantile of a few formulas is quickest in plain floats.
         tail, formulas = float(q), self._formulas
         if tail > 0.5:
             tail, upper = 1 - tail, not upper
@@ -216,8 +279,8 @@ class Mixture(Distribution):
                 total += weight * part._tail(x, upper)
             return sign * (math.log(total + 5e-324) - target)
 
-        quantiles = [float(part._quantile(floats(tail), upper)) for _, part in formulas]
-        return crossing(excess, min(quantiles), max(quantiles))
+        ends = [float(part._quantile(floats(tail), upper)) for _, part in formulas]
+        return crossing(excess, min(ends), max(ends))
 
     def _mean(self) -> Values:
         return self._average(lambda part: part._mean())
@@ -281,19 +344,26 @@ class Mixture(Distribution):
         return super()._hdi(mass)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        chosen, draws = rng.choice(len(self.components), shape, p=self.weights), np.empty(shape)
-        for index in np.unique(chosen):
-            here = chosen == index
-            draws[here] = self.components[index]._draw((int(here.sum()),), rng)
-        return draws
+        weights = np.exp([group.log_weight for group in self._groups])
+        chosen = np.ravel(rng.choice(len(weights), shape, p=weights))
+        draws, counts = np.empty(len(chosen)), np.bincount(chosen).tolist()
+        drawn = [g.law._draw((n,), rng) for g, n in zip(self._groups, counts, strict=False) if n]
+        draws[np.argsort(chosen, kind="stable")] = np.concatenate([np.empty(0), *drawn])
+        return draws.reshape(shape)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        parts, logs = [], []
-        for log, part in self._parts:
-            if (log_mass := part._log_mass(low, high)) > -math.inf:
-                parts.append(part.truncate(low, high))
-                logs.append(log + log_mass)
-        return Mixture.from_log_weights(parts, logs) if parts else None
+        def cut(groups: list[Group]) -> Distribution | None:
+            kept = [
+                Group(log + log_mass, law.truncate(low, high), places)
+                for log, law, places in groups
+                if log > -math.inf and (log_mass := law._log_mass(low, high)) > -math.inf
+            ]
+            return Mixture._from_groups(kept) if kept else None
+
+        try:
+            return cut(self._changeable_groups)
+        except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
+            return cut(self._single_groups)
 
     def _anchors(self) -> tuple[float, ...]:
         points = {x for _, part in self._parts for x in (*part.support(), *part._anchors())}
@@ -302,9 +372,18 @@ class Mixture(Distribution):
     def _typical(self) -> Values:
         return max(self._parts, key=lambda pair: pair[0])[1]._typical()
 
+    @np.errstate(all="ignore")
+    def _merged(self, grids: list[Array]) -> Array:
+        if len(grids) >= _FEWEST_STACKED and not self._has_atoms:
+            lattice = Lattice(*self._support)
+            grids = [lattice.rounded(grid) for grid in grids]
+        return floats(np.unique(np.concatenate(grids)))
+
     @cached_property
     def _landmarks(self) -> Array:
-        return floats(np.unique(np.concatenate([part._landmarks for _, part in self._parts])))
+        return self._merged([part._landmarks for _, part in self._parts])
 
     def _grid(self) -> Array:
-        return floats(np.unique(np.concatenate([part._grid() for _, part in self._parts])))
+        if len(self._parts) >= _FEWEST_STACKED and not self._has_atoms:
+            return Lattice(*self._support).subdivided(self._landmarks, 8)
+        return self._merged([part._grid() for _, part in self._parts])

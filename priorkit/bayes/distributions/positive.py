@@ -111,6 +111,15 @@ class Gamma(SinglePeaked):
     def _mode(self) -> float:
         return float(max(self.shape - 1, 0) / self.rate)
 
+    def _summit(self) -> Values:
+        return np.maximum(self.shape - 1, 0) / self.rate
+
+    def _exponents(self) -> list[Values]:
+        return [self.shape - 1, -self.rate]
+
+    def _statistics(self, x: Values) -> list[Values]:
+        return [np.log(x), x]
+
     def _log_shape(self) -> LogShape | None:
         power, mode = self.shape - 1, self._mode()
         return lambda x: (
@@ -180,8 +189,8 @@ class InverseGamma(SinglePeaked):
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.scale / rng.standard_gamma(self.shape, shape)
 
-    def _mode(self) -> float:
-        return float(self.scale / (self.shape + 1))
+    def _summit(self) -> Values:
+        return self.scale / (self.shape + 1)
 
     def _scipy(self, stats: Any) -> Any:
         return stats.invgamma(self.shape, scale=self.scale)
@@ -223,8 +232,8 @@ class LogNormal(SinglePeaked):
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return rng.lognormal(self.mu, self.sigma, shape)
 
-    def _mode(self) -> float:
-        return float(np.exp(self.mu - self.sigma**2))
+    def _summit(self) -> Values:
+        return np.exp(self.mu - self.sigma**2)
 
     def _hdi(self, mass: float) -> list[Interval]:
         # The density is symmetric about its mode on the log scale.
@@ -295,8 +304,8 @@ class Lomax(SinglePeaked):
     def _entropy(self) -> Values:
         return np.log(abs(self.scale) / self.shape) + 1 / self.shape + 1
 
-    def _mode(self) -> float:
-        return float(self.start)
+    def _summit(self) -> Values:
+        return self.start
 
     def _scipy(self, stats: Any) -> Any:
         return (

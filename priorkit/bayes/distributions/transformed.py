@@ -11,9 +11,11 @@ import numpy as np
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
+from priorkit.bayes.distributions.family import Family, joined
 from priorkit.bayes.distributions.maps import Map, from_functions, named
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.positive import Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.stack import Stack, stacked
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.functions import vectorized
@@ -133,7 +135,8 @@ class Stretched(Transformed):
     @cached_property
     def _mirror(self) -> Distribution | None:
         """1 - theta, if it is known more precisely than by subtraction."""
-        if self._map.name == "logit" and isinstance(self.base, Beta | Uniform):
+        family = self.base.laws if isinstance(self.base, Stack) else self.base
+        if self._map.name == "logit" and isinstance(family, Beta | Uniform):
             return self.base.complement()
         return None
 
@@ -204,6 +207,8 @@ class Stretched(Transformed):
         return Distribution._entropy(self)
 
     def _grid(self) -> Array:
+        if isinstance(self.base, Stack):
+            return super()._grid()
         return Distribution._grid(self) if self._mirror is not None else super()._grid()
 
 
@@ -213,11 +218,13 @@ def mapped(base: Distribution, change: Map) -> Distribution:
         case name, Transformed() if _UNDOES.get(name) == base._map.name:
             return base.base
         case _, Mixture():
-            parts = [mapped(part, change) for part in base.components]
-            return Mixture.from_log_weights(parts, base.log_weights)
+            return base._each_group(lambda law: mapped(law, change))
         case _, Atomic():
             x, logs = base._atoms(-700.0)
             return Discrete.from_log_weights(change.forward(x), logs)
+        case _, Stack() if isinstance(mapped(base.laws[0], change), Family):
+            laws: list[Any] = [mapped(law, change) for law in base.members]
+            return stacked(joined(laws), base.log_weights)
         case "exp", Normal():
             return LogNormal(base.mu, sigma=base.sd)
         case "log", LogNormal():

@@ -1,0 +1,288 @@
+"""A mixture's components of one family, evaluated together as an array of distributions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.bounded import Beta
+from priorkit.bayes.distributions.counts import Counts
+from priorkit.bayes.distributions.family import Family
+from priorkit.bayes.distributions.lattice import Lattice
+from priorkit.bayes.distributions.mixture_quantiles import quantiles
+from priorkit.bayes.errors import AccuracyError
+from priorkit.bayes.values import Array, Function, Interval, Values, floats
+
+if TYPE_CHECKING:
+    from priorkit.bayes.models.base import Model
+    from priorkit.bayes.models.kernels import Kernel
+    from priorkit.bayes.updating import Step
+
+# Points are taken this many at a time, in order, with only the members that matter among them.
+_CHUNK = 96
+_FEW_POINTS = 8
+_SMALL_TABLE = 30_000
+# In logs: all the members that are left out of a sum are less than its rounding error.
+_NEGLIGIBLE = 37.0
+_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25])
+_MOST_TERMS = 30_000_000
+
+
+def _log_row_sums(logs: Array) -> Array:
+    top = logs.max(axis=1, initial=-np.inf)
+    # Numbers that underflow are many times slower to compute.
+    shifted = np.maximum(logs - top[:, None], -100)
+    return floats(np.where(np.isfinite(top), top + np.log(np.exp(shifted).sum(axis=1)), top))
+
+
+def average(weights: Array, values: Values) -> float:
+    """An infinite value counts, however small its weight."""
+    return float(np.sum(np.where(np.isfinite(values), weights * values, values)))
+
+
+class Stack(Distribution):
+    """One of the array `laws`, chosen with these log weights. Users see only its members."""
+
+    laws: Family
+    log_weights: Array
+    _updates_itself = True
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"laws": self.laws, "log_weights": self.log_weights}
+
+    def __repr__(self) -> str:
+        return f"a mixture of {len(self.log_weights):,} {type(self.laws).__name__} distributions"
+
+    @cached_property
+    def members(self) -> list[Distribution]:
+        return self.laws._listed()
+
+    @cached_property
+    def _weights(self) -> Array:
+        return floats(np.exp(self.log_weights))
+
+    @cached_property
+    def _support(self) -> Interval:
+        lows, highs = self.laws.support()
+        return float(np.min(lows)), float(np.max(highs))
+
+    def support(self) -> Interval:
+        return self._support
+
+    @cached_property
+    def _shares_its_support(self) -> bool:
+        return all(not np.ndim(end) or np.ptp(end) == 0 for end in self.laws.support())
+
+    def _in_chunks(self, evaluate: Callable[[Array], Array], x: Values) -> Values:
+        flat = np.ravel(x)
+        if not len(flat):
+            return np.empty(np.shape(x))
+        order, values = np.argsort(flat), np.empty(len(flat))
+        size = max(_CHUNK, _SMALL_TABLE // len(self.log_weights))
+        for start in range(0, len(flat), size):
+            here = order[start : start + size]
+            values[here] = evaluate(flat[here])
+        return values.reshape(np.shape(x))
+
+    def _is_worth_pruning(self, x: Array) -> bool:
+        many = len(x) > _FEW_POINTS and len(x) * len(self.log_weights) > _SMALL_TABLE
+        return many and not np.isnan(x[-1])
+
+    # The density.
+
+    @cached_property
+    def _linear_form(self) -> tuple[Array, Array] | None:
+        """Log weights plus log densities, as coefficients of 1 and of the family's statistics.
+
+        With them come the members that are so sharp that this form would lose digits.
+        """
+        if (exponents := self.laws._exponents()) is None:
+            return None
+        typical = np.maximum(self.laws._typical(), 1e-300)
+        terms = floats(exponents) * floats(self.laws._statistics(typical))
+        constants = self.log_weights + self.laws._logpdf(typical) - terms.sum(axis=0)
+        return np.vstack([constants, *exponents]), np.asarray(~(np.abs(terms).sum(axis=0) < 1e5))
+
+    def _log_terms(self, x: Array, chosen: Values) -> Array:
+        """Each chosen member's log weight plus its log density, with a row for each point."""
+
+        def by_formula(points: Array, members: Values) -> Values:
+            laws = self.laws[members]
+            density = laws._logpdf if self._shares_its_support else laws.logpdf
+            return self.log_weights[members] + density(points[:, None])
+
+        if self._linear_form is None:
+            return floats(by_formula(x, chosen))
+        coefficients, is_sharp = self._linear_form
+        statistics = np.column_stack([np.ones(len(x)), *self.laws._statistics(x)])
+        terms = statistics @ coefficients[:, chosen]
+        if (sharp := is_sharp[chosen]).any():
+            terms[:, sharp] = by_formula(x, np.arange(len(is_sharp))[chosen][sharp])
+        if (extreme := ~(np.abs(statistics).max(axis=1) < 1e200)).any():
+            terms[extreme] = by_formula(x[extreme], chosen)
+        return floats(terms)
+
+    @cached_property
+    def _summits(self) -> tuple[Array, Array]:
+        """Where each member is highest, and its log weight plus its log density there."""
+        places = floats(self.laws._summit())
+        return places, floats(self.log_weights + self.laws.logpdf(places))
+
+    def _log_density_of_run(self, x: Array) -> Array:
+        chosen: Values = slice(None)
+        if self._is_worth_pruning(x):
+            # A member is highest at its summit or at an end, and is lowest at an end unless it
+            # is U-shaped.
+            ends, (places, heights) = self._log_terms(x[[0, -1]], chosen), self._summits
+            tops = np.where((places >= x[0]) & (places <= x[-1]), heights, ends.max(axis=0))
+            floor = np.max(ends.min(axis=0), where=heights < np.inf, initial=-np.inf)
+            chosen = np.flatnonzero(~(tops <= floor - _NEGLIGIBLE - math.log(len(tops))))
+        return _log_row_sums(self._log_terms(x, chosen))
+
+    def _logpdf(self, x: Array) -> Values:
+        return self._in_chunks(self._log_density_of_run, x)
+
+    # Tails and quantiles.
+
+    def _member_tails(self, x: Array, chosen: Values, upper: bool) -> Array:
+        laws = self.laws[chosen]
+        if self._shares_its_support:
+            return floats(laws._tail(x[:, None], upper))
+        return floats(laws._tail_at(x[:, None], upper=upper, log=False))
+
+    def _tail_of_run(self, x: Array, upper: bool) -> Array:
+        if not self._is_worth_pruning(x):
+            return self._member_tails(x, slice(None), upper) @ self._weights
+        ends = self._member_tails(x[[0, -1]], slice(None), upper) * self._weights
+        least = ends.min(axis=0)
+        moving = np.ptp(ends, axis=0) > least.sum() * math.exp(-_NEGLIGIBLE) / len(least)
+        changing = self._member_tails(x, moving, upper) @ self._weights[moving]
+        return floats(changing + least[~moving].sum())
+
+    def _tail(self, x: Values, upper: bool) -> Values:
+        return self._in_chunks(lambda run: self._tail_of_run(run, upper), x)
+
+    def _log_tail(self, x: Array, upper: bool) -> Values:
+        def in_logs(run: Array) -> Array:
+            logs = self.laws._tail_at(run[:, None], upper=upper, log=True)
+            return _log_row_sums(self.log_weights + logs)
+
+        logs = np.array(np.log(self._tail(x, upper)))
+        if (far := logs < -600).any():
+            logs[far] = self._in_chunks(in_logs, floats(x)[far])
+        return logs
+
+    def _quantile(self, q: Array, upper: bool) -> Values:
+        return quantiles(self, q, upper)
+
+    # Averages and draws.
+
+    def _mean(self) -> Values:
+        return average(self._weights, self.laws._mean())
+
+    def _var(self) -> Values:
+        mean = self._mean()
+        if not math.isfinite(mean):
+            return math.inf
+        return average(self._weights, self.laws._var() + (self.laws._mean() - mean) ** 2)
+
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
+    ) -> float:
+        options: dict[str, Any] = {"power": power, "anchors": anchors, "scrutiny": scrutiny}
+        if self._shares_its_support:
+            try:
+                return super()._expect(fn, **options)
+            except AccuracyError:
+                pass  # Unlike power laws that pile up at one end can only be followed singly.
+        return average(self._weights, [law._expect(fn, **options) for law in self.members])
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        chosen = rng.choice(len(self._weights), math.prod(shape), p=self._weights)
+        return np.reshape(self.laws[chosen]._draw(chosen.shape, rng), shape)
+
+    def complement(self) -> Distribution:
+        if isinstance(self.laws, Beta):
+            return stacked(self.laws.complement(), self.log_weights)
+        return super().complement()
+
+    def _conditioned(self, kernel: Kernel) -> Step | None:
+        from priorkit.bayes.mixture_updating import stack_step
+
+        return stack_step(self, kernel)
+
+    def _predicted(self, model: Model) -> Distribution:
+        from priorkit.bayes.mixture_updating import stack_predictive
+
+        return stack_predictive(self, model)
+
+    # Where the mass is.
+
+    def _anchors(self) -> tuple[float, ...]:
+        if self._shares_its_support:
+            return ()
+        return tuple(np.union1d(*self.laws.support()).tolist())
+
+    def _typical(self) -> Values:
+        return self.laws[int(np.argmax(self.log_weights))]._typical()
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _landmarks(self) -> Array:
+        lattice = Lattice(*self._support)
+        # Quantiles are costly, so of the members whose quartiles are alike only one is asked.
+        quartiles = np.stack([self.laws._quantile(floats(0.25), side) for side in (False, True)])
+        alike = lattice.rounded(quartiles.T)
+        laws = self.laws[np.unique(alike[:, 0] + 1j * alike[:, 1], return_index=True)[1]]
+        lower, upper = (laws._quantile(_TAILS[:, None], side) for side in (False, True))
+        x = lattice.rounded(np.vstack([lower, laws._quantile(floats(0.5), False), upper[::-1]]).T)
+        return floats(np.unique(x[np.isfinite(x)]))
+
+    def _grid(self) -> Array:
+        marks = self._landmarks
+        return Lattice(*self._support).subdivided(marks, max(6, 640 // len(marks)))
+
+
+class CountStack(Counts, Stack):
+    """A stack of distributions of counts."""
+
+    def support(self) -> Interval:
+        return self._support
+
+    def _log_pmf(self, k: Array) -> Values:
+        return self._in_chunks(lambda run: _log_row_sums(self._log_terms(run, slice(None))), k)
+
+    def _log_count_tail(self, k: Array, upper: bool) -> Values:
+        return Stack._log_tail(self, k, upper)
+
+    def _listed_between(self, first: float, last: float) -> tuple[Array, Array]:
+        if (last - first) * len(self.log_weights) > _MOST_TERMS:
+            raise AccuracyError(f"{self!r} spreads over too many values to sum")
+        return super()._listed_between(first, last)
+
+    def _atoms_for_sums(self) -> tuple[Array, Array]:
+        first, last = self._window(-70.0)
+        return self._listed_between(first, min(last, first + _MOST_TERMS // len(self.log_weights)))
+
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
+    ) -> float:
+        try:
+            return super()._expect(fn, power=power)
+        except AccuracyError:  # Members that lie far apart have too many counts between them.
+            return average(self._weights, [law._expect(fn, power=power) for law in self.members])
+
+
+def stacked(laws: Family, log_weights: Array) -> Stack:
+    """The stack of an array of distributions, whose log weights must already be normalised."""
+    columns = {
+        name: np.broadcast_to(getattr(laws, name), log_weights.shape) for name in laws._fields
+    }
+    kind = CountStack if laws.is_discrete else Stack
+    return kind._unchecked(laws=laws._unchecked(**columns), log_weights=log_weights)
