@@ -1,9 +1,10 @@
 """`priorkit grade` beside `nbgrader autograde` plus `generate_feedback`, whole process.
 
-    python tests/benchmarks/grading.py [--units UNIT ...] [--students 40] [--plots 0] [--no-stock]
-    python tests/benchmarks/grading.py --scaling [100 1000]
+    python -m tests.benchmarks.grading [--units UNIT ...] [--students 40] [--plots 0] [--no-stock]
+    python -m tests.benchmarks.grading --scaling [100 1000]
 
-The class is simulated, and no two submissions are the same. Confinement is on. Each command
+nbgrader runs the notebooks itself, without priorkit's configuration, so its checks use the practice
+cases. The class is simulated, and no two submissions are the same. Confinement is on. Each command
 first grades one submission untimed, so that both run from cached bytecode.
 """
 
@@ -23,6 +24,7 @@ from priorkit.course.build import init_course
 from priorkit.course.layout import Course
 from priorkit.course.simulate import simulate_class
 from priorkit.teaching import cells
+from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
 PLOT = """x = np.linspace(0, 1, 200)
@@ -49,6 +51,8 @@ def timed(root, *commands):
     """Seconds, the first process's peak memory in MB, and the marks, on a fresh copy."""
     with tempfile.TemporaryDirectory(dir=root.parent) as folder:
         copy = Path(shutil.copytree(root, Path(folder, "course")))
+        if commands[0][0] == "nbgrader":
+            leave_to_unmodified_nbgrader(copy)
         start, peak = time.perf_counter(), 0
         for command in commands:
             peak = max(peak, run(copy, command))
@@ -81,7 +85,10 @@ def ours(unit, jobs):
 
 
 def compare(folder, units, students, plots, with_stock):
-    timed(make_class(folder, units[0], 1), *stock(units[0]) * with_stock, ours(units[0], 1))
+    first = make_class(folder, units[0], 1)
+    timed(first, ours(units[0], 1))
+    if with_stock:
+        timed(first, *stock(units[0]))
     print(f"{students} submissions; seconds, and times faster than nbgrader")
     for unit in units:
         root = make_class(folder, unit, students, plots)

@@ -17,6 +17,7 @@ from tests.course.grading.classroom import (
     with_cell,
     without,
 )
+from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 STUB = "def shift(x):\n    ### BEGIN SOLUTION\n    return x + OFFSET\n    ### END SOLUTION"
 HIDDEN = """assert shift(1) == 8
@@ -84,6 +85,7 @@ def room(tmp_path_factory):
         room.hand_in("right", "abc123", "submission_secret.txt")
         room.hand_in("order", _order_matters(room))
         room.stock = room.copy(room.root.with_name("stock"))
+        leave_to_unmodified_nbgrader(room.stock.root)
         for student, shift in SHIFTS.items():
             room.hand_in(student, _worked(room, shift))
         room.hand_in("stripped", stripped(without(_worked(room), "own-setup", "shift-hidden")))

@@ -1,0 +1,75 @@
+"""`nbgrader export`: its own columns, with the marks that `priorkit export` gives."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+from nbgrader.plugins import CsvExportPlugin
+from traitlets.utils.importstring import import_item
+
+from priorkit.course.layout import Course
+from priorkit.course.lms.numbers import write_number
+from priorkit.course.lms.plain import inert
+from priorkit.course.lms.standings import ClassMarks, Standing, read_standings
+from priorkit.course.lms.summary import Summary
+from priorkit.course.stock.courses import course_of
+from priorkit.errors import PriorkitError
+
+_COLUMNS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+)
+
+
+class FinalMarks(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader's own exporter counts a mark that has yet to be given as 0."""
+
+    def export(self, gradebook: Any) -> None:
+        try:
+            course = course_of(self, self.parent.coursedir)
+            if (chosen := _chosen_exporter(course)) is not FinalMarks:
+                chosen(parent=self.parent).export(gradebook)
+                return
+            self._write(course, gradebook)
+        except (PriorkitError, OSError) as error:
+            self.parent.fail("%s", error)
+
+    def _write(self, course: Course, gradebook: Any) -> None:
+        rows: list[Any] = [_COLUMNS]
+        students = set(map(str, self.student))
+        for assignment in gradebook.assignments:
+            if self.assignment and assignment.name not in map(str, self.assignment):
+                continue
+            marks = read_standings(course, assignment.name)
+            times = {each.student_id: each.timestamp for each in assignment.submissions}
+            summary = Summary(marks)
+            for standing in marks.standings:
+                if students and standing.student.id not in students:
+                    continue
+                rows.append(_row(marks, standing, times.get(standing.student.id)))
+                if standing.status not in ("marked", "no submission"):
+                    summary.withhold(standing)
+            if summary.lists:
+                self.log.warning("%s:\n%s", assignment.name, "\n".join(summary.listed()))
+        out = Path(self.to or "grades.csv")
+        with out.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
+        self.log.info("Exported grades to %s", out)
+
+
+def _chosen_exporter(course: Course) -> Any:
+    """`nbgrader_config.json` wins over the Python file, in which an instructor may name another."""
+    chosen = Course(course.root).config.ExportApp.get("plugin_class", FinalMarks)
+    return import_item(chosen) if isinstance(chosen, str) else chosen
+
+
+def _row(marks: ClassMarks, standing: Standing, timestamp: object) -> list[object]:
+    student = standing.student
+    who = (student.id, student.last_name, student.first_name, student.email)
+    scores: list[object] = ["", "", ""]
+    # As in any nbgrader course, a student who handed in nothing has 0.
+    if standing.status in ("marked", "no submission"):
+        scores = [
+            float(write_number(e)) for e in (standing.earned, standing.penalty, standing.score)
+        ]
+    return [marks.assignment, marks.due, timestamp, *map(inert, who), *scores, marks.points]
