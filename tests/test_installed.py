@@ -74,7 +74,7 @@ def a_class(exercises):
     return answers
 
 
-def test_stock_nbgrader_marks_and_diagnoses_every_unit(scripts, tmp_path):
+def test_nbgrader_autograde_marks_and_diagnoses_every_unit(scripts, tmp_path):
     run(scripts / "priorkit", "init", tmp_path)
     for unit in UNITS:
         exercises = installed().unit(unit).unit.exercises

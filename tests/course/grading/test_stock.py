@@ -17,6 +17,7 @@ from tests.course.grading.classroom import (
     with_cell,
     without,
 )
+from tests.course.lms.school import mark
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 STUB = "def shift(x):\n    ### BEGIN SOLUTION\n    return x + OFFSET\n    ### END SOLUTION"
@@ -144,10 +145,11 @@ def test_nbgraders_own_commands_work_afterwards(room, tmp_path):
     exchange = [f"--Exchange.root={tmp_path / 'exchange'}", "--course=default_course"]
     room.nbgrader("release_feedback", "trio", *exchange)
     assert len(list(tmp_path.glob("exchange/*/feedback/*.html"))) == len(SHIFTS) + 4
+    mark(room.course, "right", "style", 0, "trio")
     room.nbgrader("export")
     with (room.root / "grades.csv").open() as file:
-        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-    assert scores["right"] == 19.5
+        scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+    assert (scores["right"], scores["order"]) == ("19.5", "")
     assert "Score: 19.5 / 24.5" in room.page("right")
     shutil.rmtree(room.folder("feedback", "right"))
     room.nbgrader("generate_feedback", "trio", "--student=right")
