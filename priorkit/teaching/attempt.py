@@ -181,7 +181,9 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
         path = frame.f_code.co_filename
-        if path.startswith(places) and not path.startswith(_PLUMBING) and not borrowed:
+        if not path.startswith(places) or path.startswith(_PLUMBING) or borrowed:
+            return
+        if not _only_loading(frame, places):
             borrowed.append(str(frame.f_globals.get("__name__")).split(".")[0][:_MAX_TEXT])
 
     previous, previous_in_threads = sys.gettrace(), threading.gettrace()
@@ -194,6 +196,19 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
     finally:
         sys.settrace(previous)
         threading.settrace(previous_in_threads)
+
+
+def _only_loading(frame: FrameType | None, places: tuple[str, ...]) -> bool:
+    """Whether this runs for a package that is being imported, or for a plugin's `datasets`."""
+    while frame and frame.f_code is not _call.__code__:
+        module = str(frame.f_globals.get("__name__"))
+        if module == "__main__":
+            break
+        loading = frame.f_code.co_name == "<module>" or "datasets" in module.split(".")[1:]
+        if loading and frame.f_code.co_filename.startswith(places):
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _raised(error: BaseException, function: Callable[..., Any]) -> Outcome:

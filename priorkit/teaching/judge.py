@@ -1,17 +1,19 @@
 """The one judge: a key and a function's outcomes give a report."""
 
 import builtins
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from priorkit.teaching.attempt import Outcome
 from priorkit.teaching.comparators import Close
-from priorkit.teaching.inputs import Inputs, call_text
+from priorkit.teaching.inputs import call_text
 from priorkit.teaching.key import Case, Group, Key
-from priorkit.teaching.plain import Plain, conform, describe, leaves, numbers_in, show
+from priorkit.teaching.plain import agrees, conform, describe, numbers_in, show
 from priorkit.teaching.report import Evidence, GroupMark, Report, Status, grader_error
+from priorkit.teaching.slips import diagnose
+from priorkit.teaching.slips.miss import Miss
 
 _Trial = tuple[Case, Outcome]
 
@@ -134,10 +136,13 @@ def _report(key: Key, trials: list[list[_Trial]]) -> Report:
         cause=_cause(group, len(failures[first]), status, case, outcome),
     )
     held = _misconception(key, trials, first)
-    if held is None:
-        return _advised(report, group.advice)
-    name, sentence = key.misconceptions[held]
-    return replace(report, status="misconception", misconception=name, diagnosis=sentence)
+    if held is not None:
+        name, sentence = key.misconceptions[held]
+        return replace(report, status="misconception", misconception=name, diagnosis=sentence)
+    found = diagnose([Miss(key.groups[at], *trial) for at in costly for trial in failures[at]])
+    if found:
+        report = replace(report, diagnosis=found.sentence)
+    return report if found and found.complete else _advised(report, group.advice)
 
 
 def _remark(key: Key, trials: list[list[_Trial]], group: int) -> str:
@@ -170,26 +175,16 @@ def _cause(group: Group, failed: int, status: Status, case: Case, outcome: Outco
         np.isfinite(numbers_in(case.expected)).all() > np.isfinite(numbers_in(outcome.value)).all()
     ):
         did = "returned NaN or an infinity"
-    elif _agree(Close(rtol=0.01).accepts, outcome.value, case.expected, case.inputs):
+    elif agrees(Close(rtol=0.01).accepts, outcome.value, case.expected, case.inputs):
         did = "came within 1% of the answer, which is not close enough"
     else:
         did = "returned a wrong value"
     return f'It failed {failed} of {len(group.cases)} in the group "{group.name}", where it {did}.'
 
 
-def _agree(
-    test: Callable[[Plain, Plain, Inputs], bool], got: Plain, target: Plain, inputs: Inputs
-) -> bool:
-    def texts(value: Plain) -> list[str]:
-        return [leaf.strip().casefold() for leaf in leaves(value) if isinstance(leaf, str)]
-
-    shaped = conform(got, target)
-    return shaped is not None and texts(shaped) == texts(target) and test(shaped, target, inputs)
-
-
 def passes(group: Group, case: Case, outcome: Outcome) -> bool:
     """Whether one outcome is right."""
-    return outcome.kind == "returned" and _agree(
+    return outcome.kind == "returned" and agrees(
         group.compare.accepts, outcome.value, case.expected, case.inputs
     )
 
@@ -208,7 +203,7 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
             and (
                 outcome.error == case.mistaken[index].error
                 if outcome.kind == "raised"
-                else _agree(resembles, outcome.value, case.mistaken[index].value, case.inputs)
+                else agrees(resembles, outcome.value, case.mistaken[index].value, case.inputs)
             )
             for case, outcome in trials[group]
         ]

@@ -1,8 +1,8 @@
 """An answer key: an exercise's cases for one seed, with the right and the mistaken outputs."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from priorkit.teaching.attempt import Outcome, attempt_trusted
 from priorkit.teaching.comparators import Comparator
 from priorkit.teaching.exercise import AnyExercise, Cases
 from priorkit.teaching.inputs import Inputs, call_text
+from priorkit.teaching.misreadings import Misreadings
 from priorkit.teaching.plain import Opaque, Plain, describe, leaves
 
 PUBLIC_SEED = "public"
@@ -18,11 +19,15 @@ PUBLIC_SEED = "public"
 
 @dataclass(frozen=True)
 class Case:
-    """`mistaken` holds each misconception's outcome, in order, with no line of its code."""
+    """`mistaken` holds each misconception's outcome, in order, with no line of its code.
+
+    `misread` holds the right answers to misread inputs, under the words that describe them.
+    """
 
     inputs: Inputs
     expected: Plain
     mistaken: tuple[Outcome, ...]
+    misread: Mapping[str, Plain] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,12 @@ def _group(exercise: AnyExercise, cases: Cases, seed: str, reveal: bool) -> Grou
         raise GraderError(f"the group {cases.name!r} of {exercise.name} drew no cases")
     expected = right_answers(exercise, inputs, reveal or seed == PUBLIC_SEED)
     built = (
-        Case(each, answer, tuple(Outcome(m.kind, m.value, m.error) for m in mistaken))
+        Case(
+            each,
+            answer,
+            tuple(Outcome(m.kind, m.value, m.error) for m in mistaken),
+            Misreadings(exercise.reference, each),
+        )
         for each, answer, *mistaken in zip(inputs, expected, *mistakes, strict=True)
     )
     compare = cases.compare or exercise.compare

@@ -1,15 +1,18 @@
 """What a function returned, reduced to plain data that runs none of the student's code."""
 
 import numbers
+from collections.abc import Callable, Iterable, Mapping, MappingView, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 MAX_NUMBERS = 200_000
 _MAX_PARTS = 1_000
+_MAX_OPAQUE_PARTS = 6
 _MAX_DEPTH = 4
 _MAX_TEXT = 200
 
@@ -25,19 +28,32 @@ Plain: TypeAlias = "NDArray[Any] | str | tuple[Plain, ...] | Opaque | None"
 
 
 def to_plain(value: Any, depth: int = 0) -> Plain:
-    """Numbers in any regular container become one array; ragged ones become a tuple."""
+    """Numbers in any regular container or iterator become one array; ragged ones become a tuple."""
     if value is None:
         return None
     if isinstance(value, str):
         return str.__str__(value)[:_MAX_TEXT]
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         return np.array(float(value))
-    if not isinstance(value, numbers.Number | list | tuple) and not hasattr(value, "__array__"):
-        return Opaque(f"an object of type {type(value).__name__[:_MAX_TEXT]}")
+    if isinstance(value, np.ma.MaskedArray):
+        return _from_array(value.astype(float).filled(np.nan), depth)
+    if isinstance(value, numbers.Number | list | tuple) or hasattr(value, "__array__"):
+        return _from_array(value, depth)
+    if isinstance(value, MappingView) or (
+        isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes)
+    ):
+        return _from_iterable(value, depth)
+    if isinstance(value, SupportsFloat):
+        with suppress(TypeError):  # A symbolic expression may still hold a symbol.
+            return np.array(float(value))
+    return Opaque(f"an object of type {type(value).__name__[:_MAX_TEXT]}")
+
+
+def _from_array(value: Any, depth: int) -> Plain:
     try:
         array = np.asarray(value)
     except ValueError:  # ragged
-        return _parts(value, depth)
+        return _from_iterable(value, depth)
     if array.size > MAX_NUMBERS:
         return Opaque(f"an array of {array.size:,} values")
     if array.dtype.kind in "biuf":
@@ -46,13 +62,33 @@ def to_plain(value: Any, depth: int = 0) -> Plain:
         return Opaque("a complex number")
     if array.ndim == 0:
         return to_plain(array.item(), depth + 1) if depth < _MAX_DEPTH else Opaque("an object")
-    return _parts(value, depth)
+    # numpy would have turned the numbers into text, if there is any text beside them.
+    return _from_iterable(value if isinstance(value, list | tuple) else array, depth)
 
 
-def _parts(value: Any, depth: int) -> Plain:
-    if depth >= _MAX_DEPTH or len(value) > _MAX_PARTS:
+def _from_iterable(items: Iterable[Any], depth: int) -> Plain:
+    if depth >= _MAX_DEPTH:
         return Opaque("an irregular sequence")
-    return tuple(to_plain(part, depth + 1) for part in value)
+    parts, room = [], MAX_NUMBERS
+    for item in items:
+        if isinstance(item, float | int):
+            part: Any = item
+            room -= 1
+        else:
+            part = to_plain(item, depth + 1)
+            room -= max(1, sum(getattr(leaf, "size", 1) for leaf in leaves(part)))
+        parts.append(part)
+        if room < 0:
+            return Opaque(f"a sequence of more than {MAX_NUMBERS:,} values")
+        if isinstance(part, Opaque) and len(parts) > _MAX_OPAQUE_PARTS:
+            return Opaque("an irregular sequence")
+    if all(isinstance(part, float | int | np.ndarray) for part in parts):
+        with suppress(ValueError):  # ragged
+            array = np.array(parts)
+            return array.astype(bool if array.dtype.kind == "b" else float)
+    if len(parts) > _MAX_PARTS:
+        return Opaque("an irregular sequence")
+    return tuple(to_plain(part) if isinstance(part, float | int) else part for part in parts)
 
 
 def conform(got: Plain, expected: Plain) -> Plain:
@@ -63,7 +99,7 @@ def conform(got: Plain, expected: Plain) -> Plain:
         if got.shape == expected.shape or got.size == expected.size <= 1:
             return got.reshape(expected.shape)
         return None
-    got_parts, expected_parts = _split(got), _split(expected)
+    got_parts, expected_parts = parts_of(got), parts_of(expected)
     if got_parts is None or expected_parts is None or len(got_parts) != len(expected_parts):
         return None
     parts = tuple(map(conform, got_parts, expected_parts))
@@ -72,7 +108,8 @@ def conform(got: Plain, expected: Plain) -> Plain:
     return parts if isinstance(expected, tuple) else np.array(parts)
 
 
-def _split(value: Plain) -> tuple[Plain, ...] | None:
+def parts_of(value: Plain) -> tuple[Plain, ...] | None:
+    """The entries or rows of a sequence, or None for anything else."""
     if isinstance(value, np.ndarray) and value.ndim:
         return tuple(np.asarray(row) for row in value)
     return value if isinstance(value, tuple) else None
@@ -89,6 +126,29 @@ def numbers_in(value: Plain) -> NDArray[np.float64]:
     """Every number inside a value, as one flat array."""
     arrays = [leaf.ravel() for leaf in leaves(value) if isinstance(leaf, np.ndarray)]
     return np.concatenate([np.empty(0), *arrays])
+
+
+def texts_in(value: Plain) -> list[str]:
+    """Every text inside a value, without the differences that do not count."""
+    return [leaf.strip().casefold() for leaf in leaves(value) if isinstance(leaf, str)]
+
+
+def with_numbers(value: Plain, numbers: NDArray[np.float64]) -> Plain:
+    """The reverse of `numbers_in`: a value of the same form that holds `numbers`."""
+    if isinstance(value, np.ndarray):
+        return numbers.reshape(value.shape)
+    if isinstance(value, tuple):
+        ends = np.cumsum([numbers_in(part).size for part in value])
+        return tuple(map(with_numbers, value, np.split(numbers, ends[:-1])))
+    return value
+
+
+def agrees(test: Callable[..., bool], got: Plain, target: Plain, inputs: Any) -> bool:
+    """Whether `got` has the form and texts of `target`, and a comparator's `test` allows it."""
+    shaped = conform(got, target)
+    if shaped is None or texts_in(shaped) != texts_in(target):
+        return False
+    return test(shaped, target, inputs)
 
 
 def describe(value: Plain) -> str:
