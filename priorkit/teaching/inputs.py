@@ -25,6 +25,9 @@ class Formula:
     def __repr__(self) -> str:
         return self.source
 
+    def __call__(self, *args: Any) -> Any:
+        return realise(self)(*args)
+
 
 @dataclass(frozen=True)
 class Rng:
