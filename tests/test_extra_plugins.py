@@ -108,13 +108,15 @@ def they_appear_with_no_other_step(machine):
     machine.run("priorkit", "init", "course")
     start_page = (machine.home / "lab" / "start.ipynb").read_text(encoding="utf-8")
     for unit in RECIPES:
-        for folder in ("lessons", "assignments"):
-            assert (machine.home / "lab" / folder / f"{unit}.ipynb").exists()
-            assert f"{folder}/{unit}.ipynb" in start_page
-        assert (machine.course / "lessons" / f"{unit}.ipynb").exists()
+        for name in (f"lessons/{unit}-lesson.ipynb", f"assignments/{unit}.ipynb"):
+            assert (machine.home / "lab" / name).exists()
+            assert name in start_page
+        assert (machine.course / "lessons" / f"{unit}-lesson.ipynb").exists()
         assert "BEGIN SOLUTION" not in machine.notebook("release", unit).read_text("utf-8")
-    machine.run("python", "-m", "nbconvert", "--execute", "--inplace", "lab/lessons/power.ipynb")
-    lesson = files.read_notebook(machine.home / "lab" / "lessons" / "power.ipynb")
+    machine.run(
+        "python", "-m", "nbconvert", "--execute", "--inplace", "lab/lessons/power-lesson.ipynb"
+    )
+    lesson = files.read_notebook(machine.home / "lab" / "lessons" / "power-lesson.ipynb")
     outputs = [output for cell in lesson.cells for output in cell.get("outputs", [])]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
 
@@ -136,7 +138,7 @@ def their_assignments_are_graded(machine):
 
 def the_course_stays_readable(machine):
     notebooks = [machine.notebook(folder, "power") for folder in ("source", "release")]
-    notebooks.append(machine.course / "lessons" / "power.ipynb")
+    notebooks.append(machine.course / "lessons" / "power-lesson.ipynb")
     before = [path.read_bytes() for path in notebooks]
     assert "Left power as it is" in machine.in_course("init", ".")
     assert [path.read_bytes() for path in notebooks] == before

@@ -4,13 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from priorkit import catalogue
 from priorkit.cli.notices import warn_of_broken_plugins
-from priorkit.course.settings import Limits
 from priorkit.registry import installed
 from priorkit.teaching.display import say
 
@@ -21,21 +21,20 @@ from priorkit.teaching.display import say
 def lab(arguments: tuple[str, ...], no_open: bool) -> None:
     """Write the course into DIR and open it in JupyterLab.
 
-    DIR is ./priorkit-lab unless you name another. Your work is never overwritten: running this
-    again only adds what is missing. Options such as --port=8890 go to JupyterLab.
+    DIR is the lab that you are in, or else ./priorkit-lab. Your work is never overwritten: running
+    this again only adds what is missing. Options such as --port=8890 go to JupyterLab.
     """
-    from priorkit.course.lab import START_PAGE, write_lab
+    from priorkit.course.lab import START_PAGE, find_lab, write_lab
 
-    named = bool(arguments) and not arguments[0].startswith("-")
-    here_already = (Path.cwd() / START_PAGE).exists() and Path("assignments").is_dir()
-    folder = Path(arguments[0] if named else "." if here_already else "priorkit-lab")
+    named, options = _folder_and_options(arguments)
+    folder = find_lab(named)
     warn_of_broken_plugins()
     for path in write_lab(folder):
         say(f"Wrote {path}")
     if no_open:
         return
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{START_PAGE}"]
-    command += arguments[named:]
+    command += options
     os.chdir(folder)
     # The notebooks must run on this installation's kernel, not on another named python3.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
@@ -44,17 +43,37 @@ def lab(arguments: tuple[str, ...], no_open: bool) -> None:
     sys.exit(subprocess.call(command))
 
 
+def _folder_and_options(arguments: Sequence[str]) -> tuple[Path | None, list[str]]:
+    """The folder may come anywhere, but the word after an option such as --port is its value."""
+    folders, options, awaited = [], [], False
+    for argument in arguments:
+        if awaited or argument.startswith("-"):
+            options.append(argument)
+            awaited = argument.startswith("-") and _takes_a_value(argument)
+        else:
+            folders.append(Path(argument))
+    if len(folders) > 1:
+        raise click.UsageError(f"Name one folder, not {' and '.join(map(str, folders))}.")
+    return next(iter(folders), None), options
+
+
+def _takes_a_value(option: str) -> bool:
+    if "=" in option:
+        return False
+    from jupyterlab.labapp import LabApp
+
+    return option.lstrip("-") not in LabApp().flags
+
+
 @click.command()
 @click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the reports as JSON.")
 @click.option(
     "--seconds",
     type=click.IntRange(min=1),
-    default=Limits.exercise_seconds,
-    show_default=True,
-    help="The time allowed for each cell.",
+    help="The time limit for each cell and exercise, if not the assignment's own.",
 )
-def check(notebook: Path, as_json: bool, seconds: int) -> None:
+def check(notebook: Path, as_json: bool, seconds: int | None) -> None:
     """Run NOTEBOOK afresh against the public cases.
 
     The exit status is 0 only if every exercise passes. The file is not changed.
@@ -63,18 +82,20 @@ def check(notebook: Path, as_json: bool, seconds: int) -> None:
 
     warn_of_broken_plugins()
     result = rehearse(notebook, seconds)
-    score = sum(report.score or 0.0 for report in result.reports)
-    points = sum(report.points for report in result.reports)
     if as_json:
-        exercises = [report.to_dict() for report in result.reports]
-        totals = {"passed": result.passed, "score": round(score, 2), "points": points}
-        click.echo(
-            json.dumps({**totals, "exercises": exercises, "cell_errors": result.cell_errors})
-        )
+        fields = {
+            "passed": result.passed,
+            "score": result.score,
+            "points": result.points,
+            "exercises": [report.to_dict() for report in result.reports],
+            "cell_errors": result.cell_errors,
+            "unanswered": [each._asdict() for each in result.unanswered],
+        }
+        click.echo(json.dumps(fields))
     else:
-        for text in [*result.cell_errors, *(report.text() for report in result.reports)]:
-            say(text)
-        click.echo(f"\n{score:g} of {points:g} points on the public cases.")
+        verdicts = [report.text() for report in result.reports]
+        questions = [each.text() for each in result.unanswered]
+        say("\n".join([*result.cell_errors, *verdicts, *questions, "", result.total()]))
     sys.exit(0 if result.passed else 1)
 
 

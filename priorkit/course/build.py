@@ -6,14 +6,21 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from priorkit.course import files
+from priorkit.course import files, stock
 from priorkit.course.layout import CONFIG_NAME, Course
+from priorkit.course.lesson_files import (
+    current_lesson,
+    earlier_lesson_file,
+    lesson_file,
+    rename_earlier_lesson,
+)
 from priorkit.course.lock import course_lock
 from priorkit.course.merge import as_generated, merge, stamped
 from priorkit.course.release import refuse_lost_marks, refuse_stray_solutions, release
 from priorkit.course.settings import FILE_NAME, FORMAT_VERSION, AssignmentSettings, Limits
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed, tasks_of
+from priorkit.teaching import cells
 from priorkit.teaching.assignment import assignment_notebook, tasks_named
 from priorkit.teaching.lesson import lesson_notebook
 from priorkit.teaching.unit import Unit
@@ -70,6 +77,8 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     offered = [each.unit for each in registry.units]
     chosen = offered if units is None else [registry.unit(name).unit for name in units]
     _write_configuration(root)
+    stock.write_guard(Course(root))
+    Course(root).seed()
     state_file = Course(root).state / "generated.json"
     state = files.read_state(state_file)
     seen, lessons = state.get("units", []), set(state.get("lessons", []))
@@ -83,11 +92,8 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     _list_assignments(Course(root), new)
 
     course, notes = Course(root), list[str]()
-    wanted = {
-        root / "lessons" / f"{unit.name}.ipynb": lesson_notebook(unit)
-        for unit in offered
-        if unit.examples and unit.name in lessons
-    }
+    taught = [unit for unit in offered if unit.examples and unit.name in lessons]
+    wanted = {current_lesson(root, unit.name): lesson_notebook(unit) for unit in taught}
     sources = {name: _source_path(course, name) for name in course.settings.assignments}
     for name, assignment in course.settings.assignments.items():
         if notebook := _assignment(assignment, sources[name], notes):
@@ -103,6 +109,10 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
 
     for path, notebook in updates.items():
         files.write_notebook(path, notebook)
+    for unit in taught:
+        ours = as_generated(files.read_notebook(current_lesson(root, unit.name)))
+        if ours and rename_earlier_lesson(root, unit.name):
+            notes.append(f"Renamed {earlier_lesson_file(unit.name)} to {lesson_file(unit.name)}.")
     state.update(units=sorted({*seen, *(unit.name for unit in offered)}), lessons=sorted(lessons))
     files.write_state(state_file, state)
     for assignment in course.settings.assignments.values():
@@ -149,7 +159,7 @@ def _assignment(
             installed().task(name)
         except PriorkitError as error:
             built = as_generated(files.read_notebook(source)) if source.exists() else {}
-            if f"statement-{name}" not in built:
+            if cells.STATEMENT + name not in built:
                 raise PriorkitError(
                     f"{FILE_NAME}, [assignments.{assignment.name}]: {error}"
                 ) from error
@@ -158,9 +168,8 @@ def _assignment(
                 "installed. Install it again to rebuild or grade this assignment."
             )
             return None
-    return assignment_notebook(
-        assignment.title, tasks_named(assignment.exercises, assignment.points)
-    )
+    tasks = tasks_named(assignment.exercises, assignment.points)
+    return assignment_notebook(assignment.title, tasks, assignment.limits.exercise_seconds)
 
 
 def _updated(

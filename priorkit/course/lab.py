@@ -6,6 +6,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, LockCells
 
 from priorkit.course import files
+from priorkit.course.lesson_files import earlier_lesson_file, lesson_file, rename_earlier_lesson
+from priorkit.errors import PriorkitError
 from priorkit.registry import Provided, installed, tasks_of
 from priorkit.teaching import cells
 from priorkit.teaching.assignment import assignment_notebook, tasks_named
@@ -13,6 +15,8 @@ from priorkit.teaching.lesson import lesson_notebook
 from priorkit.teaching.unit import Unit
 
 START_PAGE = "start.ipynb"
+_DEFAULT_FOLDER = "priorkit-lab"
+_FOLDERS = ("lessons", "assignments")
 
 _WELCOME = """\
 # Where do priors come from?
@@ -42,17 +46,45 @@ afresh, rename it and run `priorkit lab` again.
 ## The units"""
 
 
+def find_lab(named: Path | None) -> Path:
+    """The folder that `priorkit lab` means. It never starts one lab inside another unasked."""
+    folder = named or Path(_DEFAULT_FOLDER)
+    if folder.is_file():
+        raise PriorkitError(f"{folder} is a file. Name the lab's folder, and open the file there.")
+    if folder.exists():
+        whole = folder.resolve()
+        return whole.parent if whole.name in _FOLDERS and _is_lab(whole.parent) else folder
+    around = next(filter(_is_lab, [Path.cwd(), *Path.cwd().parents]), None)
+    # The command that made a lab is often given again from inside it.
+    if around and (named is None or around.parts[-len(named.parts) :] == named.parts):
+        return around
+    return folder
+
+
+def _is_lab(folder: Path) -> bool:
+    """A student may have renamed or deleted any one of its three parts."""
+    if sum((folder / name).exists() for name in (START_PAGE, *_FOLDERS)) < 2:
+        return False
+    notebooks = [*folder.glob(START_PAGE), *folder.glob("assignments/*.ipynb")]
+    return any(b"priorkit" in path.read_bytes() for path in notebooks)
+
+
+def _assignment_file(unit: str) -> str:
+    return f"assignments/{unit}.ipynb"
+
+
 def write_lab(root: Path) -> list[Path]:
     """Write whatever is not there yet, and return those files."""
     written = []
     for provided in installed().units:
         unit = provided.unit
+        if rename_earlier_lesson(root, unit.name):
+            written.append(root / lesson_file(unit.name))
         wanted = [
-            ("lessons", unit.examples, lesson_notebook),
-            ("assignments", tasks_of(unit), _released),
+            (root / lesson_file(unit.name), unit.examples, lesson_notebook),
+            (root / _assignment_file(unit.name), tasks_of(unit), _released),
         ]
-        for folder, content, make in wanted:
-            path = root / folder / f"{unit.name}.ipynb"
+        for path, content, make in wanted:
             if content and not path.exists():
                 files.write_notebook(path, make(unit))
                 written.append(path)
@@ -78,18 +110,30 @@ def _update_start_page(path: Path) -> list[Path]:
     present = {cell.get("id") for cell in page.cells}
     entries = [_entry(provided) for provided in installed().units]
     new = [entry for entry in entries if entry.id not in present]
-    if not new:
+    relinked = _relink(page, path.parent)
+    if not (new or relinked):
         return []
     page.cells += new
     files.write_notebook(path, page)
     return [path]
 
 
+def _relink(page: NotebookNode, root: Path) -> bool:
+    """Point the links to renamed lessons at their new names, and say whether there were any."""
+    before = [cell.source for cell in page.cells]
+    for provided in installed().units:
+        old, new = earlier_lesson_file(provided.unit.name), lesson_file(provided.unit.name)
+        if not (root / old).exists():
+            for cell in page.cells:
+                cell.source = cell.source.replace(f"]({old})", f"]({new})")
+    return before != [cell.source for cell in page.cells]
+
+
 def _entry(provided: Provided) -> NotebookNode:
     unit = provided.unit
     links = [
-        (unit.examples, f"[Lesson](lessons/{unit.name}.ipynb)", "worked example"),
-        (unit.exercises, f"[Assignment](assignments/{unit.name}.ipynb)", "exercise"),
+        (unit.examples, f"[Lesson]({lesson_file(unit.name)})", "worked example"),
+        (unit.exercises, f"[Assignment]({_assignment_file(unit.name)})", "exercise"),
     ]
     text = " · ".join(
         f"{link} ({len(parts)} {noun}{'s' * (len(parts) != 1)})"

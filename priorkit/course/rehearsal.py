@@ -1,10 +1,10 @@
-"""`priorkit check`: run a notebook afresh, and collect its reports on the public cases."""
+"""`priorkit check` and Validate: run a notebook afresh, and judge it on the public cases."""
 
 import asyncio
+import math
 import os
-import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,16 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from priorkit.course import files
+from priorkit.course.rehearsal_plan import Check, Plan, plan_of
+from priorkit.course.written_answers import Unanswered, unanswered
 from priorkit.errors import PriorkitError
-from priorkit.registry import installed
 from priorkit.teaching import cells
-from priorkit.teaching.assignment import check_call
-from priorkit.teaching.report import Report, Status, reports_in
+from priorkit.teaching.report import Report, Status, reports_in, syntax_error
+from priorkit.teaching.syntax import syntax_fault
 
-_CHECK = re.compile(
-    r"""^pk\.check\(\s*\w+,\s*exercise=["'](\w+)["'],\s*points=([\d.]+),?\s*\)""", re.MULTILINE
-)
-_WORTH = re.compile(r"(\w+)=([\d.]+)")
 _GRACE_SECONDS = 3
+_LOADING_SECONDS = 30
+_CRASH = "Python crashed or hung"
 
 
 @dataclass(frozen=True)
@@ -32,96 +31,144 @@ class Rehearsal:
 
     reports: list[Report]
     cell_errors: list[str]
+    unanswered: list[Unanswered]
 
     @property
     def passed(self) -> bool:
         return all(report.status == "passed" for report in self.reports)
 
+    @property
+    def score(self) -> float:
+        return round(sum(report.score or 0.0 for report in self.reports), 2)
 
-def rehearse(path: Path, seconds: int) -> Rehearsal:
-    """The file itself is never changed."""
+    @property
+    def points(self) -> float:
+        return sum(report.points for report in self.reports)
+
+    def total(self) -> str:
+        unmarked = [report.exercise for report in self.reports if report.score is None]
+        rest = f" Not marked: {', '.join(unmarked)}." if unmarked else ""
+        return f"{self.score:g} of {self.points:g} points on the public cases.{rest}"
+
+
+def rehearse(path: Path, seconds: float | None = None) -> Rehearsal:
+    """The file itself is never changed. `seconds` overrides the assignment's time limit."""
     notebook = files.read_notebook(path)
-    checks = _checks(notebook)
-    if not checks:
+    plan = plan_of(notebook, seconds)
+    if not (plan.checks or cells.is_assignment(notebook)):
         raise PriorkitError(f"{path} holds no priorkit exercise, so there is nothing to check.")
-    stopped = _run(notebook, path.parent, seconds)
-    reports = [_report(name, points, cell, stopped) for name, (points, cell) in checks.items()]
+    return follow(plan, notebook, path.parent)
+
+
+def follow(plan: Plan, notebook: NotebookNode, folder: Path, kernel: str = "python3") -> Rehearsal:
+    """Run a notebook's plan, which leaves their outputs in its cells."""
+    # As in grading, a cell that kills Python costs only itself: the others run again without it.
+    while fatal := _run(plan, folder, kernel):
+        fatal.outputs = [NotebookNode(output_type="error", ename=_CRASH, evalue="", traceback=[])]
+        plan = replace(plan, steps=[cell for cell in plan.steps if cell is not fatal])
     errors = [
-        f"Cell {number} raised {output.ename}: {output.evalue}"
+        _cell_error(number, cell, error)
         for number, cell in enumerate(notebook.cells, 1)
-        if not _CHECK.search(cell.source)
-        for output in cell.get("outputs", [])
-        if output.output_type == "error"
+        if cell.cell_type == "code" and (error := _error_in(cell))
     ]
-    return Rehearsal(reports, errors)
+    return Rehearsal([_report(check) for check in plan.checks], errors, unanswered(notebook))
 
 
-def _checks(notebook: NotebookNode) -> dict[str, tuple[float, NotebookNode]]:
-    """Each exercise's points and check cell. An exercise whose check is gone gets a new one."""
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    checks = {
-        name: (float(points), cell) for cell in code for name, points in _CHECK.findall(cell.source)
-    }
-    known = {each.name: each.points for unit in installed().units for each in unit.unit.exercises}
-    defined = [
-        name for cell in code for name in cells.functions_defined(cell.source) if name in known
-    ]
-    summaries = [cell.source for cell in code if cell.source.startswith("pk.progress(")]
-    assigned = {name: float(points) for name, points in _WORTH.findall(" ".join(summaries))}
-    for name, points in ({name: known[name] for name in defined} | assigned).items():
-        if name not in checks:
-            source = f"import priorkit as pk\n{check_call(name, points)}"
-            notebook.cells.append(cells.code(f"added-{name}", source))
-            checks[name] = (points, notebook.cells[-1])
-    return checks
+def _run(plan: Plan, folder: Path, kernel: str) -> NotebookNode | None:
+    """Run every cell, or return the one in which the kernel died."""
+    for cell in plan.steps:
+        cell.outputs, cell.execution_count = [], None
+    notebook = cells.notebook([])
+    notebook.cells = plan.steps
+    checks = [check.cell for check in plan.checks]
 
+    def seconds_for(cell: NotebookNode) -> int:
+        """Loading priorkit and making the cases are not the student's time."""
+        ours = cell in checks or "import priorkit" in cell.source
+        return math.ceil(plan.seconds) + (_LOADING_SECONDS if ours else 0)
 
-def _run(notebook: NotebookNode, folder: Path, seconds: int) -> bool:
-    """Run every cell; True if the kernel died before the end."""
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
     client = NotebookClient(
         notebook,
-        kernel_name="python3",
-        timeout=seconds,
+        kernel_name=kernel,
+        timeout_func=seconds_for,
         interrupt_on_timeout=True,
         allow_errors=True,
+        skip_cells_with_tag="",
         shutdown_kernel="immediate",
         resources={"metadata": {"path": str(folder)}},
     )
+    started: list[NotebookNode] = []
     deadlines: list[asyncio.TimerHandle] = []
 
-    def set_deadline(**_: Any) -> None:
+    def set_deadline(cell: NotebookNode, **_: Any) -> None:
         """A loop around a bare `except:` swallows the interrupt, and would never end."""
+        started.append(cell)
         while deadlines:
             deadlines.pop().cancel()
         kill = client.km.provisioner.process.kill  # type: ignore[union-attr]
-        deadlines.append(asyncio.get_running_loop().call_later(seconds + _GRACE_SECONDS, kill))
+        wait = seconds_for(cell) + _GRACE_SECONDS
+        deadlines.append(asyncio.get_running_loop().call_later(wait, kill))
 
     client.on_cell_execute = set_deadline
-    environment = {name: text for name, text in os.environ.items() if name != "NBGRADER_EXECUTION"}
+    environment = os.environ | {"NBGRADER_EXECUTION": "validate", "NBGRADER_VALIDATING": "1"}
     try:
         client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except DeadKernelError:
-        return True
+        return started[-1]
     finally:
         for deadline in deadlines:
             deadline.cancel()
-    return False
+    return None
 
 
-def _report(name: str, points: float, cell: NotebookNode, stopped: bool) -> Report:
-    if found := [report for report in reports_in(cell) if report.exercise == name]:
-        return found[-1]
-    error = next((output for output in cell.outputs if output.output_type == "error"), None)
-    status: Status
-    if error is None and stopped:
-        status, message = "crashed", "Python crashed or hung at or before this check."
-    elif error is None:
-        status, message = "not-attempted", "The check did not run."
-    elif error.ename == "KeyboardInterrupt":
-        status, message = "timed-out", "Your function did not finish in the time allowed."
-    else:
-        status, message = "exception", f"The check could not run. {error.ename}: {error.evalue}"
-    return Report(name, name, status, points, message=message)
+def _error_in(cell: NotebookNode) -> NotebookNode | None:
+    return next((each for each in cell.get("outputs", []) if each.output_type == "error"), None)
+
+
+def _happened(error: NotebookNode) -> str:
+    if error.ename == _CRASH:
+        return "made Python crash or hang"
+    if error.ename == "KeyboardInterrupt":
+        return "did not finish in the time allowed"
+    return f"raised {error.ename}: {error.evalue}".rstrip(": ")
+
+
+def _cell_error(number: int, cell: NotebookNode, error: NotebookNode) -> str:
+    if fault := syntax_fault(cell.source):
+        line = f"line {fault.lineno}: {(fault.text or '').strip()}"
+        return f"Cell {number} has a syntax error ({fault.msg}) at {line}"
+    return f"Cell {number} {_happened(error)}"
+
+
+def _report(check: Check) -> Report:
+    name, answer = check.name, check.answer
+    found = [report for report in reports_in(check.cell) if report.exercise == name]
+    report = replace(found[-1], points=check.points) if found else None
+    if report and report.status == "interrupted":  # nobody but the clock interrupts a rehearsal
+        message = "Your function did not finish in the time allowed."
+        return replace(report, status="timed-out", message=message)
+    if report and report.score:
+        return report
+    if answer and (fault := syntax_fault(answer.source)):
+        return syntax_error(name, report.title if report else name, check.points, fault)
+    above = _error_in(answer) if answer else None
+    if report and not (above and report.status == "not-attempted"):
+        return report
+    status, message = _why_unchecked(name, _error_in(check.cell), above)
+    return Report(name, name, status, check.points, message=message)
+
+
+def _why_unchecked(
+    name: str, error: NotebookNode | None, above: NotebookNode | None
+) -> tuple[Status, str]:
+    """From the `error` in a check's own cell, and that in its answer's cell `above`."""
+    stopped: dict[str, Status] = {_CRASH: "crashed", "KeyboardInterrupt": "timed-out"}
+    if error and error.ename in stopped:
+        return stopped[error.ename], f"Your function {_happened(error)}."
+    if above:
+        return stopped.get(above.ename, "exception"), f"Your answer's cell {_happened(above)}"
+    if error is None:
+        return "not-attempted", "The check did not run."
+    if error.ename == "NameError" and repr(name) in error.evalue:
+        return "not-attempted", f"The notebook does not define a function called `{name}`."
+    return "exception", f"The check could not run. {error.ename}: {error.evalue}"

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
-from priorkit.teaching import cells
+from priorkit.teaching import cells, time_limit
 from priorkit.teaching.comparators import Draws
 from priorkit.teaching.exercise import AnyExercise
 from priorkit.teaching.inputs import call_text
@@ -48,7 +48,10 @@ def tasks_named(names: Sequence[str], points: Mapping[str, float]) -> list[Task]
     ]
 
 
-def assignment_notebook(title: str, tasks: Sequence[Task]) -> NotebookNode:
+def assignment_notebook(
+    title: str, tasks: Sequence[Task], seconds: float = time_limit.DEFAULT_SECONDS
+) -> NotebookNode:
+    """`seconds` is the time that grading allows each exercise."""
     total = _points(sum(task.points for task in tasks))
     body = [
         _locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
@@ -66,7 +69,7 @@ def assignment_notebook(title: str, tasks: Sequence[Task]) -> NotebookNode:
         if isinstance(task.item, Question):
             body += _question_cells(heading, task.item, task.points)
         else:
-            body += _exercise_cells(heading, task.item, task.points)
+            body += _exercise_cells(heading, task.item, task.points, seconds)
             body += _payoff_cells(task.item, task.private)
     worth = "".join(f"    {exercise.name}={task.points:g},\n" for exercise, task in coded)
     closing = (
@@ -78,8 +81,9 @@ def assignment_notebook(title: str, tasks: Sequence[Task]) -> NotebookNode:
     return cells.notebook(body)
 
 
-def check_call(name: str, points: float) -> str:
-    return f'pk.check({name}, exercise="{name}", points={points:g})'
+def check_call(name: str, points: float, seconds: float) -> str:
+    limit = "" if seconds == time_limit.DEFAULT_SECONDS else f"seconds={seconds:g}, "
+    return f'pk.check({name}, exercise="{name}", {limit}points={points:g})'
 
 
 def _points(points: float) -> str:
@@ -117,24 +121,29 @@ def _example(exercise: AnyExercise) -> str:
     return f"```python\n{call_text(exercise.name, inputs)}\n{comment}\n```"
 
 
-def _exercise_cells(heading: str, exercise: AnyExercise, points: float) -> list[NotebookNode]:
+def _exercise_cells(
+    heading: str, exercise: AnyExercise, points: float, seconds: float
+) -> list[NotebookNode]:
     name, reference = exercise.name, listing(exercise.reference)
     standards = {exercise.compare.standard(): ""}
     for group in exercise.cases:
         if group.compare:
             standards.setdefault(group.compare.standard(), f"For *{group.name}*: ")
     tolerance = " ".join(scope + sentence for sentence, scope in standards.items())
-    statement = "\n\n".join([heading, exercise.statement, _example(exercise), tolerance])
+    terms = f"{tolerance}\n{time_limit.statement(seconds)}"
+    statement = "\n\n".join([heading, exercise.statement, _example(exercise), terms])
     stub = f"def {name}({reference.parameters}):\n"
     answer_id, check_id = cells.ANSWER + name, cells.CHECK + name
     return [
-        _locked(cells.markdown, f"statement-{name}", statement),
+        _locked(cells.markdown, cells.STATEMENT + name, statement),
         cells.code(
             answer_id,
             stub + textwrap.indent(_solution(reference.body), "    "),
             nbgrader=_grading(answer_id, solution=True),
         ),
-        cells.code(check_id, check_call(name, points), nbgrader=_grading(check_id, points=points)),
+        cells.code(
+            check_id, check_call(name, points, seconds), nbgrader=_grading(check_id, points=points)
+        ),
     ]
 
 
@@ -162,9 +171,9 @@ def _question_cells(heading: str, question: Question, points: float) -> list[Not
         f"- {_points(round(worth * scale, 2))}: {criterion}" for worth, criterion in question.rubric
     )
     answer = f"**Model answer.** {prose(question.model_answer)}\n\n**Rubric.**\n\n{rubric}"
-    prompt = f"{heading}\n\n{prose(question.prompt)}\n\n*Double-click the next cell to answer.*"
+    prompt = f"{heading}\n\n{prose(question.prompt)}\n\n{cells.HOW_TO_ANSWER}"
     answer_id = cells.WRITTEN + question.name
     return [
-        _locked(cells.markdown, f"statement-{question.name}", prompt),
+        _locked(cells.markdown, cells.STATEMENT + question.name, prompt),
         cells.markdown(answer_id, _solution(answer), nbgrader=_grading(answer_id, True, points)),
     ]

@@ -11,10 +11,12 @@ FORMAT_VERSION = 1
 SETUP_ID = "setup"
 KEYS_ID = "answer-keys"
 PROGRESS_ID = "progress"
+STATEMENT = "statement-"
 ANSWER = "answer-"
 CHECK = "check-"
 PAYOFF = "payoff-"
 WRITTEN = "written-"
+HOW_TO_ANSWER = "*Double-click the next cell to answer.*"
 
 
 def markdown(cell_id: str, source: str, **metadata: Any) -> NotebookNode:
@@ -39,6 +41,12 @@ def functions_defined(source: str) -> list[str]:
     return re.findall(r"^def (\w+)\(", source, re.MULTILINE)
 
 
+def defines(source: str, name: str) -> bool:
+    """Whether some code sets out to define `name` at its top level, however badly it is typed."""
+    word = re.escape(name)
+    return bool(re.search(rf"^ ?def\s+{word}\b|\A\s*def\s+{word}\b|^{word} *=(?!=)", source, re.M))
+
+
 def checked_exercise(cell: NotebookNode) -> str | None:
     """The exercise that a cell checks, if it is one of priorkit's test cells."""
     grading = cell.get("metadata", {}).get("nbgrader", {})
@@ -47,3 +55,10 @@ def checked_exercise(cell: NotebookNode) -> str | None:
     name = grade_id.removeprefix(CHECK)
     # An instructor's own test cell may happen to have such an id.
     return name if is_check and f'exercise="{name}"' in "".join(cell["source"]) else None
+
+
+def is_assignment(notebook: NotebookNode) -> bool:
+    """Whether priorkit made this assignment. Some editors drop a notebook's own metadata."""
+    if any(map(checked_exercise, notebook.cells)):
+        return True
+    return "priorkit" in notebook.metadata and any("nbgrader" in c.metadata for c in notebook.cells)

@@ -2,32 +2,59 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
-from html import escape
-from pathlib import Path
 from typing import Any
 
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.display import publish
-from priorkit.teaching.judge import confidential, judge
-from priorkit.teaching.key import Key, make_key
+from priorkit.teaching import time_limit
+from priorkit.teaching.answer_version import failed_definition, version_of
+from priorkit.teaching.attempt import Outcome, attempt
+from priorkit.teaching.display import in_notebook, publish
+from priorkit.teaching.judge import judge
 from priorkit.teaching.picture import draw_over
 from priorkit.teaching.practice import Practice, make_practice
+from priorkit.teaching.progress_table import Row, progress_table
 from priorkit.teaching.released_keys import unpack
-from priorkit.teaching.report import LOOKS, Report, grader_error, panel, paragraph
+from priorkit.teaching.report import LOOKS, Report, grader_error, panel, paragraph, syntax_error
 
-SEED_FILE_VARIABLE = "PRIORKIT_SEED_FILE"
+_UNCONFIGURED = "Marked on the practice cases. `priorkit grade` uses fresh ones."
 
 _practices: dict[str, Practice] = {}
 _latest: dict[str, Report] = {}
+_checked: dict[str, tuple[Callable[..., Any], list[Any]]] = {}
 _hints_shown: dict[str, int] = {}
 
 
+class CheckInterrupted(KeyboardInterrupt):
+    """Stops the cells that are waiting to run, as any interrupt does."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Stopped. Run this cell to check again."]
+
+
+class _Score(float):
+    """A float that its own cell does not show, since the report has just given it."""
+
+    def __init__(self, score: float) -> None:
+        self._cell = _shell().execution_count
+
+    def __reduce__(self) -> tuple[type[float], tuple[float]]:
+        return float, (float(self),)
+
+    def _ipython_display_(self) -> None:
+        if self._cell != _shell().execution_count:
+            publish({"text/plain": repr(self)})
+
+
 def check(
-    function: Callable[..., Any], exercise: str | None = None, *, points: float | None = None
+    function: Callable[..., Any],
+    exercise: str | None = None,
+    *,
+    points: float | None = None,
+    seconds: float = time_limit.DEFAULT_SECONDS,
 ) -> float:
     """Try your function on an exercise's cases, show a report, and return the points it earns.
 
@@ -35,6 +62,7 @@ def check(
         function: Your answer: the function itself, not a call of it.
         exercise: The exercise's name, if it is not the function's own.
         points: What the exercise is worth, if the course has changed that.
+        seconds: The time limit in grading. The check allows a third of it.
 
     Raises:
         GraderError: The exercise itself is at fault, so there is no mark.
@@ -43,21 +71,25 @@ def check(
     if exercise is None:
         _require(name)  # a mistyped name is the caller's to fix, not a grader error
     try:
-        report = _graded(function, name) if _grading() else _practised(function, name)
+        report = _practised(function, name, seconds)
     except (PriorkitError, OSError) as error:
         report = grader_error(name, 0.0, str(error).rstrip("."))
+    except KeyboardInterrupt:
+        report = Report(name, name, "interrupted", 0.0, message="The check was interrupted.")
     if points is not None:
         report = replace(report, points=float(points))
     publish(*report.bundle())
+    _latest[name], _checked[name] = report, (function, version_of(function))
+    if report.status == "interrupted":
+        raise CheckInterrupted from None
     if report.score is None:
-        _latest.pop(name, None)
         raise GraderError(report.message)
-    if not _grading():
-        _latest[name] = report
-        if report.status in ("wrong-values", "misconception"):
-            draw_over(function, _practice(name))
-    # nbgrader reads a test cell's last value as its mark, and anything but a float as full marks.
-    return report.score
+    if not _nbgrader_step() and report.status in ("wrong-values", "misconception"):
+        draw_over(function, _practice(name))
+    if not in_notebook():
+        return report.score
+    _tell_nbgrader(report)
+    return _Score(report.score)
 
 
 def hint(function: Callable[..., Any] | str) -> None:
@@ -75,34 +107,29 @@ def hint(function: Callable[..., Any] | str) -> None:
 
 
 def solved(exercise: str) -> bool:
-    """Whether an exercise passed its latest check. Cells that put an answer to use ask this."""
-    return exercise in _latest and _latest[exercise].status == "passed"
+    """Whether an exercise, as it is now, passed its check. Cells that use an answer ask this."""
+    return exercise in _latest and _latest[exercise].status == "passed" and not _changed(exercise)
 
 
 def progress(**points: float) -> None:
-    """Sum up the latest check of each exercise, given as `name=points`, or of all checked."""
+    """Sum up the latest check of each exercise, given as `name=points`, or of all checked.
+
+    There is no total while any check is missing or out of date.
+    """
     if _grading():
         return
     points = points or {name: report.points for name, report in _latest.items()}
     rows = []
     for name, worth in points.items():
-        report = replace(_latest[name], points=worth) if name in _latest else None
-        mark, words, _ = LOOKS[report.status] if report else ("○", "Not checked yet", "")
-        rows.append((f"{mark} {name}", words, (report and report.score) or 0.0, worth))
-    total = (
-        f"{sum(map(solved, points))} of {len(points)} exercises solved: "
-        f"{sum(row[2] for row in rows):g} of {sum(points.values()):g} points, as last checked."
-    )
-    cells = [(name, words, f"{score:g} / {worth:g}") for name, words, score, worth in rows]
-    width = max((len(row[0]) for row in cells), default=0)
-    text = [f"{name:<{width}}  {words:<20} {marks}" for name, words, marks in cells]
-    table = "".join(
-        "<tr>" + "".join(f'<td style="text-align:left">{escape(c)}</td>' for c in row) + "</tr>"
-        for row in cells
-    )
-    colour = LOOKS["passed" if all(map(solved, points)) else "not-attempted"][2]
-    html = panel(f"<b>{total}</b>", colour) + f'<table style="margin:0.6em 0">{table}</table>'
-    publish({"text/plain": "\n".join([total, *text]), "text/html": html})
+        if name not in _latest:
+            rows.append(Row(name, "○", "Not checked since Python started", None, worth))
+        elif _changed(name):
+            rows.append(Row(name, "○", "Changed since its check", None, worth))
+        else:
+            report = replace(_latest[name], points=worth)
+            mark, words, _ = LOOKS[report.status]
+            rows.append(Row(name, mark, words, report.score, worth, report.status))
+    publish(progress_table(rows))
 
 
 def use_answer_keys(packed: str) -> None:
@@ -133,8 +160,35 @@ def _require(name: str) -> None:
         ) from None
 
 
+def _changed(name: str) -> bool:
+    """Whether the notebook's function of this name is not the one that was last checked."""
+    function, version = _checked[name]
+    if failed_definition(name):
+        return _latest[name].status != "syntax-error"
+    if _latest[name].status == "syntax-error":
+        return True
+    return version_of(vars(sys.modules["__main__"]).get(name, function)) != version
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython()
+
+
+def _nbgrader_step() -> str:
+    return os.environ.get("NBGRADER_EXECUTION", "")
+
+
 def _grading() -> bool:
-    return os.environ.get("NBGRADER_EXECUTION") == "autograde"
+    return _nbgrader_step() == "autograde"
+
+
+def _tell_nbgrader(report: Report) -> None:
+    """Left to itself, nbgrader passes any test cell that has no result and no error."""
+    if _grading():
+        publish({"text/plain": _UNCONFIGURED})
+        _shell().displayhook(report.score)
+    elif _nbgrader_step() and report.status != "passed":
+        print(report.text(), file=sys.stderr, flush=True)
 
 
 def _practice(name: str) -> Practice:
@@ -144,19 +198,14 @@ def _practice(name: str) -> Practice:
     return _practices[name]
 
 
-def _marked(function: Callable[..., Any], key: Key) -> Report:
-    return judge(key, attempt(function, key.inputs, installed().locations))
-
-
-def _practised(function: Callable[..., Any], name: str) -> Report:
-    return _marked(function, _practice(name).key)
-
-
-def _graded(function: Callable[..., Any], name: str) -> Report:
-    if SEED_FILE_VARIABLE not in os.environ:
-        raise GraderError("nbgrader ran without the configuration that `priorkit init` writes")
-    seed = Path(os.environ[SEED_FILE_VARIABLE]).read_text(encoding="utf-8").strip()
-    exercise = installed().exercise(name)
-    secret = _marked(function, make_key(exercise, seed))
-    public = _marked(function, make_key(exercise)) if secret.evidence else None
-    return confidential(secret, public)
+def _practised(function: Callable[..., Any], name: str, seconds: float) -> Report:
+    key = _practice(name).key
+    # In a run from the top, a broken copy of a cell does not unseat the one that worked.
+    if not _nbgrader_step() and (fault := failed_definition(name)):
+        return syntax_error(name, key.title, key.points, fault)
+    began, allowed = time.monotonic(), time_limit.check_seconds(seconds)
+    outcomes = attempt(function, key.inputs, installed().locations, allowed)
+    # Waiting uses no processor time, but grading does not wait for ever.
+    if time.monotonic() - began > seconds and outcomes[-1].kind not in ("timed-out", "interrupted"):
+        outcomes = [Outcome("timed-out", detail=f"It took over {seconds:g} s.")] * len(outcomes)
+    return judge(key, outcomes)

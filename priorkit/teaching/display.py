@@ -3,8 +3,9 @@
 import base64
 import io
 import sys
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
 
 from priorkit import bayes
 
@@ -32,31 +33,37 @@ def publish(data: dict[str, str], metadata: dict[str, Any] | None = None) -> Non
         say(data["text/plain"])
 
 
-def say(text: str) -> None:
+def say(text: str, stream: TextIO | None = None) -> None:
     """Print, also where the output is not UTF-8, such as a pipe on Windows."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
     if not encoding.lower().startswith("utf"):
         text = text.translate(_PLAIN_MARKS)
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
-def house_style() -> AbstractContextManager[None]:
+@contextmanager
+def house_style() -> Iterator[None]:
     """The look of every figure in a lesson or a check."""
     import matplotlib
     from cycler import cycler
 
-    return matplotlib.rc_context(
-        {
-            "axes.prop_cycle": cycler(color=list(bayes.COLORS.values())),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "axes.titlesize": "medium",
-            "figure.constrained_layout.use": True,
-            "figure.figsize": (7.0, 3.6),
-            "legend.frameon": False,
-            "lines.linewidth": 2.0,
-        }
-    )
+    style: dict[Any, Any] = {
+        "axes.prop_cycle": cycler(color=list(bayes.COLORS.values())),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlesize": "medium",
+        "figure.constrained_layout.use": True,
+        "figure.figsize": (7.0, 3.6),
+        "legend.frameon": False,
+        "lines.linewidth": 2.0,
+    }
+    # A kernel's first figure switches on the showing of figures, which rc_context would undo.
+    before = {name: matplotlib.rcParams[name] for name in style}
+    matplotlib.rcParams.update(style)
+    try:
+        yield
+    finally:
+        matplotlib.rcParams.update(before)
 
 
 def figure_bundle(figure: "Figure") -> Bundle:

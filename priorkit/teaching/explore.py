@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOTHING: Bundle = ({"text/plain": ""}, {})
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_PROMPT = "Run this cell to get its sliders."
+# ipywidgets adds this class when the kernel restarts, after which a slider would move nothing.
+_WHEN_DISCONNECTED = """<style>
+.priorkit-sliders:not(.jupyter-widgets-disconnected) > .priorkit-prompt,
+.priorkit-sliders.jupyter-widgets-disconnected > :not(.priorkit-prompt) { display: none }
+.priorkit-sliders::before, .priorkit-prompt::before { display: none }
+</style>"""
 
 
 def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
@@ -36,28 +44,55 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
         for data, _ in _outputs(function, {}):
             say(data["text/plain"])
         return
-    import ipywidgets
     from IPython.display import display
 
     controls = {name: _control(name, defaults[name].default, s) for name, s in sliders.items()}
     outputs = _outputs(function, {})
     if controls:
-        box = ipywidgets.VBox(list(controls.values()))
-        bundle = box._repr_mimebundle_() | {"text/plain": "Run this cell to get its sliders."}
-        display(bundle, raw=True)
+        display(_panel(controls)._repr_mimebundle_() | {"text/plain": _PROMPT}, raw=True)
+        outputs.insert(0, _caption({name: defaults[name].default for name in controls}))
     handles = [display(data, metadata=meta, raw=True, display_id=True) for data, meta in outputs]
 
     def redraw(change: Any) -> None:
+        settings = {name: each.value for name, each in controls.items()}
         try:
-            fresh = _outputs(function, {name: each.value for name, each in controls.items()})
+            fresh = _outputs(function, settings)
         except Exception as error:  # a callback has no cell to show a traceback in
             fresh = [({"text/plain": f"{type(error).__name__}: {error}"}, {})]
-        for handle, output in zip_longest(handles, fresh[: len(handles)]):
+        room = len(handles) - 1
+        caption = _caption(settings, whole=len(fresh) <= room)
+        for handle, output in zip_longest(handles, [caption, *fresh[:room]]):
             data, metadata = output or _NOTHING
             handle.update(data, metadata=metadata, raw=True)
 
     for control in controls.values():
         control.observe(redraw, names="value")
+
+
+def drop_sliders(notebook: Mapping[str, Any]) -> None:
+    """Leave only the prompt where a notebook has sliders, since they cannot outlive their page."""
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            if _WIDGET in data and "".join(data.get("text/plain", "")) == _PROMPT:
+                del data[_WIDGET]
+
+
+def _panel(controls: Mapping[str, Any]) -> Any:
+    import ipywidgets
+
+    prompt = ipywidgets.HTML(_WHEN_DISCONNECTED + _PROMPT).add_class("priorkit-prompt")
+    return ipywidgets.VBox([*controls.values(), prompt]).add_class("priorkit-sliders")
+
+
+def _caption(settings: Mapping[str, Any], whole: bool = True) -> Bundle:
+    """It changes with the figures, so it stays true of them whatever becomes of the sliders."""
+    values = ", ".join(f"{name} = {_text(value) or value}" for name, value in settings.items())
+    text = f"Shown for {values}. If the sliders say otherwise, run this cell again."
+    if not whole:
+        text += " These values give more than is shown: make them the defaults to see it all."
+    html = f'<small class="tex2jax_ignore mathjax_ignore">{escape(text)}</small>'
+    return {"text/plain": text, "text/html": html}, {}
 
 
 def run(
@@ -87,12 +122,13 @@ def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> l
         results = {} if results is None else {"result": results}
     texts = {label: _text(value) for label, value in results.items()}
     rows = {label: text for label, text in texts.items() if text is not None}
-    return [
-        *map(figure_bundle, figures),
-        *[({"text/plain": printed}, {})] * bool(printed),
-        *[_table(rows)] * bool(rows),
-        *(DisplayFormatter().format(results[label]) for label in texts if label not in rows),
-    ]
+    outputs = [figure_bundle(figure) for figure in figures]
+    if printed:
+        outputs.append(({"text/plain": printed}, {}))
+    if rows:
+        outputs.append(_table(rows))
+    rich = [results[label] for label in texts if label not in rows]
+    return outputs + [DisplayFormatter().format(value) for value in rich]
 
 
 def _text(value: Any) -> str | None:

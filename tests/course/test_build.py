@@ -61,7 +61,7 @@ def total(course):
 def test_nothing_released_holds_a_solution_or_the_seed(course):
     for provided in installed().units[:4]:
         name = provided.unit.name
-        paths = [f"release/{name}/{name}.ipynb", f"lessons/{name}.ipynb"]
+        paths = [f"release/{name}/{name}.ipynb", f"lessons/{name}-lesson.ipynb"]
         sources = [cell.source for path in paths for cell in cells_of(course, path).values()]
         text = " ".join(" ".join(sources).split())
         secrets = [course.seed(), "SOLUTION", "Model answer", "Rubric"]

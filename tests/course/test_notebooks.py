@@ -40,7 +40,7 @@ def test_the_start_page_shows_a_table_and_a_figure(lab, monkeypatch):
 
 @pytest.mark.parametrize("name", UNITS)
 def test_a_lesson_keeps_a_static_figure_beside_its_sliders(lab, name, monkeypatch):
-    found = outputs(files.read_notebook(lab / "lessons" / f"{name}.ipynb"), monkeypatch)
+    found = outputs(files.read_notebook(lab / "lessons" / f"{name}-lesson.ipynb"), monkeypatch)
     for example in installed().unit(name).unit.examples:
         shown = kinds(found[f"code-{example.name}"])
         assert "image/png" in shown

@@ -35,7 +35,7 @@ def test_lab_adds_a_new_unit_and_overwrites_nothing(tmp_path, request):
 
     request.getfixturevalue("sample_plugin")
     added = {path.relative_to(tmp_path).as_posix() for path in write_lab(tmp_path)}
-    assert added == {"lessons/sample.ipynb", "assignments/sample.ipynb", "start.ipynb"}
+    assert added == {"lessons/sample-lesson.ipynb", "assignments/sample.ipynb", "start.ipynb"}
     assert assignment.read_text() == "my work"
     start = files.read_notebook(tmp_path / "start.ipynb")
     assert start.cells[1].source == "my note"
@@ -46,14 +46,14 @@ def test_lab_adds_a_new_unit_and_overwrites_nothing(tmp_path, request):
     ("code", "status"),
     [
         (RIGHT, "passed"),
-        ("def sample_mean(:", "exception"),
+        ("def sample_mean(:", "syntax-error"),
         ("def sample_mean(*case):\n    while True: pass", "timed-out"),
         ("import os\nos._exit(0)", "crashed"),
     ],
 )
 def test_check_exits_zero_only_if_all_pass(sample_course, tmp_path, code, status):
     release = files.read_notebook(Path("release/sample/sample.ipynb"))
-    options = ["--seconds", "8"] if status == "timed-out" else []
+    options = ["--seconds", "1"] if status == "timed-out" else []
     exit_code, result = check(answered(release, {"sample_mean": code}), tmp_path, *options)
     assert [each["status"] for each in result["exercises"]] == [status]
     assert (exit_code, result["score"]) == ((0, 4) if status == "passed" else (1, 0))
@@ -113,4 +113,5 @@ def test_check_ends_a_loop_that_swallows_the_interrupt(sample_plugin, tmp_path):
     loop = "import time\nwhile True:\n    try: time.sleep(1)\n    except: pass"
     notebook = cells.notebook([cells.code("loop", loop), cells.code("mine", RIGHT)])
     exit_code, result = check(notebook, tmp_path, "--seconds", "1")
-    assert (exit_code, result["exercises"][0]["status"]) == (1, "crashed")
+    assert result["cell_errors"] == ["Cell 1 made Python crash or hang"]
+    assert (exit_code, result["exercises"][0]["status"]) == (0, "passed")  # as in grading

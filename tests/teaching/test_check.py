@@ -39,11 +39,9 @@ def report_on(function):
     return report
 
 
-@pytest.fixture
-def grading(tmp_path, monkeypatch):
-    (tmp_path / "seed").write_text("a secret")
-    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
-    monkeypatch.setenv("PRIORKIT_SEED_FILE", str(tmp_path / "seed"))
+def graded(function):
+    keys = [make_key(installed().exercise("sample_mean"), *seed) for seed in (["a secret"], [])]
+    return confidential(*(judge(key, attempt(function, key.inputs)) for key in keys))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +129,7 @@ def test_the_library_may_be_used_outside_the_answer():
     assert report_on(lambda *case: one * right(*case)).score == 4
 
 
-def test_memorised_answers_earn_nothing_in_grading(request):
+def test_memorised_answers_earn_nothing_in_grading():
     key = make_key(installed().exercise("sample_mean"))
     table = {tuple(c.inputs.values()): c.expected for group in key.groups for c in group.cases}
 
@@ -139,26 +137,19 @@ def test_memorised_answers_earn_nothing_in_grading(request):
         return table.get(case, 0.5)
 
     assert pk.check(memorised, "sample_mean") == 4
-    request.getfixturevalue("grading")
-    assert pk.check(memorised, "sample_mean") == 0
+    assert graded(memorised).score == 0
 
 
-def test_grading_shows_no_secret_case(grading, capsys):
+def test_grading_shows_no_secret_case():
     def leaky(*case):
         print(case)
         raise ValueError(case)
 
-    assert pk.check(leaky, "sample_mean", points=10) == 0
-    shown = capsys.readouterr().out
+    assert graded(leaky).score == 0
+    shown = graded(leaky).text()
     for inputs in make_key(installed().exercise("sample_mean"), "a secret").inputs:
         assert str(tuple(inputs.values())) not in shown
     assert "ValueError" in shown
-
-
-def test_grading_never_falls_back_on_the_public_cases(grading, monkeypatch):
-    monkeypatch.delenv("PRIORKIT_SEED_FILE")
-    with pytest.raises(pk.GraderError, match="priorkit init"):
-        pk.check(right, "sample_mean")
 
 
 def test_a_fault_in_the_plugin_is_a_grader_error(add_plugin, sample_plugin, capsys):
@@ -201,8 +192,12 @@ def test_progress_sums_up_the_latest_checks(capsys):
     pk.check(unattempted, "sample_mean")
     assert not pk.solved("sample_mean")
     pk.check(right, "sample_mean")
+    capsys.readouterr()
     pk.progress(sample_mean=4, another=2)
-    assert "1 of 2 exercises solved: 4 of 6 points" in capsys.readouterr().out
+    headline, checked, unchecked = capsys.readouterr().out.splitlines()
+    assert headline.startswith("No total yet: run the checks again")
+    assert checked.split() == ["✓", "sample_mean", "Correct", "4", "/", "4"]
+    assert "Not checked" in unchecked
 
 
 def test_the_picture_holds_both_curves_and_only_when_they_differ():
