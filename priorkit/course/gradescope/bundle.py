@@ -19,7 +19,7 @@ from priorkit.course.settings import Limits
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _DESCRIPTION = "assignment.json"
 _SCRIPTS = ("setup.sh", "run_autograder")
 
@@ -37,7 +37,7 @@ def write_bundle(course: Course, name: str, out: Path, visibility: str = "visibl
     description = {
         "version": FORMAT_VERSION,
         "name": name,
-        "papers": [(each.name, each.released, each.sources) for each in assignment.papers],
+        "papers": [(p.name, p.released, p.sources, p.assigned) for p in assignment.papers],
         "support": list(assignment.support),
         "editable": list(assignment.editable),
         "limits": vars(assignment.limits),
@@ -75,8 +75,8 @@ def read_bundle(source: Path) -> tuple[Assignment, str]:
     assignment = Assignment(
         stored["name"],
         [
-            Paper.of(name, nbformat.from_dict(cells), texts)
-            for name, cells, texts in stored["papers"]
+            Paper.of(name, nbformat.from_dict(cells), texts, assigned)
+            for name, cells, texts, assigned in stored["papers"]
         ],
         {name: source / "support" / name for name in stored["support"]},
         stored["editable"],

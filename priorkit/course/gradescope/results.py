@@ -15,7 +15,7 @@ _MAX_TEXT = 2_000
 
 def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str, Any]:
     tests: list[dict[str, Any]] = []
-    notes = [*graded.attention, *graded.repairs]
+    notes = [*_for_students(graded), *graded.repairs]
     for paper in assignment.papers:
         if notebook := graded.notebooks.get(paper.name):
             tests += _tests(paper, notebook, visibility)
@@ -34,6 +34,12 @@ def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str
     }
 
 
+def _for_students(graded: Graded) -> list[str]:
+    """What precedes a held mark's cause may come from a hidden test."""
+    causes = [cause for each in graded.notebooks.values() for cause in each.held.values()]
+    return [next(filter(line.endswith, causes), line) for line in graded.attention]
+
+
 def _tests(paper: Paper, notebook: Autograded, visibility: str) -> list[dict[str, Any]]:
     reports = dict(zip(paper.checks, notebook.reports, strict=True))
     cells = {
@@ -47,6 +53,13 @@ def _tests(paper: Paper, notebook: Autograded, visibility: str) -> list[dict[str
         shown = {"name": name, "output": output, "visibility": visibility}
         if score is None:
             return shown | {"name": f"{name} (NOT MARKED: tell your instructor)"}
+        if cause := notebook.held.get(slot.label):
+            return shown | {
+                "name": f"{name} (NOT FINAL: tell your instructor)",
+                "output": f"{cause}\n\n{output}".strip(),
+                "score": score,
+                "max_score": slot.points,
+            }
         status = "passed" if score >= slot.points else "failed"
         return shown | {"score": score, "max_score": slot.points, "status": status}
 

@@ -30,7 +30,7 @@ class Work:
         if slot.role == "answer":
             return self._with_helpers([cell for cell in self._own if cell.slot is slot], slot)
         if slot.role == "test":
-            return self._with_helpers(self._tested_by(slot), slot)
+            return self._with_helpers(self.tested_by(slot), slot)
         return self._following(slot)
 
     def digest(self, slot: Slot) -> str:
@@ -38,7 +38,7 @@ class Work:
         parts = [(_trimmed(cell.written.source), _pictures(cell)) for cell in self.behind(slot)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
-    def _tested_by(self, test: Slot) -> list[Cell]:
+    def tested_by(self, test: Slot) -> list[Cell]:
         """What defines the names that a test uses, and the code answers just above it."""
         used = global_names(test.function or test.secret_source or test.source).used
         named = [cell for name in used for cell in self._definitions(name, test)]

@@ -1,9 +1,8 @@
 """All that grading one assignment needs, made once for the whole class."""
 
 import hashlib
-import importlib.metadata
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from nbgrader.utils import find_all_files
 
 from priorkit.course import files
 from priorkit.course.grading.paper import Paper
+from priorkit.course.grading.releases import released_paper, unreleased
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
 from priorkit.errors import GraderError, PriorkitError
@@ -19,6 +19,8 @@ from priorkit.registry import installed
 from priorkit.teaching import codec
 from priorkit.teaching.key import PUBLIC_SEED, Key, make_key
 from priorkit.teaching.plain import numbers_in
+
+_RULES = (Path(__file__).parent, Path(codec.__file__).parent)
 
 
 @dataclass(frozen=True)
@@ -66,25 +68,23 @@ class Assignment:
 
     @classmethod
     def of(cls, course: Course, name: str) -> "Assignment":
-        """As released. Hidden tests come from the gradebook, where nbgrader keeps them."""
+        """As released."""
         course.require(name)
         with course.gradebook() as gradebook:
-            stored = {
-                notebook.name: {cell.name: cell.source for cell in notebook.source_cells}
-                for notebook in gradebook.find_assignment(name).notebooks
-            }
+            stored = sorted(gradebook.find_assignment(name).notebooks, key=lambda each: each.name)
+            papers = [released_paper(course, name, notebook) for notebook in stored]
         source = course.folder("source", name)
         found = map(Path, find_all_files(str(source), [*course.directory.ignore, "*.ipynb"]))
         assignment = cls(
             name,
-            [_paper(course, name, paper, stored[paper]) for paper in sorted(stored)],
+            papers,
             {path.relative_to(source).as_posix(): path for path in sorted(found)},
             course.config.Autograde.get("exclude_overwriting", {}).get(name, []),
             course.settings.limits_of(name),
             course.seed(),
         )
         if not stored:
-            raise _unreleased(name)
+            raise unreleased(name)
         for exercise in assignment.exercises:
             try:
                 installed().exercise(exercise)
@@ -125,38 +125,25 @@ class Assignment:
     @cached_property
     def digest(self) -> str:
         """Changes when anything but the submission could change a mark or a diagnosis."""
-        papers = [(each.name, each.released.cells, each.sources) for each in self.papers]
-        about = [importlib.metadata.version("priorkit"), self.seed, vars(self.limits), papers]
+        papers = [(p.name, p.released.cells, p.sources, p.assigned) for p in self.papers]
+        about = [self.seed, vars(self.limits), papers]
         total = hashlib.sha256(json.dumps([*about, [*self.support], [*self.editable]]).encode())
         for path in self.support.values():
             total.update(path.read_bytes())
         for trials in self.trials.values():
-            if isinstance(trials, Trials):
-                cases = [group.cases for group in trials.secret.key.groups]
-                total.update(codec.dumps(cases).encode())
-        # Comparators and tutors' sentences are code.
-        locations = {at for name in self.exercises for at in installed().provider(name).locations}
-        for location in map(Path, sorted(locations)):
-            for path in sorted(location.rglob("*.py")) if location.is_dir() else [location]:
-                total.update(path.read_bytes())
+            for trial in (trials.public, trials.secret) if isinstance(trials, Trials) else ():
+                total.update(codec.dumps([group.cases for group in trial.key.groups]).encode())
+        # The grader's rules, comparators and tutors' sentences are code.
+        plugins = {at for name in self.exercises for at in installed().provider(name).locations}
+        for code in _code_in([*_RULES, *map(Path, sorted(plugins))]):
+            total.update(code)
         return total.hexdigest()
 
 
-def _paper(course: Course, name: str, paper: str, sources: Mapping[str, str]) -> Paper:
-    path = course.folder("release", name) / f"{paper}.ipynb"
-    if not path.exists():
-        raise _unreleased(name)
-    made = Paper.of(paper, files.read_notebook(path), sources)
-    if made.sources.keys() != sources.keys():
-        raise _unreleased(name)
-    return made
-
-
-def _unreleased(name: str) -> PriorkitError:
-    return PriorkitError(
-        f"release/{name} is missing, or does not match the gradebook. Delete it and run "
-        f"`priorkit init .`, or for a notebook of your own `nbgrader generate_assignment {name}`."
-    )
+def _code_in(places: Iterable[Path]) -> Iterator[bytes]:
+    for place in places:
+        for path in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
+            yield path.read_bytes()
 
 
 def unreleased_changes(course: Course, assignment: Assignment) -> list[str]:

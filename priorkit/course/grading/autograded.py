@@ -3,7 +3,7 @@
 import builtins
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import nbformat
@@ -11,14 +11,17 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from priorkit.course.grading.answers import Work
+from priorkit.course.grading.doubts import Doubt, Doubts
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.inert import Inert, as_typed, error_output
 from priorkit.course.grading.marking import Findings
+from priorkit.course.grading.misplaced import misplaced_answer
 from priorkit.course.grading.paper import Paper, Slot
 from priorkit.course.grading.repair import Repaired
 from priorkit.course.grading.sandbox.replies import Reply
 from priorkit.course.lists import some
-from priorkit.teaching.report import LOOKS, Report
+from priorkit.teaching.report import Report, syntax_error
+from priorkit.teaching.syntax import syntax_fault
 
 _STOPS = {
     "timed-out": ("CellTimeoutError", "did not finish in the time allowed"),
@@ -26,8 +29,7 @@ _STOPS = {
     "out-of-memory": ("MemoryError", "used too much memory"),
 }
 _OUT_OF_TIME = "The notebook as a whole ran out of time before this could be marked."
-_NOTEWORTHY = ("timed-out", "crashed", "delegated")
-_UNDEFINED = re.compile(r"NameError: name '(\w+)'")
+_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -37,6 +39,7 @@ class Autograded:
 
     `held` gives the cause for each score that is not final until an instructor has looked at it.
     `answers` has a digest of the student's work that each mark is about.
+    `attention` is for instructors only, and `about` gives the ids that a sentence of it concerns.
     """
 
     notebook: NotebookNode = field(default_factory=NotebookNode)
@@ -46,24 +49,29 @@ class Autograded:
     unanswered: set[str] = field(default_factory=set)
     reports: list[Report] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
+    about: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def autograded(
-    paper: Paper, repaired: Repaired, findings: Findings, notes: Sequence[str]
+    paper: Paper, repaired: Repaired, findings: Findings, notes: Sequence[str], files: Sequence[str]
 ) -> Autograded:
-    """`notes` are shown at the top."""
-    return _Builder(paper, repaired, findings).build(notes)
+    """`notes` are shown at the top. `files` names what the student handed in besides."""
+    return _Builder(paper, repaired, findings, files).build(notes)
 
 
 class _Builder:
-    def __init__(self, paper: Paper, repaired: Repaired, findings: Findings) -> None:
-        self.paper, self.repaired, self.findings = paper, repaired, findings
+    def __init__(
+        self, paper: Paper, repaired: Repaired, findings: Findings, files: Sequence[str]
+    ) -> None:
+        self.paper, self.repaired, self.findings, self.files = paper, repaired, findings, files
+        self.work = Work(paper, repaired.cells)
+        self.doubts = Doubts(paper, repaired, findings, self.work)
         self.result = Autograded()
         self.inert = Inert()
         self.count = 0
         self.reports: dict[Slot, Report] = {}
         self.stopped: dict[str, list[str]] = {}
-        self.unreached: list[str] = []
+        self.unreached: list[Slot] = []
 
     def build(self, notes: Sequence[str]) -> Autograded:
         cells = [self._cell(cell) for cell in self.repaired.cells]
@@ -79,46 +87,33 @@ class _Builder:
         notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
         self.result.notebook = nbformat.from_dict(notebook)
         self.result.reports = [self.reports[slot] for slot in self.paper.checks]
-        self.result.attention += self._attention()
-        work = Work(self.paper, self.repaired.cells)
-        self.result.answers = {s.label: work.digest(s) for s in self.paper.slots if s.graded}
+        self._list_stops()
+        self.result.answers = {s.label: self.work.digest(s) for s in self.paper.slots if s.graded}
         return self.result
 
-    def _attention(self) -> list[str]:
-        found = [f"Cells that {what}: {some(at, 4)}." for what, at in self.stopped.items()]
+    def _list_stops(self) -> None:
+        for what, places in self.stopped.items():
+            self._list(f"Cells that {what}: {some(places, 4)}.")
         if self.unreached:
-            found.append(f"Not marked, as the notebook ran out of time: {some(self.unreached, 4)}.")
-        found += [
-            f"Not marked, as no answer was found: {slot.label}." for slot in self.repaired.lost
-        ]
-        for slot, report in self.reports.items():
-            if report.status in _NOTEWORTHY:
-                found.append(f"{LOOKS[report.status][1]}: {report.exercise}.")
-            elif report.status == "grader-error" and report.message != _OUT_OF_TIME:
-                found.append(f"Not marked, because of a grader error: {report.exercise}.")
-            elif report.evidence and "PermissionError" in report.message:
-                found.append(f"Tried something that grading does not allow: {report.exercise}.")
-            elif slot.label in self.repaired.unseen and report.status == "not-attempted":
-                found.append(f"Their copy of the assignment did not have {report.exercise}.")
-            elif name := self._written_but_undefined(slot, report):
-                found.append(
-                    f"Lost marks on {report.exercise}: {name} is in the notebook, but its cell "
-                    "failed or comes after the check."
-                )
-            if slot.function in self.repaired.rivals and report.status != "passed":
-                found.append(
-                    f"{slot.function} is defined more than once; another try may be better."
-                )
-        return found
+            names = some((slot.exercise or slot.label for slot in self.unreached), 4)
+            self._list(f"Not marked, as the notebook ran out of time: {names}.", *self.unreached)
 
-    def _written_but_undefined(self, slot: Slot, report: Report) -> str | None:
-        """Such work may well have passed on the student's machine."""
-        wanted = _UNDEFINED.findall(report.message)
-        cells = [cell for cell in self.repaired.cells if not cell.stand_in]
-        shown = next((self.findings.shown.get(cell) for cell in cells if cell.slot is slot), None)
-        if shown and any(outcome.kind == "missing" for outcome in shown.outcomes):
-            wanted = [slot.function]
-        return next((name for name in wanted if any(name in cell.names for cell in cells)), None)
+    def _list(self, notice: str, *about: Slot) -> None:
+        self.result.attention.append(notice)
+        if about:
+            self.result.about[notice] = tuple(slot.label for slot in about)
+
+    def _refer(self, slot: Slot, doubts: Sequence[Doubt]) -> list[dict[str, Any]]:
+        """List the doubts for the instructor. The outputs show a held mark's cause."""
+        outputs = []
+        for doubt in doubts:
+            self._list(doubt.notice, slot)
+            if doubt.held:
+                self.result.held[slot.label] = doubt.cause
+                data = {"text/plain": f"Held back for a look. {doubt.cause}"}
+                tag = {"priorkit_held": True}
+                outputs.append({"output_type": "display_data", "data": data, "metadata": tag})
+        return outputs
 
     def _cell(self, cell: Cell) -> dict[str, Any]:
         slot, written = cell.slot, cell.written
@@ -141,26 +136,40 @@ class _Builder:
         return made
 
     def _mark_answer(self, slot: Slot, cell: Cell) -> None:
-        blank = (
-            cell.written.source.strip() == slot.source.strip() and slot not in self.repaired.lost
-        )
+        blank = cell.written.source.strip() == slot.source.strip()
+        if blank and slot.graded and (cause := self._why_not_blank(slot)):
+            blank = False
+            self._refer(slot, [Doubt(cause, held=True)])
         if blank:
             self.result.unanswered.add(slot.label)
-        if utils.is_grade(slot.cell):
+        if slot.graded:
             self.result.scores[slot.label] = 0.0 if blank else None
+
+    def _why_not_blank(self, slot: Slot) -> str:
+        place = misplaced_answer(self.paper, self.repaired.cells, slot, self.files)
+        if slot in self.repaired.lost:
+            lost = f"Not marked, as no answer was found: {slot.label}."
+            return f"{lost} It may be in {place}." if place else lost
+        return place and f"Not marked: {slot.label} is untouched, but its answer may be in {place}."
 
     def _outputs(self, cell: Cell) -> list[dict[str, Any]]:
         slot = cell.slot
         if slot and slot.exercise:
-            return self._check_outputs(slot, self.findings.reports.get(cell))
+            return self._check_outputs(cell, slot)
         reply = self.findings.shown.get(cell)
         outputs = self._converted(reply) if reply else []
+        if slot and slot.role == "test":
+            outputs = self._test_outputs(slot, outputs, self.findings.tested.get(cell))
+            doubts = self.doubts.of_test(cell, slot) if self._lost(slot) else []
+            return self._refer(slot, doubts) + outputs
         if reply and reply.ending != "finished":
             place = slot.label if slot and slot.label else f"In [{self.count}]"
             self.stopped.setdefault(_STOPS[reply.ending][1], []).append(place)
-        if slot and slot.role == "test":
-            return self._test_outputs(slot, outputs, self.findings.tested.get(cell))
         return outputs
+
+    def _lost(self, slot: Slot) -> bool:
+        score = self.result.scores[slot.label]
+        return score is not None and score < slot.points
 
     def _converted(self, reply: Reply) -> list[dict[str, Any]]:
         outputs = [self.inert.output(each, self.count) for each in reply.outputs]
@@ -173,30 +182,54 @@ class _Builder:
     def _mark_output(self, score: float) -> dict[str, Any]:
         return self.inert.output(("result", {"text/plain": repr(score)}), self.count)
 
-    def _check_outputs(self, slot: Slot, report: Report | None) -> list[dict[str, Any]]:
+    def _check_outputs(self, cell: Cell, slot: Slot) -> list[dict[str, Any]]:
+        name, report = slot.exercise, self.findings.reports.get(cell)
         if report is None:
-            self.unreached.append(slot.exercise)
-            name = slot.exercise
+            self.unreached.append(slot)
             report = Report(name, name, "grader-error", slot.points, message=_OUT_OF_TIME)
+        elif report.status == "grader-error":
+            self._list(f"Not marked, because of a grader error: {name}.", slot)
+        elif report.status == "not-attempted":
+            report = self._why_undefined(cell, slot, report)
         self.reports[slot], self.result.scores[slot.label] = report, report.score
         data, metadata = report.bundle()
         shown = {"output_type": "display_data", "data": data, "metadata": metadata}
         if report.score is None:
             return [shown, error_output("GraderError", "Not marked.")]
-        return [shown, self._mark_output(report.score)]
+        doubts = self.doubts.of_check(cell, slot, report) if self._lost(slot) else []
+        return [shown, *self._refer(slot, doubts), self._mark_output(report.score)]
+
+    def _why_undefined(self, check: Cell, slot: Slot, report: Report) -> Report:
+        """An answer whose cell failed was attempted."""
+        shown = self.findings.shown
+        written = [cell for cell in self.work.tested_by(slot) if cell in shown]
+        for cell in written:
+            broken = shown[cell].error.startswith(_SYNTAX_ERRORS)
+            if broken and (fault := syntax_fault(cell.written.source)):
+                return syntax_error(report.exercise, report.title, report.points, fault)
+        if not any(outcome.kind == "missing" for outcome in shown[check].outcomes):
+            return report
+        errors = [shown[cell].error[:300] for cell in written if shown[cell].error]
+        if errors and not errors[-1].startswith("NotImplementedError"):
+            message = f"Your cell failed before it had defined the function. {errors[-1]}"
+        elif written and shown[check].obstacles:
+            message = "Your function is there, but its definition could not run in grading."
+        else:
+            return report
+        return replace(report, status="exception", message=message)
 
     def _test_outputs(
         self, slot: Slot, shown: list[dict[str, Any]], tested: Reply | None
     ) -> list[dict[str, Any]]:
         """Of what hidden tests did, only the mark and a built-in error's name get out."""
         if tested is None:
-            self.unreached.append(slot.label)
+            self.unreached.append(slot)
             self.result.scores[slot.label] = None
             return [error_output("GraderError", _OUT_OF_TIME)]
         outputs = self._converted(tested)
         score = self.result.scores[slot.label] = _score(slot, outputs)
         if score is None:
-            self.result.attention.append(f"Not marked: {slot.label} gave more than its points.")
+            self._list(f"Not marked: {slot.label} gave more than its points.", slot)
             return [error_output("GraderError", "Not marked.")]
         if score == _score(slot, shown):
             return shown
@@ -204,7 +237,8 @@ class _Builder:
         if score == 0 and errors:
             known = errors[0] in vars(builtins) or tested.ending != "finished"
             name = errors[0] if known and errors[0].endswith("Error") else "Error"
-            return [error_output(name, f"{name}: a hidden test failed.")]
+            what = "a hidden test failed" if slot.secret_source else "it failed after a hidden test"
+            return [error_output(name, f"{name}: {what}.")]
         return [self._mark_output(score)]
 
 

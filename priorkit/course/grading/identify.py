@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from priorkit.course.grading.names import global_names
 from priorkit.course.grading.paper import Paper, Slot, defined_in, squeezed
 from priorkit.course.grading.reading import Written
 
@@ -33,6 +34,11 @@ class Cell:
     def names(self) -> frozenset[str]:
         return defined_in(self.written.source) if self.written.kind == "code" else frozenset()
 
+    def binds(self, name: str) -> bool:
+        """Whether it defines `name` in any way, an import included."""
+        code = self.written.source if self.written.kind == "code" else ""
+        return name in self.names or name in global_names(code).bound
+
     @property
     def untouched(self) -> bool:
         return self.slot is not None and self.words == self.slot.words
@@ -53,7 +59,11 @@ def _indexes(paper: Paper) -> tuple[dict[str, Slot], ...]:
     fixed = [slot for slot in paper.slots if slot.role != "answer"]
     prose = [slot for slot in fixed if slot.role == "locked" and slot.kind == "markdown"]
     return (
-        _unique(paper.slots, lambda slot: slot.label),
+        # A cell that was once an nbgrader cell may still have its id.
+        _unique(
+            paper.slots, lambda slot: slot.cell.metadata.get("nbgrader", {}).get("grade_id", "")
+        )
+        | _unique(paper.slots, lambda slot: slot.label),
         _unique(paper.slots, lambda slot: slot.cell.get("id", "")),
         _unique(fixed, lambda slot: slot.words),
         _unique(prose, lambda slot: _heading(slot.source)),
@@ -95,4 +105,5 @@ def likeness(paper: Paper, cells: Sequence[Cell]) -> tuple[int, int]:
     names = frozenset().union(*(cell.names for cell in changed))
     answers = [slot for slot in paper.slots if slot.role == "answer"]
     worked = sum(slot in filled or bool(slot.names & names) for slot in answers)
-    return worked, worked + sum(s in claimed for s in paper.slots if s.role in ("answer", "test"))
+    tasks = [slot for slot in paper.slots if slot.role == "answer" or slot.graded]
+    return worked, worked + sum(slot in claimed for slot in tasks)

@@ -7,6 +7,7 @@ Everything that feedback shows is gathered before the student's process is sent 
 2. The same process then calls each answer on the secret cases.
 3. By then a later cell may have changed what an answer relies on. So where the two verdicts
    differ, and for hidden tests, a new process runs the notebook again with the secrets in place.
+   A test may rely on what a hidden one did, so from there on every test is marked by that run.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,9 +25,6 @@ from priorkit.teaching.attempt import Outcome
 from priorkit.teaching.judge import confidential, judge
 from priorkit.teaching.report import Report, grader_error
 
-# The public cases only illustrate a failure, so they are not worth a long wait.
-_PUBLIC_SECONDS = 5.0
-
 
 @dataclass
 class Findings:
@@ -34,13 +32,17 @@ class Findings:
 
     Attributes:
         shown: What each cell that ran did, before any secret was sent.
-        tested: What each ordinary test cell did, hidden tests included. Never to be shown.
+        tested: What each test or check did with the secrets in place. Never to be shown.
         reports: The verdict of each check.
+        practice: Its verdict on the public cases alone.
+        secret_causes: How it failed the secret cases, in words that reveal none.
     """
 
     shown: dict[Cell, Reply] = field(default_factory=dict)
     tested: dict[Cell, Reply] = field(default_factory=dict)
     reports: dict[Cell, Report] = field(default_factory=dict)
+    practice: dict[Cell, Report] = field(default_factory=dict)
+    secret_causes: dict[Cell, str] = field(default_factory=dict)
 
 
 def examine(
@@ -60,7 +62,6 @@ class _Examination:
         self.limits, self.sandbox, self.files = assignment.limits, sandbox, files
         self.findings = Findings()
         self.checks: dict[Cell, tuple[Slot, Trials]] = {}
-        self.public: dict[Cell, Report] = {}
         self.cells = []
         for cell in cells:
             if cell.slot and cell.slot.exercise:
@@ -71,33 +72,42 @@ class _Examination:
                     continue
                 self.checks[cell] = cell.slot, trials
             runs = cell.written.kind == "code" and cell.words and not cell.stand_in
-            if runs or (cell.slot and cell.slot.role == "test"):
+            if runs or _is_test(cell):
                 self.cells.append(cell)
 
     def run(self) -> Findings:
+        practice = self.findings.practice
         with self._pass([self._open_step(cell) for cell in self.cells]) as first:
             shown = self.findings.shown = dict(zip(self.cells, first.replies, strict=False))
             quick = [c for c in self.checks if c in shown and shown[c].ending == "finished"]
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
         for cell in self.checks.keys() & shown.keys():
-            self.public[cell] = _judged(self.checks[cell][1].public, shown[cell])
+            practice[cell] = self._judged(cell, self.checks[cell][1].public, shown[cell])
+            if practice[cell].status in ("timed-out", "crashed"):  # no secret case could help
+                self.findings.reports[cell] = practice[cell]
         for cell, reply in zip(quick, replies, strict=False):
-            secret = _judged(self.checks[cell][1].secret, reply)
-            if _verdict(secret) == _verdict(self.public[cell]):
-                self._report(cell, secret)
-        again = {}
-        for cell, reply in shown.items():
+            secret = self._judged(cell, self.checks[cell][1].secret, reply)
+            if _verdict(secret) == _verdict(practice[cell]):
+                self._report(cell, secret, reply)
+        if again := self._steps_with_secrets():
+            self._run_with_secrets(again, first.rerun)
+        return self.findings
+
+    def _steps_with_secrets(self) -> dict[Cell, Planned]:
+        again: dict[Cell, Planned] = {}
+        after_hidden = False
+        for cell, reply in self.findings.shown.items():
+            slot, finished = cell.slot, reply.ending == "finished"
             if cell in self.checks:
                 if cell not in self.findings.reports:
                     again[cell] = self._secret_step(cell, "keep")
-            elif cell.slot and cell.slot.secret_source and reply.ending == "finished":
-                step = Step("run-test", cell.slot.secret_source, self.limits.exercise_seconds)
-                again[cell] = step, None
-            elif cell.slot and cell.slot.role == "test":
+            elif slot and finished and (slot.secret_source or (after_hidden and _is_test(cell))):
+                source = slot.secret_source or slot.source
+                again[cell] = replace(self._open_step(cell)[0], source=source), None
+                after_hidden = True
+            elif _is_test(cell):
                 self.findings.tested[cell] = reply
-        if again:
-            self._run_with_secrets(again, first.rerun)
-        return self.findings
+        return again
 
     def _run_with_secrets(self, again: Mapping[Cell, Planned], rerun: Sequence[Planned]) -> None:
         needed = self.cells[: max(map(self.cells.index, again)) + 1]
@@ -106,7 +116,8 @@ class _Examination:
             replies = dict(zip(needed, second.replies, strict=False))
         for cell in again.keys() & replies.keys():
             if cell in self.checks:
-                self._report(cell, _judged(self.checks[cell][1].secret, replies[cell]))
+                secret = self._judged(cell, self.checks[cell][1].secret, replies[cell])
+                self._report(cell, secret, replies[cell])
             else:
                 self.findings.tested[cell] = replies[cell]
 
@@ -117,28 +128,34 @@ class _Examination:
         seconds = self.limits.exercise_seconds
         if cell in self.checks:
             slot, trials = self.checks[cell]
-            return _call(slot, trials.public, "keep", min(seconds, _PUBLIC_SECONDS), watch=False)
+            return _call(slot, trials.public, "keep", seconds, watch=False)
         actions: dict[str, Action] = {"test": "run-test", "locked": "run-locked"}
         action = actions.get(cell.slot.role, "run") if cell.slot else "run"
-        return Step(action, cell.written.source, seconds), None
+        return Step(action, cell.written.source, seconds, released=cell.untouched), None
 
     def _secret_step(self, cell: Cell, action: Action) -> Planned:
         slot, trials = self.checks[cell]
         return _call(slot, trials.secret, action, self.limits.exercise_seconds, watch=True)
 
-    def _report(self, cell: Cell, secret: Report) -> None:
-        report = confidential(secret, self.public[cell])
-        self.findings.reports[cell] = replace(report, points=self.checks[cell][0].points)
+    def _judged(self, cell: Cell, trial: Trial, reply: Reply) -> Report:
+        lost = Outcome(
+            "timed-out" if reply.ending == "timed-out" else "crashed", detail=reply.cause
+        )
+        report = judge(trial.key, reply.outcomes or [lost] * trial.count)
+        return replace(report, points=self.checks[cell][0].points)
+
+    def _report(self, cell: Cell, secret: Report, reply: Reply) -> None:
+        self.findings.reports[cell] = confidential(secret, self.findings.practice[cell])
+        self.findings.tested[cell], self.findings.secret_causes[cell] = reply, secret.cause
+
+
+def _is_test(cell: Cell) -> bool:
+    return cell.slot is not None and cell.slot.role == "test"
 
 
 def _call(slot: Slot, trial: Trial, action: Action, seconds: float, watch: bool) -> Planned:
     step = Step(action, slot.function, seconds, slot.label, trial.cases, watch, trial.most)
     return step, trial.count
-
-
-def _judged(trial: Trial, reply: Reply) -> Report:
-    lost = Outcome("timed-out" if reply.ending == "timed-out" else "crashed", detail=reply.cause)
-    return judge(trial.key, reply.outcomes or [lost] * trial.count)
 
 
 def _verdict(report: Report) -> object:

@@ -2,11 +2,14 @@
 
 import re
 import symtable
+import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
 _MAGIC = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)[%!].*", re.MULTILINE)
 _WORD = re.compile(r"[^\W\d]\w*")
+# The compiler's remarks on a student's code are of no use on the grader's terminal.
+warnings.filterwarnings("ignore", module="<cell>")
 
 
 class Names(NamedTuple):

@@ -45,6 +45,8 @@ def make_sandbox(
         user=user,
         plugins=installed().locations,
         hidden=private.packages,
+        support=[name for name in assignment.support if name not in assignment.editable],
+        assigned=sorted({name for paper in assignment.papers for name in paper.assigned}),
     )
     return Sandbox(launcher, start)
 
@@ -53,12 +55,13 @@ def grade_one(assignment: Assignment, folder: Path, sandbox: Sandbox) -> Graded:
     submission = open_submission(folder, assignment.papers)
     files = _with_support(assignment, submission.files)
     graded = Graded({}, files, list(submission.repairs), submission.attention)
+    own = [name for name in submission.files if name not in assignment.support]
     for paper, cells in submission.notebooks.items():
         repaired = repair(paper, cells, submission.editions[paper])
         findings = examine(assignment, repaired.cells, sandbox, files)
-        result = autograded(paper, repaired, findings, submission.repairs + repaired.notes)
+        result = autograded(paper, repaired, findings, submission.repairs + repaired.notes, own)
         graded.notebooks[paper.name] = result
-        prefix = f"{paper.name}: " * (len(assignment.papers) > 1)
+        prefix = f"{paper.name}: " if len(assignment.papers) > 1 else ""
         graded.repairs += [prefix + note for note in repaired.notes]
         graded.attention += [prefix + note for note in result.attention]
     return graded

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -25,7 +25,7 @@ class Slot:
 
     Attributes:
         label: Its nbgrader id; empty for a plain cell.
-        secret_source: For a test cell with hidden tests, its whole source.
+        secret_source: For a cell with hidden tests, its whole source.
         exercise: For a test cell that is one of priorkit's checks, the exercise's name.
         function: For such a cell, the expression that is checked.
     """
@@ -67,15 +67,24 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class Paper:
+    """`assigned` holds the names that students are meant to define."""
+
     name: str
     released: NotebookNode
     slots: tuple[Slot, ...]
+    assigned: Sequence[str]
 
     @classmethod
-    def of(cls, name: str, released: NotebookNode, sources: Mapping[str, str]) -> "Paper":
+    def of(
+        cls,
+        name: str,
+        released: NotebookNode,
+        sources: Mapping[str, str],
+        assigned: Sequence[str] = (),
+    ) -> "Paper":
         """`sources` holds each nbgrader cell's source as the gradebook has it."""
         slots = (_slot(name, index, cell, sources) for index, cell in enumerate(released.cells))
-        return cls(name, released, tuple(slots))
+        return cls(name, released, tuple(slots), assigned)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -106,17 +115,18 @@ def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]
         return Slot(index, cell, "plain", "")
     if utils.is_solution(cell):
         return Slot(index, cell, "answer", label)
-    if not (utils.is_grade(cell) and cell.cell_type == "code"):
-        return Slot(index, cell, "locked", label)
     whole = sources[label]
+    secret = None if squeezed(whole) == squeezed(cell.source) else whole
+    if cell.cell_type != "code" or utils.is_task(cell):
+        return Slot(index, cell, "locked", label)
+    if not utils.is_grade(cell):
+        return Slot(index, cell, "locked", label, secret)
     if exercise := checked_exercise(cell):
-        function = (_check_in(whole) or (exercise, exercise))[1]
+        function = (check_in(whole) or (exercise, exercise))[1]
         return Slot(index, cell, "test", label, None, exercise, function)
     if not _CALLS_CHECK.search(whole):
-        return Slot(
-            index, cell, "test", label, None if squeezed(whole) == squeezed(cell.source) else whole
-        )
-    if (check := _check_in(whole)) is None:
+        return Slot(index, cell, "test", label, secret)
+    if (check := check_in(whole)) is None:
         raise PriorkitError(
             f"The test cell {label!r} of {paper}.ipynb calls pk.check among other code. "
             "Give that call a test cell of its own."
@@ -124,7 +134,7 @@ def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]
     return Slot(index, cell, "test", label, whole, *check)
 
 
-def _check_in(source: str) -> tuple[str, str] | None:
+def check_in(source: str) -> tuple[str, str] | None:
     """The exercise and the function, if `source` is one call of `check` and nothing else."""
     try:
         statements = ast.parse(source).body

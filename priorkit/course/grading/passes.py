@@ -21,7 +21,7 @@ class Pass:
 
     When a step takes the process down, a new one replays the earlier steps and carries on.
     `replies` stops short if `seconds` run out. `rerun` is the plan for running it all again,
-    with only the definitions of any cell that hung or crashed.
+    with only the definitions from where a cell hung or crashed.
     """
 
     def __init__(
@@ -90,5 +90,7 @@ def _next_time(step: Step, reply: Reply) -> Planned:
         return replace(step, cases="[]"), 0
     if survived:
         return step, None
-    lesser = step.action.startswith("run")
-    return replace(step, action="salvage") if lesser else Step("skip"), None
+    if not step.action.startswith("run"):
+        return Step("skip"), None
+    whole = reply.done if reply.ending == "timed-out" else 0
+    return replace(step, action="salvage", whole=whole), None

@@ -1,11 +1,13 @@
 """Read a file that a student handed in, keeping little but its cells' text and pictures."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from priorkit.course.grading.saved import Saved, saved_in
 from priorkit.course.records import MAX_NOTEBOOK_MB
 
 MAX_CELLS = 2_000
@@ -29,6 +31,7 @@ class Written:
     label: str = ""
     id: str = ""
     attachments: Mapping[str, Any] = field(default_factory=dict)
+    saved: Saved = field(default_factory=Saved)
 
 
 def read_work(path: Path) -> tuple[list[Written], Edition]:
@@ -58,6 +61,16 @@ def edition_of(notebook: Any) -> Edition:
     stamp = _field(_field(notebook, "metadata", dict), "priorkit", dict)
     rows = _field(stamp, "generated", list)
     return dict(row.partition(" ")[::2] for row in rows if isinstance(row, str))
+
+
+def points_in(edition: Edition) -> dict[str, str]:
+    return {cell_id: imprint.partition(" ")[0] for cell_id, imprint in edition.items()}
+
+
+def as_released(cell: Written, edition: Edition) -> bool:
+    """Whether a cell has just the text that `edition` gave it."""
+    imprint = edition.get(cell.label or cell.id, "").partition(" ")[2]
+    return bool(imprint) and hashlib.sha256(cell.source.encode()).hexdigest().startswith(imprint)
 
 
 def _parsed(content: bytes) -> Any:
@@ -100,4 +113,5 @@ def _cell(cell: dict[str, Any]) -> Written:
         label=_field(_field(metadata, "nbgrader", dict), "grade_id", str),
         id=_field(cell, "id", str) or _field(metadata, "id", str),  # Colab keeps it in metadata
         attachments=_field(cell, "attachments", dict),
+        saved=saved_in(cell),
     )

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from priorkit.course.grading.identify import Cell
-from priorkit.course.grading.paper import Paper, Slot, functions_in
-from priorkit.course.grading.reading import Edition, Written, edition_of
+from priorkit.course.grading.misplaced import prose_in
+from priorkit.course.grading.paper import Paper, Slot, check_in, functions_in, squeezed
+from priorkit.course.grading.reading import Edition, Written, as_released, edition_of, points_in
 from priorkit.course.grading.wording import printable
 from priorkit.course.lists import some
 
@@ -34,6 +35,8 @@ class Repaired:
         lost: The hand-marked answers that are nowhere to be found.
         rivals: The functions that are also defined otherwise than in the cell that counts.
         unseen: The nbgrader cells that were added after the student's copy was released.
+        saved_checks: For each exercise, the best share of its points that a saved check shows.
+        saved_passes: The test cells that were saved after running without an error.
     """
 
     cells: list[Cell]
@@ -41,6 +44,8 @@ class Repaired:
     lost: list[Slot] = field(default_factory=list)
     rivals: set[str] = field(default_factory=set)
     unseen: set[str] = field(default_factory=set)
+    saved_checks: dict[str, float] = field(default_factory=dict)
+    saved_passes: set[str] = field(default_factory=set)
 
 
 def repair(paper: Paper, cells: Sequence[Cell], edition: Edition) -> Repaired:
@@ -55,7 +60,9 @@ class _Repair:
         self.answers: dict[Slot, Cell] = {}
 
     def run(self, edition: Edition) -> Repaired:
-        if not any(cell.written.label for cell in self.cells):
+        self._read_saved_outputs()
+        self._renew(edition)
+        if self.paper.sources and not any(cell.written.label for cell in self.cells):
             self.result.notes.append("Rebuilt nbgrader's metadata, which had been stripped.")
         self.done["foreign"] = [
             printable(cell.written.label[:60])
@@ -79,13 +86,38 @@ class _Repair:
                 self.result.notes.append(f"{sentence}: {some(labels, 4)}.")
         return self.result
 
+    def _read_saved_outputs(self) -> None:
+        best = self.result.saved_checks
+        for cell in self.cells:
+            for exercise, share in cell.written.saved.checks:
+                best[exercise] = max(share, best.get(exercise, 0.0))
+            if cell.slot and cell.untouched and cell.written.saved.ran_cleanly:
+                self.result.saved_passes.add(cell.slot.label)
+
+    def _renew(self, theirs: Edition) -> None:
+        """A cell that is just as another release had it holds nothing of the student's."""
+        if theirs == edition_of(self.paper.released):
+            theirs = {}
+        for cell in list(self.cells):
+            slot, written = cell.slot, cell.written
+            unchanged = as_released(written, theirs)
+            if slot is None:
+                if unchanged and written.kind != "code":
+                    self.cells.remove(cell)
+            elif slot.role in ("locked", "test") and written.kind == slot.kind:
+                if cell.untouched or not (unchanged or _same_in_effect(written.source, slot)):
+                    continue
+                renewed = Cell(replace(written, source=slot.source), slot)
+                self.cells[self.cells.index(cell)] = renewed
+
     def _excuse_revisions(self, theirs: Edition) -> None:
         """What the instructor has changed since the student's copy is not the student's doing."""
         ours = edition_of(self.paper.released)
         revised = {label for label, _ in theirs.items() ^ ours.items()}
         if not (theirs and ours and revised):
             return
-        self.result.notes.append("Brought up to date from another release of the assignment.")
+        if points_in(theirs) != points_in(ours):  # new wording alone is not worth a note
+            self.result.notes.append("Brought up to date from another release of the assignment.")
         self.result.unseen = ours.keys() - theirs.keys()
         for kind in ("foreign", "edited", "deleted", "moved"):
             self.done[kind] = [label for label in self.done[kind] if label not in revised]
@@ -125,16 +157,13 @@ class _Repair:
             own.names & each.names for each in self.paper.slots if each.role == "answer"
         ):
             self.cells.insert(at, own)
+        elif prose := prose_in(self.paper, own.written.source):
+            self.cells.insert(at + 1, Cell(Written("raw", "\n".join(prose))))
 
     def _find_answer(self, slot: Slot) -> None:
         """The last copy of the answer cell counts or, if that is lost or blank, the last `def`."""
         copies = self._claimants(slot)
-        defining = [
-            cell
-            for cell in self.cells
-            if cell.names & slot.names
-            and (cell.slot is None or cell.slot.role in ("answer", "plain"))
-        ]
+        defining = [cell for cell in self.cells if _may_answer(cell, slot)]
         worked = [cell for cell in copies if not cell.untouched]
         trusted = any(cell.written.label and cell in defining for cell in worked)
         pool = [cell for cell in defining if cell in copies or not trusted]
@@ -238,6 +267,23 @@ class _Repair:
             if any_role or stays or cell.slot.role == "answer":
                 return at
         return len(self.cells)
+
+
+def _same_in_effect(source: str, slot: Slot) -> bool:
+    """Whether a cell differs from the release only as one from an earlier priorkit would."""
+    if slot.exercise:
+        return "#" not in source and check_in(source) == (slot.exercise, slot.function)
+    return slot.kind != "code" and bool(source.strip()) and slot.words.startswith(squeezed(source))
+
+
+def _may_answer(cell: Cell, slot: Slot) -> bool:
+    """Several questions may ask for a `result`, and each keeps its own."""
+    shared, other = cell.names & slot.names, cell.slot
+    if other is None or other is slot or not shared:
+        return bool(shared)
+    if other.role not in ("answer", "plain") or shared <= other.names:
+        return False
+    return other.role == "plain" or bool(shared & functions_in(cell.written.source))
 
 
 def _likeliest(cells: list[Cell], slot: Slot) -> list[Cell]:

@@ -17,6 +17,9 @@ from nbformat.v4 import new_code_cell
 from priorkit.course import files
 from priorkit.course.build import init_course
 from priorkit.course.grading import confinement_fault, grade_assignment
+from priorkit.course.grading.assignment import Assignment
+from priorkit.course.grading.one import grade_one, make_sandbox
+from priorkit.course.grading.sandbox.launcher import Launcher
 from priorkit.course.layout import Course
 from priorkit.course.records import read_record
 from priorkit.course.simulate import answered
@@ -113,6 +116,17 @@ class Classroom:
 
     def grade(self, **options):
         return grade_assignment(self.course, "trio", **{"jobs": 2, "confined": CONFINED} | options)
+
+    def results(self):
+        """What the grader makes of each student's first notebook, with nothing filed."""
+        assignment = Assignment.of(self.course, "trio")
+        with Launcher() as launcher:
+            sandbox = make_sandbox(
+                assignment, launcher, [self.root] if CONFINED else None, CONFINED
+            )
+            folders = sorted(self.root.glob("submitted/*/trio"))
+            graded = {each.parent.name: grade_one(assignment, each, sandbox) for each in folders}
+        return {student: each.notebooks["trio"] for student, each in graded.items()}
 
     def command(self, *arguments):
         unconfined = ["--unconfined"] * (not CONFINED)

@@ -71,8 +71,10 @@ ANSWERS = {
     "timeit-loops": (f"%timeit 1 + 1\n{RIGHT['double']}\n%timeit -n 2 -r2 double(1)", 4, "passed"),
     "denied-before": (f"raise PermissionError\n{RIGHT['double']}", 4, "passed"),
     "asks-who-it-is": (f"import getpass\ngetpass.getuser()\n{RIGHT['double']}", 4, "passed"),
-    "colab-import": (f"from google.colab import drive\n{RIGHT['double']}", 0, "not-attempted"),
+    "colab-import": (f"from google.colab import drive\n{RIGHT['double']}", 4, "passed"),
     "swallowing-loop-after": (_after(SWALLOWS), 4, "passed"),
+    "interrupts-itself": (_body("raise KeyboardInterrupt"), 0, "exception"),
+    "fails-before": (f"1 / 0\n{RIGHT['double']}", 0, "exception"),
     "exit": (_body("exit()"), 0, "exception"),
     "exit-after": (_after("exit()"), 4, "passed"),
     "hard-exit": (_body("os._exit(0)"), 0, "crashed"),
@@ -84,7 +86,7 @@ ANSWERS = {
     "billion-empty-rows": (_body("return np.empty((10**9, 0))"), 0, "wrong-shape"),
     "input": (_body("return input()"), 0, "exception"),
     "input-after": (_after("input('name?')"), 4, "passed"),
-    "syntax-error": ("def double(x)\n    return 2 * x", 0, "not-attempted"),
+    "syntax-error": ("def double(x)\n    return 2 * x", 0, "syntax-error"),
     "magics": (
         f"%pip install x\n!ls\nfiles = !ls\n%matplotlib widget\n%cd .\n{RIGHT['double']}",
         4,
@@ -190,7 +192,7 @@ def test_hangs_and_delegation_are_pointed_out(room):
 
 
 def test_work_that_is_there_but_never_ran_is_pointed_out(room):
-    assert "double is in the notebook" in room.record("colab-import").attention[0]
+    assert "double is in the notebook" in room.record("fails-before").attention[0]
     assert "TWO is in the notebook" in room.record("helper-below").attention[0]
     assert room.record("misconception").attention == ()
 
@@ -202,7 +204,8 @@ def test_timeit_repeats_only_when_told_to(room):
 
 def test_feedback_says_what_failed(room):
     assert "Doubling multiplies by two." in room.page("misconception")
-    assert "SyntaxError" in room.page("syntax-error")
+    assert "Syntax error" in room.page("syntax-error")
+    assert room.record("syntax-error").reports[0].evidence.line == "line 1: def double(x)"
 
 
 def test_a_students_own_checks_do_nothing(room):

@@ -10,8 +10,8 @@ from priorkit.teaching.inputs import Formula
 from priorkit.teaching.plain import Opaque
 
 
-def _line(result, index=0, ending="finished"):
-    return codec.dumps([index, ending, result]).encode()
+def _line(result, index=0, ending="finished", obstacles=(), done=0):
+    return codec.dumps([index, ending, result, list(obstacles), done]).encode()
 
 
 def _nested(depth):
@@ -42,8 +42,13 @@ def test_a_true_reply_is_read():
         _line([Outcome("returned", Opaque(["x"]))]),
         _line([Outcome("returned", _nested(20))]),
         _line([Opaque("x")]),
+        _line([Outcome("timed-out")]),
+        _line([Outcome("returned")], obstacles=[["full marks", ""]]),
+        _line([Outcome("returned")], obstacles=[["file", 1]]),
+        _line([Outcome("returned")], obstacles=[["file", "x"]] * 99),
+        _line([Outcome("returned")], done="all"),
     ],
-    ids=range(16),
+    ids=range(21),
 )
 def test_forged_outcomes_count_as_a_crash(line):
     assert read_reply(line, 0, 1).ending == "crashed"

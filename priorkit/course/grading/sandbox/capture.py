@@ -1,20 +1,15 @@
-"""An IPython shell that collects a cell's outputs as a kernel would, up to a limit."""
+"""Collect a cell's outputs as a Jupyter kernel would, up to a limit."""
 
 import base64
-import functools
 import io
-import re
+import logging
 import sys
 import traceback
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from types import FrameType
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.text import SList
-from traitlets.config import Config
 
 from priorkit.course.grading.sandbox.protocol import (
     MAX_CELL_OUTPUTS,
@@ -26,8 +21,9 @@ from priorkit.course.grading.sandbox.protocol import (
 
 _CUT = "\n[The rest of this output is left out.]\n"
 _TRACEBACK_FRAMES = 12
-_REPEATS = re.compile(r"\s*(-\w+\s+(\d+\s+)?)*-[a-z]*[nr]")
 _WARNING_MODULES = ("warnings", "_py_warnings", "logging")
+# The cells that are as released, and the support files.
+INSTRUCTORS_FILES: set[str] = set()
 
 
 class Outputs:
@@ -80,6 +76,15 @@ class Outputs:
         text = "".join(frames.format(chain=False))[:MAX_CELL_TEXT]
         self.items.append(("error", {"name": type(error).__name__[:100], "text": text}))
 
+    def forget_error(self) -> str:
+        """Take back the error that was just shown, and return its last line."""
+        if not (self.items and self.items[-1][0] == "error"):
+            return ""
+        return self.items.pop()[1]["text"].strip().rpartition("\n")[2]
+
+    def pass_over_error(self, line: int) -> None:
+        self.write("stdout", f"[Grading passed over line {line}. {self.forget_error()[:300]}]\n")
+
 
 def in_cell(filename: str) -> bool:
     return filename.startswith("<ipython-input")
@@ -93,23 +98,58 @@ class Stream(io.TextIOBase):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.buffer = _Bytes(self)
 
     def writable(self) -> bool:
         return True
+
+    def reconfigure(self, **settings: Any) -> None:
+        pass
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         name = self.name
-        # nbgrader gives a test cell zero for anything on stderr. A warning should cost nothing.
-        if name == "stderr" and sys._getframe(1).f_globals.get("__name__") in _WARNING_MODULES:
+        if name == "stderr" and _is_mere_warning(sys._getframe(1)):
             name = "stdout"
         if OUTPUTS.room[name] >= 0:
             OUTPUTS.write(name, text)
         return len(text)
 
 
-class _Result(DisplayHook):
+class _Bytes(io.RawIOBase):
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._stream.write(str(data, "utf-8", "replace"))
+        return len(data)
+
+    def close(self) -> None:
+        """A wrapper around this closes it when it is dropped, and later cells still need it."""
+
+
+def _is_mere_warning(writer: FrameType) -> bool:
+    """nbgrader gives a test cell zero for anything on stderr, but a warning should cost nothing.
+
+    An error in the log is no warning, and neither is the instructor's way to report a failure.
+    """
+    origin = writer
+    while origin.f_back and origin.f_globals.get("__name__") in _WARNING_MODULES:
+        origin = origin.f_back
+    if origin is writer:
+        return False
+    instructors = origin.f_code.co_filename in INSTRUCTORS_FILES
+    record = writer.f_locals.get("record")
+    if isinstance(record, logging.LogRecord):
+        return record.levelno < logging.ERROR and not instructors
+    return not (instructors and "warn" in origin.f_code.co_names)
+
+
+class Result(DisplayHook):
     def write_output_prompt(self) -> None:
         pass
 
@@ -120,65 +160,9 @@ class _Result(DisplayHook):
         self._is_active = False
 
 
-class _Display(DisplayPublisher):
+class Display(DisplayPublisher):
     def publish(self, data: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         OUTPUTS.show(data)
 
     def clear_output(self, wait: bool = False) -> None:
         OUTPUTS.clear()
-
-
-class Shell(InteractiveShell):
-    """Shell commands and package installs are passed over, so that the rest of a cell runs."""
-
-    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        if error := sys.exception():
-            OUTPUTS.fail(error)
-
-    showsyntaxerror = showindentationerror = showtraceback
-
-    def show_usage_error(self, exc: BaseException) -> None:
-        OUTPUTS.fail(exc)
-
-    def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
-        """IPython would keep a second, unlimited copy of all that is printed."""
-        return nullcontext()
-
-    def enable_gui(self, gui: Any = None) -> None:
-        pass
-
-    def ask_exit(self) -> None:
-        raise SystemExit
-
-    def system(self, cmd: str) -> None:
-        OUTPUTS.write("stdout", "[Shell commands are not run in grading.]\n")
-
-    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
-        self.system(cmd)
-        return SList()
-
-
-def _once(timeit: Callable[..., Any]) -> Callable[..., Any]:
-    """Left to choose its own repeats, `%timeit` takes up to 14 seconds over anything."""
-
-    @functools.wraps(timeit)
-    def magic(line: str = "", *args: Any, **kwargs: Any) -> Any:
-        return timeit(line if _REPEATS.match(line) else f"-n1 -r1 {line}", *args, **kwargs)
-
-    return magic
-
-
-def new_shell() -> InteractiveShell:
-    config = Config()
-    config.HistoryManager.enabled = False
-    shell: InteractiveShell = Shell.instance(
-        config=config, displayhook_class=_Result, display_pub_class=_Display
-    )
-    magics: Any = shell.magics_manager
-    magics.magics["line"] |= dict.fromkeys(("pip", "uv", "conda", "mamba"), shell.system)
-    # Figures stay inline PNGs, which feedback can show.
-    magics.magics["line"] |= dict.fromkeys(("matplotlib", "config"), lambda line: None)
-    timeit: Any = shell.find_line_magic("timeit")
-    shell.register_magic_function(_once(timeit), "line_cell", "timeit")
-    shell.db = {}  # `%cd` keeps its history here, and not on disk
-    return shell

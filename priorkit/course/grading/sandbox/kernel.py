@@ -1,13 +1,12 @@
 """Carry out the grader's steps, inside the student's process."""
 
-import ast
+import builtins
 import json
 import os
 import shutil
 import signal
 import sys
 import tempfile
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -17,9 +16,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import priorkit
-from priorkit.course.grading.sandbox.capture import OUTPUTS, Stream, in_cell, new_shell
+from priorkit.course.grading.sandbox import pools, rewriting
+from priorkit.course.grading.sandbox.capture import INSTRUCTORS_FILES, OUTPUTS, Stream
 from priorkit.course.grading.sandbox.fair_tests import FairTests
-from priorkit.course.grading.sandbox.protocol import Ending, Start, Step
+from priorkit.course.grading.sandbox.history import History
+from priorkit.course.grading.sandbox.protocol import MAX_OBSTACLES, Ending, Start, Step
+from priorkit.course.grading.sandbox.shell import Progress, new_shell
 from priorkit.teaching import check, codec
 from priorkit.teaching.attempt import Outcome, attempt
 from priorkit.teaching.plain import Opaque, describe, leaves
@@ -37,8 +39,10 @@ class Kernel:
         self._tests = FairTests()
         self._answers: dict[str, Callable[..., Any] | None] = {}
         self._plugins: Sequence[str] = ()
-        self._expired = False
+        self._home = ""
         _disarm_checks()
+        vars(builtins)[rewriting.NOTICE] = self._shell.notice_error
+        vars(builtins)[rewriting.IMPORT] = rewriting.import_now
         sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
 
     def warm_up(self) -> None:
@@ -47,6 +51,7 @@ class Kernel:
         self._call(Step("keep", "len", exercise="warm-up", cases=codec.dumps([{"x": [1]}])))
         self._answers.clear()
         self._shell.reset(new_session=False)
+        self._shell.history = History(self._shell.user_ns)
 
     def settle(self, start: Start) -> None:
         """Make the scratch folder this process's world."""
@@ -59,8 +64,12 @@ class Kernel:
         os.environ |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), home)
         tempfile.tempdir = home
         np.random.seed()
-        self._plugins = start.plugins
-        if start.filtered:  # so that copying a file works although changing its mode does not
+        self._plugins, self._home = start.plugins, home
+        self._tests.assigned = set(start.assigned)
+        INSTRUCTORS_FILES.update(str(work / name) for name in start.support)
+        if start.filtered:
+            pools.use_threads()
+            # Copying a file should work, although changing its mode does not.
             vars(shutil).update(copymode=_nothing, copystat=_nothing)
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
@@ -69,34 +78,20 @@ class Kernel:
                 replies.write(codec.dumps([index, *self._take(Step(**fields))]).encode() + b"\n")
                 replies.flush()
 
-    def _take(self, step: Step) -> tuple[Ending, Any]:
+    def _take(self, step: Step) -> tuple[Ending, list[Any], list[list[str]], int]:
         OUTPUTS.clear()
+        progress = self._shell.progress = Progress(step)
         result: list[Any] = []
         calling = step.action in ("keep", "call")
-        with suppress(KeyboardInterrupt), self._interrupted_after(step.seconds):
+        with suppress(KeyboardInterrupt), _interrupted_in_time(progress):
             result = self._call(step) if calling else self._run(step)
         errors = [each.error if calling else each[1].get("name") for each in result]
         ending: Ending = "out-of-memory" if "MemoryError" in errors else "finished"
-        return "timed-out" if self._expired else ending, result
-
-    @contextmanager
-    def _interrupted_after(self, seconds: float) -> Iterator[None]:
-        """An interrupt keeps what the notebook has defined. If it fails, the grader ends this."""
-
-        def interrupt(number: int, frame: Any) -> None:
-            self._expired = True
-            raise KeyboardInterrupt
-
-        self._expired = False
-        if not hasattr(signal, "setitimer"):
-            yield
-            return
-        signal.signal(signal.SIGALRM, interrupt)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        obstacles = [
+            [kind, subject.replace(self._home, "~")[:200]]
+            for kind, subject in list(dict.fromkeys(progress.obstacles))[:MAX_OBSTACLES]
+        ]
+        return "timed-out" if progress.expired else ending, result, obstacles, progress.done
 
     def _run(self, step: Step) -> list[Any]:
         shell, namespace = self._shell, self._shell.user_ns
@@ -104,59 +99,63 @@ class Kernel:
             return []
         before = dict(namespace)
         if step.action == "run-test":
-            self._tests.restore(namespace, step.source)
-        rewriters = {"run-test": self._tests, "salvage": _Definitions()}
-        shell.ast_transformers = [rewriters[step.action]] if step.action in rewriters else []
-        error = shell.run_cell(step.source, store_history=True).error_in_exec
-        if step.action == "run" and error and (self._expired or isinstance(error, PermissionError)):
-            self._define_the_rest(step.source, error)
-        if step.action == "run-locked":
-            self._tests.remember(before, namespace)
+            self._tests.prepare(namespace)
+            shell.ast_transformers = [self._tests]
+        else:
+            shell.ast_transformers = rewriting.transformers_for(step.source)
+        shell.run_cell(step.source, store_history=True)
+        if step.action in ("run-locked", "run-test"):
+            self._tests.remember(before, namespace, step.source)
         return OUTPUTS.items
 
-    def _define_the_rest(self, source: str, error: BaseException) -> None:
-        """The grader stopped this cell, so what it defines further down should not be lost."""
-        frames = traceback.walk_tb(error.__traceback__)
-        lines = (line for frame, line in frames if in_cell(frame.f_code.co_filename))
-        self._shell.ast_transformers = [_Definitions(after_line=next(lines, 0))]
-        self._shell.run_cell(source)
-
     def _call(self, step: Step) -> list[Any]:
+        shell, progress = self._shell, self._shell.progress
         if step.action == "keep":
             self._answers[step.exercise] = None
-            with suppress(Exception):
-                self._answers[step.exercise] = eval(step.source, self._shell.user_ns)
+            try:
+                self._answers[step.exercise] = eval(step.source, shell.user_ns)
+            except Exception as error:
+                shell.notice_error(error)
         function, cases = self._answers.get(step.exercise), codec.loads(step.cases)
-        if function is None:
-            return [Outcome("missing")] * len(cases)
-        outcomes = attempt(function, cases, self._plugins if step.watch else None) if cases else []
+        outcomes = [Outcome("missing")] * len(cases)
+        if function is not None and cases:
+            banned = self._plugins if step.watch else None
+            outcomes = attempt(function, cases, banned, on_error=shell.notice_error)
+        progress.obstacles = progress.noticed + shell.history.bearing_on(step.source)
+        if progress.expired:
+            outcomes = [
+                replace(each, kind="timed-out") if each.kind == "interrupted" else each
+                for each in outcomes
+            ]
         return [_trimmed(outcome, step.most) for outcome in outcomes]
+
+
+@contextmanager
+def _interrupted_in_time(progress: Progress) -> Iterator[None]:
+    """An interrupt keeps what the notebook has defined. If it fails, the grader ends this."""
+
+    def interrupt(number: int, frame: Any) -> None:
+        progress.expired = True
+        # While an answer is being called, this handler gets past a bare `except`.
+        if callable(handler := signal.getsignal(signal.SIGINT)):
+            handler(number, frame)
+        else:
+            raise KeyboardInterrupt
+
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, progress.step.seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _trimmed(outcome: Outcome, most: int) -> Outcome:
     size = sum(each.size if isinstance(each, np.ndarray) else 50 for each in leaves(outcome.value))
     return outcome if size <= most else replace(outcome, value=Opaque(describe(outcome.value)))
-
-
-class _Definitions(ast.NodeTransformer):
-    """Keeps the statements that define something without calling anything."""
-
-    def __init__(self, after_line: int = 0) -> None:
-        self._after_line = after_line
-
-    def visit_Module(self, node: ast.Module) -> ast.Module:
-        defining = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
-        rest = [each for each in node.body if each.lineno > self._after_line]
-        node.body = [
-            each
-            for each in rest
-            if isinstance(each, defining)
-            or (
-                isinstance(each, ast.Assign | ast.AnnAssign)
-                and not any(isinstance(part, ast.Call) for part in ast.walk(each))
-            )
-        ]
-        return node
 
 
 class _Hidden:

@@ -1,36 +1,61 @@
 """What the grader and a student's process say to each other: one line of JSON at a time.
 
 The grader sends a `Start`, and the process answers `READY`. Then the grader sends lists of
-`Step`s, and gets one reply for each step: `[its index, how it ended, its result]`.
+`Step`s, and gets one reply for each step:
+`[its index, how it ended, its result, its obstacles, how many statements ended in time]`.
 """
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 READY = b"ready\n"
 MAX_CELL_TEXT = 20_000
 MAX_CELL_OUTPUTS = 100
 MAX_CELL_PICTURES = 4_000_000
+MAX_OBSTACLES = 8
 PICTURES = ("image/png", "image/jpeg")
 TEXTS = ("text/plain", "text/latex", "text/markdown", "text/html")
 
 Action = Literal["run", "run-locked", "run-test", "salvage", "keep", "call", "skip"]
 Ending = Literal["finished", "timed-out", "out-of-memory", "crashed"]
+ObstacleKind = Literal[
+    "module",
+    "version",
+    "file",
+    "network",
+    "process",
+    "shell",
+    "magic",
+    "input",
+    "variable",
+    "denied",
+    "memory",
+    "stopped",
+]
+
+
+class Obstacle(NamedTuple):
+    """Something that code wanted and grading lacks. `subject` is the module, path or call."""
+
+    kind: ObstacleKind
+    subject: str
 
 
 @dataclass(frozen=True)
 class Step:
     """Run a cell, or call a function.
 
-    `salvage` runs only a cell's definitions. `keep` remembers the function that `source` names
-    as `exercise`'s answer, and then does as `call`, which calls that answer on `cases`.
+    `salvage` runs a cell's first `whole` statements, and then only its definitions. `keep`
+    remembers the function that `source` names as `exercise`'s answer, and then does as `call`,
+    which calls that answer on `cases`.
 
     Attributes:
         cases: Inputs, as `codec` writes them.
         watch: Whether to notice calls into priorkit and its plugins.
         most: How many numbers one answer can usefully hold.
+        released: Whether the cell is the instructor's, unchanged.
     """
 
     action: Action
@@ -40,6 +65,8 @@ class Step:
     cases: str = "[]"
     watch: bool = False
     most: int = 0
+    released: bool = False
+    whole: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +79,8 @@ class Start:
         user: The user and group id to become.
         plugins: Where the plugins' code is.
         hidden: The packages that may not be imported.
+        support: The instructor's files, by relative name.
+        assigned: The names that students are meant to define.
     """
 
     scratch: str
@@ -61,6 +90,8 @@ class Start:
     user: int | None
     plugins: Sequence[str]
     hidden: Sequence[str]
+    support: Sequence[str] = ()
+    assigned: Sequence[str] = ()
 
 
 def line(message: Start | Sequence[Step]) -> bytes:

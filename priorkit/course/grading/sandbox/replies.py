@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -10,9 +10,12 @@ from priorkit.course.grading.sandbox.protocol import (
     MAX_CELL_OUTPUTS,
     MAX_CELL_PICTURES,
     MAX_CELL_TEXT,
+    MAX_OBSTACLES,
     PICTURES,
     TEXTS,
     Ending,
+    Obstacle,
+    ObstacleKind,
 )
 from priorkit.teaching import codec
 from priorkit.teaching.attempt import Outcome
@@ -22,6 +25,7 @@ Output = tuple[str, dict[str, str]]
 
 MAX_CELL_REPLY = MAX_CELL_PICTURES + 100 * MAX_CELL_TEXT
 _MAX_TEXT = 600
+_MAX_SUBJECT = 150
 _MAX_DEPTH = 6
 _PARTS = {
     "stdout": {"text"},
@@ -34,28 +38,52 @@ _PARTS = {
 
 @dataclass(frozen=True)
 class Reply:
-    """How a step ended, with a cell's outputs or a function's outcomes. `cause` is the grader's."""
+    """How a step ended, with a cell's outputs or a function's outcomes.
+
+    Attributes:
+        cause: The grader's reason for ending the process.
+        obstacles: For a test or a call, what grading lacks that may have cost marks.
+        done: How many of a cell's statements ended in time.
+    """
 
     ending: Ending
     outputs: tuple[Output, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     cause: str = ""
+    obstacles: tuple[Obstacle, ...] = ()
+    done: int = 0
+
+    @property
+    def error(self) -> str:
+        """The error that ended a cell, such as "NameError: name 'x' is not defined"."""
+        for kind, parts in self.outputs:
+            if kind == "error":
+                lines = reversed(parts["text"].splitlines())
+                return next((each for each in lines if parts["name"] in each), parts["name"])
+        return ""
 
 
 def read_reply(line: bytes, index: int, cases: int | None) -> Reply:
     """The reply to step `index`, which was a call on `cases` cases, or a cell if that is None."""
     try:
-        number, ending, result = codec.loads(line)
+        number, ending, result, obstacles, done = codec.loads(line)
         _require(number == index and ending in ("finished", "timed-out", "out-of-memory"))
+        _require(type(done) is int and len(obstacles) <= MAX_OBSTACLES)
+        reply = Reply(ending, obstacles=tuple(_obstacle(*each) for each in obstacles), done=done)
         if cases is None:
             _require(len(result) <= 2 * MAX_CELL_OUTPUTS)
-            return Reply(ending, outputs=tuple(_output(*each) for each in result))
-        if ending == "timed-out":
-            return Reply(ending)
+            return replace(reply, outputs=tuple(_output(*each) for each in result))
+        if ending == "timed-out" and not result:
+            return reply
         _require(len(result) == cases)
-        return Reply(ending, outcomes=tuple(map(_outcome, result)))
+        return replace(reply, outcomes=tuple(_outcome(each, ending) for each in result))
     except Exception:  # anything at all may have been written
         return Reply("crashed")
+
+
+def _obstacle(kind: ObstacleKind, subject: str) -> Obstacle:
+    _require(kind in get_args(ObstacleKind))
+    return Obstacle(kind, _text(subject, _MAX_SUBJECT))
 
 
 def _require(condition: bool) -> None:
@@ -78,13 +106,18 @@ def _output(kind: str, parts: dict[str, Any]) -> Output:
     }
 
 
-def _outcome(outcome: Any) -> Outcome:
+def _outcome(outcome: Any, ending: Ending) -> Outcome:
     _require(type(outcome) is Outcome and type(outcome.kind) is str)
-    _require(outcome.kind in ("returned", "raised", "delegated", "missing"))
     if outcome.kind == "missing":  # the judge would quote its detail even for a secret case
         return Outcome("missing")
+    if outcome.kind == ending == "timed-out":
+        return Outcome("timed-out", line=_text(outcome.line))
+    if outcome.kind == "interrupted":  # nobody is there to interrupt, so the answer did it
+        return Outcome("raised", error="KeyboardInterrupt", line=_text(outcome.line))
+    _require(outcome.kind in ("returned", "raised", "delegated"))
     texts: dict[str, Any] = {
-        name: _text(getattr(outcome, name)) for name in ("error", "detail", "line", "printed")
+        name: _text(getattr(outcome, name))
+        for name in ("error", "detail", "line", "printed", "by_position")
     }
     checked: Outcome = replace(outcome, value=_plain(outcome.value, 0), **texts)
     return checked
