@@ -1,8 +1,9 @@
 """One command at a time changes a course's submissions and marks."""
 
+import errno
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from filelock import FileLock, Timeout
 
@@ -23,3 +24,19 @@ def course_lock(course: Course) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def reading_lock(course: Course) -> Iterator[None]:
+    """The same for a command that only reads, which goes without in a read-only course."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(course_lock(course))
+        except OSError as error:
+            if not is_read_only(error):
+                raise
+        yield
+
+
+def is_read_only(error: OSError) -> bool:
+    return isinstance(error, PermissionError) or error.errno == errno.EROFS

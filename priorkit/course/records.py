@@ -1,21 +1,26 @@
 """What `priorkit grade` found in each submission. The marks themselves are in the gradebook."""
 
+import errno
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from priorkit.course import files
 from priorkit.course.layout import Course
+from priorkit.course.marks import CellKey, Mark, Note, Version
 from priorkit.errors import PriorkitError
 from priorkit.teaching.report import Report
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_NOTEBOOK_MB = 50
 _LITTER = ("__pycache__", "__MACOSX")
 _MAX_PATH = 900  # a longer one could not be copied everywhere
+_MAX_ID_BYTES = 240  # a file's name has 255, and a record's is a little longer than the id
+_VERSION_1_DOUBT = "Marks given by hand were for an earlier version of this submission."
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,13 @@ class Record:
         reports: One for each checked exercise, in the assignment's order and at its points.
         repairs: What was put right before grading, a sentence each.
         attention: Why an instructor should look at it, a sentence each.
-        feedback: A digest of the marks and comments that its feedback shows.
+        feedback: A digest of its feedback pages.
+        shown: A digest of the marks and comments that those pages show.
+        work: `submission`, but for the files that say when and how it arrived.
+        notes: What grading knew of each mark. Empty in a record of version 1.
+        about: The marks that a sentence of `attention` concerns, if it concerns any.
+        changes: The marks that a regrade changed, a sentence each, until `grade` has listed them.
+        interrupted: Grading began to replace all this, and did not finish.
     """
 
     student: str
@@ -40,6 +51,41 @@ class Record:
     repairs: tuple[str, ...] = ()
     attention: tuple[str, ...] = ()
     feedback: str = ""
+    shown: str = ""
+    work: str = ""
+    notes: Mapping[CellKey, Note] = field(default_factory=dict)
+    about: Mapping[str, tuple[CellKey, ...]] = field(default_factory=dict)
+    changes: tuple[str, ...] = ()
+    interrupted: bool = False
+
+    def note(self, key: CellKey) -> Note:
+        return self.notes.get(key) or Note()
+
+    def still_to_look_at(self, marks: Mapping[CellKey, Mark]) -> list[str]:
+        """`attention`, less the causes of holds and what has since been marked by hand."""
+
+        def dealt_with(line: str, key: CellKey) -> bool:
+            cause, mark = self.note(key).cause, marks.get(key) or Mark()
+            by_hand = mark.manual is not None and not mark.hold
+            return by_hand or bool(cause and line.endswith(cause))
+
+        def stands(line: str) -> bool:
+            if keys := self.about.get(line):
+                return not all(dealt_with(line, key) for key in keys)
+            # Version 1 did not say which marks a sentence concerns.
+            all_marked = all(mark.score is not None for mark in marks.values())
+            return bool(self.notes) or not (all_marked and "Not marked" in line)
+
+        return list(filter(stands, self.attention))
+
+
+def id_fault(student: str) -> str:
+    """Why nothing can be filed under this id; empty if it can."""
+    try:
+        too_long = len(student.encode()) > _MAX_ID_BYTES
+    except UnicodeEncodeError:
+        return "is not valid UTF-8"
+    return f"is longer than {_MAX_ID_BYTES} bytes" if too_long else ""
 
 
 def record_path(course: Course, assignment: str, student: str) -> Path:
@@ -49,16 +95,25 @@ def record_path(course: Course, assignment: str, student: str) -> Path:
 def write_record(course: Course, assignment: str, record: Record) -> None:
     stored = {"version": FORMAT_VERSION, **vars(record)}
     stored["reports"] = [report.to_dict() for report in record.reports]
+    stored["notes"] = [
+        {"notebook": notebook, "cell": cell, **asdict(note)}
+        for (notebook, cell), note in record.notes.items()
+    ]
     files.write_text(record_path(course, assignment, record.student), json.dumps(stored))
 
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
     """None where `priorkit grade` has never finished with this student's work."""
-    return _read(record_path(course, assignment, student))
+    try:
+        return _read(record_path(course, assignment, student))
+    except OSError as error:
+        if error.errno != errno.ENAMETOOLONG:
+            raise
+        return None
 
 
 def read_records(course: Course, assignment: str) -> dict[str, Record]:
-    """By student id. A submission that only `nbgrader autograde` has graded has no record."""
+    """By student id. A submission that only unmodified nbgrader has graded has no record."""
     records = map(_read, sorted(_folder(course, assignment).glob("*.json")))
     return {record.student: record for record in records if record}
 
@@ -81,10 +136,12 @@ def files_in(folder: Path) -> Iterator[Path]:
             yield Path(entry)
 
 
-def digest(folder: Path) -> str:
+def digest(folder: Path, but: Collection[str] = ()) -> str:
     """Names and contents of a folder's files. One that cannot be read counts by size and date."""
     total = hashlib.sha256()
     for path in files_in(folder):
+        if path.relative_to(folder).as_posix() in but:
+            continue
         status = path.stat()
         unread = status.st_size > MAX_NOTEBOOK_MB * 2**20 or not os.access(path, os.R_OK)
         total.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0%d\0" % status.st_size)
@@ -101,8 +158,25 @@ def _read(path: Path) -> Record | None:
         stored = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):  # a power cut can leave an empty file
         return None
-    if stored.pop("version") > FORMAT_VERSION:
+    version = stored.pop("version")
+    if version > FORMAT_VERSION:
         raise PriorkitError(f"{path} was written by a later priorkit. Upgrade priorkit.")
+    if version == 1:
+        stored = _from_version_1(stored)
     stored["reports"] = tuple(map(Report.from_dict, stored["reports"]))
-    stored["repairs"], stored["attention"] = tuple(stored["repairs"]), tuple(stored["attention"])
+    stored |= {name: tuple(stored[name]) for name in ("repairs", "attention", "changes")}
+    stored["notes"] = dict(map(_read_note, stored["notes"]))
+    stored["about"] = {line: tuple(map(tuple, keys)) for line, keys in stored["about"].items()}
     return Record(**stored)
+
+
+def _read_note(stored: dict[str, Any]) -> tuple[CellKey, Note]:
+    key = stored.pop("notebook"), stored.pop("cell")
+    return key, Note(**stored | {"seen": stored["seen"] and Version(**stored["seen"])})
+
+
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """The gradebook's flags say which marks are in doubt. The next grading adds the notes."""
+    attention = [line for line in stored["attention"] if line != _VERSION_1_DOUBT]
+    added = {"notes": [], "about": {}, "changes": [], "interrupted": not stored["fingerprint"]}
+    return stored | added | {"attention": attention}

@@ -1,12 +1,14 @@
 """Feedback pages, from nbgrader's template or the one that the course has configured."""
 
 import logging
+import math
 from functools import lru_cache
 from html import escape
 from typing import Any
 
 import nbformat
 from jinja2 import pass_context
+from jinja2.filters import do_float
 from nbconvert.exporters import HTMLExporter
 from nbconvert.filters.highlight import Highlight2HTML
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
@@ -15,9 +17,9 @@ from nbgrader.converters import GenerateFeedback
 from pygments.formatters import HtmlFormatter
 
 from priorkit.course.grading.ledger import Sheet
+from priorkit.course.grading.shown_marks import marks_table, pending, restated_outputs
 from priorkit.course.layout import Course
-from priorkit.teaching import cells
-from priorkit.teaching.report import LOOKS, reports_in
+from priorkit.course.marks import Mark
 
 _CACHED = 512
 _MAX_CACHED = 20_000
@@ -30,8 +32,26 @@ _CSS = """
 #toc ol { list-style: none; margin: 0; padding: 0 }
 #notebook img { max-width: 100% }
 table.marks { margin-bottom: 2em }
-table.marks td { padding: 0.15em 2em 0.15em 0 }
+table.marks td { padding: 0.15em 2em 0.15em 0; vertical-align: top }
+table.marks td:nth-child(2) { white-space: nowrap }
 """
+
+
+class _Worded(float):
+    """A number that a template prints as words. nbgrader's would print a missing mark as 0."""
+
+    words: str
+
+    def __new__(cls, number: float, words: str) -> "_Worded":
+        made = super().__new__(cls, number)
+        made.words = words
+        return made
+
+    def __str__(self) -> str:
+        return self.words
+
+    def __round__(self, digits: Any = None) -> Any:
+        return self
 
 
 class Feedback:
@@ -55,29 +75,31 @@ class Feedback:
         filters = exporter.environment.filters
         filters["highlight_code"] = self._highlight
         filters["markdown2html"] = self._render
+        filters["float"] = _as_float
 
     def page(
         self, student: str, assignment: str, name: str, notebook: NotebookNode, sheet: Sheet
     ) -> str:
         """Adds the marks and comments to `notebook`, where the template reads them."""
+        table = {"cell_type": "markdown", "metadata": {}, "source": marks_table(notebook, sheet)}
         for cell in notebook.cells:
             label = cell.metadata.get("nbgrader", {}).get("grade_id")
-            marks: dict[str, Any] = {}
             if label in sheet.grades:
-                marks |= {"score": sheet.score_of(label), "points": sheet.points[label]}
+                _show_mark(cell, sheet.mark(label), sheet.points[label])
             if label in sheet.comments:
-                marks["comment"] = sheet.comment_on(label)
-            if marks:
-                cell.metadata.nbgrader.update(marks)
+                cell.metadata.nbgrader["comment"] = sheet.comment_on(label)
+        finals = [sheet.mark(label).final for label in sheet.grades]
+        points = math.fsum(sheet.points.values())
+        if None in finals:
+            points = _Worded(points, f"{round(points, 2)} so far, not final")
         about = {
             "student": student,
             "assignment": assignment,
             "notebook": name,
-            "score": sheet.score - sheet.penalty,
-            "max_score": sum(sheet.points.values()),
+            "score": max(0.0, math.fsum(filter(None, finals)) - sheet.penalty),
+            "max_score": points,
             "late_penalty": sheet.penalty,
         }
-        table = {"cell_type": "markdown", "metadata": {}, "source": _marks_table(notebook, sheet)}
         notebook.cells.insert(0, nbformat.from_dict(table))
         self._room = _MAX_HIGHLIGHTED
         page: str = self._template.render(
@@ -99,22 +121,15 @@ class Feedback:
         return (self._rendered if len(source) < _MAX_CACHED else self._markdown.render)(source)
 
 
-def _marks_table(notebook: NotebookNode, sheet: Sheet) -> str:
-    """nbgrader's template shows a mark that has yet to be given as 0."""
-    rows, heading = [], ""
-    for cell in notebook.cells:
-        label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
-        if label.startswith("statement-"):
-            heading = cell.source.partition("\n")[0].partition(". ")[2]  # after its number
-        if label not in sheet.grades:
-            continue
-        title = heading if label.startswith(cells.WRITTEN) and heading else label
-        verdict = "See the comment" if sheet.comments.get(label, {}).get("manual_comment") else ""
-        for report in reports_in(cell):
-            title, verdict = report.title, " ".join(LOOKS[report.status][:2])
-        mark = f"{sheet.score_of(label):g} of {sheet.points[label]:g}"
-        rows.append(
-            f'<tr><td><a href="#{escape(label)}">{escape(title)}</a></td>'
-            f"<td>{'not marked yet' if sheet.awaits(label) else mark}</td><td>{verdict}</td></tr>"
-        )
-    return f'<table class="marks">{"".join(rows)}</table>'
+def _as_float(value: Any, default: float = 0.0) -> float:
+    return value if isinstance(value, _Worded) else do_float(value, default)
+
+
+def _show_mark(cell: NotebookNode, mark: Mark, points: float) -> None:
+    grading = cell.metadata.nbgrader
+    if cell.cell_type == "code" and not grading.get("solution"):
+        cell.outputs = restated_outputs(cell, mark, points)
+    grading.update(score=mark.final, points=points)
+    if mark.final is None:
+        worth = _Worded(points, f"{round(points, 2)}, {pending(mark)}")
+        grading.update(score=_Worded(0.0, "–"), points=worth)

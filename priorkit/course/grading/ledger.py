@@ -5,6 +5,7 @@ grades. So this works with the columns of the same classes, by their indexes.
 """
 
 import datetime as dt
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +15,11 @@ from sqlalchemy import bindparam, insert, select, update
 
 from priorkit.course.grading.autograded import Autograded
 from priorkit.course.layout import Course
-from priorkit.course.lms.lateness import LatePolicy
+from priorkit.course.lms.lateness import LatePolicy, seconds_late
+from priorkit.course.lms.receipts import read_receipt
+from priorkit.course.marks import CellKey, Mark, Note, shown_digest
+from priorkit.course.records import Record
+from priorkit.errors import PriorkitError
 
 Row = dict[str, Any]
 
@@ -25,21 +30,17 @@ _COMMENT = ("auto_comment", "manual_comment")
 
 @dataclass
 class Sheet:
-    """One submitted notebook's rows, with its grades and comments by nbgrader id."""
+    """One submitted notebook's rows, with its grades, comments and notes by nbgrader id."""
 
     row: Row
     grades: dict[str, Row]
     comments: dict[str, Row]
     points: Mapping[str, float]
+    notes: dict[str, Note]
 
-    def score_of(self, label: str) -> float:
-        grade = self.grades[label]
-        mark = grade["auto_score"] if grade["manual_score"] is None else grade["manual_score"]
-        return float((mark or 0.0) + (grade["extra_credit"] or 0.0))
-
-    def awaits(self, label: str) -> bool:
-        grade = self.grades[label]
-        return grade["auto_score"] is None and grade["manual_score"] is None
+    def mark(self, label: str) -> Mark:
+        stored = Mark(*(self.grades[label][column] for column in _GRADE))
+        return stored.explained(label, self.notes[label])
 
     def comment_on(self, label: str) -> str | None:
         comment = self.comments[label]
@@ -48,11 +49,12 @@ class Sheet:
 
     @property
     def score(self) -> float:
-        return sum(map(self.score_of, self.grades))
+        """As nbgrader sums it, with the marks that are held."""
+        return math.fsum(self.mark(label).score or 0.0 for label in self.grades)
 
     @property
     def penalty(self) -> float:
-        return float(self.row["late_submission_penalty"] or 0.0)
+        return min(float(self.row["late_submission_penalty"] or 0.0), self.score)
 
 
 @dataclass
@@ -64,14 +66,20 @@ class Entry:
     sheets: dict[str, Sheet] = field(default_factory=dict)
 
     @property
-    def marked_by_hand(self) -> bool:
-        grades = (grade for sheet in self.sheets.values() for grade in sheet.grades.values())
-        return any(grade["manual_score"] is not None for grade in grades)
+    def marks(self) -> dict[CellKey, Mark]:
+        sheets = self.sheets.items()
+        return {(name, label): each.mark(label) for name, each in sheets for label in each.grades}
 
     @property
-    def awaiting(self) -> int:
-        """How many marks are neither given automatically nor by hand."""
-        return sum(sheet.awaits(label) for sheet in self.sheets.values() for label in sheet.grades)
+    def shown(self) -> str:
+        comments = {
+            (name, label): row["manual_comment"]
+            for name, sheet in self.sheets.items()
+            for label, row in sheet.comments.items()
+            if row["manual_comment"] is not None
+        }
+        penalty = math.fsum(sheet.penalty for sheet in self.sheets.values())
+        return shown_digest(self.marks, comments, penalty)
 
 
 @dataclass(frozen=True)
@@ -125,9 +133,9 @@ class Ledger:
     """One assignment's part of an open gradebook."""
 
     def __init__(self, gradebook: api.Gradebook, name: str, course: Course) -> None:
-        self._db = gradebook.db
+        self._db, self._course, self._name = gradebook.db, course, name
         assignment = gradebook.find_assignment(name)
-        self._id, self._due = assignment.id, assignment.duedate
+        self._id, self.due = assignment.id, assignment.duedate
         self._notebooks = {}
         for notebook in assignment.notebooks:
             graded = [*notebook.grade_cells, *notebook.task_cells]
@@ -155,7 +163,7 @@ class Ledger:
         ours = select(table.c.student_id).where(table.c.assignment_id == self._id)
         return sorted(self._db.scalars(ours))
 
-    def read(self, student: str) -> Entry:
+    def read(self, student: str, record: Record | None) -> Entry:
         db = self._db
         row = self._submissions.read(db, [student], self._id)[student]
         entry = Entry(row, new="stored" not in row)
@@ -168,38 +176,48 @@ class Ledger:
                 {label: grades[key] for key, label in notebook.graded.items()},
                 {label: comments[key] for key, label in notebook.commented.items()},
                 notebook.points,
+                {
+                    label: record.note((name, label)) if record else Note()
+                    for label in notebook.points
+                },
             )
         return entry
 
     def record(
         self,
         student: str,
-        notebooks: Mapping[str, Autograded],
+        entry: Entry,
+        results: Mapping[str, Autograded],
+        notes: Mapping[CellKey, Note],
         timestamp: dt.datetime | None,
-        new_work: bool,
-    ) -> Entry:
-        """Manual marks and comments stay. After `new_work`, they are flagged for another look."""
-        entry = self.read(student)
+    ) -> None:
+        """Put new automatic marks in `entry`, and save it. Manual marks and comments stay."""
         entry.row["timestamp"] = timestamp
         for name, sheet in entry.sheets.items():
-            result = notebooks.get(name) or Autograded()
+            result = results[name]
             for label, grade in sheet.grades.items():
+                note = sheet.notes[label] = notes[name, label]
                 score = result.scores.get(label)
-                if grade["manual_score"] is None:
-                    grade["needs_manual_grade"] = score is None
-                elif new_work or score != grade["auto_score"]:
-                    grade["needs_manual_grade"] = True
-                grade["auto_score"] = score
+                grade["auto_score"] = None if score is None else float(score)
+                grade["needs_manual_grade"] = note.flagged
             for label, comment in sheet.comments.items():
                 comment["auto_comment"] = _NO_RESPONSE if label in result.unanswered else None
         self.save(student, entry)
-        return entry
 
-    def save(self, student: str, entry: Entry) -> None:
-        """Bring late penalties up to date, and commit."""
+    def save(self, student: str, entry: Entry, keep_penalties: bool = False) -> None:
+        """Bring late penalties up to date, and commit.
+
+        With `keep_penalties`, one that the late policy has nothing to say about stays.
+        """
         db, sheets = self._db, list(entry.sheets.values())
+        seconds = self._seconds_late(student, entry)
         for sheet in sheets:
-            sheet.row["late_submission_penalty"] = self._penalty(student, entry, sheet)
+            penalty = self._late.penalty(student, sheet.score, seconds) if seconds else None
+            if penalty is not None or seconds == 0 or not keep_penalties:
+                sheet.row["late_submission_penalty"] = penalty
+            for label, grade in sheet.grades.items():
+                if sheet.mark(label).final is not None:
+                    grade["needs_manual_grade"] = False
         students = api.Student.__table__
         if entry.new and not db.scalar(select(students.c.id).where(students.c.id == student)):
             db.execute(insert(students), {"id": student})
@@ -211,10 +229,11 @@ class Ledger:
         self._comments.write(db, comments, ("auto_comment",))
         db.commit()
 
-    def _penalty(self, student: str, entry: Entry, sheet: Sheet) -> float | None:
-        if self._due is None or entry.row["timestamp"] is None:
+    def _seconds_late(self, student: str, entry: Entry) -> float | None:
+        if self.due is None:
             return None
-        due = self._due + (entry.row["extension"] or dt.timedelta())
-        if (seconds := (entry.row["timestamp"] - due).total_seconds()) <= 0:
-            return None
-        return self._late.penalty(student, sheet.score, seconds)
+        try:
+            receipt = read_receipt(self._course.folder("submitted", self._name, student))
+        except PriorkitError:  # it may be a file of the student's, and must not stop the class
+            receipt = None
+        return seconds_late(entry.row["timestamp"], entry.row["extension"], self.due, receipt)

@@ -1,7 +1,6 @@
 """Keep each student's folder in `feedback/` in step with the gradebook."""
 
 import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -38,27 +37,19 @@ class Pages:
     def refresh(self, record: Record, entry: Entry, force: bool = False) -> Record:
         """Returns `record` itself if its pages are already current."""
         student = record.student
-        if not force and record.feedback == self.digest(student, entry):
+        if not force and (record.shown, record.feedback) == (
+            entry.shown,
+            self.digest(student, entry),
+        ):
             return record
         self.write(student, self.autograded(student, entry), entry)
-        record = replace(record, feedback=self.digest(student, entry))
+        record = replace(record, shown=entry.shown, feedback=self.digest(student, entry))
         records.write_record(self._course, self._assignment, record)
         return record
 
     def digest(self, student: str, entry: Entry) -> str:
-        """It covers the pages themselves, which something else may have replaced."""
-        shown = [
-            (
-                sheet.penalty,
-                {label: (sheet.score_of(label), sheet.awaits(label)) for label in sheet.grades},
-                {label: sheet.comment_on(label) for label in sheet.comments},
-                sorted(
-                    label for label, grade in sheet.grades.items() if grade["needs_manual_grade"]
-                ),
-            )
-            for _, sheet in sorted(entry.sheets.items())
-        ]
-        total = hashlib.sha256(json.dumps(shown, sort_keys=True).encode())
+        """Of the pages as they are now, which something else may have replaced."""
+        total = hashlib.sha256()
         for path in self.existing("feedback", student, entry).values():
             total.update(path.read_bytes())
         folder = self._course.folder("feedback", self._assignment, student)

@@ -35,15 +35,18 @@ def refresh(course: Course, assignment: str, students: Sequence[str] | None, for
 def _refresh_one(
     course: Course, assignment: str, ledger: Ledger, pages: Pages, student: str, force: bool
 ) -> str:
-    entry, record = ledger.read(student), records.read_record(course, assignment, student)
+    if fault := records.id_fault(student):
+        return f"The folder's name {fault}. Rename it."
+    record = records.read_record(course, assignment, student)
+    entry = ledger.read(student, record)
     advice = f"Run `priorkit grade {assignment}`."
+    if record and record.interrupted:
+        return f"Grading was interrupted. {advice}"
     if record and not record.graded:
         return "No notebook could be read."
-    if record and not record.fingerprint:
-        return f"Grading was interrupted. {advice}"
     if entry.new or not pages.existing("autograded", student, entry):
         return f"Not graded. {advice}"
-    ledger.save(student, entry)
+    ledger.save(student, entry, keep_penalties=True)
     try:
         if record:
             return _CURRENT if pages.refresh(record, entry, force) is record else _WRITTEN

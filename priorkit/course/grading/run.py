@@ -1,5 +1,6 @@
 """Grade a class: decide what has changed, grade that side by side, and file it one by one."""
 
+import datetime as dt
 import difflib
 import errno
 import glob
@@ -11,6 +12,7 @@ import threading
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
@@ -25,12 +27,12 @@ from priorkit.course.grading.sandbox.launcher import Launcher
 from priorkit.course.grading.sandbox.session import Sandbox
 from priorkit.course.grading.summary import Summary
 from priorkit.course.layout import Course
+from priorkit.course.lms.late_notice import late_policy_notice
 from priorkit.course.lock import course_lock
+from priorkit.course.marks import CellKey, Mark
 from priorkit.course.records import Record
 from priorkit.errors import GraderError, PriorkitError
 
-# How Python spells the bytes of a file name that are no text. The gradebook cannot hold them.
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _CARRY_ON = "What was finished is saved: put that right, and run this again to carry on."
 
 
@@ -39,8 +41,8 @@ class Run:
         self._course, self._launcher, self._confined = course, launcher, confined
         self._assignment = Assignment.of(course, name)
         self._records: dict[str, Record] = {}
-        self._awaiting = 0
-        self._misnamed: list[str] = []
+        self._marks: dict[str, dict[CellKey, Mark]] = {}
+        self._misnamed: dict[str, str] = {}
 
     def grade(
         self, students: Sequence[str] | None, jobs: int | None, force: bool, progress: bool
@@ -49,9 +51,10 @@ class Run:
         try:
             with course_lock(course), course.gradebook() as gradebook:
                 folders = _submissions(course, name, students)
-                self._misnamed = [each for each in folders if _SURROGATE.search(each)]
+                self._misnamed = {who: fault for who in folders if (fault := records.id_fault(who))}
                 folders = {each: folders[each] for each in folders if each not in self._misnamed}
-                filing = Filing(course, self._assignment, Ledger(gradebook, name, course))
+                ledger = Ledger(gradebook, name, course)
+                filing = Filing(course, self._assignment, ledger)
                 changed, refreshed = self._sort_out(filing, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)
@@ -61,16 +64,22 @@ class Run:
                         results, name, len(changed), unit=" submissions", disable=quiet or None
                     ):
                         self._note(*filing.file(student, changed[student], graded))
+                done = dict(sorted(self._records.items()))
+                notices = self._notices(ledger.due)
+                summary = Summary(name, done, self._marks, tuple(changed), refreshed, notices)
+                # Changed marks stay on record until now, for an interrupted run lists none.
+                for record in done.values():
+                    if record.changes:
+                        records.write_record(course, name, replace(record, changes=()))
         except DatabaseError as error:
             raise PriorkitError(f"The gradebook failed: {error.orig}. {_CARRY_ON}") from error
         except OSError as error:
             raise PriorkitError(f"{error}. {_CARRY_ON}") from error
-        done = dict(sorted(self._records.items()))
-        return Summary(name, done, tuple(changed), refreshed, self._awaiting, self._notices())
+        return summary
 
     def _note(self, record: Record, entry: Entry) -> None:
         self._records[record.student] = record
-        self._awaiting += entry.awaiting if record.graded else 0
+        self._marks[record.student] = entry.marks
 
     def _sort_out(
         self, filing: Filing, folders: Mapping[str, Path], force: bool
@@ -83,7 +92,8 @@ class Run:
                 changed[student] = digest
                 continue
             record = filing.refresh(*standing)
-            refreshed += [student] * (record is not standing[0] and record.graded)
+            if record is not standing[0] and record.graded:
+                refreshed.append(student)
             self._note(record, standing[1])
         return changed, tuple(refreshed)
 
@@ -125,16 +135,18 @@ class Run:
             cause = f"{type(error).__name__}: {error}"[:300]
             return Graded(attention=[f"Not graded, because of a grader error ({cause})."])
 
-    def _notices(self) -> tuple[str, ...]:
+    def _notices(self, due: dt.datetime | None) -> tuple[str, ...]:
         notices = [
             f"Grader error, so nobody has a mark for {name}: {trials}."
             for name, trials in self._assignment.trials.items()
             if isinstance(trials, GraderError)
         ]
         notices += [
-            f"Not graded: the folder name {student} is not valid UTF-8. Rename it."
-            for student in self._misnamed
+            f"Not graded: the folder name {student} {fault}. Rename it."
+            for student, fault in self._misnamed.items()
         ]
+        if late := late_policy_notice(self._course, self._assignment.name, due):
+            notices.append(late)
         if edited := unreleased_changes(self._course, self._assignment):
             notices.append(
                 f"Your edits to {', '.join(edited)} in source/ are not released, so they were not "

@@ -1,11 +1,12 @@
 """What a run of `priorkit grade` did, and who needs attention."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from priorkit.course.grading.wording import printable
 from priorkit.course.lists import some
+from priorkit.course.marks import HOW_TO_SETTLE, CellKey, Mark, held_back
 from priorkit.course.records import Record
 
 _NAMED = 8
@@ -17,17 +18,23 @@ class Summary:
     """`records` has every submission that was asked for, and `graded` those run this time.
 
     Attributes:
+        marks: Each student's marks, as they stand.
         refreshed: Those whose feedback alone was written again.
-        awaiting: How many marks are left for a person to give.
         notices: What the instructor should know about the assignment itself.
     """
 
     assignment: str
     records: Mapping[str, Record]
+    marks: Mapping[str, Mapping[CellKey, Mark]]
     graded: tuple[str, ...]
     refreshed: tuple[str, ...]
-    awaiting: int
     notices: tuple[str, ...]
+
+    @property
+    def awaiting(self) -> int:
+        """How many marks are left for a person to give."""
+        readable = (self.marks[who] for who, record in self.records.items() if record.graded)
+        return sum(mark.score is None for marks in readable for mark in marks.values())
 
     def text(self) -> str:
         done = sum(self.records[student].graded for student in self.graded)
@@ -42,18 +49,25 @@ class Summary:
         if self.awaiting:
             lines.append(f"Marks left for you to give in formgrader: {self.awaiting}.")
         unread_first = sorted(self.records.values(), key=lambda record: record.graded)
-        lines += _section("Needs attention", {r.student: r.attention for r in unread_first})
+        changes = {who: record.changes for who, record in self.records.items()}
+        lines += _section("Marks that this regrade changed", changes, whole=True)
+        attention = {r.student: r.still_to_look_at(self.marks[r.student]) for r in unread_first}
+        lines += _section("Needs attention", attention)
+        holds = {who: held_back(self.marks[who]) for who, r in self.records.items() if r.graded}
+        if held := _section("Held back from the export until you have looked", holds):
+            lines += [*held, HOW_TO_SETTLE]
         lines += _section("Repaired", {each: self.records[each].repairs for each in self.graded})
         return "\n".join(map(printable, lines))
 
 
-def _section(title: str, reasons: Mapping[str, tuple[str, ...]]) -> list[str]:
-    """Students with the same reason share a line."""
+def _section(title: str, reasons: Mapping[str, Sequence[str]], whole: bool = False) -> list[str]:
+    """Students with the same reason share a line. A long list is cut short, unless `whole`."""
     students = defaultdict(list)
     for student, sentences in reasons.items():
         for sentence in sentences:
             students[sentence].append(student)
-    lines = [f"  {some(who, _NAMED)}: {why}" for why, who in students.items()]
-    if len(lines) > _LINES:
+    named = len(reasons) if whole else _NAMED
+    lines = [f"  {some(who, named)}: {why}" for why, who in students.items()]
+    if len(lines) > _LINES and not whole:
         lines[_LINES:] = [f"  {len(lines) - _LINES} more, which `priorkit report` lists."]
     return ["", f"{title} ({sum(map(bool, reasons.values()))}):", *lines] if lines else []

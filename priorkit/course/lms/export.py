@@ -6,11 +6,13 @@ from pathlib import Path
 
 from priorkit.course.layout import Course
 from priorkit.course.lms.canvas import Wanted
+from priorkit.course.lms.catching_up import catch_feedback_up
 from priorkit.course.lms.filling import fill, read_sheet
 from priorkit.course.lms.late_notice import late_policy_notice
 from priorkit.course.lms.plain import plain_csv
 from priorkit.course.lms.standings import Status, read_standings
 from priorkit.course.lms.summary import Summary
+from priorkit.course.lock import is_read_only
 from priorkit.errors import PriorkitError
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
@@ -44,6 +46,7 @@ def export(
     if notice := late_policy_notice(course, assignment, marks.due):
         summary.notices.append(notice)
     kept = _write(course, out, data)
+    summary.notices += catch_feedback_up(course, marks).splitlines()
     summary.headline = f"Wrote {out}: {summary.headline}."
     if kept:
         summary.headline += f" The file that it replaces is now {kept}."
@@ -60,8 +63,19 @@ def _write(course: Course, out: Path, data: bytes) -> Path | None:
         shutil.copymode(out, partial)
         if (before := out.read_bytes()) and before != data:
             name = f"{out.stem}-{hashlib.sha256(before).hexdigest()[:8]}{out.suffix}"
-            kept = (course.state / "replaced" / name).relative_to(course.root)
-            (course.root / kept).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(out, course.root / kept)
+            kept = _keep(course, out, name)
     partial.replace(out)
     return kept
+
+
+def _keep(course: Course, out: Path, name: str) -> Path:
+    """Copy `out` into the course, or beside itself if the course is read-only."""
+    kept = course.state / "replaced" / name
+    try:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(out, kept)
+    except OSError as error:
+        if not is_read_only(error):
+            raise
+        return Path(shutil.copy2(out, out.with_name(name)))
+    return kept.relative_to(course.root)

@@ -7,7 +7,6 @@ from typing import Any
 
 from priorkit.course.layout import Course
 from priorkit.course.lms.receipts import Receipt
-from priorkit.course.lms.stored_marks import StoredSubmission
 from priorkit.errors import PriorkitError
 
 
@@ -17,16 +16,18 @@ def time_of_late_mark(due: dt.datetime | None) -> dt.datetime | None:
 
 
 def seconds_late(
-    submission: StoredSubmission, due: dt.datetime | None, receipt: Receipt | None
+    time: dt.datetime | None,
+    extension: dt.timedelta | None,
+    due: dt.datetime | None,
+    receipt: Receipt | None,
 ) -> float | None:
     """None if that cannot be known."""
     if due is None:
         return None
-    time = submission.timestamp
     if receipt and receipt.late and (time is None or str(time) == receipt.stamp):
         # Moving the due date may excuse a late mark, but never makes it later.
         time = min(filter(None, [time, time_of_late_mark(due)]))
-    allowed = due + (submission.extension or dt.timedelta())
+    allowed = due + (extension or dt.timedelta())
     return max(0.0, (time - allowed).total_seconds()) if time else None
 
 

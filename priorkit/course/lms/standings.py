@@ -15,25 +15,29 @@ from priorkit.course.lms.receipts import (
     submitted_folders,
 )
 from priorkit.course.lms.roster import Student, read_roster
-from priorkit.course.lms.stored_marks import (
-    Cell,
-    CellKey,
-    Mark,
-    StoredMarks,
-    read_marks,
-)
+from priorkit.course.lms.stored_marks import Cell, StoredMarks, read_marks
 from priorkit.course.lms.text import slug
 from priorkit.course.lms.verdicts import read_verdict
-from priorkit.course.lock import course_lock
+from priorkit.course.lock import reading_lock
+from priorkit.course.marks import HOW_TO_SETTLE, CellKey, Mark, Note, held_back, shown_digest
+from priorkit.course.records import id_fault
 from priorkit.teaching.cells import CHECK, WRITTEN
 from priorkit.teaching.report import Report
 
 Status = Literal[
-    "marked", "unmarked", "grader error", "unreadable", "out of date", "not graded", "no submission"
+    "marked",
+    "unmarked",
+    "held",
+    "grader error",
+    "unreadable",
+    "out of date",
+    "not graded",
+    "no submission",
 ]
 # Why there is no final mark, and what to do about it.
 EXPLANATIONS: dict[Status, str] = {
     "unmarked": "Written answers are not marked yet. Mark them in formgrader.",
+    "held": f"A mark is not final until you have looked at it. {HOW_TO_SETTLE}",
     "grader error": "The grader failed. Mend the cause and grade again, or mark it in formgrader.",
     "unreadable": "No notebook could be read. Ask for it again, or give the mark in your LMS.",
     "out of date": "The work has changed since it was graded. Run `priorkit grade {assignment}`.",
@@ -44,7 +48,10 @@ EXPLANATIONS: dict[Status, str] = {
 
 @dataclass(frozen=True)
 class Standing:
-    """One student on one assignment. `marks` is empty unless it is of the work there now."""
+    """One student on one assignment. `marks` is empty unless it is of the work there now.
+
+    `shown` is the `shown_digest` of its feedback pages, if `priorkit grade` wrote any.
+    """
 
     student: Student
     status: Status
@@ -55,15 +62,17 @@ class Standing:
     penalty: float = 0.0
     attention: Sequence[str] = ()
     repairs: Sequence[str] = ()
+    shown: str | None = None
 
     def score_of(self, cell: Cell) -> float | None:
+        """None for a mark that is missing or held."""
         mark = self.marks.get(cell.key)
-        return mark.score if mark else None
+        return mark.final if mark else None
 
     @property
     def earned(self) -> float:
-        """The marks given so far, before any late penalty."""
-        return math.fsum(mark.score or 0.0 for mark in self.marks.values())
+        """The final marks so far, before any late penalty."""
+        return math.fsum(mark.final or 0.0 for mark in self.marks.values())
 
     @property
     def score(self) -> float:
@@ -86,13 +95,14 @@ class Standing:
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """`cells` are in the assignment's order."""
+    """`cells` are in the assignment's order. The feedback of `stale` shows other marks."""
 
     assignment: str
     title: str
     due: dt.datetime | None
     cells: Sequence[Cell]
     standings: Sequence[Standing]
+    stale: Sequence[str] = ()
 
     @property
     def points(self) -> float:
@@ -110,7 +120,7 @@ def task_name(cell: Cell) -> str:
 def read_standings(course: Course, assignment: str) -> ClassMarks:
     course.require(assignment)
     # Halfway through grading, old marks could be read beside a new record.
-    with course_lock(course):
+    with reading_lock(course):
         return _read(course, assignment)
 
 
@@ -118,7 +128,7 @@ def _read(course: Course, assignment: str) -> ClassMarks:
     with course.gradebook() as gradebook:
         stored, roster = read_marks(gradebook, assignment), read_roster(gradebook)
     folders, policy = submitted_folders(course, assignment), LatePolicy(course)
-    standings = []
+    standings, stale = [], []
     for who in sorted({*roster, *folders}, key=str.casefold):
         receipt = read_receipt(folders[who]) if who in folders else None
         standing = Standing(
@@ -128,17 +138,22 @@ def _read(course: Course, assignment: str) -> ClassMarks:
             late=bool(receipt and receipt.late),
             attention=(*receipt.remarks, *receipt.notes) if receipt else (),
         )
+        if fault := id_fault(who):
+            standing = replace(standing, attention=[f"The folder's name {fault}. Rename it."])
         # Granting an extension makes a submission that holds no marks.
         if who in stored.submissions and stored.submissions[who].marks:
             standing = _graded(course, assignment, stored, standing, who in folders)
             standing = _penalised(standing, stored, policy)
+            shown = shown_digest(standing.marks, stored.submissions[who].comments, standing.penalty)
+            if standing.shown not in (None, shown):
+                stale.append(who)
         if standing.status != "no submission" or not _is_one_off(course, who):
             standings.append(standing)
     settings = course.settings.assignments.get(assignment)
     order = {name: place for place, name in enumerate(settings.exercises if settings else ())}
     cells = sorted(stored.cells, key=lambda c: (order.get(task_name(c), len(order)), c.key))
     title = settings.title if settings else assignment
-    return ClassMarks(assignment, title, stored.due, cells, standings)
+    return ClassMarks(assignment, title, stored.due, cells, standings, stale)
 
 
 def _is_one_off(course: Course, student: str) -> bool:
@@ -155,23 +170,33 @@ def _graded(
     submission = stored.submissions[who]
     resubmitted = earlier_folder(course, assignment, who).exists()
     verdict = read_verdict(course, assignment, who, stored.cells, submission.marks)
+    record = verdict.record
+    if record and record.interrupted:
+        return replace(standing, status="not graded", attention=["Grading was interrupted."])
     if not verdict.current or (resubmitted and not present):
         return replace(standing, status="out of date")
-    said = standing.receipt.remarks if standing.receipt and not verdict.by_nbgrader else ()
-    attention = [*verdict.attention, *(note for note in standing.attention if note not in said)]
+    marks = {
+        key: mark.explained(key[1], record.note(key) if record else Note())
+        for key, mark in submission.marks.items()
+    }
+    said = standing.receipt.remarks if standing.receipt and record else ()
+    attention = [
+        *held_back(marks),
+        *(record.still_to_look_at(marks) if record else verdict.attention),
+        *(note for note in standing.attention if note not in said),
+    ]
     if submission.flagged:
         attention.append("Flagged in formgrader.")
-    unseen = any(m.manual is not None and m.needs_review for m in submission.marks.values())
-    if resubmitted and unseen and verdict.by_nbgrader:  # `priorkit grade` says this itself
-        attention.append("Resubmitted: its manual marks may be those of the earlier version.")
+    has_pages = course.folder("autograded", assignment, who).exists()
     standing = replace(
         standing,
-        marks=submission.marks,
+        marks=marks,
         reports=verdict.reports,
         attention=attention,
-        repairs=verdict.repairs,
+        repairs=record.repairs if record else (),
+        shown=record.shown if record and has_pages else None,
     )
-    return replace(standing, status=_status(standing, stored.cells, verdict.readable))
+    return replace(standing, status=_status(standing, stored.cells, not record or record.graded))
 
 
 def _status(standing: Standing, cells: Sequence[Cell], readable: bool) -> Status:
@@ -182,14 +207,16 @@ def _status(standing: Standing, cells: Sequence[Cell], readable: bool) -> Status
         return "unreadable"
     if any(cell.key not in standing.marks for cell in missing):
         return "not graded"
-    return "unmarked" if all(cell.written for cell in missing) else "grader error"
+    if any(not cell.written and standing.marks[cell.key].score is None for cell in missing):
+        return "grader error"
+    return "held" if any(mark.hold for mark in standing.marks.values()) else "unmarked"
 
 
 def _penalised(standing: Standing, stored: StoredMarks, policy: LatePolicy) -> Standing:
     if not standing.marks:
         return standing
     submission = stored.submissions[standing.student.id]
-    seconds = seconds_late(submission, stored.due, standing.receipt)
+    seconds = seconds_late(submission.timestamp, submission.extension, stored.due, standing.receipt)
     if seconds == 0:
         return standing
     penalty, attention = 0.0, list(standing.attention)

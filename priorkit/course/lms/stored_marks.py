@@ -4,10 +4,10 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from priorkit.course.marks import CellKey, Mark
+
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
-
-CellKey = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -24,29 +24,16 @@ class Cell:
         return self.notebook, self.id
 
 
-@dataclass(frozen=True)
-class Mark:
-    auto: float | None = None
-    manual: float | None = None
-    extra: float | None = None
-    needs_review: bool = False
-
-    @property
-    def score(self) -> float | None:
-        """None where there is no mark, which nbgrader's own sums read as 0."""
-        given = self.auto if self.manual is None else self.manual
-        return None if given is None else given + (self.extra or 0.0)
-
-
 @dataclass
 class StoredSubmission:
-    """`penalties` are by notebook, as they were when it was graded."""
+    """`penalties` are by notebook, as they were when it was graded. `comments` are by hand."""
 
     timestamp: dt.datetime | None
     extension: dt.timedelta | None
     penalties: dict[str, float | None] = field(default_factory=dict)
     flagged: bool = False
     marks: dict[CellKey, Mark] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -57,7 +44,14 @@ class StoredMarks:
 
 
 def read_marks(gradebook: "Gradebook", assignment: str) -> StoredMarks:
-    from nbgrader.api import Assignment, Grade, SubmittedAssignment, SubmittedNotebook
+    from nbgrader.api import (
+        Assignment,
+        BaseCell,
+        Comment,
+        Grade,
+        SubmittedAssignment,
+        SubmittedNotebook,
+    )
 
     query = gradebook.db.query
     assignment_id, due = query(Assignment.id, Assignment.duedate).filter_by(name=assignment).one()
@@ -87,6 +81,16 @@ def read_marks(gradebook: "Gradebook", assignment: str) -> StoredMarks:
     for who, cell_id, *mark in grades:
         if cell_id in keys:
             submissions[who].marks[keys[cell_id]] = Mark(*mark)
+
+    comments = query(student, BaseCell.notebook_id, BaseCell.name, Comment.manual_comment).filter(
+        ours,
+        SubmittedNotebook.assignment_id == SubmittedAssignment.id,
+        Comment.notebook_id == SubmittedNotebook.id,
+        Comment.cell_id == BaseCell.id,
+        Comment.manual_comment.is_not(None),
+    )
+    for who, notebook, name, text in comments:
+        submissions[who].comments[notebooks[notebook], name] = text
     return StoredMarks(due, list(cells.values()), submissions)
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from priorkit.course import records
 from priorkit.course.layout import Course
 from priorkit.course.lms.receipts import RECEIPT_NAME
-from priorkit.course.lms.stored_marks import Cell, CellKey, Mark
+from priorkit.course.lms.stored_marks import Cell
 from priorkit.course.lms.unpacking import TIMESTAMP_NAME
+from priorkit.course.marks import CellKey, Mark
 from priorkit.teaching.cells import CHECK, checked_exercise
 from priorkit.teaching.report import LOOKS, Report, reports_in
 
@@ -19,14 +20,15 @@ _Cells = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Verdict:
-    """`current`: the marks are of the files in `submitted/`. `reports` are by exercise."""
+    """`current`: the marks are of the files in `submitted/`. `reports` are by exercise.
+
+    `record` is None where it was nbgrader that graded last.
+    """
 
     current: bool
-    readable: bool = True
     reports: Mapping[str, Report] = field(default_factory=dict)
+    record: records.Record | None = None
     attention: Sequence[str] = ()
-    repairs: Sequence[str] = ()
-    by_nbgrader: bool = False
 
 
 def read_verdict(
@@ -45,12 +47,13 @@ def read_verdict(
     reports = {report.exercise: report for report in record.reports}
     current = not submitted.exists() or records.is_current(course, assignment, record)
     has_marks = any(mark.auto is not None for mark in marks.values())
-    if not (current and record.graded == has_marks and _agree(reports, cells, marks)):
+    agrees = current and record.graded == has_marks and _agree(reports, cells, marks)
+    if not (agrees or record.interrupted):
         recorded = records.record_path(course, assignment, student).stat().st_mtime_ns
         if any(path.stat().st_mtime_ns > recorded for path in autograded.glob("*.ipynb")):
             # nbgrader has graded it again since.
             return _left_by_nbgrader(submitted, autograded, cells, marks)
-    return Verdict(current, record.graded, reports, record.attention, record.repairs)
+    return Verdict(current, reports, record)
 
 
 def _left_by_nbgrader(
@@ -74,9 +77,7 @@ def _left_by_nbgrader(
             if name == TIMESTAMP_NAME or (autograded / name).exists()
         )
     )
-    return Verdict(
-        current, reports=reports, attention=_unrecognised(graded, cells), by_nbgrader=True
-    )
+    return Verdict(current, reports, attention=_unrecognised(graded, cells))
 
 
 def _unrecognised(graded: Mapping[str, _Cells], cells: Sequence[Cell]) -> list[str]:

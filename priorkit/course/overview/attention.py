@@ -7,6 +7,7 @@ from priorkit.course.lms.standings import ClassMarks, Standing, Status, task_nam
 
 _HEADINGS: dict[Status, str] = {
     "grader error": "Grader errors",
+    "held": "Held back until you have looked",
     "unreadable": "No notebook to grade",
     "out of date": "Changed since grading",
     "not graded": "Not graded yet",
@@ -52,7 +53,7 @@ def _reasons(marks: ClassMarks, standing: Standing) -> list[str]:
         unmarked = [
             task_name(cell)
             for cell in marks.cells
-            if not cell.written and standing.score_of(cell) is None
+            if not cell.written and standing.marks[cell.key].score is None
         ]
         told = " ".join(reasons)
         if untold := [name for name in unmarked if name not in told]:

@@ -1,0 +1,128 @@
+"""The state of one mark. Feedback, summaries, the class report and the export all ask here.
+
+The gradebook has the numbers, and a flag that formgrader clears whenever a mark is saved. A
+record's `Note` says why the flag was raised. A flagged mark is held: it is not final.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+CellKey = tuple[str, str]
+"""A notebook's name and a cell's nbgrader id."""
+
+HOW_TO_SETTLE = (
+    "In formgrader, type the mark, or press Resolve to keep one that you gave. If the cause is on "
+    "this machine, such as a missing module, mend it and grade again."
+)
+
+
+@dataclass(frozen=True)
+class Version:
+    """What one mark was about at one time.
+
+    Attributes:
+        work: A digest of all that was handed in.
+        answer: A digest of the work behind this mark; empty if that is not known.
+        score: The automatic mark.
+        held: Whether the grader asked for a person to look.
+    """
+
+    work: str
+    answer: str
+    score: float | None
+    held: bool
+
+    def same_work(self, other: "Version") -> bool:
+        same_answer = bool(self.answer) and self.answer == other.answer
+        return same_answer or self.work == other.work
+
+
+@dataclass(frozen=True)
+class Note:
+    """What the last grading knew of one mark.
+
+    Attributes:
+        answer: A digest of the work behind the mark.
+        cause: Why the grader asks for a person to look.
+        detail: More on that, which is not for the student to see.
+        doubt: Why a mark that was given by hand may no longer be right.
+        flagged: Whether it was left for a person.
+        manual: The mark by hand that it had then.
+        seen: The version that the instructor last settled.
+    """
+
+    answer: str = ""
+    cause: str = ""
+    detail: str = ""
+    doubt: str = ""
+    flagged: bool = False
+    manual: float | None = None
+    seen: Version | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`hold` says why it is held back, and `detail` says more to the instructor alone."""
+
+    auto: float | None = None
+    manual: float | None = None
+    extra: float | None = None
+    flagged: bool = False
+    hold: str = ""
+    detail: str = ""
+
+    @property
+    def score(self) -> float | None:
+        """None where there is no mark, which nbgrader's own sums read as 0."""
+        given = self.auto if self.manual is None else self.manual
+        return None if given is None else given + (self.extra or 0.0)
+
+    @property
+    def final(self) -> float | None:
+        return None if self.hold else self.score
+
+    @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.extra)
+
+    def explained(self, label: str, note: Note) -> "Mark":
+        """The gradebook's mark, with its `hold` if it has one."""
+        # A script that gives a mark does not clear the flag, as formgrader does.
+        given_since = note.flagged and self.manual not in (None, note.manual)
+        if not self.flagged or given_since:
+            return self
+        hold = f"{note.doubt if self.by_hand else ''} {note.cause}".strip()
+        if not hold and self.score is not None:
+            hold = unexplained_doubt(label) if self.by_hand else f"{label} needs a look."
+        return replace(self, hold=hold, detail=note.detail)
+
+
+def unexplained_doubt(label: str) -> str:
+    return f"The mark for {label} was given by hand, and the work has been graded again since."
+
+
+def cell_name(key: CellKey, marks: Mapping[CellKey, Mark]) -> str:
+    """With its notebook's name, where there are several."""
+    notebook, label = key
+    return label if all(name == notebook for name, _ in marks) else f"{notebook}: {label}"
+
+
+def held_back(marks: Mapping[CellKey, Mark]) -> list[str]:
+    """A sentence for each mark that is held, which names the cell and the cause."""
+    sentences = []
+    for key, mark in sorted(marks.items()):
+        if mark.hold:
+            name, why = cell_name(key, marks), f"{mark.hold} {mark.detail}".strip()
+            sentences.append(why if name in why else f"{why} (Cell {name}.)")
+    return sentences
+
+
+def shown_digest(
+    marks: Mapping[CellKey, Mark], comments: Mapping[CellKey, str], penalty: float
+) -> str:
+    """Changes with whatever an instructor can change on a student's feedback."""
+    states = [(key, m.auto, m.manual, m.extra, m.hold) for key, m in sorted(marks.items())]
+    shown = [states, sorted(comments.items()), f"{penalty:.6f}"]
+    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()
