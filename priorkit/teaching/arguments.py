@@ -64,7 +64,7 @@ def _parameters(function: Any, follow_wrapped: bool = True) -> list[Parameter]:
 
 
 def _wrapped_parameters(function: Any, names: Sequence[str]) -> list[Parameter]:
-    """The parameters of the function inside a decorator, if it has all of `names`."""
+    """The parameters of the function inside a decorator, if they can be found."""
     waiting, seen = [function], set()
     while waiting:
         inner = waiting.pop(0)
@@ -72,11 +72,17 @@ def _wrapped_parameters(function: Any, names: Sequence[str]) -> list[Parameter]:
             continue
         seen.add(id(inner))
         parameters = _parameters(inner)
-        if any(each.kind not in _GATHERING for each in parameters):
-            declared = {each.name for each in parameters}
-            # A decorator without `functools.wraps` may hold any function, so ask more of those.
-            if declared.issuperset(names) or (inner is function and len(declared) == len(names)):
-                return parameters
-        elif inspect.isfunction(inner := inspect.unwrap(inner)):
-            waiting += inspect.getclosurevars(inner).nonlocals.values()
+        declared = {each.name for each in parameters if each.kind not in _GATHERING}
+        if not declared:
+            waiting += _held_by(inspect.unwrap(inner))
+        # A decorator without `functools.wraps` may hold any function, so more is asked of those.
+        elif declared.issuperset(names) or (inner is function and len(declared) == len(names)):
+            return parameters
     return []
+
+
+def _held_by(wrapper: Any) -> list[Any]:
+    """What a closure refers to, or the attributes of an object such as `np.vectorize`'s."""
+    if inspect.isfunction(wrapper):
+        return list(inspect.getclosurevars(wrapper).nonlocals.values())
+    return list(getattr(wrapper, "__dict__", {}).values())

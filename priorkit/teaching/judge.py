@@ -24,16 +24,27 @@ _STOPPED: dict[str, tuple[Status, str]] = {
     "crashed": ("crashed", "Your function stopped Python or used too much memory."),
 }
 _LOSES_ALL = ("delegated", "timed-out", "crashed")
+_MISTYPED = (
+    "NameError",
+    "UnboundLocalError",
+    "AttributeError",
+    "ImportError",
+    "ModuleNotFoundError",
+)
+_HEDGE = "More than one slip gives this result, and what follows is only the commonest."
 _KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
-def judge(key: Key, outcomes: Sequence[Outcome]) -> Report:
-    """Mark `outcomes`, one for each of `key.inputs`."""
+def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Report:
+    """Mark `outcomes`, one for each of `key.inputs`.
+
+    Looking for a common slip takes some milliseconds, and never changes the status or the mark.
+    """
     remaining = iter(outcomes)
     trials = [[(case, next(remaining)) for case in group.cases] for group in key.groups]
     try:
         with np.errstate(all="ignore"):
-            return _report(key, trials)
+            return _report(key, trials, find_slips)
     except Exception as error:  # a plugin's comparator failed
         return grader_error(key.exercise, key.points, f"comparing raised {type(error).__name__}")
 
@@ -92,7 +103,7 @@ def _delegation(borrowed: str) -> str:
     )
 
 
-def _report(key: Key, trials: list[list[_Trial]]) -> Report:
+def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
     outcomes = [outcome for group in trials for _, outcome in group]
     fatal = next(
         (
@@ -137,12 +148,33 @@ def _report(key: Key, trials: list[list[_Trial]]) -> Report:
     )
     held = _misconception(key, trials, first)
     if held is not None:
-        name, sentence = key.misconceptions[held]
+        name, sentence = key.misconceptions[held][0], _sentence(key, held, failures[first])
         return replace(report, status="misconception", misconception=name, diagnosis=sentence)
-    found = diagnose([Miss(key.groups[at], *trial) for at in costly for trial in failures[at]])
+    misses = [Miss(key.groups[at], *trial) for at in costly for trial in failures[at]]
+    found = diagnose(misses) if find_slips else None
     if found:
         report = replace(report, diagnosis=found.sentence)
-    return report if found and found.complete else _advised(report, group.advice)
+    # Advice is about what is hard in a group, which is not why a mistyped name fails there.
+    beside_the_point = status == "no-return" or outcome.error in _MISTYPED
+    if beside_the_point or (found and found.complete):
+        return report
+    return _advised(report, group.advice)
+
+
+def _sentence(key: Key, misconception: int, failed: Sequence[_Trial]) -> str:
+    """A misconception's sentence, hedged if the results that match it have many other causes."""
+
+    def is_symptom(case: Case, outcome: Outcome) -> bool:
+        if outcome.kind == "raised":
+            return True
+        got, right = numbers_in(outcome.value), numbers_in(case.expected)
+        if got.shape != right.shape or not got.size:
+            return False
+        wrong = got[~np.isclose(got, right, rtol=1e-3, atol=0, equal_nan=True)]
+        return wrong.size > 0 and bool((~np.isfinite(wrong) | (wrong == 0)).all())
+
+    sentence = key.misconceptions[misconception][1]
+    return f"{_HEDGE} {sentence}" if all(is_symptom(*trial) for trial in failed) else sentence
 
 
 def _remark(key: Key, trials: list[list[_Trial]], group: int) -> str:

@@ -18,7 +18,7 @@ _Change = Callable[[Any], Any]
 
 # A larger number may be a size, whose square would fill the memory.
 _LARGEST_SQUARED = 1_000
-_LARGEST_SWAPPED_COUNT = 10**6
+_LARGEST_MOVED_COUNT = 10**6
 # The reference was not written for these inputs, so it may loop for ever on them.
 _MOST_STEPS = 100_000
 # The grader judges in several threads, and they share one set of warning filters.
@@ -126,13 +126,16 @@ def _changes(inputs: Inputs) -> Iterator[tuple[str, Callable[[], Inputs]]]:
     numbers = numeric(inputs)
 
     def each(names: list[str], changes: dict[str, _Change]) -> Iterator[tuple[str, Any]]:
-        listed = " and ".join(f"`{name}`" for name in names)
+        listed = " and ".join(f"`{name}`" for name in names) + (" each" if names[1:] else "")
         for words, change in changes.items():
             yield f"{listed} {words}", partial(_changed, inputs, names, change)
 
     for first, second in combinations(numbers, 2):
         if numbers[first].shape == numbers[second].shape:
-            yield f"`{first}` and `{second}` swapped", partial(_swapped, inputs, first, second)
+            swap = {first: second, second: first}
+            yield f"`{first}` and `{second}` swapped", partial(_mixed_up, inputs, swap)
+            for name, other in swap.items():
+                yield f"`{other}` in place of `{name}`", partial(_mixed_up, inputs, {name: other})
     for name, value in numbers.items():
         yield from each([name], _ON_ONE_OR_TWO | _ON_ONE)
         if value.ndim == 1:
@@ -163,7 +166,8 @@ def _cut(inputs: Inputs, names: list[str], cut: _Change) -> Inputs:
     return {name: cut(inputs[name]) for name in names}
 
 
-def _swapped(inputs: Inputs, first: str, second: str) -> Inputs:
-    if any(type(inputs[n]) is int and inputs[n] > _LARGEST_SWAPPED_COUNT for n in (first, second)):
+def _mixed_up(inputs: Inputs, sources: dict[str, str]) -> Inputs:
+    moved = {name: inputs[source] for name, source in sources.items()}
+    if any(isinstance(value, int) and value > _LARGEST_MOVED_COUNT for value in moved.values()):
         raise OverflowError
-    return {first: inputs[second], second: inputs[first]}
+    return moved

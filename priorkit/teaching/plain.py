@@ -99,7 +99,8 @@ def conform(got: Plain, expected: Plain) -> Plain:
         if got.shape == expected.shape or got.size == expected.size <= 1:
             return got.reshape(expected.shape)
         return None
-    got_parts, expected_parts = parts_of(got), parts_of(expected)
+    got_parts = parts_of(got)
+    expected_parts = None if got_parts is None else parts_of(expected)
     if got_parts is None or expected_parts is None or len(got_parts) != len(expected_parts):
         return None
     parts = tuple(map(conform, got_parts, expected_parts))

@@ -19,6 +19,8 @@ Fit = Literal["exactly", "about"]
 _EXACT = 1e-6
 # An inexact guess may leave this share of the error unexplained.
 _UNEXPLAINED = 0.1
+# The product of those shares over the cases is roughly the chance of so good a match by luck.
+_LUCK, _LUCK_AMONG_MANY = 1e-5, 1e-7
 # Whole numbers up to this size agree by chance too easily.
 _SMALL_COUNT = 100
 
@@ -68,8 +70,8 @@ class Miss:
     def accepts(self, value: Plain) -> bool:
         return self._asks(self.group.compare.accepts, value, self.case.expected)
 
-    def fit(self, guess: Numbers, unexplained: float) -> Fit | None:
-        """How well `guess` matches what was returned, if it does."""
+    def unexplained(self, guess: Numbers) -> float | None:
+        """The share of the error that `guess` leaves, or None if it is no match."""
         got, right, compare = self.got, self.right, self.group.compare
         if guess.shape != got.shape or self._far_from(guess):
             return None
@@ -84,12 +86,13 @@ class Miss:
             got, right, guess = got[finite], right[finite], guess[finite]
         left, size = np.abs(got - guess), np.abs(guess)
         if (left <= _EXACT * size + 1e-14 * size.max(initial=0)).all():
-            return "exactly"
+            return 0.0
         error = np.nan_to_num(np.abs(guess - right), nan=np.inf).sum()
-        if not left.sum() <= unexplained * min(error, size.sum()):
+        share = float(left.sum() / min(error, size.sum()))
+        if not share <= _UNEXPLAINED:
             return None
         guessed = self.put_into(self.shaped, whole_guess)
-        return "about" if self._asks(compare.resembles, self.shaped, guessed) else None
+        return share if self._asks(compare.resembles, self.shaped, guessed) else None
 
     @cached_property
     def _worst(self) -> tuple[int, float, float] | None:
@@ -138,21 +141,20 @@ def fit_of(
 ) -> Fit | None:
     """How well `guess` matches in all the cases, if there are too many for that to be chance.
 
-    More is asked of a guess that is `one_of_many`, or that has a constant fitted to the cases.
+    More is asked of a guess that is `one_of_many`.
     """
-    fits, telling = set(), []
+    exact, luck, telling = True, 1.0, []
     for miss in misses:
         numbers = guess(miss)
-        if numbers is None:
+        if numbers is None or (share := miss.unexplained(numbers)) is None:
             return None
-        fits.add(fit := miss.fit(numbers, _UNEXPLAINED / 3 if one_of_many else _UNEXPLAINED))
-        if not fit:
-            return None
+        exact = exact and share == 0
         if miss.tells(numbers):
             telling.append(miss)
+            luck *= max(share, 1e-3) ** min(numbers.size, 2)
     right = np.concatenate([miss.right for miss in misses])
     counts = bool(np.all((right == np.round(right)) & (np.abs(right) <= _SMALL_COUNT)))
-    needed = 3 if one_of_many or counts or "about" in fits else 2
+    needed = 3 if one_of_many or counts or not exact else 2
     if counts and all(numbers_in(miss.case.expected).size == 1 for miss in misses):
         # Any rough method is out by one here and there, so the cases that pass count against it.
         if len(misses) < sum({m.group.name: len(m.group.cases) for m in misses}.values()) * 0.75:
@@ -160,4 +162,6 @@ def fit_of(
         needed += one_of_many
     if distinct(telling) < needed:
         return None
-    return "about" if "about" in fits else "exactly"
+    if exact:
+        return "exactly"
+    return "about" if luck <= (_LUCK_AMONG_MANY if one_of_many else _LUCK) else None

@@ -21,7 +21,9 @@ def find_slips(misses: Sequence[Miss]) -> str | None:
             f"the {_listed(wrong)} parts of your answer are swapped. Check the order that the "
             "statement asks for."
         )
-    relations = {name: found for name in wrong if (found := relation_of(parts[name]))}
+    # Hundreds of guesses at each of several parts would match one of them by chance.
+    widely = len(wrong) == 1
+    relations = {name: found for name in wrong if (found := relation_of(parts[name], widely))}
     if not relations:
         return None
     claims = [f"the {name} part of your answer is {each.words}" for name, each in relations.items()]

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from priorkit.teaching.attempt import Outcome
 from priorkit.teaching.comparators import UpToConstant
 from priorkit.teaching.misreadings import numeric
 from priorkit.teaching.plain import conform
@@ -75,6 +76,8 @@ _ORDERS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
     (lambda x: x[::-1], "the right one in reverse order", _ORDER),
     (np.sort, "the right one, sorted", _ORDER),
     (lambda x: np.sort(x)[::-1], "the right one, sorted downwards", _ORDER),
+]
+_RUNS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
     (np.cumsum, "the running total of the right one", "Check for a sum too many."),
     (lambda x: np.diff(x, prepend=0), "the steps of the right one", "Check for a missing sum."),
     (
@@ -90,20 +93,25 @@ def find(misses: Sequence[Miss]) -> str | None:
     return relation and f"your answer is {relation.words}. {relation.check}"
 
 
-def relation_of(misses: Sequence[Miss]) -> Relation | None:
-    """The simplest relation that holds exactly or, if none does, that holds nearly."""
+def relation_of(misses: Sequence[Miss], widely: bool = True) -> Relation | None:
+    """The simplest relation that holds exactly or, if none does, that holds nearly.
+
+    Unless `widely`, only the few commonest are tried.
+    """
     if distinct(misses) < 2:
         return None
     if rounded := _rounding(misses):
         return rounded
     nearly = None
     for guess, relation, one_of_many in _guesses(misses):
+        if one_of_many and not widely:
+            return nearly
         fit = fit_of(misses, guess, one_of_many)
         if fit == "exactly":
             return _qualified(misses, relation, "")
         if fit and not nearly:
             nearly = _qualified(misses, relation, "about ")
-    return _misreading(misses) or nearly
+    return _misreading(misses) or nearly or _fitted(misses)
 
 
 def _qualified(misses: Sequence[Miss], relation: Relation, about: str) -> Relation:
@@ -118,18 +126,21 @@ def _guesses(misses: Sequence[Miss]) -> Iterator[tuple[_Guess, Relation, bool]]:
     def of_right(function: Callable[[Numbers], Numbers]) -> _Guess:
         return lambda miss: function(miss.right)
 
-    ordered = misses[0].right.size > 1 and not misses[0].is_draws
-    # The order comes first: swapping (p, 1 - p) takes their complements too.
-    for function, words, check in [*_ORDERS, *_FUNCTIONS] if ordered else _FUNCTIONS:
+    longest = 0 if misses[0].is_draws else max(miss.right.size for miss in misses)
+    functions = list(_FUNCTIONS)
+    if longest > 1:  # The order comes first: swapping (p, 1 - p) takes their complements too.
+        functions[:0] = _ORDERS
+    if longest > 2:
+        functions += _RUNS
+    for function, words, check in functions:
         yield of_right(function), Relation(words, check), False
     for name, factor in _FACTORS.items():
-        yield from _scaled(name, partial(_constant, factor), False)
+        yield from _scaled(name, partial(_constant, factor), factor != 2)
     for name, term in _TERMS.items():
-        yield from _shifted(name, partial(_constant, term), False)
+        yield from _shifted(name, partial(_constant, term), True)
     for name, quantity in _quantities(misses):
         yield from _scaled(name, quantity, True)
         yield from _shifted(name, quantity, True)
-    yield from _fitted(misses)
 
 
 def _constant(value: float, miss: Miss) -> Numbers:
@@ -186,25 +197,22 @@ def _looked_up(found: dict[int, Numbers], miss: Miss) -> Numbers:
     return found[id(miss)]
 
 
-def _fitted(misses: Sequence[Miss]) -> Iterator[tuple[_Guess, Relation, bool]]:
-    """Relations with a constant, which is left unsaid: an answer could hide a secret in it."""
+def _fitted(misses: Sequence[Miss]) -> Relation | None:
+    """A relation with any constant, which is left unsaid: an answer could hide a secret in it."""
     got = np.concatenate([miss.got for miss in misses])
     right = np.concatenate([miss.right for miss in misses])
     # Where the right answers hardly vary, any wrong ones are nearly a constant away from them.
     middles = np.abs([_middle(miss.right) for miss in misses])
-    if misses[0].is_draws or not np.ptp(middles) > 0.2 * middles.max():
-        return
+    if not np.ptp(middles) > 0.01 * middles.max():
+        return None
     factor, term = _middle(got / right), _middle(got - right)
-    yield (
-        lambda miss: miss.right * factor,
-        Relation("the right one times the same constant", "Check each constant factor."),
-        True,
-    )
-    yield (
-        lambda miss: miss.right + term,
-        Relation("the right one plus or minus the same constant", "Check each constant term."),
-        True,
-    )
+    if fit_of(misses, lambda miss: miss.right * factor, one_of_many=True) == "exactly":
+        return Relation("the right one times the same constant", "Check each constant factor.")
+    if distinct(misses) > 2 and np.ptp(got - right) < 1e-6 * min(abs(term), np.ptp(middles)):
+        return Relation(
+            "the right one plus or minus the same constant", "Check each constant term."
+        )
+    return None
 
 
 def _middle(numbers: Numbers) -> float:
@@ -227,7 +235,8 @@ def _rounding(misses: Sequence[Miss]) -> Relation | None:
         steps, true_steps = got / unit, right / unit
         on_grid = (np.abs(steps - np.round(steps)) < 1e-6) & (np.abs(steps) < 1e9)
         lost = (np.abs(true_steps - np.round(true_steps)) > 1e-3) & (got != 0)
-        if (on_grid & (np.abs(steps - true_steps) < 1)).all() and len(set(got[lost])) > 2:
+        values = set((np.round(steps) * unit)[lost])
+        if (on_grid & (np.abs(steps - true_steps) < 1)).all() and len(values) > 2:
             check = "Check for rounding, or a coarse grid or integer array, which lose digits too."
             return Relation(f"the right one cut short to {words}", check)
     return None
@@ -238,20 +247,34 @@ def _misreading(misses: Sequence[Miss]) -> Relation | None:
         value = conform(miss.case.misread.get(words), miss.case.expected)
         return None if value is None else miss.numbers(value)
 
+    def contradicted(words: str) -> bool:
+        """Whether it would have failed a case of these groups that the answer passed."""
+        failed = {id(miss.case) for miss in misses}
+        others = (
+            Miss(group, case, Outcome("returned", case.expected))
+            for group in {id(miss.group): miss.group for miss in misses}.values()
+            for case in group.cases
+            if id(case) not in failed
+        )
+        return any(not each.accepts(each.case.misread.get(words)) for each in others)
+
     fits = {
         words: fit_of(misses, partial(answer, words), one_of_many=True)
         for words in misses[0].case.misread
     }
     for wanted, about in (("exactly", ""), ("about", "about ")):
-        if found := [words for words, fit in fits.items() if fit == wanted]:
+        if found := [
+            words for words, fit in fits.items() if fit == wanted and not contradicted(words)
+        ]:
             # Several misreadings can come to the same, and the values cannot tell them apart.
+            found = [words for words in found if " each " not in words] or found
             words = f"what a right one gives with {', or with '.join(found[:3])}"
             return _qualified(misses, Relation(words, _where_to_look(found[0])), about)
     return None
 
 
 def _where_to_look(misreading: str) -> str:
-    if misreading.endswith("swapped"):
+    if misreading.endswith("swapped") or " in place of " in misreading:
         return "Check which is which, in your `def` line and wherever they are used."
     if misreading.endswith(("squared", "square root")):
         return f"{_POWER} The `scale` of scipy's normal is a standard deviation."

@@ -25,9 +25,17 @@ def _part(index: int, value: Plain) -> Plain:
     return _parts(value)[index]
 
 
+def _read_number(value: Plain) -> float | None:
+    return float(value) if isinstance(value, str) else None
+
+
+def _mean(numbers: Any) -> Any:
+    return np.sum(numbers) / np.size(numbers)  # np.mean warns of an empty array.
+
+
 def _repairs() -> Iterator[tuple[_Change, str]]:
     """What would make the returned value right."""
-    yield float, "your answer is the right number, but as text. Return the number itself."
+    yield _read_number, "your answer is the right number, but as text. Return the number itself."
     yield np.transpose, f"your answer is the right one, transposed. {_FORM}"
     yield np.squeeze, f"your answer has the right numbers, with brackets to spare. {_FORM}"
     yield lambda got: _parts(got)[::-1], f"your answer has the right parts, reversed. {_FORM}"
@@ -42,7 +50,7 @@ def _repairs() -> Iterator[tuple[_Change, str]]:
         f"your answer is right but for an extra first entry. {_RANGE}",
     )
     yield np.sum, "your numbers add up to the right answer. Check for a missing sum."
-    yield np.mean, "your numbers average to the right answer. Check for a missing mean."
+    yield _mean, "your numbers average to the right answer. Check for a missing mean."
     yield np.prod, "your numbers multiply to the right answer. Check for a missing product."
 
 
@@ -57,7 +65,7 @@ def _damage() -> Iterator[tuple[_Change, str]]:
     yield lambda right: _parts(right)[1:], f"your answer lacks only its first entry. {_RANGE}"
     yield numbers_in, f"your answer has the right numbers, but in one flat sequence. {_FORM}"
     yield np.sum, "your answer is the sum of the right numbers. Return them all."
-    yield np.mean, "your answer is the mean of the right numbers. Return them all."
+    yield _mean, "your answer is the mean of the right numbers. Return them all."
 
 
 def find(misses: Sequence[Miss]) -> str | None:
