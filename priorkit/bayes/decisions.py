@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.engine.expectation import expectation
+from priorkit.bayes.engine.features import sharp_features
 from priorkit.bayes.engine.integrand import Integrand
-from priorkit.bayes.errors import AccuracyError, BayesError, NotUniqueError
+from priorkit.bayes.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
+from priorkit.bayes.estimators import PosteriorMeans
 from priorkit.bayes.functions import vectorized
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Multinomial
@@ -38,6 +40,7 @@ _LOSSES: dict[str, Callable[[Any, Any], Any]] = {
     "squared": lambda action, theta: np.square(action - theta),
     "absolute": lambda action, theta: np.abs(action - theta),
 }
+_HOPELESS = "every action has an infinite or undefined expected loss, so none is best"
 
 
 def _loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
@@ -49,12 +52,14 @@ def _loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
 
 
 @np.errstate(all="ignore")
-def expected_loss(belief: Distribution, loss: Loss, action: Any) -> float:
+def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool = True) -> float:
     belief._require_one("expected loss")
     function = _loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
-    return belief._expect(vectorized(lambda t: function(action, t)), anchors=anchors, scrutiny=1)
+    scrutiny = 16 if search and not isinstance(loss, str) else 1
+    at_action = vectorized(lambda theta: function(action, theta))
+    return belief._expect(at_action, anchors=anchors, scrutiny=scrutiny)
 
 
 def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:
@@ -140,38 +145,60 @@ def bayes_action(
 ) -> Values:
     belief._require_one("Bayes action")
     function = _loss_function(loss)
-    hopeless = BayesError(
-        "every action has an infinite or undefined expected loss, so none is best"
-    )
     if actions is not None:
-        costs = floats([expected_loss(belief, function, action) for action in actions])
+        costs = floats([expected_loss(belief, loss, action) for action in actions])
         if not np.any(costs < np.inf):
-            raise hopeless
+            raise BayesError(_HOPELESS)
         return list(actions)[int(np.nanargmin(costs))]
     limits = REAL_LINE if bounds is None else checked_interval("bounds", bounds)
     if isinstance(loss, str):
         best = belief.median() if loss == "absolute" else belief._mean()
         if not math.isfinite(best):
-            raise hopeless
+            raise BayesError(_HOPELESS)
         return float(np.clip(best, *limits))
 
-    known: dict[float, float] = {}
-    failures: dict[float, AccuracyError] = {}
-
-    def cost(action: float) -> float:
-        if action not in known:
-            try:
-                known[action] = expected_loss(belief, function, np.float64(action))
-            except AccuracyError as error:
-                known[action], failures[action] = math.inf, error
-            except BayesError:  # The loss is undefined for this action, which rules it out.
-                known[action] = math.inf
-        return math.inf if math.isnan(known[action]) else known[action]
-
     x = _candidates(belief, function, limits)
+    # Searching the loss afresh for every action is slow, and is needed only if it finds something.
+    glance, searched = _Cost(belief, function, search=False), _Cost(belief, function, search=True)
+    if all(_agree(glance(action), searched(action)) for action in x[:: len(x) // 12 + 1]):
+        best = _cheapest(glance, x, limits)
+        if _agree(glance(best), searched(best)):
+            return best
+    return _cheapest(searched, x, limits)
+
+
+def _agree(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-8, abs_tol=1e-300)
+
+
+class _Cost:
+    """The expected loss of each action; inf for one that is ruled out, or cannot be judged."""
+
+    def __init__(self, belief: Distribution, loss: Loss, *, search: bool) -> None:
+        self.belief, self.loss, self.search = belief, loss, search
+        self.known: dict[float, float] = {}
+        self.failures: dict[float, AccuracyError] = {}
+
+    def __call__(self, action: float) -> float:
+        if action not in self.known:
+            try:
+                cost = expected_loss(self.belief, self.loss, np.float64(action), search=self.search)
+            except ChangedFunctionError:
+                raise
+            except AccuracyError as error:
+                cost, self.failures[action] = math.inf, error
+            except BayesError:  # The loss is undefined for this action, which rules it out.
+                cost = math.inf
+            self.known[action] = math.inf if math.isnan(cost) else cost
+        return self.known[action]
+
+
+def _cheapest(cost: _Cost, x: Array, limits: Interval) -> float:
+    """The best action, starting from the candidates x."""
+    known, failures = cost.known, cost.failures
     costs = floats([np.inf, *map(cost, x), np.inf])
     if not np.any(costs < np.inf):
-        raise next(iter(failures.values()), hopeless)
+        raise next(iter(failures.values()), BayesError(_HOPELESS))
     if len(x) > 1 and np.ptp(costs[1:-1]) <= 1e-9 * abs(costs[1]) < np.inf:
         raise NotUniqueError(
             f"every action that was tried has the same expected loss, {costs[1]:.6g}. "
@@ -189,12 +216,6 @@ def bayes_action(
     if blind := [failures[action] for action in nearest if action in failures]:
         raise blind[0]
     return best
-
-
-def _rule(estimator: Estimator, model: Model) -> Callable[[Any], Any]:
-    if isinstance(estimator, Distribution):
-        return lambda data: estimator.update(model, data).mean()
-    return estimator
 
 
 def _lattice_mean(law: Normal, function: Function) -> float | None:
@@ -231,20 +252,34 @@ def risk(
     """
     if model.dimension != 1 or model._per_observation():
         raise BayesError("risk is for one observation and one parameter: use simulate_risk")
-    function, rule = _loss_function(loss), _rule(estimator, model)
+    function = _loss_function(loss)
+    means = PosteriorMeans(estimator, model) if isinstance(estimator, Distribution) else None
     # An estimate can be a whole posterior's worth of work, and the same x recurs between thetas.
     known: dict[float, float] = {}
 
     def estimates(x: Array) -> Array:
         new = np.unique([point for point in x.tolist() if point not in known])
         if len(new):
-            values = (
-                list(map(rule, new))
-                if isinstance(estimator, Distribution)
-                else vectorized(rule)(new)
-            )
+            values = vectorized(estimator)(new) if means is None else means(new)  # type: ignore[arg-type]
             known.update(zip(new.tolist(), values, strict=True))
         return floats([known[point] for point in x.tolist()])
+
+    def features(law: Distribution, theta: float, penalty: Function) -> Array:
+        """Where the estimator, or the loss of its estimate, is not smooth."""
+        grid = law._grid()
+        if not isinstance(estimator, Distribution):
+            return sharp_features(lambda x: function(estimator(x), theta), grid)
+        # A posterior mean is smooth, so the loss is searched by itself and traced back.
+        grid = grid[:: len(grid) // 160 + 1]
+        guesses = estimates(grid)
+        actions = floats([theta]) if isinstance(loss, str) else sharp_features(penalty, guesses)
+        which, cells = np.nonzero(np.diff(guesses >= actions[:, None]))
+        low, high, rises = grid[cells], grid[cells + 1], guesses[cells + 1] > guesses[cells]
+        for _ in range(30 if len(cells) else 0):
+            middle = low / 2 + high / 2
+            passed = (estimates(middle) >= actions[which]) == rises
+            low, high = np.where(passed, low, middle), np.where(passed, middle, high)
+        return floats(high)
 
     def risk_at(theta: float) -> float:
         law, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
@@ -259,7 +294,9 @@ def risk(
         # Landmarks on a lattice let neighbouring thetas share their panels, and so their estimates.
         step = 2.0 ** np.floor(np.log2(law.std()))
         marks = step * (np.round(law.mean() / step) + np.arange(-12, 13))
-        density = Integrand(law._logpdf, law.support(), (), marks, () if smooth else law._grid())
+        if not smooth:
+            marks = np.concatenate([marks, features(law, theta, penalty)])
+        density = Integrand(law._logpdf, law.support(), (), marks)
         return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
 
     points = floats(thetas)
@@ -290,7 +327,7 @@ def simulate_risk(
     """
     if draws < 2:
         raise BayesError("draws must be at least 2")
-    function, rule = _loss_function(loss), _rule(estimator, model)
+    function = _loss_function(loss)
     generator, points = np.random.default_rng(rng), floats(thetas)
     means, errors = [], []
     for theta in np.atleast_1d(points):
@@ -300,7 +337,11 @@ def simulate_risk(
             law = model.given(theta)
             one = np.shape(law.rvs(size, generator))
             samples = law.rvs((draws, *one), generator)
-        losses = floats([np.sum(function(rule(sample), theta)) for sample in samples])
+        if isinstance(estimator, Distribution):
+            estimates = PosteriorMeans(estimator, model)(samples, centred=True)
+        else:
+            estimates = list(map(estimator, samples))
+        losses = floats([np.sum(function(estimate, theta)) for estimate in estimates])
         means.append(losses.mean())
         errors.append(losses.std(ddof=1) / math.sqrt(draws))
     shape = points.shape[:1]

@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.pinning import Snapshot, Steady
+from priorkit.bayes.pinning import FEW, Snapshot, Steady
 from priorkit.bayes.values import Array, floats
 
-
-# Fewer points than this are not worth the calls that check an answer for a whole array.
-_FEW = 6
+# Small enough to stay in the processor's cache.
+_TERMS_AT_ONCE = 2**14
 # What a function that was written for arrays only raises when it is given one number.
 _NEEDS_ARRAYS = (TypeError, IndexError, AttributeError, np.exceptions.AxisError)
 
@@ -41,21 +40,21 @@ class Vectorized:
     function: Callable[[Any], Any]
     # A log-likelihood may return one term per observation.
     sum_terms: bool = False
+    # One that broadcasts its input against this many numbers must not fill the memory.
+    data_size: int = 1
 
     def __call__(self, x: ArrayLike) -> Array:
         points = floats(x)
         flat = points.flatten()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            values = self._all_at_once(flat) if len(flat) >= _FEW else None
+        with warnings.catch_warnings(action="ignore"):
+            values = self._all_at_once(flat) if len(flat) > FEW else None
             if values is None:
                 values = self._one_by_one(flat)
         return values.reshape(points.shape)
 
     def if_quick(self, points: Array) -> Array | None:
         """The values, if they can be had without a call for each."""
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             return self._all_at_once(points)
 
     def _at(self, x: float) -> float:
@@ -78,24 +77,37 @@ class Vectorized:
         return float(terms.sum())
 
     def _in_one_call(self, points: Array, *, as_column: bool) -> Array | None:
+        """A row of terms for each point."""
         try:
             values = floats(self.function(points[:, None].copy() if as_column else points.copy()))
         except Exception:
             return None  # A fault that is not about arrays will show again, one point at a time.
+        if values.ndim != 1 + as_column or len(values) != len(points):
+            return None
+        return values if as_column else values[:, None]
+
+    def _in_pieces(self, points: Array, *, as_column: bool) -> Array | None:
+        # Points as many as the data would be paired with it. Two lengths cannot both be.
+        first = self._in_one_call(points[:2], as_column=as_column)
+        if first is None or first.shape[1] > _TERMS_AT_ONCE // 8:
+            return None
         if as_column:
-            return values.sum(axis=1) if values.ndim == 2 and len(values) == len(points) else None
-        return values if values.shape == points.shape else None
+            count = 1 + len(points) * first.shape[1] // _TERMS_AT_ONCE
+        else:
+            count = 1 + len(points) * min(self.data_size, 500_000) // 2_000_000
+        totals = [first.sum(axis=1)]
+        for piece in np.array_split(points[2:], count):
+            if (terms := self._in_one_call(piece, as_column=as_column)) is None:
+                return None
+            totals.append(terms.sum(axis=1))
+        return np.concatenate(totals)
 
     def _all_at_once(self, points: Array) -> Array | None:
         # A column of parameters against a row of data gives a row of terms for each.
         for as_column in (False, True) if self.sum_terms else (False,):
-            # Points as many as the data would be paired with it. Two lengths cannot both be.
-            few = self._in_one_call(points[:2], as_column=as_column)
-            rest = None if few is None else self._in_one_call(points[2:], as_column=as_column)
-            if few is not None and rest is not None:
-                values = np.concatenate([few, rest])
-                if self._agrees(points, values):
-                    return values
+            values = self._in_pieces(points, as_column=as_column)
+            if values is not None and self._agrees(points, values):
+                return values
         return None
 
     def _agrees(self, points: Array, values: Array) -> bool:

@@ -6,9 +6,11 @@ on, so the variables that the function reads are copied, and its answers are che
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import types
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +20,10 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.errors import ChangedFunctionError
 from priorkit.bayes.values import Array, floats
 
+# So few points are not worth the calls that check an answer for a whole array.
+FEW = 5
 _MOST_REMEMBERED = 12
+_LATEST_COPIES: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
 @functools.lru_cache(maxsize=256)
@@ -39,52 +44,85 @@ def _assigns_outside(code: types.CodeType) -> bool:
     )
 
 
-def _copied(value: Any, home: dict[str, Any], copies: dict[int, Any]) -> Any:
-    """Arrays and tables are copied, and so are the helper functions of the module `home`."""
-    if id(value) in copies:
-        return copies[id(value)]
-    if isinstance(value, np.ndarray):
-        return value.copy() if value.flags.writeable or value.base is not None else value
-    if type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "iloc"):
-        return value.copy()
-    if type(value) is functools.partial:
-        named = {name: _copied(part, home, copies) for name, part in value.keywords.items()}
-        parts = [_copied(part, home, copies) for part in (value.func, *value.args)]
-        return functools.partial(*parts, **named)
-    if not isinstance(value, types.FunctionType) or value.__globals__ is not home:
-        return value
-    return value if _assigns_outside(value.__code__) else _copied_function(value, copies)
+def _is_table(value: Any) -> bool:
+    return type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "iloc")
 
 
-def _copied_function(function: types.FunctionType, copies: dict[int, Any]) -> types.FunctionType:
-    home, code = function.__globals__, function.__code__
-    variables, cells = dict(home), tuple(types.CellType() for _ in code.co_freevars)
-    twin = copies[id(function)] = types.FunctionType(code, variables, function.__name__, (), cells)
-    for name in _names_in(code):
-        if name in home:
-            variables[name] = _copied(home[name], home, copies)
-    for cell, original in zip(cells, function.__closure__ or (), strict=True):
-        if original != types.CellType():
-            cell.cell_contents = _copied(original.cell_contents, home, copies)
-    twin.__defaults__ = tuple(_copied(v, home, copies) for v in function.__defaults__ or ())
-    twin.__kwdefaults__ = function.__kwdefaults__
-    return twin
+def _shared_copy(value: Any) -> Any:
+    """A copy of an array or a table. A chain of updates shares one for as long as it is right."""
+    last = _LATEST_COPIES.get(id(value))
+    if type(last) is type(value) and (
+        value.equals(last)
+        if _is_table(value)
+        else value.dtype == last.dtype and np.array_equal(value, last)  # type: ignore[union-attr]
+    ):
+        return last
+    _LATEST_COPIES[id(value)] = copy = value.copy()
+    return copy
 
 
 class Snapshot:
-    """A function that goes on reading its variables as they were when this was made."""
+    """A function that goes on reading its variables as they were when this was made.
+
+    Arrays and tables are copied, and so are the helper functions of its own module.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.original = function
         inner = function.func if isinstance(function, functools.partial) else function
-        self.call = _copied(function, getattr(inner, "__globals__", {}), {})
+        self._home = getattr(inner, "__globals__", None)
+        self._twins: dict[Any, Any] = {}
+        # All the code and the values that it is made of.
+        self._reads: list[Any] = []
+        self.call = self._copied(function)
 
-    def __getstate__(self) -> Callable[..., Any]:
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """Equal for two snapshots of the same code with the same variables."""
+        return tuple(v if isinstance(v, float | int | str) else (id(v),) for v in self._reads)
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [v for v in self._reads if type(v) is np.ndarray and v.dtype.kind in "fiu"]
+
+    def _copied(self, value: Any) -> Any:
+        if type(value) is functools.partial:
+            named = {name: self._copied(part) for name, part in value.keywords.items()}
+            self._reads += named
+            return functools.partial(*map(self._copied, (value.func, *value.args)), **named)
+        own = isinstance(value, types.FunctionType) and value.__globals__ is self._home
+        if own and not _assigns_outside(value.__code__):
+            return self._twins.get(value) or self._copied_function(value)
+        if type(value) is np.ndarray or _is_table(value):
+            value = _shared_copy(value)
+        self._reads.append(value)
+        return value
+
+    def _copied_function(self, function: types.FunctionType) -> types.FunctionType:
+        home, code = function.__globals__, function.__code__
+        variables, cells = dict(home), tuple(types.CellType() for _ in code.co_freevars)
+        twin = types.FunctionType(code, variables, function.__name__, (), cells)
+        self._twins[function] = twin
+        self._reads.append(code)
+        for name in _names_in(code):
+            if name in home:
+                variables[name] = self._copied(home[name])
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):  # The variable has no value yet.
+                cell.cell_contents = self._copied(original.cell_contents)
+        twin.__defaults__ = tuple(map(self._copied, function.__defaults__ or ()))
+        named = function.__kwdefaults__ or {}
+        twin.__kwdefaults__ = {name: self._copied(value) for name, value in named.items()}
+        twin.__dict__.update(function.__dict__)
+        return twin
+
+    def __getstate__(self) -> list[Callable[..., Any]]:
         # Pickle finds a function by its name, which the copy does not own.
-        return self.original
+        return [self.original]
 
-    def __setstate__(self, function: Callable[..., Any]) -> None:
-        self.original = self.call = function
+    def __setstate__(self, state: list[Callable[..., Any]]) -> None:
+        self.original = self.call = state[0]
+        self._reads = state
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Snapshot:
         return self
@@ -114,20 +152,25 @@ class Steady:
         self._highest = -math.inf
 
     def remember(self, points: Array) -> Array:
-        """The values at these points, which it will be held to."""
-        values = floats([self.function(points[i : i + 1])[0] for i in range(len(points))])
+        """The values at these few points, which it will be held to."""
+        values = self.function(points)
         self.answers += zip(points.tolist(), values.tolist(), strict=True)
-        del self.answers[2:-_MOST_REMEMBERED]
+        del self.answers[3:-_MOST_REMEMBERED]
         return values
 
-    def verify(self, count: int = 2 + _MOST_REMEMBERED) -> None:
-        for x, before in self.answers[-count:]:
-            if not same(before, now := float(self.function(floats([x]))[0])):
-                raise changed(x, before, now)
+    def verify(self, count: int = 3 + _MOST_REMEMBERED) -> None:
+        answers = self.answers[-count:]
+        # So few at a time are called one by one, just as they were at first.
+        for start in range(0, len(answers), FEW):
+            x, before = zip(*answers[start : start + FEW], strict=True)
+            for point, old, new in zip(x, before, self.function(floats(x)).tolist(), strict=True):
+                if not same(old, new):
+                    raise changed(point, old, new)
 
     def __call__(self, x: ArrayLike) -> Array:
         points = floats(x)
         flat = points.ravel()
+        self.verify(1 + len(flat) // 32)
         values = self.function(flat)
         # Each new summit is remembered, so that the check is made where the mass is.
         finite = np.flatnonzero(np.isfinite(values))
@@ -135,5 +178,5 @@ class Steady:
             self._highest = float(values[best])
             others = finite[:: len(finite) // 3 + 1][1:] if len(self.answers) < 4 else finite[:0]
             self.remember(flat[np.append(others, best)])
-        self.verify(1 + len(flat) // 32)
+            self.verify(1 + len(others))
         return values.reshape(points.shape)

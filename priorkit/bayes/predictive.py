@@ -61,9 +61,7 @@ class _TailKernel(Kernel):
         high = law.support()[1]
         # The tail formulas assume that x is inside the support, which here may move with theta.
         logs = law._log_tail(floats(self.x), self.upper)
-        return (
-            np.where(self.x >= high, -np.inf if self.upper else 0, logs) if np.ndim(high) else logs
-        )
+        return np.where(self.x >= high, -np.inf if self.upper else 0, logs)
 
     @property
     def support(self) -> Interval:

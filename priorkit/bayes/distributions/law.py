@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.engine.expectation import expectation
+from priorkit.bayes.engine.features import sharp_features
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.functions import vectorized
@@ -34,21 +35,6 @@ from priorkit.bayes.values import (
 ROUNDING = 1e-12
 _LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
 _GRID_TAILS = floats([math.erfc(z / math.sqrt(2)) / 2 for z in np.linspace(8, 0, 321)])
-
-
-def _subdivided(grid: Array, count: int) -> Array:
-    return floats(np.interp(np.linspace(0, len(grid) - 1, count), np.arange(len(grid)), grid))
-
-
-def _hidden_steps(function: Function, probes: Array) -> Array:
-    """Where a function that looks constant is not: it is likely to mark a narrow interval."""
-    for points in (probes[:: len(probes) // 8 + 1], probes):
-        values = function(points)
-        if np.any(values != values[0]):
-            return np.empty(0)
-    x = _subdivided(probes, 2**19)
-    steps = np.flatnonzero(np.diff(function(x)))[:200]
-    return floats(x[np.concatenate([steps, steps + 1])])
 
 
 class Law(Frozen):
@@ -289,13 +275,13 @@ class Law(Frozen):
     ) -> float:
         """E[fn(X) ** power].
 
-        A user's function may do anything, so it is tried at `scrutiny` points per step of the grid.
+        A user's function may do anything. With a `scrutiny` of 1 it is tried at each point of the
+        grid, and with more it is searched between them.
         """
-        probes = self._grid() if scrutiny or self._search else np.empty(0)
+        probes = self._grid() if scrutiny else np.empty(0)
         marks = self._landmarks
         if scrutiny > 1:
-            probes = _subdivided(probes, scrutiny * len(probes))
-            marks = np.concatenate([marks, _hidden_steps(fn, probes)])
+            marks = np.concatenate([marks, sharp_features(fn, probes)])
         density = Integrand(
             self._logpdf, self.support(), (*self._anchors(), *anchors), marks, probes
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -10,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.engine.audit import AuditedDensity
 from priorkit.bayes.engine.integral import Integral, integrate
-from priorkit.bayes.engine.integrand import Integrand
+from priorkit.bayes.engine.integrand import Integrand, Unknown
 from priorkit.bayes.engine.scan import narrow_peaks
 from priorkit.bayes.engine.table import FLOOR, Table
-from priorkit.bayes.errors import BayesError
-from priorkit.bayes.functions import Vectorized, vectorized
+from priorkit.bayes.errors import BayesError, ImproperError
+from priorkit.bayes.functions import Pinned, pinned
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.values import (
     REAL_LINE,
@@ -34,12 +36,25 @@ class Numerical(Distribution):
     def support(self) -> Interval:
         return self._support
 
+    @property
+    def _unknown(self) -> Unknown | None:
+        """What the search has to go by, if the density is in part a user's function."""
+        return None
+
+    def _probes(self) -> Array:
+        return np.empty(0)
+
     @cached_property
+    @np.errstate(all="ignore")
     def _integrand(self) -> Integrand:
-        with np.errstate(all="ignore"):
-            landmarks = self._kernel_landmarks()
         return Integrand(
-            self._kernel, self._support, self._anchors(), landmarks, search=self._search
+            self._kernel,
+            self._support,
+            self._anchors(),
+            self._kernel_landmarks(),
+            self._probes(),
+            self._search,
+            self._unknown,
         )
 
     @cached_property
@@ -47,8 +62,17 @@ class Numerical(Distribution):
         return integrate(self._integrand)
 
     @cached_property
+    def _audited(self) -> AuditedDensity | None:
+        if self._integrand.unknown is None or not math.isfinite(self._integral.log_size):
+            return None
+        return AuditedDensity(self._integrand, self._integral)
+
+    @cached_property
     def _table(self) -> Table:
-        return Table(self._integrand, self._integral)
+        if self._audited is None:
+            return Table(self._integrand, self._integral)
+        audited = dataclasses.replace(self._integrand, log_density=self._audited)
+        return Table(audited, self._integral)
 
     @property
     def _is_empty(self) -> bool:
@@ -56,10 +80,14 @@ class Numerical(Distribution):
 
     @property
     def is_proper(self) -> bool:
+        # Every summary asks this first, even one that has been worked out before.
+        if self._audited is not None:
+            self._audited.require_sound()
         return not self._integral.divergences
 
     def _logpdf(self, x: Array) -> Values:
-        logs = self._kernel(floats(x)) - (self._integral.log_size if self.is_proper else 0)
+        logs = (self._audited or self._kernel)(floats(x))
+        logs = logs - (0 if self._integral.divergences else self._integral.log_size)
         return np.where(np.isnan(logs), -np.inf, logs)
 
     def _tail(self, x: Values, upper: bool) -> Values:
@@ -90,7 +118,9 @@ class Numerical(Distribution):
 
     @cached_property
     def _landmarks(self) -> Array:
-        return self._integral.edges() if self.is_proper else self._kernel_landmarks()
+        if not self.is_proper:
+            return self._kernel_landmarks()
+        return self._integral.edges() if self._audited is None else self._integral.outskirts()
 
     def _grid(self) -> Array:
         return self._integral.nodes()
@@ -102,6 +132,7 @@ class LogDensity(Numerical):
     function: Callable[[Any], Any]
     points: tuple[float, ...]
     name: str | None
+    _pinned: Pinned
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -124,8 +155,12 @@ class LogDensity(Numerical):
     def _search(self) -> int:
         return 400
 
+    @property
+    def _unknown(self) -> Unknown:
+        return Unknown()
+
     def _kernel(self, x: Array) -> Values:
-        return vectorized(self.function)(x)
+        return self._pinned(x)
 
     def _anchors(self) -> tuple[float, ...]:
         return self.points
@@ -133,7 +168,7 @@ class LogDensity(Numerical):
     @cached_property
     def _narrow_peaks(self) -> Array:
         with np.errstate(all="ignore"):
-            return narrow_peaks(Vectorized(self.function).if_quick, self._support)
+            return narrow_peaks(self._pinned.if_quick, self._support)
 
     def _kernel_landmarks(self) -> Array:
         return self._narrow_peaks
@@ -154,10 +189,15 @@ def from_logpdf(
     >>> round(from_logpdf(lambda x: -abs(x - 3)).var(), 8)
     2.0
     """
-    vectorized(function)
+    kept, (low, high) = pinned(function), checked_interval("support", support)
+    # It is integrated only when first needed, and must then be what it is now.
+    start = low if math.isfinite(low) else min(high - 4, -1)
+    with np.errstate(all="ignore"):
+        kept.remember(start + (high - start if high < math.inf else 4) * floats([0.13, 0.47, 0.81]))
     return LogDensity._unchecked(
         function=function,
-        _support=checked_interval("support", support),
+        _pinned=kept,
+        _support=(low, high),
         points=tuple(np.ravel(checked("points", points)).tolist()),
         name=name,
     )
@@ -168,6 +208,13 @@ class Reweighted(Numerical):
 
     base: Distribution
     _kernels: tuple[Kernel, ...] = ()
+    # The peaks of the distribution that it was made from, so that none is lost on the way.
+    _inherited: Array = np.empty(0)
+    # How many updates by a user's function it holds.
+    _updates = 0
+    # In a chain of those, points at which it is known to have mass. With any, it is integrated
+    # only when a number is asked of it.
+    _footholds: Array = np.empty(0)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -180,6 +227,41 @@ class Reweighted(Numerical):
     def _search(self) -> int:
         # A user's likelihood goes through all the data at each point, so it asks for fewer.
         return max(self.base._search, 50 * any(kernel.opaque for kernel in self._kernels))
+
+    @property
+    def _unknown(self) -> Unknown | None:
+        if size := sum(kernel.size for kernel in self._kernels):
+            return Unknown(size, self.base._kernel, self._objections)
+        return self.base._unknown if isinstance(self.base, Numerical) else None
+
+    def _objections(self, x: Array) -> Array:
+        return floats(sum(kernel.objections(x) for kernel in self._kernels))
+
+    def _probes(self) -> Array:
+        if not self._updates or (unknown := self._unknown) is None:
+            return np.empty(0)
+        probes = np.concatenate([kernel.probes() for kernel in self._kernels])
+        return probes[:: len(probes) // (2 * unknown.first_points) + 1]
+
+    @cached_property
+    def _integral(self) -> Integral:
+        integral = integrate(self._integrand)
+        if self._updates > 1 and math.isfinite(integral.log_size):
+            points = np.append(integral.summits()[:1], integral.spread(20.0, [0, 0.3, 0.7, 1]))
+            confirmed = [kernel.confirm(points) for kernel in self._kernels]
+            if not all(confirmed):
+                integral = integrate(self._integrand)
+        if len(self._footholds) and integral.divergences:
+            raise ImproperError(f"{self!r} is improper. It takes more data, or a proper prior")
+        return integral
+
+    @property
+    def _is_integrated(self) -> bool:
+        return "_integral" in self.__dict__
+
+    @property
+    def is_proper(self) -> bool:
+        return (len(self._footholds) > 0 and not self._is_integrated) or super().is_proper
 
     def _kernel(self, x: Array) -> Values:
         logs = self.base._kernel(x)
@@ -194,7 +276,9 @@ class Reweighted(Numerical):
 
     def _kernel_landmarks(self) -> Array:
         marks = [kernel.landmarks() for kernel in self._kernels]
-        return np.concatenate([self.base._kernel_landmarks(), *marks])
+        return np.concatenate(
+            [self.base._kernel_landmarks(), self._inherited, self._footholds, *marks]
+        )
 
 
 class Truncated(Reweighted):
@@ -219,9 +303,37 @@ def reweighted(prior: Distribution, kernel: Kernel | None, within: Interval) -> 
         return None
     # Unwrapping keeps a long chain of updates as cheap as one.
     base, kernels = (prior.base, prior._kernels) if isinstance(prior, Reweighted) else (prior, ())
+    carried = _carried_over(prior, kernel, (low, high)) if isinstance(prior, Reweighted) else {}
     if kernel is not None:
-        merged = kernels[-1].times(kernel) if kernels else None
-        kernels = (*kernels, kernel) if merged is None else (*kernels[:-1], merged)
+        kernels = _with_one_more(kernels, kernel)
+        carried.setdefault("_updates", int(kernel.opaque))
     kind = Reweighted if kernels else Truncated
-    result = kind._unchecked(base=base, _kernels=kernels, _support=(low, high))
-    return None if result._is_empty else result
+    result = kind._unchecked(base=base, _kernels=kernels, _support=(low, high), **carried)
+    return result if len(result._footholds) or not result._is_empty else None
+
+
+def _with_one_more(kernels: tuple[Kernel, ...], kernel: Kernel) -> tuple[Kernel, ...]:
+    for place, earlier in enumerate(kernels):
+        if (both := earlier.times(kernel)) is not None:
+            return (*kernels[:place], both, *kernels[place + 1 :])
+    return (*kernels, kernel)
+
+
+def _carried_over(prior: Reweighted, kernel: Kernel | None, within: Interval) -> dict[str, Any]:
+    """What a posterior that rests on a user's function hands on to the next."""
+    if not prior._updates:
+        return {}
+    peaks, footholds = prior._inherited, prior._footholds
+    if prior._is_integrated:
+        peaks, footholds = prior._integral.summits(), np.empty(0)
+        if prior.is_proper:
+            footholds = prior._integral.spread(3.0, [0.3, 0.6])
+    is_custom = kernel is not None and kernel.opaque
+    carried = {"_inherited": peaks, "_updates": prior._updates + is_custom}
+    if kernel is not None and is_custom:
+        footholds = footholds[(footholds > within[0]) & (footholds < within[1])]
+        possible = footholds[np.isfinite(kernel.remember(footholds))]
+        # The second update is still checked at once for an improper posterior.
+        if prior._updates > 1:
+            carried["_footholds"] = possible
+    return carried

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from priorkit.bayes.engine.caps import Cap
-from priorkit.bayes.engine.integrand import Evaluator, Integrand
-from priorkit.bayes.engine.panels import NODES, Panels
+from priorkit.bayes.engine.integrand import Evaluator, Integrand, Unknown
+from priorkit.bayes.engine.panels import NODES, Panels, locate
 from priorkit.bayes.engine.scan import Scan, lay_out
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.values import EPS, Array, Mask, floats
@@ -21,6 +23,8 @@ from priorkit.bayes.values import EPS, Array, Mask, floats
 TOLERANCE = 1e-8
 _TARGET = 1e-10
 MOST_PANELS = 8000
+# A user's likelihood may have a jump, a kink or a wave for every observation.
+_MOST_UNKNOWN_PANELS = 40_000
 # In floats. Narrow caps follow sharp features; wide ones forgive rounding in the user's formula.
 _CAP, _OTHER_CAPS = 2**10, (2**6, 2**26)
 
@@ -38,6 +42,8 @@ class Integral:
     panels: Panels
     caps: tuple[Cap, ...]
     divergences: tuple[tuple[float, float], ...] = ()
+    # For a user's function: every point that was tried, in order, and its log.
+    history: tuple[Array, Array] = field(default=(np.empty(0), np.empty(0)), repr=False)
 
     @property
     def value(self) -> float:
@@ -58,6 +64,11 @@ class Integral:
         heavy = self.shares() > 1e-13
         return np.union1d(self.panels.low[heavy], self.panels.high[heavy])
 
+    def outskirts(self) -> Array:
+        """The edges of slight peaks too, which count in a moment if they are far enough away."""
+        seen = self.panels.log_unit > self.log_size - 70
+        return np.union1d(self.panels.low[seen], self.panels.high[seen])
+
     def middle(self) -> float:
         """A point near the median at which the function is finite and not zero."""
         order = np.argsort(self.panels.low)
@@ -68,6 +79,44 @@ class Integral:
 
     def nodes(self) -> Array:
         return floats(np.unique(self.panels.take(self.shares() > 1e-18).nodes()))
+
+    def summits(self) -> Array:
+        """The highest points that were seen on each of the heaviest peaks, best first."""
+        x, logs = self.history
+        logs = np.pad(np.where(logs < np.inf, logs, -np.inf), 1, constant_values=-np.inf)
+        tops = np.flatnonzero((logs[1:-1] > logs[:-2]) & (logs[1:-1] >= logs[2:]))
+        return x[tops[np.argsort(-logs[1:-1][tops])[:50]]]
+
+    def spread(self, drop: float, shares: list[float]) -> Array:
+        """Points seen within `drop` of the log density at the median: these shares of the way."""
+        x, logs = self.history
+        level = logs[min(int(np.searchsorted(x, self.middle())), len(x) - 1)]
+        heavy = self.edges()
+        x = x[(logs >= level - drop) & (logs < np.inf) & (x >= heavy[0]) & (x <= heavy[-1])]
+        return floats(x[(floats(shares) * (len(x) - 1)).astype(int)]) if len(x) else x
+
+    @cached_property
+    def _in_order(self) -> Panels:
+        return self.panels.take(np.argsort(self.panels.low))
+
+    def surprises(self, x: Array, logs: Array) -> Array:
+        """The points at which the density is not what was integrated, by enough to matter."""
+        panels = self._in_order
+        rows = np.maximum(np.searchsorted(panels.low, x, side="right") - 1, 0)
+        low, high, anchor = panels.low[rows], panels.high[rows], panels.anchor[rows]
+        # As a share of the total, if the density were so all across the panel.
+        span = np.log1p((high - low) / np.minimum(np.abs(low - anchor), np.abs(high - anchor)))
+        found = np.exp(np.minimum(logs + np.log(np.abs(x - anchor) * span) - self.log_size, 99))
+        unit = np.exp(np.minimum(panels.log_unit[rows] - self.log_size, 99))
+        matters = (x > low) & (x < high) & (logs < np.inf) & (np.maximum(found, unit) > _TARGET)
+        rows, found, unit = rows[matters], found[matters], unit[matters]
+        t = locate(low[matters], high[matters], anchor[matters], x[matters])
+        basis = np.cos(np.arccos(np.clip(2 * t - 1, -1, 1))[:, None] * np.arange(len(NODES)))
+        expected = unit * np.einsum("ij,ij->i", basis, panels.series[rows])
+        rounding = 100 * EPS * abs(self.log_size) * expected
+        excess = np.abs(found - expected) - 100 * unit * panels.error[rows] - rounding
+        order = np.argsort(-excess)
+        return floats(x[matters][order[excess[order] > TOLERANCE / 10]])
 
 
 def _diverging(panels: Panels, *divergences: tuple[float, float]) -> Integral:
@@ -84,7 +133,10 @@ def _refine(scan: Scan) -> Integral:
     if not chosen.any() and cap_top == -math.inf:
         return Integral(-math.inf, 0.0, 0.0, panels, caps)
     # No panel of an unknown function may hold much, so that its nodes double as a dense search.
-    largest_share = 1 / 40 if evaluate.integrand.search else math.inf
+    unknown = evaluate.integrand.unknown
+    searching = evaluate.integrand.search and not (unknown and unknown.costly)
+    largest_share = 1 / 40 if searching else math.inf
+    most = len(panels) + (MOST_PANELS if unknown is None else _MOST_UNKNOWN_PANELS)
     for _ in range(200):
         if chosen.any():
             panels = panels.refined(chosen, evaluate)
@@ -103,7 +155,7 @@ def _refine(scan: Scan) -> Integral:
         if largest_share < 1:
             roomy = panels.high - panels.low > 1e4 * EPS * np.abs(panels.low)
             chosen |= (units * panels.size > largest_share * total) & roomy
-        if not chosen.any() or len(panels) > MOST_PANELS:
+        if not chosen.any() or len(panels) > most:
             break
     log_size = top + math.log(total)
     signed = units @ panels.mass + sum(
@@ -175,15 +227,40 @@ def _check_zeros(integral: Integral, scan: Scan) -> None:
             )
 
 
+def _search_and_refine(scan: Scan, unknown: Unknown, skeleton: Array) -> Integral:
+    """Integrate a user's function, and again for as long as any point seen contradicts it."""
+    if unknown.prior is None:
+        scan.zoom()
+    else:
+        scan.zoom(most=24)
+    if all(cap.log_mass < math.inf for cap in scan.caps):
+        scan.search(unknown, skeleton)
+    for _ in range(8):
+        integral = _refine(scan)
+        history = scan.evaluate.history()
+        settled = not math.isfinite(integral.log_size) or integral.error > 1e-3
+        if settled or not len(surprises := integral.surprises(*history)):
+            return dataclasses.replace(integral, history=history)
+        scan.add(np.concatenate([integral.edges(), surprises[:: len(surprises) // 500 + 1]]))
+    raise AccuracyError(
+        f"could not integrate: each closer look finds more detail, last near {surprises[0]:.6g}. "
+        "If the function has narrow features, list them in points="
+    )
+
+
 def _attempt(integrand: Integrand, anchors: tuple[float, ...], cap_width: int) -> Integral:
     scan = Scan(lay_out(integrand.support, anchors, cap_width), Evaluator(integrand))
     scan.add(floats(integrand.landmarks))
+    skeleton, unknown = scan.x, integrand.unknown
     if len(integrand.probes):
         scan.probe(floats(integrand.probes))
     if integrand.search:
-        scan.probe_densely(integrand.search)
-    scan.zoom()
-    integral = _refine(scan)
+        scan.probe_densely(integrand.search, 1 if unknown is None else 1 + unknown.size // 2500)
+    if unknown is None:
+        scan.zoom()
+        integral = _refine(scan)
+    else:
+        integral = _search_and_refine(scan, unknown, skeleton)
     if not integral.divergences and not scan.evaluate.all_defined():
         integral = _check_undefined(integral, scan)
     if not integral.divergences and integrand.factor is None and scan.evaluate.ever_zero():

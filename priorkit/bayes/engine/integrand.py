@@ -11,6 +11,35 @@ from priorkit.bayes.values import Array, Function, Interval
 
 
 @dataclass(frozen=True)
+class Unknown:
+    """What there is to go by when part of a density is a user's function."""
+
+    # How many numbers one call of it goes through. Effort is counted, never timed.
+    size: int = 1
+    # The log of the part that says where a peak is plausible.
+    prior: Function | None = None
+    # Where the likelihood is zero: a count that falls toward the values at which it is not.
+    objections: Function | None = None
+
+    @property
+    def costly(self) -> bool:
+        return self.size > 2500
+
+    @property
+    def first_points(self) -> int:
+        return min(max(20_000_000 // self.size, 200), 2048)
+
+    @property
+    def most_points(self) -> int:
+        return min(max(1_000_000_000 // self.size, 2**13), 2**18)
+
+    @property
+    def most_blind_points(self) -> int:
+        # The more observations there are, the narrower is the window that they leave.
+        return min(max(2**12 * self.size, 2**13), 2 * self.most_points)
+
+
+@dataclass(frozen=True)
 class Integrand:
     """The function exp(log_density) * factor on `support`."""
 
@@ -24,6 +53,7 @@ class Integrand:
     probes: Sequence[float] | Array = ()
     # If nothing is known of its shape: how many points to try in each order of magnitude.
     search: int = 0
+    unknown: Unknown | None = None
     # Maps x and log_density(x) to the log of a factor's size, and its sign.
     factor: Callable[[Array, Array], tuple[Array, Array]] | None = None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from priorkit.bayes.engine.breaks import find_breaks
 from priorkit.bayes.engine.integrand import Evaluator
 from priorkit.bayes.values import EPS, Array, Mask, Values
 
@@ -123,6 +124,18 @@ class Panels:
     def nodes(self) -> Values:
         return _spread(self.low, self.high, self.anchor, NODES)
 
+    def _cut_at_breaks(self, cuts: Array, evaluate: Evaluator) -> Array:
+        """Two of each panel's cuts moved to either side of its jump or kink, if it has one."""
+        # The series of a smooth function falls off quickly.
+        sizes = np.abs(self.series)
+        rows = np.flatnonzero(sizes[:, -4:].sum(axis=1) > 0.03 * sizes[:, 5:9].sum(axis=1))
+        if len(rows):
+            nodes = np.sort(self.take(rows).nodes())
+            logs = evaluate(nodes.ravel())[0].reshape(nodes.shape)
+            found, before, after = find_breaks(nodes, logs, lambda x: evaluate(x)[0])
+            cuts[rows[found], 1], cuts[rows[found], 3] = before[found], after[found]
+        return np.sort(cuts)
+
     def refined(self, chosen: Mask, evaluate: Evaluator) -> Panels:
         """Evaluate the chosen panels, or split them in four if they have been evaluated."""
         fresh, split = chosen & ~self.evaluated, chosen & self.evaluated
@@ -131,9 +144,12 @@ class Panels:
             cuts = np.sort(
                 _spread(self.low[split], self.high[split], self.anchor[split], _QUARTERS)
             )
-            low = np.concatenate([low, cuts[:, :-1].ravel()])
-            high = np.concatenate([high, cuts[:, 1:].ravel()])
-            anchor = np.concatenate([anchor, np.repeat(self.anchor[split], 4)])
+            if evaluate.integrand.unknown is not None:
+                cuts = self.take(split)._cut_at_breaks(cuts, evaluate)
+            wide = (cuts[:, 1:] > cuts[:, :-1]).ravel()
+            low = np.concatenate([low, cuts[:, :-1].ravel()[wide]])
+            high = np.concatenate([high, cuts[:, 1:].ravel()[wide]])
+            anchor = np.concatenate([anchor, np.repeat(self.anchor[split], 4)[wide]])
         new, kept = Panels.fitted(low, high, anchor, evaluate), np.flatnonzero(~chosen)
         pairs = zip(self._columns(), new._columns(), strict=True)
         return Panels(*(np.concatenate([old[kept], added]) for old, added in pairs))

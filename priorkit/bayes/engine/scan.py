@@ -11,8 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.bayes.engine.caps import Cap, far_cap, logarithmic_cap, near_cap
-from priorkit.bayes.engine.integrand import Evaluator, Integrand
+from priorkit.bayes.engine.integrand import Evaluator, Integrand, Unknown
 from priorkit.bayes.engine.panels import Panels, place
+from priorkit.bayes.engine.search import Search
+from priorkit.bayes.engine.windows import find_windows
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.values import Array, Interval, Values, floats
 
@@ -188,6 +190,8 @@ class Scan:
     def __init__(self, layout: Layout, evaluate: Evaluator) -> None:
         self.layout, self.evaluate = layout, evaluate
         self.x, self.logs, self.caps = _first_look(layout, evaluate)
+        # The log of a lower bound on the total, from points that were not kept.
+        self.least = -math.inf
 
     def _open(self) -> Values:
         """Which intervals between neighbouring points do not straddle an anchor."""
@@ -217,12 +221,23 @@ class Scan:
             around = np.concatenate([turns - 1, turns, turns + 1])
             self._merge(points[around], logs[around])
 
-    def probe_densely(self, per_decade: int) -> None:
-        distances = _dense_distances(per_decade)
+    def probe_densely(self, per_decade: int, stride: int = 1) -> None:
+        distances = _dense_distances(per_decade)[::stride]
         self.probe(np.concatenate([distances, -distances]))
 
-    def zoom(self) -> None:
-        """Add points around each peak until its neighbours are nearly as high as it is."""
+    def search(self, unknown: Unknown, skeleton: Array) -> None:
+        """Search a user's function, and keep the peaks and troughs that are found."""
+        search = Search(self.evaluate, unknown, skeleton, self.panels()[1])
+        find_windows(search, self.x[self.logs > -np.inf])
+        search.resolve()
+        logs = np.maximum(search.logs, -1e300)
+        turns = np.concatenate([_peaks(logs), _peaks(-logs)])
+        kept = np.isin(search.x, self._outside_caps(search.x[turns]))
+        self._merge(search.x[kept], search.logs[kept])
+        self.least = search.least
+
+    def zoom(self, most: int = _MOST_PEAKS) -> None:
+        """Add points around the highest peaks until their neighbours are nearly as high."""
         for _ in range(40):
             x, logs = self.x, self.logs
             middle = logs[1:-1]
@@ -234,7 +249,11 @@ class Scan:
             peaks = np.flatnonzero(sharp & is_open[:-1] & is_open[1:])
             if not len(peaks):
                 return
-            peaks = peaks[np.argsort(-middle[peaks])[:_MOST_PEAKS]]
+            if most < _MOST_PEAKS and len(rivals := logs[_peaks(logs)]) > most:
+                peaks = peaks[middle[peaks] >= np.sort(rivals)[-most]]
+                if not len(peaks):
+                    return
+            peaks = peaks[np.argsort(-middle[peaks])[:most]]
             starts = np.concatenate([peaks, peaks + 1])
             low, high = x[starts, None], x[starts + 1, None]
             points = place(low, high, self.layout.anchor_of(low), _ZOOM).ravel()
@@ -249,5 +268,5 @@ class Scan:
         left, right = self.logs[:-1][is_open], self.logs[1:][is_open]
         log_width = np.log(high - low)
         bounds = np.maximum(left, right) + log_width + 1
-        least = float(np.max(np.minimum(left, right) + log_width))
+        least = max(float(np.max(np.minimum(left, right) + log_width)), self.least)
         return Panels.bounded(low, high, self.layout.anchor_of(low), bounds), least

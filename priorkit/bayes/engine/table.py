@@ -42,7 +42,7 @@ class Table:
         panels, evaluate = integral.panels, Evaluator(integrand)
         cap_lows = [min(cap.edge, cap.limit) for cap in self.caps]
         cap_masses = np.exp([cap.log_mass - self.log_size for cap in self.caps])
-        tolerance = max(1e-10, 10 * integral.error)
+        tolerance, most = max(1e-10, 10 * integral.error), len(panels) + MOST_PANELS
         while True:
             units = np.exp(np.minimum(panels.log_unit - self.log_size, 99))
             lows = np.concatenate([panels.low, cap_lows])
@@ -57,7 +57,7 @@ class Table:
             errors = units * (panels.error + 100 * EPS * panels.size)
             chosen = errors > tolerance * np.maximum(tails[: len(panels)], FLOOR)
             chosen &= panels.improvable
-            if not chosen.any() or len(panels) > MOST_PANELS:
+            if not chosen.any() or len(panels) > most:
                 break
             panels = panels.refined(chosen, evaluate)
         self.panels, self.lows = panels, lows[self.order]

@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.models.base import Model, numbers
-from priorkit.bayes.models.kernels import CustomKernel, Kernel
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.columns import validated
+from priorkit.bayes.models.custom_kernel import Batch, CustomKernel
+from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.pinning import Snapshot
 from priorkit.bayes.values import (
     REAL_LINE,
     Array,
@@ -20,7 +23,6 @@ from priorkit.bayes.values import (
     Values,
     checked,
     checked_interval,
-    read_only,
 )
 
 
@@ -28,8 +30,9 @@ class CustomModel(Model):
     """A model of one parameter, from `log_likelihood(theta, data)`.
 
     The function may return the total or one term for each observation, and need only handle one
-    theta at a time. The data reaches it as an array of floats. `points` may name values of theta
-    at which it jumps, and `sample(theta, size, rng)` lets it simulate.
+    theta at a time. The data reaches it as an array of floats or, if it is a DataFrame or a dict,
+    as one of those. `points` may name values of theta that deserve a close look,
+    and `sample(theta, size, rng)` lets it simulate.
 
     >>> from priorkit import Flat
     >>> laplace = CustomModel(lambda theta, data: -abs(data - theta))
@@ -37,14 +40,14 @@ class CustomModel(Model):
     2.0
     """
 
-    function: Callable[[Any, Array], Any]
+    function: Callable[[Any, Any], Any]
     sampler: Callable[[Any, Size, np.random.Generator], Any] | None
     points: tuple[float, ...]
     name: str | None
 
     def __init__(
         self,
-        log_likelihood: Callable[[Any, Array], Any],
+        log_likelihood: Callable[[Any, Any], Any],
         support: Interval = REAL_LINE,
         *,
         sample: Callable[[Any, Size, np.random.Generator], Any] | None = None,
@@ -68,8 +71,8 @@ class CustomModel(Model):
     def __repr__(self) -> str:
         return self.name or f"CustomModel({getattr(self.function, '__name__', 'function')})"
 
-    def validate(self, data: Any) -> Array:
-        return numbers(data)
+    def validate(self, data: Any) -> Any:
+        return validated(data)
 
     def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
         if self.sampler is None:
@@ -77,7 +80,9 @@ class CustomModel(Model):
         return self.sampler(theta, size, np.random.default_rng(rng))
 
     def _kernel(self, data: Array) -> Kernel:
-        return CustomKernel(self.function, read_only(data), self.support, self.points)
+        return CustomKernel(
+            (Batch(Snapshot(self.function), validated(data)),), self.support, self.points
+        )
 
     def _log_constant(self, kernel: Kernel, data: Array) -> float:
         return 0.0

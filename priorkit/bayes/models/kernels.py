@@ -7,15 +7,12 @@ maximum, so that a billion observations still leave digits for its shape.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
 from priorkit.bayes.distributions.maps import Map
-from priorkit.bayes.functions import Vectorized
 from priorkit.bayes.special import binomial_deviance, deviance
 from priorkit.bayes.values import (
     POSITIVE,
@@ -57,6 +54,29 @@ class Kernel:
     def times(self, other: Kernel) -> Kernel | None:
         """Both likelihoods as one, if their statistics add up."""
         return None
+
+    # The rest matters only for an opaque kernel, which is a user's function.
+
+    @property
+    def size(self) -> int:
+        """How many numbers a call goes through for each theta."""
+        return 0
+
+    def probes(self) -> Array:
+        """More places at which it may have a peak."""
+        return np.empty(0)
+
+    def objections(self, theta: Array) -> Array:
+        """Where it is zero: a count that falls toward the values at which it is not."""
+        return np.zeros(len(theta))
+
+    def remember(self, theta: Array) -> Array:
+        """Its values at a few points, to which it is held from now on."""
+        return floats(self(theta))
+
+    def confirm(self, theta: Array) -> bool:
+        """Whether its short cuts are right at these points. Any that is not is given up."""
+        return True
 
 
 @dataclass(frozen=True)
@@ -173,44 +193,6 @@ class EndpointKernel(Kernel):
         return EndpointKernel(self.count + other.count, max(self.largest, other.largest))
 
 
-@dataclass(frozen=True, eq=False)
-class CustomKernel(Kernel):
-    """The user's own log-likelihood, with the data filled in."""
-
-    function: Callable[[Any, Array], Any]
-    data: Array = field(repr=False)
-    bounds: Interval
-    points: tuple[float, ...]
-
-    def _at(self, theta: Any) -> Any:
-        return self.function(theta, self.data)
-
-    def __call__(self, theta: Array) -> Values:
-        # A function that broadcasts theta against the data must not fill the memory.
-        pieces = max(1, min(np.size(theta), np.size(theta) * self.data.size // 2_000_000))
-        evaluate = Vectorized(self._at, sum_terms=True)
-        logs = [evaluate(piece) for piece in np.array_split(np.ravel(theta), pieces)]
-        return np.concatenate(logs).reshape(np.shape(theta))
-
-    @property
-    def support(self) -> Interval:
-        return self.bounds
-
-    @property
-    def anchors(self) -> tuple[float, ...]:
-        return self.points
-
-    @property
-    def opaque(self) -> bool:
-        return True
-
-    def landmarks(self) -> Array:
-        """The data itself, since that is where the likelihood of a location has its peaks."""
-        distinct = np.unique(self.data)
-        # A uniform error allows only a window, which is centred on the midrange.
-        return floats(np.append(distinct[:: len(distinct) // 50 + 1], distinct[[0, -1]].mean()))
-
-
 @dataclass(frozen=True)
 class MappedKernel(Kernel):
     """A likelihood for y = change.forward(theta), as a function of theta."""
@@ -219,7 +201,10 @@ class MappedKernel(Kernel):
     change: Map
 
     def __call__(self, theta: Array) -> Values:
-        return self.kernel(np.clip(self.change.forward(theta), *self.kernel.support))
+        return self.kernel(self._image(theta))
+
+    def _image(self, theta: Array) -> Array:
+        return floats(np.clip(self.change.forward(theta), *self.kernel.support))
 
     def _preimage(self, y: Values) -> Array:
         low, high = self.change.image(self.change.domain)
@@ -240,6 +225,22 @@ class MappedKernel(Kernel):
 
     def landmarks(self) -> Array:
         return self._preimage(self.kernel.landmarks())
+
+    @property
+    def size(self) -> int:
+        return self.kernel.size
+
+    def probes(self) -> Array:
+        return self._preimage(self.kernel.probes())
+
+    def objections(self, theta: Array) -> Array:
+        return self.kernel.objections(self._image(theta))
+
+    def remember(self, theta: Array) -> Array:
+        return self.kernel.remember(self._image(theta))
+
+    def confirm(self, theta: Array) -> bool:
+        return self.kernel.confirm(self._image(theta))
 
     def times(self, other: Kernel) -> Kernel | None:
         if not isinstance(other, MappedKernel) or other.change != self.change:

@@ -1,0 +1,121 @@
+"""A prior used as an estimator: its posterior mean for many sets of data, at the price of a few."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.engine.interpolant import fitted
+from priorkit.bayes.errors import BayesError
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.kernels import GammaKernel, Kernel, NormalKernel
+from priorkit.bayes.updating import condition, fitted_to
+from priorkit.bayes.values import Array, Function, floats
+
+# A polynomial costs up to 65 posteriors, so a stretch with fewer points is not worth one.
+_WORTH_FITTING = 40
+
+
+class MeanCurve:
+    """The posterior mean as a function of a statistic, fitted a stretch at a time.
+
+    Under these likelihoods it is analytic whatever the prior, so polynomials follow it closely.
+    """
+
+    def __init__(self, prior: Distribution, kernel: NormalKernel | GammaKernel) -> None:
+        self.prior, self.kernel = prior, kernel
+        self.known: dict[float, float] = {}
+        self.pieces: dict[tuple[float, float], Function | None] = {}
+
+    def _exactly(self, statistics: Array) -> Array:
+        for value in set(statistics.tolist()) - self.known.keys():
+            if isinstance(self.kernel, NormalKernel):
+                kernel: Kernel = dataclasses.replace(self.kernel, centre=value)
+            else:
+                kernel = dataclasses.replace(self.kernel, total=math.exp(value))
+            if (step := condition(self.prior, kernel)) is None:
+                raise BayesError(f"some of the data is impossible under {self.prior!r}")
+            self.known[value] = step.posterior.mean()
+        return floats([self.known[value] for value in statistics.tolist()])
+
+    def _piece(self, low: float, high: float) -> Function | None:
+        if (low, high) not in self.pieces:
+            # A mean that hardly moves, as near a spike, must keep its own digits.
+            means = self._exactly(np.linspace(low, high, 5))
+            tolerance = 1e-8 * np.abs(np.diff(means)).min() + 1e-14 * np.abs(means).max()
+            self.pieces[low, high] = fitted(self._exactly, low, high, tolerance)
+        return self.pieces[low, high]
+
+    def _within(self, x: Array, low: float, high: float, splits: int) -> Array:
+        if len(x) < _WORTH_FITTING and (low, high) not in self.pieces:
+            return self._exactly(x)
+        if (piece := self._piece(low, high)) is not None:
+            return floats(piece(x))
+        if not splits:
+            return self._exactly(x)
+        middle, means = low / 2 + high / 2, np.empty(len(x))
+        means[x < middle] = self._within(x[x < middle], low, middle, splits - 1)
+        means[x >= middle] = self._within(x[x >= middle], middle, high, splits - 1)
+        return means
+
+    def __call__(self, statistics: Array, around: float | None = None) -> Array:
+        """The stretches lie on a lattice, which every call shares, with one centred on `around`."""
+        kernel = self.kernel
+        width = 8 * (kernel.sd if isinstance(kernel, NormalKernel) else min(kernel.count**-0.5, 1))
+        start = (around or 0.0) - width / 2
+        cells, means = np.floor((statistics - start) / width), np.empty(len(statistics))
+        for cell in np.unique(cells).tolist():
+            low = start + cell * width
+            means[cells == cell] = self._within(statistics[cells == cell], low, low + width, 3)
+        return means
+
+
+class PosteriorMeans:
+    """The posterior mean under one prior and model, for each of many sets of data."""
+
+    def __init__(self, prior: Distribution, model: Model) -> None:
+        self.prior, self.model = prior, model
+        self._curves: dict[Kernel, MeanCurve] = {}
+        self._known: dict[Kernel, Any] = {}
+
+    def _kernel(self, data: Any) -> Kernel | None:
+        """The likelihood, unless the model must treat this data in a way of its own."""
+        model, observations = self.model._evidence(self.prior, data)
+        if not len(observations) or model._exactly(self.prior, observations):
+            return None
+        return model._kernel(observations)
+
+    def _once(self, kernel: Kernel | None, data: Any) -> Any:
+        """Counts recur, and so do their posteriors."""
+        if kernel is None or kernel.opaque:
+            return self.prior.update(self.model, data).mean()
+        if kernel not in self._known:
+            self._known[kernel] = self.prior.update(self.model, data).mean()
+        return self._known[kernel]
+
+    def __call__(self, samples: Sequence[Any] | Array, *, centred: bool = False) -> list[Any]:
+        means: list[Any] = [None] * len(samples)
+        families: dict[NormalKernel | GammaKernel, dict[int, float]] = {}
+        smooth = not self.model.is_discrete and not self.prior._batch_shape
+        for place, data in enumerate(samples):
+            kernel = self._kernel(data)
+            if smooth and isinstance(kernel, NormalKernel):
+                families.setdefault(NormalKernel(0.0, kernel.sd), {})[place] = kernel.centre
+            elif smooth and isinstance(kernel, GammaKernel) and 0 < kernel.total < math.inf:
+                family = GammaKernel(kernel.count, 1.0, kernel.power)
+                families.setdefault(family, {})[place] = math.log(kernel.total)
+            else:
+                means[place] = self._once(kernel, data)
+        for family, members in families.items():
+            if family not in self._curves:
+                self._curves[family] = MeanCurve(fitted_to(self.prior, self.model), family)
+            statistics = floats(list(members.values()))
+            values = self._curves[family](statistics, np.median(statistics) if centred else None)
+            for place, value in zip(members, values.tolist(), strict=True):
+                means[place] = value
+        return means

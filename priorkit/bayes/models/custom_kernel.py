@@ -1,0 +1,164 @@
+"""The user's own log-likelihood, with the data of one update or of a whole chain filled in."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.functions import Vectorized
+from priorkit.bayes.models.columns import Columns, first_rows, is_frame, joined, parts
+from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.pinning import Snapshot, Steady
+from priorkit.bayes.values import Array, Interval, Values, floats
+
+
+class Batch(Steady):
+    """One function on one set of data."""
+
+    def __init__(self, snapshot: Snapshot, data: Array | Columns) -> None:
+        super().__init__(Vectorized(self._terms, sum_terms=True, data_size=self._size_of(data)))
+        self.snapshot, self.data, self.size = snapshot, data, self._size_of(data)
+
+    @staticmethod
+    def _size_of(data: Array | Columns) -> int:
+        return len(data) if isinstance(data, Columns) else max(data.shape)
+
+    def _terms(self, theta: Any) -> Any:
+        data = self.data
+        return self.snapshot.call(theta, data.table if isinstance(data, Columns) else data)
+
+    @cached_property
+    def _openings(self) -> list[Batch]:
+        """The first 1, 2, 4 and so on of the observations; none if the function needs them all."""
+        counts = 2 ** np.arange(math.ceil(math.log2(self.size)))
+        return [Batch(self.snapshot, first_rows(self.data, count)) for count in counts]
+
+    def objections(self, theta: Array) -> Array:
+        """How many terms rule each theta out or, if there is only a total, how many openings."""
+        counts = np.zeros(len(theta))
+        # This only guides a search, so a function that fails on part of its data is not at fault.
+        with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+            if np.size(self._terms(theta[0])) > 1:
+                return floats([np.count_nonzero(~(self._terms(x) > -np.inf)) for x in theta])
+            if self._openings:
+                self._openings[-1].function(theta[:1])
+            allowed = np.arange(len(theta))
+            for opening in self._openings:
+                allowed = allowed[opening.function(theta[allowed]) > -np.inf]
+                counts[allowed] -= 1
+        return counts + len(self._openings) + 1
+
+
+def _adds_up(whole: Batch, batches: list[Batch], points: Array) -> bool:
+    apart = np.sum([batch.function(points) for batch in batches], axis=0)
+    return bool(np.allclose(whole.function(points), apart, rtol=1e-12, atol=1e-10))
+
+
+def _pooled(batches: list[Batch]) -> Batch | None:
+    """All the data in one call, if the function seems to be a sum over its observations."""
+    points = floats([x for x, log in batches[-1].answers if math.isfinite(log)][-2:])
+    for side_by_side in (False, True) if len(points) else ():
+        # A function that cannot take the data together is still right for each batch.
+        with contextlib.suppress(Exception):
+            data = joined([batch.data for batch in batches], side_by_side=side_by_side)
+            if _adds_up(whole := Batch(batches[0].snapshot, data), batches, points):
+                return whole
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class CustomKernel(Kernel):
+    batches: tuple[Batch, ...] = field(repr=False)
+    bounds: Interval
+    points: tuple[float, ...]
+
+    @cached_property
+    def _pools(self) -> dict[Batch, list[Batch]]:
+        """What is called, and the batches that each stands for."""
+        groups: dict[Any, list[Batch]] = {}
+        for batch in self.batches:
+            groups.setdefault(batch.snapshot.key, []).append(batch)
+        pools = {}
+        for group in groups.values():
+            if len(group) > 1 and (whole := _pooled(group)) is not None:
+                for batch in group:
+                    batch.verify()
+                pools[whole] = group
+            else:
+                pools.update({batch: [batch] for batch in group})
+        return pools
+
+    def __call__(self, theta: Array) -> Values:
+        logs = np.zeros(np.shape(theta))
+        for batch in self._pools:
+            terms = batch(theta)
+            # Zero times anything, even an overflow, is zero.
+            logs = np.where(np.fmin(logs, terms) == -np.inf, -np.inf, logs + terms)
+        return logs
+
+    def remember(self, theta: Array) -> Array:
+        return floats(sum(batch.remember(theta) for batch in self.batches))
+
+    def confirm(self, theta: Array) -> bool:
+        pools = self._pools
+        wrong = [
+            w for w, group in pools.items() if len(group) > 1 and not _adds_up(w, group, theta)
+        ]
+        for whole in wrong:
+            pools.update({batch: [batch] for batch in pools.pop(whole)})
+        return not wrong
+
+    @property
+    def support(self) -> Interval:
+        return self.bounds
+
+    @property
+    def anchors(self) -> tuple[float, ...]:
+        return self.points
+
+    @property
+    def opaque(self) -> bool:
+        return True
+
+    @property
+    def size(self) -> int:
+        # A call costs as much as some twenty observations, and one through pandas far more.
+        return sum(
+            batch.size + (3000 if is_frame(getattr(batch.data, "table", None)) else 20)
+            for batch in self._pools
+        )
+
+    def objections(self, theta: Array) -> Array:
+        return floats(sum(batch.objections(theta) for batch in self._pools))
+
+    @cached_property
+    def _columns(self) -> list[Array]:
+        columns = [np.ravel(part) for batch in self._pools for part in parts(batch.data)]
+        return [column for column in columns if column.dtype.kind in "fiu" and len(column)]
+
+    def landmarks(self) -> Array:
+        """The data itself, since that is where the likelihood of a location has its peaks."""
+        if not self._columns:
+            return np.empty(0)
+        distinct = np.unique(np.concatenate(self._columns))
+        # A uniform error allows only a window, which is centred on the midrange.
+        return floats(np.append(distinct[:: len(distinct) // 50 + 1], distinct[[0, -1]].mean()))
+
+    def probes(self) -> Array:
+        """All the data, and the arrays that the function reads, which may be data as well."""
+        read = {id(a): a for batch in self._pools for a in batch.snapshot.arrays}.values()
+        distinct = np.unique(np.concatenate([[], *self._columns, *map(np.ravel, read)]))
+        return floats(distinct[np.isfinite(distinct)])
+
+    def times(self, other: Kernel) -> Kernel | None:
+        if not isinstance(other, CustomKernel):
+            return None
+        bounds = max(self.bounds[0], other.bounds[0]), min(self.bounds[1], other.bounds[1])
+        points = tuple(dict.fromkeys(self.points + other.points))
+        return CustomKernel(self.batches + other.batches, bounds, points)
