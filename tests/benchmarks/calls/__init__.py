@@ -1,0 +1,9 @@
+"""A timed call of every public function and method, on simulated inputs of two sizes.
+
+Another checkout's Python imports these too, so nothing of priorkit's is looked up until a call is
+prepared.
+"""
+
+from . import library, plugins, targets
+
+CALLS = [*targets.CALLS, *library.CALLS, *plugins.CALLS]
