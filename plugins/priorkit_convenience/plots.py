@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Array = NDArray[np.float64]
 
 _BLUE, _ORANGE = pk.COLORS["blue"], pk.COLORS["orange"]
+_PREDICTED, _COUNTED = "predicted by the prior", "no more probable than observed"
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -38,7 +39,7 @@ def _finish(ax: Axes, title: object, xlabel: str, ylabel: str, **legend: Any) ->
     return ax
 
 
-def _histogram(ax: Axes, draws: Array, observed: float, label: str) -> str:
+def _histogram(ax: Axes, draws: Array, counted: Any, observed: float) -> None:
     """Draw the share of the draws in each bin, on a log scale if they span many magnitudes."""
     finite = draws[np.isfinite(draws)]
     low, middle, high = np.quantile(finite, [0.001, 0.5, 0.999])
@@ -48,23 +49,38 @@ def _histogram(ax: Axes, draws: Array, observed: float, label: str) -> str:
         ax.set_xscale("log")
     elif low == high or (finite == finite.round()).all():
         edges = np.arange(low - 0.5, high + (width := max(1, (high - low) // 40)), width)
-    shares = np.histogram(finite, edges)[0] / len(draws)
-    ax.stairs(shares, edges, fill=True, color=_BLUE, alpha=0.5, label=label)
-    return "share of simulations"
+    for chosen, color, label in ((draws, _BLUE, _PREDICTED), (draws[counted], _ORANGE, _COUNTED)):
+        shares = np.histogram(chosen, edges)[0] / len(draws)
+        ax.stairs(shares, edges, fill=True, color=color, alpha=0.5, label=label)
 
 
-def plot_conflict(result: Conflict, predicted: pk.Distribution | Array, ax: Axes | None) -> Axes:
-    ax, label = _axes(ax), "predicted by the prior"
-    if isinstance(predicted, pk.Distribution):
-        ylabel = predicted.plot(ax, label=label, color=_BLUE).get_ylabel()
-    else:
-        ylabel = _histogram(ax, predicted, result.observed, label)
+def plot_predicted_draws(result: Conflict, draws: Array, counted: Any, ax: Axes | None) -> Axes:
+    ax = _axes(ax)
+    _histogram(ax, draws, counted, result.observed)
+    return _mark_observed(ax, result, "share of simulations")
+
+
+def plot_predicted_law(
+    result: Conflict, law: pk.Distribution, ranges: list[tuple[float, float]], ax: Axes | None
+) -> Axes:
+    ax = _axes(ax)
+    ylabel = law.plot(ax, label=_PREDICTED, color=_BLUE).get_ylabel()
+    _mark_observed(ax, result, ylabel)
+    view, label = ax.get_xlim(), _COUNTED
+    for ends in np.add(ranges, 0.5 if law.is_discrete else 0).clip(*view):
+        ax.axvspan(*ends, ymax=0.87, color=_ORANGE, alpha=0.15, linewidth=0, zorder=0, label=label)
+        label = ""
+    ax.set_xlim(view)
+    return _finish(ax, result, result.statistic, ylabel, loc="upper center", ncols=3)
+
+
+def _mark_observed(ax: Axes, result: Conflict, ylabel: str) -> Axes:
     ax.set_ylim(0, 1.15 * ax.get_ylim()[1])  # a strip for the legend
     ax.axvline(
         result.observed, ymax=0.87, color=_ORANGE, linestyle="--", linewidth=2, label="observed"
     )
     ax.autoscale(axis="x")
-    return _finish(ax, result, result.statistic, ylabel, loc="upper center", ncols=2)
+    return _finish(ax, result, result.statistic, ylabel, loc="upper center", ncols=3)
 
 
 def plot_sensitivity(result: Sensitivity, places: Array, values: Array, ax: Axes | None) -> Axes:

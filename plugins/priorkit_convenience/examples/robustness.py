@@ -25,7 +25,7 @@ def prior_data_conflict(x: float = 4.0) -> pk.Results:
 
     So we must ask separately. Before the measurement, $X = \mu + \text{noise}$ was predicted to be
     $N(0, 1 + 1)$. The **prior-predictive p-value** is the chance, under that prediction, of a
-    result at least as far out as ours:
+    result no more probable than ours. Under a bell curve, that means at least as far out:
 
     $$p = P(|X| \ge |x|) = 2\,\Phi(-|x|/\sqrt2).$$
 
@@ -41,9 +41,14 @@ def prior_data_conflict(x: float = 4.0) -> pk.Results:
     [[0.0062|p-value with the slip]]. But there the prior is right and a *datum* is wrong. Mend it,
     and $p$ is [[0.78|p-value once mended]]. The two cases need opposite cures, and the sample mean
     cannot tell them apart. Look at the raw data before you blame the prior.
+
+    Improbable need not mean extreme. If you believe that $\mu$ is near $-5$ or near $5$, each give
+    or take 1, then $x = 0$ is in the very middle of your prediction. Yet it is a result that you
+    had all but ruled out, and $p$ = [[0.0004|p-value between two humps]].
     """
     prior, model = pk.Normal(0, sd=1), pk.NormalMean(sd=1)
     posterior = prior.update(model, x)
+    either = pk.Mixture([pk.Normal(-5, sd=1), pk.Normal(5, sd=1)])
     slipped, mended = [0.3, -0.8, 0.9, -0.4, 15.0], [0.3, -0.8, 0.9, -0.4, 1.5]
 
     figure, (left, right) = plt.subplots(1, 2)
@@ -59,6 +64,7 @@ def prior_data_conflict(x: float = 4.0) -> pk.Results:
         "p-value": conflict(prior, model, x).p_value,
         "p-value with the slip": conflict(prior, model, slipped).p_value,
         "p-value once mended": conflict(prior, model, mended).p_value,
+        "p-value between two humps": conflict(either, model, 0).p_value,
     }
 
 

@@ -1,0 +1,1 @@
+"""How improbable the data are under the prior predictive, found exactly or by simulation."""
