@@ -56,6 +56,7 @@ class Outcome:
 class _Printed(io.RawIOBase):
     """Keeps the start of what is printed."""
 
+    name = "<printed>"
     start = b""
 
     def writable(self) -> bool:

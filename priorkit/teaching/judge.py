@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from priorkit.teaching.attempt import Outcome
 from priorkit.teaching.comparators import Close
 from priorkit.teaching.inputs import call_text
 from priorkit.teaching.key import Case, Group, Key
-from priorkit.teaching.plain import agrees, conform, describe, numbers_in, show
+from priorkit.teaching.plain import Plain, agrees, conform, describe, numbers_in, show
 from priorkit.teaching.report import Evidence, GroupMark, Report, Status, grader_error
 from priorkit.teaching.slips import diagnose
 from priorkit.teaching.slips.miss import Miss
@@ -31,7 +32,7 @@ _MISTYPED = (
     "ImportError",
     "ModuleNotFoundError",
 )
-_HEDGE = "More than one slip gives this result, and what follows is only the commonest."
+_HEDGE = "This is one common cause of your result, though perhaps not yours:"
 _KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
@@ -127,7 +128,7 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
     failing = [index for index, failed in enumerate(failures) if failed]
     costly = [index for index in failing if key.groups[index].share]
     if not costly:
-        remarks = dict.fromkeys(_remark(key, trials, index) for index in failing)
+        remarks = dict.fromkeys(_remark(key, trials, index, failures[index]) for index in failing)
         return replace(report, remark=" ".join(remarks).strip())
     if fatal:
         return _stopped(report, fatal)
@@ -151,7 +152,9 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
         name, sentence = key.misconceptions[held][0], _sentence(key, held, failures[first])
         return replace(report, status="misconception", misconception=name, diagnosis=sentence)
     misses = [Miss(key.groups[at], *trial) for at in costly for trial in failures[at]]
-    found = diagnose(misses) if find_slips else None
+    found = None
+    with suppress(Exception):  # Whatever a plugin's cases hold, a diagnosis must not cost the mark.
+        found = diagnose(misses) if find_slips else None
     if found:
         report = replace(report, diagnosis=found.sentence)
     # Advice is about what is hard in a group, which is not why a mistyped name fails there.
@@ -177,9 +180,9 @@ def _sentence(key: Key, misconception: int, failed: Sequence[_Trial]) -> str:
     return f"{_HEDGE} {sentence}" if all(is_symptom(*trial) for trial in failed) else sentence
 
 
-def _remark(key: Key, trials: list[list[_Trial]], group: int) -> str:
+def _remark(key: Key, trials: list[list[_Trial]], group: int, failed: Sequence[_Trial]) -> str:
     held = _misconception(key, trials, group)
-    return key.groups[group].advice if held is None else key.misconceptions[held][1]
+    return key.groups[group].advice if held is None else _sentence(key, held, failed)
 
 
 def _stopped(report: Report, outcome: Outcome) -> Report:
@@ -203,15 +206,17 @@ def _cause(group: Group, failed: int, status: Status, case: Case, outcome: Outco
         did = "returned None"
     elif status == "wrong-shape":
         did = "returned the wrong type or shape"
-    elif (
-        np.isfinite(numbers_in(case.expected)).all() > np.isfinite(numbers_in(outcome.value)).all()
-    ):
+    elif _finite(case.expected) and not _finite(outcome.value):
         did = "returned NaN or an infinity"
     elif agrees(Close(rtol=0.01).accepts, outcome.value, case.expected, case.inputs):
         did = "came within 1% of the answer, which is not close enough"
     else:
         did = "returned a wrong value"
     return f'It failed {failed} of {len(group.cases)} in the group "{group.name}", where it {did}.'
+
+
+def _finite(value: Plain) -> bool:
+    return bool(np.isfinite(numbers_in(value)).all())
 
 
 def passes(group: Group, case: Case, outcome: Outcome) -> bool:

@@ -1,7 +1,7 @@
 """What a function returned, reduced to plain data that runs none of the student's code."""
 
 import numbers
-from collections.abc import Callable, Iterable, Mapping, MappingView, Set
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -36,10 +36,10 @@ def to_plain(value: Any, depth: int = 0) -> Plain:
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         return np.array(float(value))
     if isinstance(value, np.ma.MaskedArray):
-        return _from_array(value.astype(float).filled(np.nan), depth)
+        return _from_array(np.ma.filled(value.astype(float), np.nan), depth)
     if isinstance(value, numbers.Number | list | tuple) or hasattr(value, "__array__"):
         return _from_array(value, depth)
-    if isinstance(value, MappingView) or (
+    if isinstance(value, KeysView | ItemsView) or (
         isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes)
     ):
         return _from_iterable(value, depth)

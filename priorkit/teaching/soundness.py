@@ -5,6 +5,7 @@ import math
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -93,6 +94,8 @@ def _group_faults(exercise: AnyExercise) -> Iterator[str]:
             yield f"give the group {group.name!r} a positive share, or 0 if it only earns a remark"
         elif group.share == 0 and not group.advice:
             yield f"give the group {group.name!r} a positive share, or `advice` to be its remark"
+    if any(first.share == 0 < second.share for first, second in pairwise(groups)):
+        yield "list the groups with `share=0` last: an answer that hangs in one must lose nothing"
     if not any(group.share > 0 for group in groups):
         yield "give at least one group a positive share"
     for compare in filter(None, [exercise.compare, *(group.compare for group in groups)]):

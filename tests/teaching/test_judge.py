@@ -58,6 +58,8 @@ def test_verify_wants_a_remark_of_such_a_group_and_some_share():
     pk.verify(WITH_REMARK, seeds=2)
     with pytest.raises(pk.Unsound, match="`advice` to be its remark"):
         pk.verify(replace(WITH_REMARK, cases=[ORDINARY, replace(EDGE, share=0)]))
+    with pytest.raises(pk.Unsound, match="`share=0` last"):
+        pk.verify(replace(WITH_REMARK, cases=WITH_REMARK.cases[::-1]))
     with pytest.raises(pk.Unsound, match="at least one group"):
         pk.verify(replace(WITH_REMARK, cases=WITH_REMARK.cases[1:]))
 
@@ -121,7 +123,7 @@ def test_a_misconception_that_only_a_symptom_suggests_is_not_asserted():
 
     mistakes = [*sample.sample_mean.misconceptions, Misconception(_divides_by_the_flips)]
     exercise = replace(sample.sample_mean, misconceptions=mistakes)
-    assert "More than one slip" in report_on(_divides_by_the_flips, exercise).diagnosis
+    assert "perhaps not yours" in report_on(_divides_by_the_flips, exercise).diagnosis
     assert report_on(sample._takes_the_mode, exercise).diagnosis.startswith("That is the post")
 
 

@@ -13,6 +13,8 @@ from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
 from priorkit.teaching.plain import Opaque
 from priorkit.teaching.released_keys import pack, unpack
+from priorkit.teaching.slips import diagnose
+from priorkit.teaching.slips.miss import Miss
 from tests.teaching import sample
 
 
@@ -167,6 +169,9 @@ def test_no_returned_value_upsets_the_search(reference):
             Outcome("returned", np.asarray(v) if isinstance(v, float) else v) for v in values
         ]
         assert judge(key, outcomes).score == 0
+        (group,) = key.groups
+        with np.errstate(all="ignore"):  # The judge would hide an exception from this.
+            diagnose([Miss(group, *trial) for trial in zip(group.cases, outcomes, strict=True)])
 
 
 def test_a_reference_that_loops_on_a_misread_input_holds_nothing_up():

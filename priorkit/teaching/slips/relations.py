@@ -90,7 +90,7 @@ _RUNS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
 
 def find(misses: Sequence[Miss]) -> str | None:
     relation = relation_of(misses) if comparable(misses) else None
-    return relation and f"your answer is {relation.words}. {relation.check}"
+    return f"your answer is {relation.words}. {relation.check}" if relation else None
 
 
 def relation_of(misses: Sequence[Miss], widely: bool = True) -> Relation | None:

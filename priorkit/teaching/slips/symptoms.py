@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from priorkit.teaching.comparators import UpToConstant
 from priorkit.teaching.misreadings import numeric
@@ -10,7 +11,7 @@ from priorkit.teaching.slips.miss import Miss, Numbers, comparable, distinct
 
 _EDGE = "Check the statement's edge cases, and exactly when each applies."
 
-_SPECIAL_VALUES: list[tuple[Callable[[Miss], Numbers], str]] = [
+_SPECIAL_VALUES: list[tuple[Callable[[Miss], NDArray[np.bool_]], str]] = [
     (
         lambda miss: np.isnan(miss.got) & np.isfinite(miss.right),
         "your answer has NaN where a number is right. Check for 0 / 0, inf - inf or 0 * inf, for "
@@ -129,7 +130,7 @@ def _midpoint(misses: Sequence[Miss]) -> str | None:
 
 
 def _spread(misses: Sequence[Miss]) -> str | None:
-    if any(np.ndim(miss.case.expected) != 1 or miss.right.size < 500 for miss in misses):
+    if any(getattr(miss.case.expected, "ndim", 0) != 1 or miss.right.size < 500 for miss in misses):
         return None
 
     def spread(draws: Numbers) -> np.float64:
