@@ -21,7 +21,7 @@ class Cases:
 
     `draw(rng)` yields one `{parameter: value}` per case. Values are numbers, text, None, lists,
     tuples, arrays, `Formula` or `Rng`. `compare` overrides the exercise's comparator.
-    `advice` is shown when this is the first group to fail and no misconception explains why.
+    `advice` is shown when this is the first group to fail and nothing else explains why.
     A group with `share=0` earns and costs nothing: an otherwise right answer that fails it gets
     full marks, with `advice` as a remark.
     """

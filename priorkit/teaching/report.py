@@ -71,7 +71,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Report:
-    """`misconception` names a recognised mistake, and `diagnosis` is the tutor's sentence.
+    """`diagnosis` is the tutor's sentence on the named `misconception`, or else on a common slip.
 
     `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
     and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.

@@ -26,7 +26,7 @@ def verify(
     """Prove a unit (or its name) sound, or one of its exercises, examples, recipes or questions.
 
     Over the public seed and `seeds` others, each reference must run on its own and score 100%,
-    each misconception must fail and be diagnosed as itself, and neither the stub nor memorised
+    each misconception must be diagnosed as itself, and neither the stub nor memorised
     answers may earn anything. Examples must run at the ends of their sliders and back the numbers
     in their prose. `solutions` maps an exercise's name to another right answer that must pass.
 

@@ -48,7 +48,7 @@ def weights(data, sd, cut):
 
 
 def draws(data, sd, cut):
-    return np.random.default_rng().poisson(cut * sd, 4000)
+    return np.random.default_rng(len(data)).poisson(cut * sd, 4000)
 
 
 def diagnosis(key, answer):
@@ -125,7 +125,12 @@ def squared_distance(answer, data, sd, cut):
             lambda p: (p[0] + 1e-3, 1.001 / p[1]),
             "about the reciprocal",
         ),
-        (draws, pk.Draws(), lambda x: x + 1, "about 1 more"),
+        (
+            draws,
+            pk.Draws(),
+            lambda x: np.random.default_rng(0).choice(x, x.size) + 1,
+            "about 1 more",
+        ),
         (draws, pk.Draws(), lambda x: np.full(x.size, round(x.mean())), "less spread out"),
     ],
 )

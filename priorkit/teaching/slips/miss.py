@@ -18,7 +18,7 @@ Fit = Literal["exactly", "about"]
 
 _EXACT = 1e-6
 # An inexact guess may leave this share of the error unexplained.
-_UNEXPLAINED = 0.1
+_UNEXPLAINED, _UNEXPLAINED_IN_DRAWS = 0.1, 0.25
 # The product of those shares over the cases is roughly the chance of so good a match by luck.
 _LUCK, _LUCK_AMONG_MANY = 1e-5, 1e-7
 # Whole numbers up to this size agree by chance too easily.
@@ -89,7 +89,7 @@ class Miss:
             return 0.0
         error = np.nan_to_num(np.abs(guess - right), nan=np.inf).sum()
         share = float(left.sum() / min(error, size.sum()))
-        if not share <= _UNEXPLAINED:
+        if not share <= (_UNEXPLAINED_IN_DRAWS if self.is_draws else _UNEXPLAINED):
             return None
         guessed = self.put_into(self.shaped, whole_guess)
         return share if self._asks(compare.resembles, self.shaped, guessed) else None

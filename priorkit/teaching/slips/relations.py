@@ -168,6 +168,7 @@ def _quantities(misses: Sequence[Miss]) -> Iterator[tuple[str, _Guess]]:
     """Simple functions of one input, as a student would type them, that vary between the cases."""
     of_value: dict[str, Callable[[Numbers], Numbers]] = {
         "{}": np.ravel,
+        "abs({})": lambda x: np.abs(x.ravel()),
         "{} ** 2": lambda x: x.ravel() ** 2,
         "sqrt({})": lambda x: np.sqrt(x.ravel()),
         "log({})": lambda x: np.log(x.ravel()),

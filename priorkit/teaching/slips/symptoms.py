@@ -60,7 +60,7 @@ def find_plain(misses: Sequence[Miss]) -> str | None:
             "your answer is the same, though the right one varies. Check which inputs it uses, and "
             "that no search stops at its start or at a bound."
         )
-    return _unchanged_input(misses) or _proportions(misses) or _midpoint(misses)
+    return _unchanged_input(misses) or _proportions(misses) or _centre(misses)
 
 
 def find_vague(misses: Sequence[Miss]) -> str | None:
@@ -119,14 +119,16 @@ def _proportions(misses: Sequence[Miss]) -> str | None:
     return None
 
 
-def _midpoint(misses: Sequence[Miss]) -> str | None:
-    if any(miss.right.size != 2 for miss in misses):
+def _centre(misses: Sequence[Miss]) -> str | None:
+    if any(miss.right.size < 2 for miss in misses):
         return None
     if len({round(float(miss.right.sum()), 9) for miss in misses}) < 2:
         return None
-    if all(_close(miss.got.sum(keepdims=True), miss.right.sum(keepdims=True)) for miss in misses):
+    if not all(_close(m.got.sum(keepdims=True), m.right.sum(keepdims=True)) for m in misses):
+        return None
+    if all(miss.right.size == 2 for miss in misses):
         return "your two numbers have the right midpoint. Check the distance between them."
-    return None
+    return "your numbers have the right average. Check how far each lies from it."
 
 
 def _spread(misses: Sequence[Miss]) -> str | None:
