@@ -7,9 +7,12 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+
+import priorkit.course
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=90_000)
@@ -30,7 +33,12 @@ def lab_url(sample_plugin, tmp_path):
     ]
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR")
     environment = os.environ | {name: str(tmp_path / name) for name in folders}
-    command = [sys.executable, "-m", "priorkit", "lab", str(tmp_path / "lab"), *options]
+    environment.pop("MPLBACKEND", None)
+    # An editable install keeps the copy of this folder that it was made with.
+    environment["JUPYTER_CONFIG_PATH"] = str(
+        Path(priorkit.course.__file__).parent / "jupyter_config"
+    )
+    command = [sys.executable, "-m", "priorkit", "lab", *options, str(tmp_path / "lab")]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, env=environment) as server:
         try:
@@ -55,28 +63,60 @@ def front(page):
     return page.locator(f'[id="{tab.get_attribute("data-id")}"]')
 
 
+def idle(page):
+    indicator = front(page).locator(".jp-Notebook-ExecutionIndicator")
+    expect(indicator).to_have_attribute("data-status", "idle")
+
+
+def choose(page, menu, command):
+    page.get_by_role("menuitem", name=menu, exact=True).click()
+    page.locator(f'.lm-Menu [data-command="{command}"]').click()
+
+
 def run_all(page):
-    expect(front(page).locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-        "data-status", "idle"
-    )
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
+    idle(page)
+    choose(page, "Run", "runmenu:run-all")
 
 
-def follow(page, link):
+def cell(page, text):
+    return front(page).locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=text))
+
+
+def run_cell(page, text, code=None):
+    """Run the cell that holds `text`, after typing `code` over it."""
+    cell(page, text).locator(".cm-content").click()
+    if code:
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.insert_text(code)
+    page.keyboard.press("ControlOrMeta+Enter")
+
+
+def output(page, text):
+    return cell(page, text).locator(".jp-OutputArea")
+
+
+def restart(page):
+    choose(page, "Kernel", "kernelmenu:restart")
+    with page.expect_response(lambda response: "/restart" in response.url, timeout=90_000):
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+    idle(page)
+
+
+def save(page):
+    def saved(response):
+        return response.request.method == "PUT" and "/api/contents/" in response.url
+
+    with page.expect_response(saved, timeout=90_000):
+        page.keyboard.press("ControlOrMeta+s")
+
+
+def follow(page, link, tab):
     page.locator(".lm-DockPanel-tabBar .lm-TabBar-tab", has_text="start.ipynb").click()
     front(page).locator(".jp-Notebook .jp-WindowedPanel-outer").hover()
     page.mouse.wheel(0, 10_000)
     entry = front(page).locator(".jp-RenderedMarkdown", has_text="A sample")
     entry.get_by_role("link", name=link).click()
-    expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_contain_text("sample.ipynb")
-
-
-def type_answer(page, code):
-    front(page).locator(".jp-CodeCell .cm-content", has_text="def sample_mean").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
-    run_all(page)
+    expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_have_text(tab)
 
 
 def validate(page):
@@ -88,33 +128,104 @@ def validate(page):
     return text
 
 
-def test_a_student_slips_is_told_why_fixes_it_and_explores(lab_url, page):
+def test_a_students_screens_stay_true_across_a_reload_and_a_restart(lab_url, page):
     page.set_viewport_size({"width": 1400, "height": 2000})
+    page.set_default_timeout(90_000)
     page.goto(f"{lab_url}/?token={TOKEN}")
     expect(front(page).get_by_role("heading", name="Where do priors come from?")).to_be_visible()
+    follow(page, "Assignment", "sample.ipynb")
+    a_slip_is_explained_by_the_check_and_by_validate(page)
+    an_interrupted_check_is_not_counted(page)
+    progress_gives_a_total_only_when_it_knows_it(page)
+    follow(page, "Lesson", "sample-lesson.ipynb")
+    sliders_move_the_figure_or_give_way_to_a_prompt(page, lab_url)
 
-    follow(page, "Assignment")
-    expect(front(page).get_by_role("heading", name="1. Pseudo-counts")).to_be_visible()
-    type_answer(page, "def sample_mean(a, b, k, n): return k / n")
-    report = front(page).locator(".priorkit").first
-    expect(report).to_contain_text("share of heads in the data alone")
-    expect(front(page).locator(".jp-OutputArea img")).to_be_visible()
-    assert "failed" in validate(page)
 
-    type_answer(page, "def sample_mean(a, b, k, n): return (a + k) / (a + b + n)")
-    expect(report).to_contain_text("Correct: sample_mean, 4 of 4 points")
-    expect(front(page).get_by_text("1 of 1 exercises solved")).to_be_visible()
+def a_slip_is_explained_by_the_check_and_by_validate(page):
+    expect(front(page).locator("p", has_text="The time limit is 30 s")).to_be_visible()
+    idle(page)
+    run_cell(page, "def sample_mean", "def sample_mean(a, b, k, n): return k / n")
+    run_all(page)
+    expect(output(page, "pk.check")).to_contain_text("share of heads in the data alone")
+    expect(output(page, "pk.check").locator("img")).to_be_visible()
+    expect(output(page, "pk.progress")).to_contain_text("0 of 1 exercises solved")
+    expect(output(page, "pk.check").locator(".jp-OutputArea-executeResult")).to_have_count(0)
+    dialog = validate(page)
+    assert "A common slip: sample_mean, 0 of 4 points" in dialog
+    assert "Not answered: 2. Justify it" in dialog
+
+
+def an_interrupted_check_is_not_counted(page):
+    loop = "def sample_mean(a, b, k, n):\n    open('began', 'w').close()\n    time.sleep(600)"
+    run_cell(page, "def sample_mean", f"{loop}\nimport time")
+    run_cell(page, "pk.check")
+    began = page.url.partition("/lab")[0] + f"/api/contents/assignments/began?token={TOKEN}"
+    for _ in range(900):
+        if page.request.get(began).ok:
+            break
+        page.wait_for_timeout(100)
+    choose(page, "Kernel", "kernelmenu:interrupt")
+    expect(output(page, "pk.check")).to_contain_text("interrupted at your line 3")
+    expect(output(page, "pk.check")).to_contain_text("Run this cell to check again")
+    expect(output(page, "pk.check")).not_to_contain_text("Traceback")
+    run_cell(page, "pk.progress")
+    expect(output(page, "pk.progress")).to_contain_text("No total yet")
+
+
+def progress_gives_a_total_only_when_it_knows_it(page):
+    run_cell(page, "def sample_mean", "def sample_mean(a, b, k, n): return (a + k) / (a + b + n)")
+    run_all(page)
+    expect(output(page, "pk.check")).to_have_text("✓ Correct: sample_mean, 4 of 4 points")
+    expect(output(page, "pk.progress")).to_contain_text("1 of 1 exercises solved: 4 of 4 points")
+    restart(page)
+    run_cell(page, "import priorkit")
+    run_cell(page, "pk.progress")
+    expect(output(page, "pk.progress")).to_contain_text("No total yet: run the checks again")
+
     front(page).locator(".jp-RenderedMarkdown", has_text="YOUR ANSWER HERE").dblclick()
     front(page).locator(".cm-content", has_text="YOUR ANSWER HERE").click()
     page.keyboard.insert_text("It is worth twenty flips. ")
+    cell(page, "def sample_mean").locator(".cm-content").click()
+    choose(page, "Edit", "notebook:copy-cell")
+    choose(page, "Edit", "notebook:paste-cell-below")
+    expect(cell(page, "def sample_mean")).to_have_count(2)
     assert "Success" in validate(page)
 
-    follow(page, "Lesson")
+
+def sliders_move_the_figure_or_give_way_to_a_prompt(page, lab_url):
+    def shown():
+        return output(page, "pk.explore")
+
+    def prompt():
+        return shown().get_by_text("Run this cell to get its sliders.")
+
+    def move_to(heads):
+        before = shown().locator("img").get_attribute("src")
+        shown().locator(".noUi-handle").press("ArrowRight")
+        expect(shown()).to_contain_text(f"Shown for heads = {heads}.")
+        expect(shown().locator("table")).to_contain_text(f"{(11 + heads) / 42:.4f}")
+        assert shown().locator("img").get_attribute("src") != before
+
     expect(front(page).get_by_role("heading", name="1. Seven heads")).to_be_visible()
     run_all(page)
-    table, figure = (front(page).locator(f".jp-OutputArea {tag}") for tag in ("table", "img"))
-    expect(table).to_contain_text("0.4286")
-    before = figure.get_attribute("src")
-    front(page).locator(".noUi-handle").press("ArrowRight")
-    expect(table).to_contain_text(f"{19 / 42:.4f}")
-    assert figure.get_attribute("src") != before
+    expect(shown().locator("table")).to_contain_text("0.4286")
+    move_to(8)
+    expect(prompt()).to_be_hidden()
+    run_cell(page, "import priorkit", "import priorkit as pk\nplt.plot([1, 2, 3]);")
+    expect(output(page, "import priorkit").locator("img")).to_be_visible()
+
+    save(page)
+    page.goto(f"{lab_url}/lab/tree/lessons/sample-lesson.ipynb?reset")
+    expect(page.locator(".lm-DockPanel-tabBar .jp-mod-current")).to_have_text("sample-lesson.ipynb")
+    idle(page)
+    expect(prompt()).to_be_visible()
+    expect(shown().locator("img")).to_be_visible()
+    expect(shown()).to_contain_text("Shown for heads = 8.")
+    expect(shown().locator(".jupyter-widgets")).to_have_count(0)
+    run_cell(page, "pk.explore")
+    expect(shown()).to_contain_text("Shown for heads = 7.")
+    move_to(8)
+
+    restart(page)
+    expect(prompt()).to_be_visible()
+    expect(shown().locator(".noUi-handle")).to_be_hidden()

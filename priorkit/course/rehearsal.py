@@ -13,7 +13,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from priorkit.course import files
-from priorkit.course.rehearsal_plan import Check, Plan, plan_of
+from priorkit.course.rehearsal_plan import Check, Plan, is_assignment, plan_of
 from priorkit.course.written_answers import Unanswered, unanswered
 from priorkit.errors import PriorkitError
 from priorkit.teaching import cells
@@ -22,6 +22,7 @@ from priorkit.teaching.syntax import syntax_fault
 
 _GRACE_SECONDS = 3
 _LOADING_SECONDS = 30
+_MOST_RUNS = 5
 _CRASH = "Python crashed or hung"
 
 
@@ -55,7 +56,7 @@ def rehearse(path: Path, seconds: float | None = None) -> Rehearsal:
     """The file itself is never changed. `seconds` overrides the assignment's time limit."""
     notebook = files.read_notebook(path)
     plan = plan_of(notebook, seconds)
-    if not (plan.checks or cells.is_assignment(notebook)):
+    if not (plan.checks or is_assignment(notebook)):
         raise PriorkitError(f"{path} holds no priorkit exercise, so there is nothing to check.")
     return follow(plan, notebook, path.parent)
 
@@ -63,7 +64,9 @@ def rehearse(path: Path, seconds: float | None = None) -> Rehearsal:
 def follow(plan: Plan, notebook: NotebookNode, folder: Path, kernel: str = "python3") -> Rehearsal:
     """Run a notebook's plan, which leaves their outputs in its cells."""
     # As in grading, a cell that kills Python costs only itself: the others run again without it.
-    while fatal := _run(plan, folder, kernel):
+    for _ in range(_MOST_RUNS):
+        if (fatal := _run(plan, folder, kernel)) is None:
+            break
         fatal.outputs = [NotebookNode(output_type="error", ename=_CRASH, evalue="", traceback=[])]
         plan = replace(plan, steps=[cell for cell in plan.steps if cell is not fatal])
     errors = [
@@ -168,7 +171,7 @@ def _why_unchecked(
     if above:
         return stopped.get(above.ename, "exception"), f"Your answer's cell {_happened(above)}"
     if error is None:
-        return "not-attempted", "The check did not run."
+        return "crashed", "Python kept crashing before this check was reached."
     if error.ename == "NameError" and repr(name) in error.evalue:
         return "not-attempted", f"The notebook does not define a function called `{name}`."
     return "exception", f"The check could not run. {error.ename}: {error.evalue}"

@@ -17,6 +17,8 @@ _CHECK = re.compile(
     r"""(?:\s*seconds=(?P<seconds>\d[\d.e+]*),)?\s*points=(?P<points>\d+\.?\d*),?\s*\)""",
     re.MULTILINE,
 )
+# Grading carries on after `exit()`, where a kernel would stop during some later cell.
+_IGNORE_EXIT = "get_ipython().ask_exit = lambda: None"
 _WORTH = re.compile(r"(\w+)=(\d+\.?\d*)")
 
 
@@ -50,6 +52,13 @@ def as_released(cell: NotebookNode) -> bool:
     return checksum is not None and checksum == utils.compute_checksum(cell)
 
 
+def is_assignment(notebook: NotebookNode) -> bool:
+    """Whether priorkit made this assignment, even if an editor has dropped its metadata."""
+    if any(cells.checked_exercise(cell) or _CHECK.search(cell.source) for cell in notebook.cells):
+        return True
+    return "priorkit" in notebook.metadata and any("nbgrader" in c.metadata for c in notebook.cells)
+
+
 def plan_of(notebook: NotebookNode, seconds: float | None = None) -> Plan:
     """Grading restores and moves released cells, so this does too. It changes `notebook`."""
     _restore_kinds(notebook)
@@ -63,6 +72,7 @@ def plan_of(notebook: NotebookNode, seconds: float | None = None) -> Plan:
     generated = any(label_of(cell).startswith(cells.CHECK) for cell in notebook.cells)
     if generated and not any(label_of(c) == cells.SETUP_ID and as_released(c) for c in steps):
         steps.insert(0, cells.code("restored-setup", SETUP))
+    steps.insert(0, cells.code("keep-running", _IGNORE_EXIT))
     return Plan(steps, checks, seconds)
 
 

@@ -17,9 +17,8 @@ from nbgrader.validator import Validator
 
 from priorkit.course import files
 from priorkit.course.rehearsal import Rehearsal, follow
-from priorkit.course.rehearsal_plan import Plan, plan_of
+from priorkit.course.rehearsal_plan import Plan, is_assignment, plan_of
 from priorkit.errors import PriorkitError
-from priorkit.teaching import cells
 from priorkit.teaching.display import say
 
 _EDITED = "You have changed this test. Grading uses the original, so its result here means nothing."
@@ -35,8 +34,8 @@ class VerdictValidator(Validator):  # type: ignore[misc]
         failures, summary = self._verdicts(notebook, Path(filename).parent)
         if not failures:
             return {}
-        # The dialog shows failures only, so the summary goes under the last of them.
-        failures[-1] = (failures[-1][0], f"{failures[-1][1]}\n\n{summary}")
+        # The dialog shows failures only, and just the first without scrolling.
+        failures.insert(0, ("The notebook as a whole", summary))
         return {
             "failed": [
                 {"source": source, "error": escape(text), "raw_error": text}
@@ -60,7 +59,7 @@ class VerdictValidator(Validator):  # type: ignore[misc]
             notebook = files.read_notebook(Path(filename))
         except PriorkitError:
             return None
-        return notebook if cells.is_assignment(notebook) and not self.invert else None
+        return notebook if is_assignment(notebook) and not self.invert else None
 
     def _verdicts(self, notebook: NotebookNode, folder: Path) -> tuple[list[tuple[str, str]], str]:
         """Each failure's cell and what is wrong with it, and a summary of the whole notebook."""
@@ -97,8 +96,8 @@ class VerdictValidator(Validator):  # type: ignore[misc]
 
 
 def _summary(result: Rehearsal) -> str:
-    headlines = [report.text().partition("\n")[0] for report in result.reports]
-    return "\n".join(["In all:", *result.cell_errors, *headlines, result.total()])
+    verdicts = [each.text().partition("\n")[0] for each in (*result.reports, *result.unanswered)]
+    return "\n".join([result.total(), *verdicts, *result.cell_errors])
 
 
 def use_in_command() -> logging.Filter:

@@ -1,5 +1,6 @@
 """Find the written questions that a student has not answered."""
 
+import re
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from priorkit.course.rehearsal_plan import as_released, label_of
 from priorkit.teaching import cells
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
+_SECTION = re.compile(r"## (\d+\. .*\n\n\*[\d.]+ points?\*|Your progress)")
 
 
 class Unanswered(NamedTuple):
@@ -24,6 +26,7 @@ class Unanswered(NamedTuple):
 
 def unanswered(notebook: NotebookNode) -> list[Unanswered]:
     """Also for a hand-marked cell that an instructor has added."""
+    _restore_ids(notebook)
     found = []
     for label in _labels(notebook):
         copies = [cell for cell in notebook.cells if label_of(cell) == label]
@@ -43,6 +46,20 @@ def unanswered(notebook: NotebookNode) -> list[Unanswered]:
             problem += " Write your answer in a new Markdown cell just below the question."
         found.append(Unanswered(_heading(notebook, label), problem))
     return found
+
+
+def _restore_ids(notebook: NotebookNode) -> None:
+    """Where an editor has dropped the ids, know a question by its wording."""
+    for at, cell in enumerate(notebook.cells):
+        if cells.HOW_TO_ANSWER in cell.source and not label_of(cell).startswith(cells.STATEMENT):
+            cell.id = f"{cells.STATEMENT}{at}"
+            for below in notebook.cells[at + 1 : at + 2]:
+                if below.cell_type == "markdown" and not _starts_a_section(below):
+                    below.id = f"{cells.WRITTEN}{at}"
+
+
+def _starts_a_section(cell: NotebookNode) -> bool:
+    return bool(_SECTION.match(cell.source))
 
 
 def _labels(notebook: NotebookNode) -> list[str]:
@@ -71,7 +88,9 @@ def _start(notebook: NotebookNode, label: str) -> int:
 def _text_nearby(notebook: NotebookNode, label: str) -> bool:
     """Whether the student has a text cell of their own between this question and the next."""
     between = takewhile(
-        lambda cell: label_of(cell) == label or "nbgrader" not in cell.metadata,
+        lambda cell: (
+            label_of(cell) == label or not ("nbgrader" in cell.metadata or _starts_a_section(cell))
+        ),
         notebook.cells[_start(notebook, label) + 1 :],
     )
     return any(cell.cell_type != "code" and _has_words(cell) for cell in between)

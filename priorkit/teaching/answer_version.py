@@ -2,6 +2,7 @@
 
 import dis
 import functools
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,8 +37,11 @@ def failed_definition(name: str) -> SyntaxError | None:
     if not in_notebook():
         return None
     history = sys.modules["IPython"].get_ipython().history_manager.input_hist_raw
-    latest = next((source for source in reversed(history) if defines(source, name)), None)
-    return syntax_fault(latest) if latest else None
+    loads = re.compile(rf"^%run |^from .+ import .*(\*|\b{re.escape(name)}\b)", re.MULTILINE)
+    latest = next(
+        (cell for cell in reversed(history) if defines(cell, name) or loads.search(cell)), ""
+    )
+    return syntax_fault(latest) if defines(latest, name) else None
 
 
 def _parts(value: Any, seen: set[int]) -> Iterator[Any]:

@@ -55,10 +55,3 @@ def checked_exercise(cell: NotebookNode) -> str | None:
     name = grade_id.removeprefix(CHECK)
     # An instructor's own test cell may happen to have such an id.
     return name if is_check and f'exercise="{name}"' in "".join(cell["source"]) else None
-
-
-def is_assignment(notebook: NotebookNode) -> bool:
-    """Whether priorkit made this assignment. Some editors drop a notebook's own metadata."""
-    if any(map(checked_exercise, notebook.cells)):
-        return True
-    return "priorkit" in notebook.metadata and any("nbgrader" in c.metadata for c in notebook.cells)

@@ -201,7 +201,8 @@ def _practice(name: str) -> Practice:
 def _practised(function: Callable[..., Any], name: str, seconds: float) -> Report:
     key = _practice(name).key
     # In a run from the top, a broken copy of a cell does not unseat the one that worked.
-    if not _nbgrader_step() and (fault := failed_definition(name)):
+    is_the_answer = vars(sys.modules["__main__"]).get(name) is function
+    if is_the_answer and not _nbgrader_step() and (fault := failed_definition(name)):
         return syntax_error(name, key.title, key.points, fault)
     began, allowed = time.monotonic(), time_limit.check_seconds(seconds)
     outcomes = attempt(function, key.inputs, installed().locations, allowed)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _NOTHING: Bundle = ({"text/plain": ""}, {})
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _PROMPT = "Run this cell to get its sliders."
+_WHOLE_PROMPT = f"{_PROMPT} If Python has restarted, choose Run → Run All Cells."
 # ipywidgets adds this class when the kernel restarts, after which a slider would move nothing.
 _WHEN_DISCONNECTED = """<style>
 .priorkit-sliders:not(.jupyter-widgets-disconnected) > .priorkit-prompt,
@@ -49,7 +50,7 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
     controls = {name: _control(name, defaults[name].default, s) for name, s in sliders.items()}
     outputs = _outputs(function, {})
     if controls:
-        display(_panel(controls)._repr_mimebundle_() | {"text/plain": _PROMPT}, raw=True)
+        display(_panel(controls)._repr_mimebundle_() | {"text/plain": _WHOLE_PROMPT}, raw=True)
         outputs.insert(0, _caption({name: defaults[name].default for name in controls}))
     handles = [display(data, metadata=meta, raw=True, display_id=True) for data, meta in outputs]
 
@@ -74,14 +75,14 @@ def drop_sliders(notebook: Mapping[str, Any]) -> None:
     for cell in notebook.get("cells", []):
         for output in cell.get("outputs", []):
             data = output.get("data", {})
-            if _WIDGET in data and "".join(data.get("text/plain", "")) == _PROMPT:
+            if _WIDGET in data and "".join(data.get("text/plain", "")).startswith(_PROMPT):
                 del data[_WIDGET]
 
 
 def _panel(controls: Mapping[str, Any]) -> Any:
     import ipywidgets
 
-    prompt = ipywidgets.HTML(_WHEN_DISCONNECTED + _PROMPT).add_class("priorkit-prompt")
+    prompt = ipywidgets.HTML(_WHEN_DISCONNECTED + _WHOLE_PROMPT).add_class("priorkit-prompt")
     return ipywidgets.VBox([*controls.values(), prompt]).add_class("priorkit-sliders")
 
 

@@ -10,6 +10,6 @@ def check_seconds(seconds: float) -> float:
 
 def statement(seconds: float) -> str:
     return (
-        f"The time limit is {seconds:g} s for all the cases together; to leave a margin, the check "
-        f"stops after {round(check_seconds(seconds), 2):g} s."
+        f"The time limit is {seconds:g} seconds for all the cases together. To leave a margin, the "
+        f"check stops after {round(check_seconds(seconds), 2):g}."
     )

@@ -104,7 +104,8 @@ def test_a_students_text_stays_text_in_the_dialog(release, tmp_path):
     answer = "def sample_mean(*case):\n    raise ValueError('<img src=x>')"
     work = answered(release, {"sample_mean": answer, "sample_why": "Twenty flips."})
     files.write_notebook(tmp_path / "work.ipynb", work)
-    (failure,) = VerdictValidator().validate(str(tmp_path / "work.ipynb"))["failed"]
+    summary, failure = VerdictValidator().validate(str(tmp_path / "work.ipynb"))["failed"]
+    assert summary["raw_error"].startswith("0 of 4 points")
     assert "<img" not in failure["error"]
     assert "&lt;img src=x&gt;" in failure["error"]
 
@@ -153,7 +154,7 @@ def test_the_courses_limit_reaches_the_statement_the_check_and_the_rehearsal(sam
     release = files.read_notebook(Path("release/sample/sample.ipynb"))
     statement = release.cells[at(release, "statement-sample_mean")].source
     assert "time limit is 90 s" in statement
-    assert "stops after 30 s" in statement
+    assert "stops after 30." in statement
     assert "seconds=90, points=5" in release.cells[at(release, "check-sample_mean")].source
     plan = plan_of(release)
     assert (plan.seconds, [check.points for check in plan.checks]) == (90, [5])
@@ -175,3 +176,18 @@ def test_a_syntax_error_is_found_at_the_cells_own_line(source, line):
     fault = syntax_fault(source)
     assert (fault and fault.lineno) == line
     assert fault is None or fault.text == source.split("\n")[line - 1]
+
+
+def test_a_notebook_that_lost_its_metadata_still_gets_its_verdicts(release, tmp_path):
+    release.cells = [
+        (cells.code if cell.cell_type == "code" else cells.markdown)(str(number), cell.source)
+        for number, cell in enumerate(release.cells)
+    ]
+    release.cells.insert(0, cells.code("leaves", "exit()\nimport time"))
+    del release.metadata["priorkit"]
+    files.write_notebook(tmp_path / "work.ipynb", release)
+    summary = VerdictValidator().validate(str(tmp_path / "work.ipynb"))["failed"][0]["raw_error"]
+    assert summary.splitlines()[1:] == [
+        "○ Not attempted: sample_mean, 0 of 4 points",
+        "○ Not answered: 2. Justify it",
+    ]
