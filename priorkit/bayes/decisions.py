@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.engine.expectation import expectation
-from priorkit.bayes.engine.features import sharp_features
+from priorkit.bayes.engine.features import require_repeatable, sharp_features
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
 from priorkit.bayes.estimators import PosteriorMeans
@@ -57,9 +57,10 @@ def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool
     function = _loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
-    scrutiny = 16 if search and not isinstance(loss, str) else 1
     at_action = vectorized(lambda theta: function(action, theta))
-    return belief._expect(at_action, anchors=anchors, scrutiny=scrutiny)
+    if search and not isinstance(loss, str):
+        return belief._expect_users(at_action, anchors)
+    return belief._expect(at_action, anchors=anchors, scrutiny=1)
 
 
 def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:
@@ -284,6 +285,8 @@ def risk(
     def risk_at(theta: float) -> float:
         law, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
         if law.is_discrete:
+            if not isinstance(estimator, Distribution):
+                require_repeatable(vectorized(estimator), law._landmarks)
             return law._expect(lambda x: penalty(estimates(x)))
 
         smooth = isinstance(estimator, Distribution) and loss == "squared"

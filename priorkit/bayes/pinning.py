@@ -159,7 +159,7 @@ class Steady:
         return values
 
     def verify(self, count: int = 3 + _MOST_REMEMBERED) -> None:
-        answers = self.answers[-count:]
+        answers = self.answers[::-1][:count]
         # So few at a time are called one by one, just as they were at first.
         for start in range(0, len(answers), FEW):
             x, before = zip(*answers[start : start + FEW], strict=True)
@@ -170,7 +170,8 @@ class Steady:
     def __call__(self, x: ArrayLike) -> Array:
         points = floats(x)
         flat = points.ravel()
-        self.verify(1 + len(flat) // 32)
+        # The first look of every new integral is long enough to check them all.
+        self.verify(1 if len(flat) < 100 else len(self.answers))
         values = self.function(flat)
         # Each new summit is remembered, so that the check is made where the mass is.
         finite = np.flatnonzero(np.isfinite(values))

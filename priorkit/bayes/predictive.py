@@ -353,6 +353,8 @@ def predictive(given: Distribution, model: Model) -> Distribution:
     if model._per_observation():
         name = next(iter(model._per_observation()))
         raise BayesError(f"a predictive is for one new observation, so {name} must be one number")
+    if isinstance(model, CustomModel):
+        model = model._as_it_is_now()
     if (law := _closed_form(prior, model)) is not None:
         return law
     if isinstance(prior, Joint):

@@ -19,6 +19,7 @@ from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweigh
 from priorkit.bayes.distributions.transformed import Stretched, Transformed, mapped
 from priorkit.bayes.errors import BayesError, DataError, ImproperError
 from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.columns import count_of
 from priorkit.bayes.models.kernels import GammaKernel, Kernel, MappedKernel
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import REAL_LINE, floats
@@ -181,7 +182,9 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
         if step is None and kernel.opaque:
             raise DataError(
                 f"the likelihood is zero or undefined wherever {prior!r} has mass: the data is "
-                "impossible, or the function underflows (add logs, rather than log a product)"
+                "impossible, or the function underflows (add logs, rather than log a product). "
+                "If it allows only a tiny range, return a term for each observation, or name a "
+                "value in that range with points="
             )
         if step is None:
             raise DataError(
@@ -189,7 +192,8 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
                 "prior has mass"
             )
         uncut = None if prior is given else given
-        derivation = Derivation(prior, model, step.route, len(observations), kernel, uncut)
+        count = count_of(observations) if kernel.opaque else len(observations)
+        derivation = Derivation(prior, model, step.route, count, kernel, uncut)
         labels = model._parameter_labels(prior, data)
         posterior = step.posterior._with(derivation=derivation, _labels=labels)
     if not allow_improper and not posterior.is_proper:

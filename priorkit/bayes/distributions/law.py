@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.engine.expectation import expectation
-from priorkit.bayes.engine.features import sharp_features
+from priorkit.bayes.engine.features import require_repeatable, sharp_features
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.functions import vectorized
@@ -118,7 +118,7 @@ class Law(Frozen):
     def expect(self, function: Callable[[Any], Any], *, points: Sequence[float] = ()) -> float:
         """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps."""
         self._require_one("expectations")
-        value = self._expect(vectorized(function), anchors=tuple(map(float, points)), scrutiny=16)
+        value = self._expect_users(function, np.ravel(checked("points", points)).tolist())
         return float(self._warn_if_undefined(value, "expectation of this function"))
 
     def interval(self, mass: float = 0.95) -> tuple[Values, Values]:
@@ -286,6 +286,13 @@ class Law(Frozen):
             self._logpdf, self.support(), (*self._anchors(), *anchors), marks, probes
         )
         return expectation(density, fn, power, opaque=scrutiny > 0)
+
+    def _expect_users(self, function: Callable[[Any], Any], anchors: Sequence[float]) -> float:
+        """The expectation of a user's function, after the full search."""
+        evaluate = vectorized(function)
+        if self.is_discrete:
+            require_repeatable(evaluate, self._landmarks)
+        return self._expect(evaluate, anchors=anchors, scrutiny=16)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.ppf(rng.random(shape))

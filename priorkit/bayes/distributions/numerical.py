@@ -142,6 +142,7 @@ class LogDensity(Numerical):
         return self.name or f"from_logpdf({getattr(self.function, '__name__', 'function')})"
 
     @cached_property
+    @np.errstate(all="ignore")
     def _integral(self) -> Integral:
         integral = integrate(self._integrand)
         if integral.log_size == -math.inf:
@@ -149,6 +150,8 @@ class LogDensity(Numerical):
                 f"{self!r} is zero wherever it was tried. If its mass is in a narrow range, "
                 "give that range (support=) or a point in it (points=)"
             )
+        if not integral.divergences:
+            self._pinned.remember(integral.borders())
         return integral
 
     @property
@@ -243,14 +246,22 @@ class Reweighted(Numerical):
         probes = np.concatenate([kernel.probes() for kernel in self._kernels])
         return probes[:: len(probes) // (2 * unknown.first_points) + 1]
 
+    def _short_cuts_hold(self, integral: Integral) -> bool:
+        points = np.empty(0)
+        if math.isfinite(integral.log_size):
+            points = np.append(integral.summits()[:1], integral.spread(20.0, [0, 0.6, 1]))
+        confirmed = [kernel.confirm(points) for kernel in self._kernels]
+        return all(confirmed)
+
     @cached_property
+    @np.errstate(all="ignore")
     def _integral(self) -> Integral:
         integral = integrate(self._integrand)
-        if self._updates > 1 and math.isfinite(integral.log_size):
-            points = np.append(integral.summits()[:1], integral.spread(20.0, [0, 0.3, 0.7, 1]))
-            confirmed = [kernel.confirm(points) for kernel in self._kernels]
-            if not all(confirmed):
-                integral = integrate(self._integrand)
+        if self._updates > 1 and not self._short_cuts_hold(integral):
+            integral = integrate(self._integrand)
+        if self._updates and math.isfinite(integral.log_size):
+            for kernel in self._kernels:
+                kernel.remember(integral.borders())
         if len(self._footholds) and integral.divergences:
             raise ImproperError(f"{self!r} is improper. It takes more data, or a proper prior")
         return integral

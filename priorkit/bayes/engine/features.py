@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.functions import Vectorized
 from priorkit.bayes.pinning import changed
-from priorkit.bayes.values import Array, floats
+from priorkit.bayes.values import Array, Function, floats
 
 _MOST_CELLS, _MOST_FEATURES = 640, 2000
 # Points in all: for a function that takes one number, for one that takes arrays, and for one
@@ -60,7 +60,7 @@ def sharp_features(function: Callable[[Any], Any], grid: ArrayLike) -> Array:
     quick = evaluate.if_quick(np.linspace(ends[0], ends[-1], 9)) is not None
     x = _rows(ends, _QUICK if quick else _SLOW)
     values = floats(evaluate(x))
-    _require_repeatable(evaluate, x[:, 0], values[:, 0])
+    require_repeatable(evaluate, x[:: len(x) // 64 + 1, 0])
     if np.all(values == values[0, 0]):
         x = _rows(ends, _CONSTANT)
         values = floats(evaluate(x))
@@ -69,8 +69,9 @@ def sharp_features(function: Callable[[Any], Any], grid: ArrayLike) -> Array:
     return _out_of_line(x, values)
 
 
-def _require_repeatable(evaluate: Callable[[Any], Any], x: Array, values: Array) -> None:
-    again = floats(evaluate(x))
+def require_repeatable(function: Function, x: Array) -> None:
+    """Refuse a function that draws random numbers."""
+    values, again = function(x), function(x)
     agree = np.isclose(again, values, rtol=1e-7, atol=1e-10, equal_nan=True)
     if not agree.all():
         index = np.argmin(agree)

@@ -95,6 +95,13 @@ class Integral:
         x = x[(logs >= level - drop) & (logs < np.inf) & (x >= heavy[0]) & (x <= heavy[-1])]
         return floats(x[(floats(shares) * (len(x) - 1)).astype(int)]) if len(x) else x
 
+    def borders(self) -> Array:
+        """The two points on each side between which the mass ends, where a change would show."""
+        x, logs = self.history
+        level = logs[min(int(np.searchsorted(x, self.middle())), len(x) - 1)]
+        first, last = np.flatnonzero(logs >= level - 30)[[0, -1]]
+        return x[np.unique(np.clip([first - 1, first, last, last + 1], 0, len(x) - 1))]
+
     @cached_property
     def _in_order(self) -> Panels:
         return self.panels.take(np.argsort(self.panels.low))

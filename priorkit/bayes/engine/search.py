@@ -139,6 +139,15 @@ class Search:
         lower = np.minimum(self.guide_logs[:-1], self.guide_logs[1:])
         return _shares(np.maximum(lower, -1e300) + np.log(np.diff(self.x)))
 
+    def plausible_shares(self) -> Array:
+        """Half the prior's, and half for values of ordinary size, which a vague prior slights."""
+        prior, widths = self.prior_shares(), np.diff(self.x)
+        density = prior / widths
+        ordinary = _any_scale(self.x[1:]) + np.log(
+            widths * np.minimum(density / np.median(density), 1)
+        )
+        return floats(prior + _shares(ordinary)) / 2
+
     def _doubtful(self) -> tuple[Mask, Array]:
         """The intervals that could hide mass, and the log mass that each seems to have."""
         x, logs = self.x, self.logs

@@ -20,7 +20,7 @@ def _ruled_out(search: Search) -> Mask:
 
 def _unsearched(search: Search) -> Mask:
     """Those that could hold a window half as large as all that have been found."""
-    shares, possible = search.prior_shares(), search.logs > -np.inf
+    shares, possible = search.plausible_shares(), search.logs > -np.inf
     found = shares[possible[:-1] | possible[1:]].sum()
     return _ruled_out(search) & (shares > max(found / 8, 1e-14))
 
@@ -57,7 +57,7 @@ def _comb(search: Search, most: int) -> None:
     found = search.logs.max() > -np.inf
     limit = len(search.x) + (_FOR_SIBLINGS if found else most)
     while len(search.x) < limit and len(cells := np.flatnonzero(_unsearched(search))):
-        shares = search.prior_shares()[cells]
+        shares = search.plausible_shares()[cells]
         likeliest = np.argsort(-shares)[: max(len(search.x) // 3, 1000)]
         search.add(search.halves(np.sort(cells[likeliest])))
         if not found and search.logs.max() > -np.inf:

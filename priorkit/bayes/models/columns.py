@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,6 +22,15 @@ class Columns:
     def __init__(self, table: Any) -> None:
         self.table = table
 
+    # As for an array of observations.
+
+    @property
+    def size(self) -> int:
+        return len(self)
+
+    def copy(self) -> Columns:
+        return self
+
     def __len__(self) -> int:
         return max((len(column) for column in parts(self) if np.ndim(column)), default=1)
 
@@ -34,16 +44,22 @@ def parts(data: Array | Columns) -> list[Any]:
         return [data]
     if is_frame(data.table):
         return [column.to_numpy() for _, column in data.table.items()]
+    if isinstance(data.table, np.ndarray):
+        return [data.table[name] for name in data.table.dtype.names or ()]
     return list(data.table.values() if isinstance(data.table, dict) else data.table)
 
 
+def count_of(data: Array | Columns) -> int:
+    """How many observations there are. In (x, y), they run along the rows."""
+    return len(data) if isinstance(data, Columns) else max(data.shape)
+
+
 def _column(name: Any, values: Any) -> Any:
-    """Numbers as floats; truth values, text and dates as they are. Nothing may be missing."""
+    """A read-only copy. Whole numbers stay whole, as they may be indices. None may be missing."""
     array = np.array(values)
-    missing = is_labelled(values) and values.isna().to_numpy().any()
-    if not missing and (
-        array.dtype.kind in "bUMm" or any(isinstance(v, str) for v in array.flat[:1])
-    ):
+    missing = np.ma.is_masked(values) or (is_labelled(values) and values.isna().to_numpy().any())
+    is_text = any(isinstance(value, str) for value in array.flat[:1])
+    if not missing and (array.dtype.kind in "biuMm" or is_text):
         array.flags.writeable = False
         return array[()]
     if missing or not np.isfinite(array := as_numbers(f"{name!r}", values, error=DataError)).all():
@@ -54,26 +70,41 @@ def _column(name: Any, values: Any) -> Any:
     return read_only(array)[()]
 
 
+def _has_columns(data: Sequence[Any]) -> bool:
+    if hasattr(data, "_fields"):
+        return True
+    # A long list of lists is a matrix, with a row for each observation.
+    return len(data) <= 32 and any(np.ndim(part) for part in data)
+
+
 def validated(data: Any) -> Array | Columns:
     """An array of floats where the data is one, and otherwise its columns, paired by label."""
     if isinstance(data, Columns):
         return data
+    if isinstance(data, float) and math.isfinite(data):
+        return np.array([data])  # A long chain of updates comes this way.
     if is_frame(data):
         for name, values in data.items():
             _column(name, values)
+        return Columns(data.copy())
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        for name in data.dtype.names:
+            _column(name, data[name])
         return Columns(data.copy())
     if isinstance(data, Mapping):
         if not data:
             raise DataError("the data is an empty dict")
         ordered = aligned(**{repr(name): values for name, values in data.items()})
         return Columns({name: _column(name, v) for name, v in zip(data, ordered, strict=True)})
-    if isinstance(data, tuple | list) and data and any(np.ndim(part) for part in data[:16]):
+    if isinstance(data, tuple | list) and _has_columns(data):
         ordered = aligned(**{f"part {place}": values for place, values in enumerate(data)})
         columns = [_column(place, values) for place, values in enumerate(ordered)]
-        if len({c.shape for c in columns}) > 1 or any(c.dtype.kind not in "fb" for c in columns):
+        if hasattr(data, "_fields"):
+            return Columns(type(data)(*columns))
+        if len({c.shape for c in columns}) > 1 or any(c.dtype.kind not in "fbiu" for c in columns):
             return Columns(tuple(columns))
         data = columns
-    return read_only(numbers(data))
+    return numbers(data)
 
 
 def first_rows(data: Array | Columns, count: int) -> Array | Columns:

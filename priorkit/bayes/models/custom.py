@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.models.columns import validated
+from priorkit.bayes.models.columns import Columns, validated
 from priorkit.bayes.models.custom_kernel import Batch, CustomKernel
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.pinning import Snapshot
@@ -23,6 +23,7 @@ from priorkit.bayes.values import (
     Values,
     checked,
     checked_interval,
+    read_only,
 )
 
 
@@ -44,6 +45,7 @@ class CustomModel(Model):
     sampler: Callable[[Any, Size, np.random.Generator], Any] | None
     points: tuple[float, ...]
     name: str | None
+    _snapshot: Snapshot | None = None
 
     def __init__(
         self,
@@ -79,10 +81,14 @@ class CustomModel(Model):
             raise BayesError(f"{self!r} cannot simulate: give it sample=")
         return self.sampler(theta, size, np.random.default_rng(rng))
 
+    def _as_it_is_now(self) -> Self:
+        """This model, for a distribution that will call its function later."""
+        return self._with(_snapshot=self._snapshot or Snapshot(self.function))
+
     def _kernel(self, data: Array) -> Kernel:
-        return CustomKernel(
-            (Batch(Snapshot(self.function), validated(data)),), self.support, self.points
-        )
+        own = data if isinstance(data, Columns) else read_only(data)
+        batch = Batch(self._snapshot or Snapshot(self.function), own)
+        return CustomKernel((batch,), self.support, self.points)
 
     def _log_constant(self, kernel: Kernel, data: Array) -> float:
         return 0.0

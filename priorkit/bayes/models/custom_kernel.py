@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.functions import Vectorized
-from priorkit.bayes.models.columns import Columns, first_rows, is_frame, joined, parts
+from priorkit.bayes.models.columns import Columns, count_of, first_rows, is_frame, joined, parts
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.pinning import Snapshot, Steady
 from priorkit.bayes.values import Array, Interval, Values, floats
@@ -22,12 +24,8 @@ class Batch(Steady):
     """One function on one set of data."""
 
     def __init__(self, snapshot: Snapshot, data: Array | Columns) -> None:
-        super().__init__(Vectorized(self._terms, sum_terms=True, data_size=self._size_of(data)))
-        self.snapshot, self.data, self.size = snapshot, data, self._size_of(data)
-
-    @staticmethod
-    def _size_of(data: Array | Columns) -> int:
-        return len(data) if isinstance(data, Columns) else max(data.shape)
+        self.snapshot, self.data, self.size = snapshot, data, count_of(data)
+        super().__init__(Vectorized(self._terms, sum_terms=True, data_size=self.size))
 
     def _terms(self, theta: Any) -> Any:
         data = self.data
@@ -61,13 +59,19 @@ def _adds_up(whole: Batch, batches: list[Batch], points: Array) -> bool:
 
 
 def _pooled(batches: list[Batch]) -> Batch | None:
-    """All the data in one call, if the function seems to be a sum over its observations."""
-    points = floats([x for x, log in batches[-1].answers if math.isfinite(log)][-2:])
+    """All the data in one call, if the last few batches suggest a sum over the observations."""
+    points = floats([x for x, _ in batches[-1].answers[-2:]])
+
+    def pool(some: list[Batch], side_by_side: bool) -> Batch:
+        data = joined([batch.data for batch in some], side_by_side=side_by_side)
+        return Batch(some[0].snapshot, data)
+
     for side_by_side in (False, True) if len(points) else ():
         # A function that cannot take the data together is still right for each batch.
         with contextlib.suppress(Exception):
-            data = joined([batch.data for batch in batches], side_by_side=side_by_side)
-            if _adds_up(whole := Batch(batches[0].snapshot, data), batches, points):
+            if _adds_up(pool(batches[-8:], side_by_side), batches[-8:], points):
+                whole = pool(batches, side_by_side)
+                whole.remember(points)
                 return whole
     return None
 
@@ -94,21 +98,27 @@ class CustomKernel(Kernel):
                 pools.update({batch: [batch] for batch in group})
         return pools
 
+    @property
+    def _called(self) -> Iterable[Batch]:
+        return self.batches if len(self.batches) == 1 else self._pools
+
     def __call__(self, theta: Array) -> Values:
         logs = np.zeros(np.shape(theta))
-        for batch in self._pools:
+        for batch in self._called:
             terms = batch(theta)
             # Zero times anything, even an overflow, is zero.
             logs = np.where(np.fmin(logs, terms) == -np.inf, -np.inf, logs + terms)
         return logs
 
     def remember(self, theta: Array) -> Array:
-        return floats(sum(batch.remember(theta) for batch in self.batches))
+        return functools.reduce(np.add, (batch.remember(theta) for batch in self._called))
 
     def confirm(self, theta: Array) -> bool:
         pools = self._pools
         wrong = [
-            w for w, group in pools.items() if len(group) > 1 and not _adds_up(w, group, theta)
+            w
+            for w, group in pools.items()
+            if len(group) > 1 and not (len(theta) and _adds_up(w, group, theta))
         ]
         for whole in wrong:
             pools.update({batch: [batch] for batch in pools.pop(whole)})

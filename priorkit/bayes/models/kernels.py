@@ -75,7 +75,7 @@ class Kernel:
         return floats(self(theta))
 
     def confirm(self, theta: Array) -> bool:
-        """Whether its short cuts are right at these points. Any that is not is given up."""
+        """Whether its short cuts are right at these points. Any not shown to be is given up."""
         return True
 
 
