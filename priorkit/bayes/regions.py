@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.roots import crossing
+from priorkit.bayes.roots import crossing, first_reaching
 from priorkit.bayes.values import EPS, Array, Interval, floats
 
 
@@ -151,10 +151,20 @@ def _level_crossing(
 def _above(distribution: Distribution, x: Array, logs: Array, level: float) -> list[Interval]:
     """Where the log density is at least `level`."""
     inside, (low, high) = logs >= level, distribution.support()
-    cuts = [
-        _level_crossing(distribution, level, x[i], x[i + 1], -1 if inside[i] else 1)
-        for i in np.flatnonzero(inside[1:] != inside[:-1])
-    ]
+    cells = np.flatnonzero(inside[1:] != inside[:-1])
+    signs = np.where(inside[cells], -1, 1)
+    if len(cells) > 6:
+        cuts = first_reaching(
+            lambda points: signs * (distribution.logpdf(points) - level),
+            np.zeros(len(cells)),
+            x[cells],
+            x[cells + 1],
+        ).tolist()
+    else:
+        cuts = [
+            _level_crossing(distribution, level, x[cell], x[cell + 1], sign)
+            for cell, sign in zip(cells, signs, strict=True)
+        ]
     if inside[0]:
         cuts.insert(0, _level_crossing(distribution, level, low, x[0], 1))
     if inside[-1]:

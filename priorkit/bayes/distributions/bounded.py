@@ -16,6 +16,7 @@ from priorkit.bayes.distributions.family import (
     SinglePeaked,
     everywhere,
     log_ratio,
+    log_ratios,
 )
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.special import beta_cdf, gamma_entropy, log_beta_cdf, log_beta_front
@@ -123,6 +124,9 @@ class Beta(SinglePeaked):
 
     def _statistics(self, x: Values) -> list[Values]:
         return [np.log(x), np.log1p(-x)]
+
+    def _statistic_changes(self, x: Array, start: Array) -> list[Values]:
+        return [log_ratios(x, start, x - start), log_ratios(1 - x, 1 - start, start - x)]
 
     def _log_shape(self) -> LogShape | None:
         a, b, mode = self.alpha - 1, self.beta - 1, self._mode()

@@ -13,7 +13,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.labels import position_of
 from priorkit.bayes.roots import crossing, first_reaching
-from priorkit.bayes.values import Interval, Values, checked, floats, read_only, unwrap
+from priorkit.bayes.values import Array, Interval, Values, checked, floats, read_only, unwrap
 
 # The log density up to a constant, and its slope, in plain floats for speed.
 LogShape: TypeAlias = Callable[[float], tuple[float, float]]
@@ -35,6 +35,12 @@ def everywhere(condition: Values) -> bool:
 def log_ratio(top: float, bottom: float, difference: float) -> float:
     near = abs(difference) < bottom / 2
     return math.log1p(difference / bottom) if near else math.log(top) - math.log(bottom)
+
+
+def log_ratios(top: Array, bottom: Array, difference: Array) -> Values:
+    """As `log_ratio`, for arrays."""
+    relative = difference / bottom
+    return np.where(np.abs(relative) < 0.5, np.log1p(relative), np.log(top) - np.log(bottom))
 
 
 class Family(Distribution):
@@ -89,6 +95,10 @@ class Family(Distribution):
         return None
 
     def _statistics(self, x: Values) -> list[Values]:
+        raise NotImplementedError
+
+    def _statistic_changes(self, x: Array, start: Array) -> list[Values]:
+        """The statistics at x minus those at `start`, with no loss of digits when they are near."""
         raise NotImplementedError
 
     def _solved_where(self, doubtful: Values, x: Values, q: Values, upper: bool) -> Values:

@@ -16,7 +16,7 @@ from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.family import Family, joined
 from priorkit.bayes.distributions.lattice import Lattice
 from priorkit.bayes.distributions.mixture_quantiles import Valleys, quantiles
-from priorkit.bayes.distributions.stack import CountStack, Stack, stacked
+from priorkit.bayes.distributions.stack import CountStack, Stack, average, stacked
 from priorkit.bayes.errors import AccuracyError, BayesError, ImproperError
 from priorkit.bayes.roots import crossing
 from priorkit.bayes.special import log_sum_exp
@@ -213,9 +213,16 @@ class Mixture(Distribution):
         return log_sum_exp([log + log_value(part) for log, part in self._parts])
 
     def _average(self, value: Callable[[Distribution], Values]) -> float:
-        # An infinite value counts, however small its weight.
-        pairs = [(math.exp(log), float(value(part))) for log, part in self._parts]
-        return sum(weight * term if math.isfinite(term) else term for weight, term in pairs)
+        def over(parts: list[tuple[float, Distribution]]) -> float:
+            weights = np.exp([log for log, _ in parts])
+            return average(weights, floats([float(value(part)) for _, part in parts]))
+
+        try:
+            return over(self._parts)
+        except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
+            if self._count == len(self._groups):
+                raise
+            return over([(log, law) for log, law, _ in self._single_groups if log > -math.inf])
 
     def _logpdf(self, x: Array) -> Values:
         def log_density(part: Distribution) -> Values:

@@ -14,6 +14,7 @@ from priorkit.bayes.distributions.family import (
     SinglePeaked,
     everywhere,
     log_ratio,
+    log_ratios,
     rate_or_scale,
 )
 from priorkit.bayes.errors import BayesError
@@ -119,6 +120,9 @@ class Gamma(SinglePeaked):
 
     def _statistics(self, x: Values) -> list[Values]:
         return [np.log(x), x]
+
+    def _statistic_changes(self, x: Array, start: Array) -> list[Values]:
+        return [log_ratios(x, start, x - start), x - start]
 
     def _log_shape(self) -> LogShape | None:
         power, mode = self.shape - 1, self._mode()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.distributions.lattice import Lattice
 from priorkit.bayes.distributions.mixture_quantiles import quantiles
 from priorkit.bayes.errors import AccuracyError
-from priorkit.bayes.values import Array, Function, Interval, Values, floats
+from priorkit.bayes.values import Array, Interval, Values, floats
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model
@@ -43,6 +43,17 @@ def _log_row_sums(logs: Array) -> Array:
 def average(weights: Array, values: Values) -> float:
     """An infinite value counts, however small its weight."""
     return float(np.sum(np.where(np.isfinite(values), weights * values, values)))
+
+
+class _LinearForm(NamedTuple):
+    """Members' log weights plus log densities, as sums over their family's statistics."""
+
+    # Of 1, and of each statistic.
+    coefficients: Array
+    # How large the terms are that cancel at each member's centre, and what is left there.
+    sizes: Array
+    centres: Array
+    heights: Array
 
 
 class Stack(Distribution):
@@ -97,17 +108,14 @@ class Stack(Distribution):
     # The density.
 
     @cached_property
-    def _linear_form(self) -> tuple[Array, Array] | None:
-        """Log weights plus log densities, as coefficients of 1 and of the family's statistics.
-
-        With them come the members that are so sharp that this form would lose digits.
-        """
+    def _linear_form(self) -> _LinearForm | None:
         if (exponents := self.laws._exponents()) is None:
             return None
-        typical = np.maximum(self.laws._typical(), 1e-300)
-        terms = floats(exponents) * floats(self.laws._statistics(typical))
-        constants = self.log_weights + self.laws._logpdf(typical) - terms.sum(axis=0)
-        return np.vstack([constants, *exponents]), np.asarray(~(np.abs(terms).sum(axis=0) < 1e5))
+        centres = np.maximum(self.laws._typical(), 1e-300)
+        heights = self.log_weights + self.laws._logpdf(centres)
+        terms = floats(exponents) * floats(self.laws._statistics(centres))
+        coefficients = np.vstack([heights - terms.sum(axis=0), *exponents])
+        return _LinearForm(coefficients, np.abs(terms).sum(axis=0), centres, heights)
 
     def _log_terms(self, x: Array, chosen: Values) -> Array:
         """Each chosen member's log weight plus its log density, with a row for each point."""
@@ -117,13 +125,19 @@ class Stack(Distribution):
             density = laws._logpdf if self._shares_its_support else laws.logpdf
             return self.log_weights[members] + density(points[:, None])
 
-        if self._linear_form is None:
+        if (form := self._linear_form) is None:
             return floats(by_formula(x, chosen))
-        coefficients, is_sharp = self._linear_form
         statistics = np.column_stack([np.ones(len(x)), *self.laws._statistics(x)])
-        terms = statistics @ coefficients[:, chosen]
-        if (sharp := is_sharp[chosen]).any():
-            terms[:, sharp] = by_formula(x, np.arange(len(is_sharp))[chosen][sharp])
+        terms = statistics @ form.coefficients[:, chosen]
+        # The larger the terms that cancel, the more careful the formula must be.
+        members, sizes = np.arange(len(form.sizes))[chosen], form.sizes[chosen]
+        if (sharp := (sizes > 1e5) & (sizes < 1e11)).any():
+            which = members[sharp]
+            changes = self.laws._statistic_changes(x[:, None], form.centres[which])
+            falls = map(np.multiply, changes, form.coefficients[1:, which])
+            terms[:, sharp] = form.heights[which] + sum(falls)
+        if (sharpest := ~(sizes < 1e11)).any():
+            terms[:, sharpest] = by_formula(x, members[sharpest])
         if (extreme := ~(np.abs(statistics).max(axis=1) < 1e200)).any():
             terms[extreme] = by_formula(x[extreme], chosen)
         return floats(terms)
@@ -192,17 +206,6 @@ class Stack(Distribution):
             return math.inf
         return average(self._weights, self.laws._var() + (self.laws._mean() - mean) ** 2)
 
-    def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
-    ) -> float:
-        options: dict[str, Any] = {"power": power, "anchors": anchors, "scrutiny": scrutiny}
-        if self._shares_its_support:
-            try:
-                return super()._expect(fn, **options)
-            except AccuracyError:
-                pass  # Unlike power laws that pile up at one end can only be followed singly.
-        return average(self._weights, [law._expect(fn, **options) for law in self.members])
-
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         chosen = rng.choice(len(self._weights), math.prod(shape), p=self._weights)
         return np.reshape(self.laws[chosen]._draw(chosen.shape, rng), shape)
@@ -269,14 +272,6 @@ class CountStack(Counts, Stack):
     def _atoms_for_sums(self) -> tuple[Array, Array]:
         first, last = self._window(-70.0)
         return self._listed_between(first, min(last, first + _MOST_TERMS // len(self.log_weights)))
-
-    def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
-    ) -> float:
-        try:
-            return super()._expect(fn, power=power)
-        except AccuracyError:  # Members that lie far apart have too many counts between them.
-            return average(self._weights, [law._expect(fn, power=power) for law in self.members])
 
 
 def stacked(laws: Family, log_weights: Array) -> Stack:
