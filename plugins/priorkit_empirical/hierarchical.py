@@ -14,6 +14,7 @@ from priorkit_empirical.families.base import Centre, Groups, Populations, Uniden
 from priorkit_empirical.fit import Fit
 from priorkit_empirical.hyperposterior import Hyperposterior
 from priorkit_empirical.mixtures import GroupMixtures
+from priorkit_empirical.tail_rule import Rule, tail_rules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,9 +48,19 @@ class HierarchicalFit(Fit):
     def _rule(self) -> tuple[Populations, pk.Array]:
         return self._hyper.rule(overlapping=True)
 
+    @cached_property
+    def _tail_rules(self) -> tuple[Rule, Rule]:
+        return tail_rules(self._hyper)
+
     def _posterior(self, observed: float, size: float) -> pk.Distribution:
-        heavy = {} if size else self._hyper.heavy_moments()
-        return GroupMixtures(self._groups, *self._rule).posterior(observed, size, heavy)
+        fine, coarse = (
+            pk.Mixture.from_log_weights(self._groups.posterior(populations, observed, size), logs)
+            for populations, logs in self._tail_rules
+        )
+        advice = "For a new group, call hierarchical_bayes again with its data included"
+        return pk.QuadratureMixture(
+            fine, coarse, advice, None if size else self._hyper.heavy_moments()
+        )
 
     def _ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
         return GroupMixtures(self._groups, *self._rule).intervals(observed, sizes, tail)

@@ -89,15 +89,20 @@ class Hyperposterior:
         with np.errstate(over="ignore", divide="ignore"):
             self._lay_rule()
 
-    def _lay_rule(self) -> None:
-        def rough(points: pk.Array) -> pk.Array:
-            log_spread = np.log(self.prior.spread(points))
-            return self.groups.rough_log_mass(log_spread) + self.prior.log_density(points)
+    def rough_log_mass(self, points: pk.Array) -> pk.Array:
+        log_spread = np.log(self.prior.spread(points))
+        return self.groups.rough_log_mass(log_spread) + self.prior.log_density(points)
 
-        found = peaks(rough, *self.prior.scan_range(self.groups), self.groups.scan_step)
+    @property
+    def finest_step(self) -> float:
+        return float(np.diff(self._point(self._places)).min())
+
+    def _lay_rule(self) -> None:
+        scanned = self.prior.scan_range(self.groups)
+        found = peaks(self.rough_log_mass, *scanned, self.groups.scan_step)
         if not found:
             raise pk.AccuracyError("the posterior of the spread has no smooth peak")
-        self._mode, self._width = (
+        self.mode, self._width = (
             found[0].position,
             min(found[0].width, self.groups.scan_step / 0.7),
         )
@@ -117,10 +122,10 @@ class Hyperposterior:
             self._add((self._places[1:] + self._places[:-1]) / 2)
 
     def _point(self, place: pk.Values) -> pk.Values:
-        return self._mode + self._width * _EVEN_REACH * np.sinh(place / _EVEN_REACH)
+        return self.mode + self._width * _EVEN_REACH * np.sinh(place / _EVEN_REACH)
 
     def _place(self, point: pk.Values) -> pk.Values:
-        return _EVEN_REACH * np.arcsinh((point - self._mode) / self._width / _EVEN_REACH)
+        return _EVEN_REACH * np.arcsinh((point - self.mode) / self._width / _EVEN_REACH)
 
     def _slope(self, place: pk.Values) -> pk.Values:
         return self._width * np.cosh(place / _EVEN_REACH)
@@ -161,7 +166,7 @@ class Hyperposterior:
                 more = self._places[end] + outward * np.arange(
                     1, 1 + max(4, self._places.size // 4)
                 )
-                more = more[np.abs(self._point(more) - self._mode) < _FARTHEST]
+                more = more[np.abs(self._point(more) - self.mode) < _FARTHEST]
                 if more.size:
                     self._add(more)
                 elif logs[end] < logs.max() - _LEAST_DEPTH:

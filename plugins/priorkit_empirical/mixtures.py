@@ -1,4 +1,4 @@
-"""Groups' posteriors as mixtures over the populations of a quadrature rule."""
+"""Groups' intervals, from their posteriors as mixtures over a quadrature rule's populations."""
 
 from __future__ import annotations
 
@@ -11,27 +11,10 @@ from priorkit_empirical.numerics.patches import patches, spanning
 
 _BLOCK = 300_000
 _PROBES = 17
-_FEW_COMPONENTS = 40
 # Thinning a rule, or interpolating, may move a tail probability by this multiple of its root.
 _TOLERANCE = 3e-6
 # Nearer to 0 than this, an end has all but underflowed and its logarithm is not smooth.
 _UNDERFLOW = 1e-280
-
-
-class _HeavyTailed(pk.Mixture):
-    """A finite mixture that stands for a distribution with an infinite or undefined moment."""
-
-    def __init__(self, parts: list[pk.Distribution], weights: pk.Array, heavy: dict[str, float]):
-        super().__init__(parts, weights)
-        self.__dict__["heavy"] = heavy
-
-    def mean(self) -> pk.Values:
-        return self.__dict__["heavy"].get("mean") or super().mean()
-
-    def var(self) -> pk.Values:
-        return np.inf
-
-    std = var
 
 
 class GroupMixtures:
@@ -51,17 +34,6 @@ class GroupMixtures:
         rest = np.isnan(ends[0])
         ends[:, rest] = rule._ends(observed[rest], sizes[rest], tail)
         return ends
-
-    def posterior(self, observed: float, size: float, heavy: dict[str, float]) -> pk.Mixture:
-        """One group's posterior. `heavy` holds those of its moments that are not finite."""
-        rule = self
-        if self._weights.size > _FEW_COMPONENTS:
-            rule = self._thinned_for_one(np.array([observed]), np.array([size]), heavy)
-        batch: pk.Values = self._groups.posterior(rule._populations, observed, size)
-        parts = [batch[index] for index in range(rule._weights.size)]
-        return (
-            _HeavyTailed(parts, rule._weights, heavy) if heavy else pk.Mixture(parts, rule._weights)
-        )
 
     def _part(self, kept: pk.Values, weights: pk.Array) -> GroupMixtures:
         return GroupMixtures(self._groups, self._populations[:, kept], weights / weights.sum())
@@ -111,26 +83,6 @@ class GroupMixtures:
         rest = np.isnan(ends[0])
         ends[:, rest] = self._ends(observed[rest], sizes[rest], tail)
         return np.where(np.abs(ends) < _UNDERFLOW, 0, ends)
-
-    def _thinned_for_one(
-        self, observed: pk.Array, sizes: pk.Array, heavy: dict[str, float]
-    ) -> GroupMixtures:
-        """A rule that keeps one group's mean, variance and distribution function."""
-        with np.errstate(all="ignore"):
-            ends = np.hstack([self._ends(observed, sizes, tail) for tail in (0.2, 0.005, 1e-6)])
-            knots = np.sort(self._on_line(ends), axis=None)
-            points = np.interp(np.linspace(0, 5, 141), np.arange(6), knots)
-            below = self._tails(observed, sizes, self._groups.from_line(points), upper=False)
-        tails = np.where((below @ self._weights < 0.5)[:, None], below, 1 - below)
-        tails /= np.sqrt(np.maximum(tails @ self._weights, 1e-7))[:, None]
-        parts = self._groups.posterior(self._populations, observed, sizes)
-        moments = []
-        if not heavy:
-            gap = parts.mean() - parts.mean() @ self._weights
-            variances = parts.var() + gap**2
-            variance = variances @ self._weights
-            moments = [variances / variance, gap / np.sqrt(variance)]
-        return self._thinned(np.vstack([*moments, tails[::2]]), tails[1::2])
 
     def _thinned(self, fitted: pk.Array, unseen: pk.Array) -> GroupMixtures:
         """A few of the populations, reweighted so that each row of `fitted` keeps its average.

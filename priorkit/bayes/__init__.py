@@ -18,12 +18,15 @@ from priorkit.bayes.distributions.positive import (
     Lomax,
     Pareto,
 )
+from priorkit.bayes.distributions.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
+from priorkit.bayes.engine.features import sharp_features
 from priorkit.bayes.errors import (
     AccuracyError,
     BayesError,
+    ChangedFunctionError,
     DataError,
     ImproperError,
     InfeasibleError,
@@ -39,6 +42,7 @@ from priorkit.bayes.labels import (
     position_of,
     positions,
 )
+from priorkit.bayes.likelihood_peaks import likelihood_peaks
 from priorkit.bayes.markup import Explanation
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
@@ -76,6 +80,7 @@ __all__ = [
     "Binomial",
     "BinomialCount",
     "Cauchy",
+    "ChangedFunctionError",
     "Comparison",
     "CustomModel",
     "DataError",
@@ -112,6 +117,7 @@ __all__ = [
     "Pareto",
     "Poisson",
     "PoissonCount",
+    "QuadratureMixture",
     "Seed",
     "SimulatedRisk",
     "StudentT",
@@ -128,11 +134,13 @@ __all__ = [
     "from_scipy",
     "labelled_like",
     "labels_of",
+    "likelihood_peaks",
     "log_beta_binomial",
     "log_rising",
     "position_of",
     "positions",
     "risk",
+    "sharp_features",
     "simulate_risk",
     "vectorized",
 ]

@@ -68,7 +68,7 @@ def mixture_step(prior: Mixture, kernel: Kernel) -> Step | None:
     try:
         return _step_by_groups(prior._changeable_groups, kernel)
     except AccuracyError:
-        if len(prior._changeable_groups) == len(prior.components):
+        if not prior._can_go_singly:
             raise
         # Unlike power laws that pile up at one end can only be followed singly.
         return _step_by_groups(prior._single_groups, kernel)

@@ -22,6 +22,7 @@ from priorkit.bayes.values import Array, Interval, Values, floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_SHOWN = floats([0.0005, 0.04, 0.25, 0.75, 0.96, 0.9995])
 _LEVELS = (np.arange(60) + 0.5) / 60
 
 
@@ -57,8 +58,7 @@ def _bulk(law: Distribution) -> Interval:
     if not law.is_proper:
         low = start if math.isfinite(start) else min(end, 5.0) - 10
         return low, end if math.isfinite(end) else low + 10
-    low, left, right, high = law.ppf([0.0005, 0.25, 0.75, 0.9995])
-    inner_low, inner_high = law.ppf([0.04, 0.96])
+    low, inner_low, left, right, inner_high, high = law._quantile(_SHOWN, False)
     reach = 4 * (right - left)
     low, high = max(low, min(left - reach, inner_low)), min(high, max(right + reach, inner_high))
     if isinstance(law, Mixture):
@@ -67,6 +67,7 @@ def _bulk(law: Distribution) -> Interval:
     return low, high
 
 
+@np.errstate(all="ignore")
 def window(laws: Sequence[Distribution], also: Sequence[float] = ()) -> Interval:
     """A range that shows all of these distributions, and these points."""
     shown = [law for law in laws if law.is_proper] or laws

@@ -231,16 +231,36 @@ def _rough_level(distribution: Distribution, x: Array, logs: Array, mass: float)
     middles = np.where(np.isfinite(lower + higher), lower / 2 + higher / 2, lower)
     cells = np.nan_to_num(np.exp(middles + np.log(np.diff(x))), nan=0, posinf=0)
     if not abs(cells.sum() - 1) < 0.02 * mass:  # The cdf costs more, but it also sees spikes.
+        cells[[0, -1]] = distribution.cdf(x[1]), distribution.sf(x[-2])
+    if not abs(cells.sum() - 1) < 0.02 * mass:
         cells = np.diff(distribution.cdf(x))
     order = np.argsort(middles)
     left_out = np.searchsorted(np.cumsum(cells[order]), 1 - mass)
     return float(np.clip(middles[order[min(int(left_out), len(order) - 1)]], -1500, 1500))
 
 
-def highest_density_region(distribution: Distribution, mass: float) -> list[Interval]:
+def _without_slivers(
+    distribution: Distribution, x: Array, logs: Array, level: float, sliver: float
+) -> tuple[Array, Array]:
+    """The profile, less an end that rises above the level but holds next to no mass there."""
+    lower = np.flatnonzero(logs < level - 0.1)
+    if not len(lower):
+        return x, logs
+    first = lower[0] if distribution.cdf(x[lower[0]]) < sliver else 0
+    last = lower[-1] if distribution.sf(x[lower[-1]]) < sliver else len(x) - 1
+    return x[first : last + 1], logs[first : last + 1]
+
+
+def highest_density_region(
+    distribution: Distribution, mass: float, sliver: float = 0.0
+) -> list[Interval]:
+    """A piece at an end of the range is left out if it would hold less than `sliver`."""
     if mass == 1:
         return [distribution.support()]
     x, logs = _profile(distribution)
+    guess = _rough_level(distribution, x, logs, mass)
+    if sliver:
+        x, logs = _without_slivers(distribution, x, logs, guess, sliver)
     turns = [
         _polished(distribution, x, logs, index, -1 if order % 2 else 1)
         for order, index in enumerate(_turning_points(logs))
@@ -253,10 +273,9 @@ def highest_density_region(distribution: Distribution, mass: float) -> list[Inte
     def shortfall(level: float) -> float:
         return mass - _mass(distribution, _above(distribution, x, logs, level))
 
-    # The grid alone gives a first guess at the level, which is then bracketed and solved for.
-    guess = _rough_level(distribution, x, logs, mass)
     if (quick := _by_secants(distribution, x, logs, guess, mass)) is not None:
         return quick
+    # Failing that, the level is bracketed and solved for.
     low, high, step = guess - 0.05, guess + 0.05, 0.2
     while shortfall(low) > 0 and step < 1e4:
         low, step = low - step, step * 4

@@ -188,7 +188,8 @@ def test_infinite_means_are_named():
 def test_few_normal_groups_leave_moments_infinite():
     fits = {n: hierarchical_bayes(pk.NormalMean(sd=ERRORS[:n]), EFFECTS[:n]) for n in (3, 4, 5)}
     assert "mu undefined, tau infinite" in repr(fits[3])
-    assert np.isnan(fits[3].prior.mean())
+    with pytest.warns(RuntimeWarning, match="has no mean"):
+        assert np.isnan(fits[3].prior.mean())
     assert fits[4].hyper_means["tau"] == pytest.approx(fits[4].hyperposterior.mean())
     assert fits[4].prior.std() == np.inf
     assert fits[5].prior.std() < np.inf

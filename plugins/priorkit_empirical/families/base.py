@@ -56,6 +56,10 @@ class Groups(ABC):
     default_text: ClassVar[str]
     # The step in log(spread) that cannot hide a peak.
     scan_step: ClassVar[float] = 0.7
+    # A population's variance goes like this power of the spread.
+    variance_power: ClassVar[int]
+    # How many times shorter a step in the spread may become, for the sake of far tails.
+    most_refinement: ClassVar[int]
     # The map from the parameter's range on to the real line, and its inverse.
     to_line: pk.Values
     from_line: pk.Values
@@ -136,6 +140,19 @@ class Groups(ABC):
     def rows(self, log_spread: pk.Array) -> Rows:
         """The likelihood of each spread, with the centre integrated out."""
 
+    def even_columns(
+        self, log_spread: pk.Array, log_mass: pk.Array
+    ) -> tuple[pk.Array, pk.Array, pk.Array]:
+        """A rule for the centre that keeps even steps far out: each column's number, and for each
+        spread a row of centres and a row of their log weights, up to a constant. `log_mass` is the
+        log weight of each spread, of which the highest is 0."""
+        centres = self.rows(log_spread).centres
+        return np.zeros(1), centres, np.zeros(centres.shape)
+
+    @abstractmethod
+    def varying_range(self) -> tuple[float, float]:
+        """The values of log(spread) beyond which a new group's distribution hardly changes."""
+
     def rough_log_mass(self, log_spread: pk.Array) -> pk.Array:
         """Nearly `rows(...).log_mass`, up to a constant, where that is quicker."""
         return self.rows(log_spread).log_mass
@@ -167,9 +184,23 @@ class Groups(ABC):
     @abstractmethod
     def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations: ...
 
-    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
-        """Rows of populations, adjusted so that mixing along a row gives a smooth density."""
+    def overlapping(
+        self, populations: Populations, shares: pk.Array, coarseness: int = 1
+    ) -> Populations:
+        """Rows of populations, adjusted so that mixing along a row gives a smooth density.
+
+        Their centres are `coarseness` times the usual step apart.
+        """
         return populations
+
+    def within_floats(
+        self, populations: Populations, centres: pk.Array, logs: pk.Array, share: float
+    ) -> Pair:
+        """Populations and log weights that make up for any centre that is too large for a float.
+
+        The rule is to have this `share` of the usual reach.
+        """
+        return populations, logs
 
     @abstractmethod
     def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:

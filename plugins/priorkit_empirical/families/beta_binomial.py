@@ -122,10 +122,12 @@ class BetaBinomial(CountGroups):
         shapes = np.maximum(spread * special.expit([centres, -centres]), 1e-300)
         return np.array([*shapes, np.zeros(centres.shape)])
 
-    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
+    def overlapping(
+        self, populations: Populations, shares: pk.Array, coarseness: int = 1
+    ) -> Populations:
         spread = populations[0] + populations[1]
         p, q = populations[:2] / spread
-        shrink, moved = self._blurred(p, p * q / (spread + 1), shares)
+        shrink, moved = self._blurred(p, p * q / (spread + 1), shares, coarseness)
         p, q = drawn_in(p, shrink, shares), drawn_in(q, shrink, shares)
         doubt = np.broadcast_to(moved / row_mean(p * q, shares), p.shape)
         return np.array([spread * p, spread * q, doubt])

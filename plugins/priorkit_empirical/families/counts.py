@@ -10,11 +10,14 @@ from scipy import special
 import priorkit as pk
 from priorkit_empirical.families.base import COMPLETE_POOLING, Groups, Limit, Pair, Rows
 from priorkit_empirical.numerics.peaks import Peak, climb
+from priorkit_empirical.numerics.stretching import even_then_stretched
 from priorkit_empirical.numerics.tally import Tally
 
 # The trapezoid rule over the centre takes steps that grow geometrically beyond this many sds.
 _EVEN_REACH = 4.0
 _NEGLIGIBLE = 21.0
+# The rule for far tails keeps this many even steps on each side.
+_EVEN_COLUMNS = 70
 # Populations on that grid overlap smoothly if their variance is this multiple of the step squared.
 _OVERLAP = 0.875
 _BLOCK = 200_000
@@ -52,6 +55,8 @@ class CoefficientSum:
 class CountGroups(Groups):
     """Groups whose observations are counts."""
 
+    variance_power = -1
+    most_refinement = 3
     # Set by each family: the pooled estimate, and the counts that rounding and precision scale by.
     pooled_mean: float
     total_count: float
@@ -132,7 +137,29 @@ class CountGroups(Groups):
         totals = masses.sum(axis=1)
         return Rows(peak.height + np.log(totals), centres, masses / totals[:, None])
 
-    def _blurred(self, means: pk.Array, variances: pk.Array, shares: pk.Array) -> Pair:
+    def even_columns(
+        self, log_spread: pk.Array, log_mass: pk.Array
+    ) -> tuple[pk.Array, pk.Array, pk.Array]:
+        if self.known is not None:
+            return super().even_columns(log_spread, log_mass)
+        peak = self._best_centre(log_spread, with_prior=True)
+        # The less concentrated the population, the less the data say about its centre.
+        reach = max(600, 40 * np.exp(-log_spread[log_mass > -_NEGLIGIBLE].min()))
+        numbers, offsets, stretch = even_then_stretched(
+            _EVEN_COLUMNS, _EVEN_COLUMNS, reach / self._step
+        )
+        centres = peak.position[:, None] + peak.width[:, None] * self._step * offsets
+        logs = self._log_posterior(centres, log_spread[:, None]) + np.log(stretch)
+        return numbers, centres, np.where(logs < np.inf, logs, -np.inf)
+
+    def varying_range(self) -> tuple[float, float]:
+        # Below this, nearly all of a population is nearer to an end than a float can be.
+        pooled = self.scan_range()[1]
+        return -8.0, pooled - 4 if self.known is None else max(pooled + 4, 25.0)
+
+    def _blurred(
+        self, means: pk.Array, variances: pk.Array, shares: pk.Array, coarseness: int
+    ) -> Pair:
         """How much of each row's variance to move from between its populations to within them.
 
         Near complete pooling they are narrower than the grid of their centres, so their mixture
@@ -140,7 +167,8 @@ class CountGroups(Groups):
         variance that this removes, which the family puts back as doubt about each centre.
         """
         between = row_mean((means - row_mean(means, shares)) ** 2, shares)
-        moved = np.maximum(_OVERLAP * self._step**2 * between - row_mean(variances, shares), 0)
+        step = coarseness * self._step
+        moved = np.maximum(_OVERLAP * step**2 * between - row_mean(variances, shares), 0)
         return np.sqrt(1 - moved / np.maximum(between, 1e-300)), moved
 
 

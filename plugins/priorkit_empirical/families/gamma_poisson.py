@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy import special
 
 import priorkit as pk
 from priorkit_empirical.families.base import (
@@ -21,6 +22,8 @@ from priorkit_empirical.families.counts import (
     row_mean,
 )
 from priorkit_empirical.numerics.tally import Tally
+
+_LARGEST_LOG = 300
 
 
 class GammaPoisson(CountGroups):
@@ -102,18 +105,33 @@ class GammaPoisson(CountGroups):
 
     def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations:
         log_spread = np.minimum(log_spread, np.log(POINT_LIKE))
-        rate = np.exp(np.clip(log_spread - centres, -300, 300))
+        rate = np.exp(np.clip(log_spread - centres, -_LARGEST_LOG, _LARGEST_LOG))
         return np.array(np.broadcast_arrays(np.exp(log_spread), rate, 0.0))
 
-    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
+    def overlapping(
+        self, populations: Populations, shares: pk.Array, coarseness: int = 1
+    ) -> Populations:
         narrow = populations[0, :, 0] > max(self.total_count, 4)
         (shape, rate, _), shares = populations[:, narrow], shares[narrow]
         means = shape / rate
-        shrink, moved = self._blurred(means, means / rate, shares)
+        shrink, moved = self._blurred(means, means / rate, shares, coarseness)
         means, result = drawn_in(means, shrink, shares), populations.copy()
         # Doubt in proportion to the mean also keeps the row's skewness.
         result[1:, narrow] = shape / means, moved / (means * row_mean(means, shares))
         return result
+
+    def within_floats(
+        self, populations: Populations, centres: pk.Array, logs: pk.Array, share: float
+    ) -> Pair:
+        # Far below its scale a Gamma is in proportion to rate^shape. So one whose rate was raised
+        # gives up weight, to a population that stands for all that lies beyond any data.
+        shapes = populations[0]
+        kept = shapes * np.minimum(np.log(shapes) - centres + _LARGEST_LOG, 0)
+        if not kept.any():
+            return populations, logs
+        beyond = special.logsumexp(logs + np.log(-np.expm1(kept)))
+        far = [[1.0], [np.exp(-share * _LARGEST_LOG)], [0.0]]
+        return np.hstack([populations.reshape(3, -1), far]), np.append(logs + kept, beyond)
 
     def to_plane(self, observed: pk.Array, sizes: pk.Array) -> pk.Array:
         return np.array([np.log1p(observed), np.log(sizes)])

@@ -31,6 +31,8 @@ class NormalNormal(Groups):
     mean_text = r"x_i - (x_i - \mu)\,\sigma_i^2 / (\sigma_i^2 + \tau^2)"
     default_text = "flat on (mu, tau)"
     scan_step = 0.35
+    variance_power = 2
+    most_refinement = 20
     to_line = from_line = staticmethod(np.asarray)
 
     def __init__(self, effects: pk.Array, errors: pk.Values, centre: Centre) -> None:
@@ -86,6 +88,9 @@ class NormalNormal(Groups):
         high = 2 * np.abs(self.observed).max() + 2 / np.sqrt(self.sizes[self.sizes > 0].min())
         return float(np.log(low)), float(np.log(high)) + self.scan_step
 
+    def varying_range(self) -> tuple[float, float]:
+        return self.scan_range()[0] if self.known is None else -np.inf, np.inf
+
     def noise(self, log_spread: pk.Values) -> pk.Values:
         return 1e-13 * self.observed.size * (1 + np.abs(self.scan_range()[0]))
 
@@ -139,7 +144,9 @@ class NormalNormal(Groups):
     def populations(self, centres: pk.Array, log_spread: pk.Array) -> Populations:
         return np.array(np.broadcast_arrays(centres, np.exp(2 * log_spread), 0.0))
 
-    def overlapping(self, populations: Populations, shares: pk.Array) -> Populations:
+    def overlapping(
+        self, populations: Populations, shares: pk.Array, coarseness: int = 1
+    ) -> Populations:
         if self.known is not None:
             return populations
         mu, variance, _ = populations

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 # Fewer components of one family than this are quicker one at a time.
 _FEWEST_STACKED = 8
+_MOST_SINGLY = 3000
 
 
 class Group(NamedTuple):
@@ -170,6 +171,11 @@ class Mixture(Distribution):
     def _count(self) -> int:
         return sum(len(group.places) for group in self._groups)
 
+    @property
+    def _can_go_singly(self) -> bool:
+        """Whether its components are worth trying one by one, where their sum has failed."""
+        return len(self._groups) < self._count <= _MOST_SINGLY
+
     def __repr__(self) -> str:
         if self._count > 100:
             return f"<Mixture of {self._count:,} components>"
@@ -220,7 +226,7 @@ class Mixture(Distribution):
         try:
             return over(self._parts)
         except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
-            if self._count == len(self._groups):
+            if not self._can_go_singly:
                 raise
             return over([(log, law) for log, law, _ in self._single_groups if log > -math.inf])
 
@@ -370,6 +376,8 @@ class Mixture(Distribution):
         try:
             return cut(self._changeable_groups)
         except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
+            if not self._can_go_singly:
+                raise
             return cut(self._single_groups)
 
     def _anchors(self) -> tuple[float, ...]:
@@ -390,6 +398,7 @@ class Mixture(Distribution):
     def _landmarks(self) -> Array:
         return self._merged([part._landmarks for _, part in self._parts])
 
+    @np.errstate(all="ignore")
     def _grid(self) -> Array:
         if len(self._parts) >= _FEWEST_STACKED and not self._has_atoms:
             return Lattice(*self._support).subdivided(self._landmarks, 8)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +16,7 @@ from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.distributions.lattice import Lattice
 from priorkit.bayes.distributions.mixture_quantiles import quantiles
 from priorkit.bayes.errors import AccuracyError
-from priorkit.bayes.values import Array, Interval, Values, floats
+from priorkit.bayes.values import Array, Function, Interval, Mask, Values, floats
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model
@@ -24,20 +24,25 @@ if TYPE_CHECKING:
     from priorkit.bayes.updating import Step
 
 # Points are taken this many at a time, in order, with only the members that matter among them.
-_CHUNK = 96
+_CHUNK = 48
 _FEW_POINTS = 8
 _SMALL_TABLE = 30_000
 # In logs: all the members that are left out of a sum are less than its rounding error.
 _NEGLIGIBLE = 37.0
+# In logs: a member that is this far below the sum makes no feature of its own.
+_SLIGHT = 27.0
 _TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25])
+_PROBES = np.sinh(np.linspace(-3, 3, 121)) * 1.5
 _MOST_TERMS = 30_000_000
 
 
 def _log_row_sums(logs: Array) -> Array:
+    """Works in place, as fresh memory costs more than the arithmetic."""
     top = logs.max(axis=1, initial=-np.inf)
+    logs -= top[:, None]
     # Numbers that underflow are many times slower to compute.
-    shifted = np.maximum(logs - top[:, None], -100)
-    return floats(np.where(np.isfinite(top), top + np.log(np.exp(shifted).sum(axis=1)), top))
+    np.exp(np.maximum(logs, -100, out=logs), out=logs)
+    return floats(np.where(np.isfinite(top), top + np.log(logs.sum(axis=1)), top))
 
 
 def average(weights: Array, values: Values) -> float:
@@ -162,6 +167,20 @@ class Stack(Distribution):
     def _logpdf(self, x: Array) -> Values:
         return self._in_chunks(self._log_density_of_run, x)
 
+    def _members_that_matter(self) -> Mask:
+        """Those that have some weight, or that show in the density however far out in a tail."""
+        lattice = Lattice(*self._support)
+        middles = np.sort(lattice.to_line(floats(self.laws._typical()))[self.log_weights > -12])
+        heaviest = self.laws[int(np.argmax(self.log_weights))]
+        quartiles = lattice.to_line(floats(heaviest.interval(0.5)))
+        spread = max(np.ptp(quartiles), np.ptp(middles) / 8 if len(middles) else 0)
+        x = lattice.from_line(quartiles.mean() + spread * np.sinh(_PROBES))
+        kept = self.log_weights > -_SLIGHT
+        for run in np.array_split(np.unique(x[(x > lattice.low) & (x < lattice.high)]), 10):
+            terms = self._log_terms(run, slice(None))
+            kept |= np.any(terms > terms.max(axis=1, keepdims=True) - _SLIGHT, axis=0)
+        return kept
+
     # Tails and quantiles.
 
     def _member_tails(self, x: Array, chosen: Values, upper: bool) -> Array:
@@ -206,6 +225,26 @@ class Stack(Distribution):
             return math.inf
         return average(self._weights, self.laws._var() + (self.laws._mean() - mean) ** 2)
 
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
+    ) -> float:
+        try:
+            return super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
+        except AccuracyError:
+            # Unlike power laws may pile up nearer to an end than floats can follow. They then
+            # count through a line, whose average is known, and which leaves nothing at the ends.
+            ends = floats([end for end in self._support if math.isfinite(end)])
+            values = fn(ends) ** power if len(ends) else ends
+            if not len(ends) or not np.isfinite(values).all():
+                raise
+        slope = np.diff(values)[0] / np.diff(ends)[0] if len(ends) == 2 else 0.0
+
+        def rest(x: Array) -> Array:
+            return floats(fn(x) ** power - (values[0] + slope * (x - ends[0])))
+
+        line = values[0] + (slope * (self._mean() - ends[0]) if slope else 0)
+        return float(line + super()._expect(rest, anchors=anchors, scrutiny=scrutiny))
+
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         chosen = rng.choice(len(self._weights), math.prod(shape), p=self._weights)
         return np.reshape(self.laws[chosen]._draw(chosen.shape, rng), shape)
@@ -242,11 +281,23 @@ class Stack(Distribution):
         # Quantiles are costly, so of the members whose quartiles are alike only one is asked.
         quartiles = np.stack([self.laws._quantile(floats(0.25), side) for side in (False, True)])
         alike = lattice.rounded(quartiles.T)
-        laws = self.laws[np.unique(alike[:, 0] + 1j * alike[:, 1], return_index=True)[1]]
+        heaviest_first = np.argsort(-self.log_weights)
+        kinds = (alike[:, 0] + 1j * alike[:, 1])[heaviest_first]
+        chosen = heaviest_first[np.unique(kinds, return_index=True)[1]]
+        laws = self.laws[chosen]
         lower, upper = (laws._quantile(_TAILS[:, None], side) for side in (False, True))
-        x = lattice.rounded(np.vstack([lower, laws._quantile(floats(0.5), False), upper[::-1]]).T)
-        return floats(np.unique(x[np.isfinite(x)]))
+        x = np.vstack([lower, laws._quantile(floats(0.5), False), upper[::-1]])
+        x = lattice.rounded(x.T).T
+        # A member needs no marks where it is drowned by the others.
+        marks, where = np.unique(x, return_inverse=True)
+        shares = self.log_weights[chosen] + laws.logpdf(x) - self.logpdf(marks)[where]
+        shows = ~(shares < -_SLIGHT)
+        needed = shows.copy()
+        needed[1:] |= shows[:-1]
+        needed[:-1] |= shows[1:]
+        return floats(np.unique(x[needed & np.isfinite(x)]))
 
+    @np.errstate(all="ignore")
     def _grid(self) -> Array:
         marks = self._landmarks
         return Lattice(*self._support).subdivided(marks, max(6, 640 // len(marks)))
