@@ -69,6 +69,11 @@ class Standing:
         mark = self.marks.get(cell.key)
         return mark.final if mark else None
 
+    def awaits(self, cell: Cell) -> bool:
+        """Whether this is a written answer that has yet to be marked."""
+        mark = self.marks.get(cell.key)
+        return cell.written and mark is not None and mark.score is None
+
     @property
     def earned(self) -> float:
         """The final marks so far, before any late penalty."""

@@ -128,7 +128,7 @@ def _reports(cells: _Cells) -> list[Report]:
             for report in reports_in(cell) if exercise else []:
                 marked = replace(report, points=float(_grading(cell)["points"]))
                 sound = marked.status in LOOKS and (marked.score or 0.0) >= 0
-                texts = (marked.misconception, marked.diagnosis, marked.message)
+                texts = (marked.misconception, marked.diagnosis, marked.message, marked.remark)
                 if sound and marked.exercise == exercise and all(type(t) is str for t in texts):
                     found.append(marked)
         except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,9 @@ from priorkit.course.lms.standings import ClassMarks, Standing, task_name
 from priorkit.course.lms.stored_marks import Cell
 from priorkit.teaching.report import Report
 
-Outcome = Literal["right", "part", "slip", "wrong", "error", "blank", "open"]
+Outcome = Literal[
+    "right", "part", "slip", "wrong", "error", "syntax", "blank", "interrupted", "held", "open"
+]
 # In the order in which they are drawn. The sign carries the meaning without the colour.
 OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "right": ("✓", "Full marks"),
@@ -18,10 +20,15 @@ OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "slip": ("≈", "Misconception"),
     "wrong": ("✗", "Wrong"),
     "error": ("!", "Error or too slow"),
+    "syntax": (":", "Syntax error"),
     "blank": ("–", "Blank"),
+    "interrupted": ("…", "Interrupted"),
+    "held": ("‖", "Held back"),
     "open": ("?", "No mark yet"),
 }
+_WITHOUT_MARK: tuple[Outcome, ...] = ("interrupted", "held", "open")
 _OUTCOME_OF: dict[str, Outcome] = {
+    "syntax-error": "syntax",
     "not-attempted": "blank",
     "exception": "error",
     "timed-out": "error",
@@ -31,14 +38,15 @@ _OUTCOME_OF: dict[str, Outcome] = {
 
 def outcome(standing: Standing, cell: Cell) -> Outcome:
     """The gradebook has the last word: an instructor may have overruled the grader."""
-    mark = standing.marks.get(cell.key)
+    mark, report = standing.marks.get(cell.key), standing.reports.get(task_name(cell))
     if mark is None or (given := mark.auto if mark.manual is None else mark.manual) is None:
-        return "open"
+        return "interrupted" if report and report.status == "interrupted" else "open"
+    if mark.hold:
+        return "held"
     if given >= cell.points:
         return "right"
     if cell.written:
         return "blank" if mark.manual is None else "part" if given else "wrong"
-    report = standing.reports.get(task_name(cell))
     if report and report.status == "misconception":
         return "slip"
     return "part" if given else _OUTCOME_OF.get(report.status if report else "", "wrong")
@@ -57,7 +65,7 @@ class Exercise:
 
     @property
     def marked(self) -> int:
-        return sum(len(each) for kind, each in self.students.items() if kind != "open")
+        return sum(len(each) for kind, each in self.students.items() if kind not in _WITHOUT_MARK)
 
     @property
     def solved(self) -> int:
@@ -66,9 +74,38 @@ class Exercise:
     def report_of(self, standing: Standing) -> Report | None:
         return standing.reports.get(task_name(self.cell))
 
+    @property
+    def overruled(self) -> list[Standing]:
+        """Those whose mark is the instructor's, in place of the grader's."""
+        if self.cell.written:
+            return []
+        kinds = (each for kind, each in self.students.items() if kind not in _WITHOUT_MARK)
+        return [s for each in kinds for s in each if s.marks[self.cell.key].manual is not None]
+
+    @property
+    def diagnoses(self) -> list[tuple[str, list[Standing]]]:
+        """The slips common to all exercises, which have a sentence but no name."""
+        return self._told(("part", "wrong", "error"), lambda report: report.diagnosis)
+
+    @property
+    def remarks(self) -> list[tuple[str, list[Standing]]]:
+        return self._told(self.students, lambda report: report.remark)
+
+    def _told(
+        self, kinds: Iterable[Outcome], said: Callable[[Report], str]
+    ) -> list[tuple[str, list[Standing]]]:
+        """Each sentence with those who were told it, the commonest first."""
+        told = defaultdict(list)
+        for standing in (each for kind in kinds for each in self.students.get(kind, ())):
+            if (report := self.report_of(standing)) and said(report):
+                told[said(report)].append(standing)
+        return sorted(told.items(), key=lambda each: -len(each[1]))
+
 
 @dataclass(frozen=True)
 class Misconception:
+    """`name` is empty for a slip that is common to all exercises."""
+
     exercise: Exercise
     name: str
     sentence: str
@@ -76,7 +113,7 @@ class Misconception:
 
     @property
     def title(self) -> str:
-        spaced = self.name.replace("_", " ")
+        spaced = self.name.replace("_", " ") or "the same slip"
         return spaced[:1].upper() + spaced[1:]
 
     @property
@@ -102,10 +139,10 @@ def exercises(
             for standing in tried
             if (report := standing.reports.get(name)) and report.status != "delegated"
             for group in report.groups
-            if not group.passed
+            if group.share and not group.passed
         )
         # Until marking is done, the only written answers with a mark may be the blank ones.
-        settled = scores and not (cell.written and students["open"])
+        settled = scores and not (cell.written and len(scores) < len(graded))
         made.append(
             Exercise(
                 cell,
@@ -132,6 +169,11 @@ def misconceptions(results: Sequence[Exercise]) -> list[Misconception]:
         found += [
             Misconception(exercise, name, sentences[name].most_common(1)[0][0], students)
             for name, students in holders.items()
+        ]
+        found += [
+            Misconception(exercise, "", sentence, students)
+            for sentence, students in exercise.diagnoses
+            if len(students) > 1
         ]
     return sorted(found, key=lambda each: (-len(each.students), -each.points_lost))
 

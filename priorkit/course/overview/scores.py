@@ -40,9 +40,10 @@ class Distribution:
 
 
 def distribution(marks: ClassMarks, graded: Sequence[Standing]) -> Distribution | None:
-    """Nobody whose mark is missing is drawn as a zero."""
+    """Nobody whose mark is missing or held is drawn as a zero."""
     automatic = [cell for cell in marks.cells if not cell.written]
-    if automatic and any(standing.status == "unmarked" for standing in graded):
+    written = [cell for cell in marks.cells if cell.written]
+    if automatic and any(each.score_of(cell) is None for each in graded for cell in written):
         rows = ([standing.score_of(cell) for cell in automatic] for standing in graded)
         scores = [math.fsum(filter(None, row)) for row in rows if None not in row]
         found = Distribution(scores, math.fsum(cell.points for cell in automatic), final=False)

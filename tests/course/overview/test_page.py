@@ -11,6 +11,7 @@ from priorkit.course.overview import write_report
 from priorkit.course.overview.scores import Distribution
 from tests.course.lms.school import collect, grade, mark, run, worked
 
+JUPYTER_LINK = '<a class="name viewed .*?</a>'
 HOSTILE = "<img src=x onerror=alert(1)>"
 RESULTS = {"al": "right", "zoë-ng": "takes_the_mode", "cy": "takes_the_mode"}
 RESULTS |= {"di": "ignores_the_prior", "ed": "blank", "fa": "grader-error", "gu": "takes_the_mode"}
@@ -30,6 +31,7 @@ def course(sample_course):
 
 def sections(course):
     text = write_report(course, "sample").read_text(encoding="utf-8")
+    text = re.sub(JUPYTER_LINK, "", text)
     found = re.findall(r'<section id="(\w+)".*?>(.*?)</section>', text, re.DOTALL)
     return {
         name: " ".join(html.unescape(re.sub("<.*?>", " ", inner)).split()) for name, inner in found
@@ -75,7 +77,8 @@ def test_before_grading(sample_course):
 def test_every_link_resolves_after_the_course_is_moved(course, tmp_path):
     run("report", "sample", "--out", "pages/week #1/class.html")
     page = shutil.copytree(course.root, tmp_path / "moved") / "pages/week #1/class.html"
-    links = set(re.findall(r'(?:href|src)="([^#].*?)"', page.read_text(encoding="utf-8")))
+    text = re.sub(JUPYTER_LINK, "", page.read_text(encoding="utf-8").partition("<body>")[2])
+    links = set(re.findall(r'(?:href|src)="([^#].*?)"', text))
     targets = {(page.parent / unquote(link)).resolve() for link in links}
     assert all(target.exists() for target in targets)
     assert {target.relative_to(tmp_path / "moved").as_posix() for target in targets} == {

@@ -1,8 +1,35 @@
 // The page is complete without this. It adds finding, sorting and opening a linked exercise.
+
+// Names start hidden, so that they never flash. Only a file remembers that they may be shown:
+// JupyterLab reopens a page without its scripts, and could not keep the choice.
+const projecting = document.getElementById("projecting");
+if (location.protocol === "file:") {
+  try {
+    const recall = () => (projecting.checked = localStorage.getItem("priorkit-names") === "hidden");
+    recall();
+    addEventListener("pageshow", recall);
+    projecting.addEventListener("change", () => {
+      localStorage.setItem("priorkit-names", projecting.checked ? "hidden" : "shown");
+    });
+  } catch {
+    // Where the browser stores nothing, they stay hidden.
+  }
+}
+
+// Jupyter serves a file only to a request that carries the token from this page's own address.
+const token = new URL(document.baseURI).searchParams.get("_xsrf");
+if (token) {
+  for (const link of document.querySelectorAll("a.page")) {
+    link.href += `?_xsrf=${encodeURIComponent(token)}`;
+  }
+  for (const link of document.querySelectorAll("a.folder")) link.removeAttribute("href");
+  document.querySelector("base")?.remove();
+}
+
 const body = document.querySelector("#students tbody");
 const rows = [...body.rows];
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const nameOf = (row) => row.cells[0].textContent;
+const nameOf = (row) => row.querySelector(".name").textContent;
 
 const find = document.getElementById("find");
 find.hidden = rows.length < 12;
