@@ -7,7 +7,6 @@ import datetime as dt
 import hashlib
 import json
 import mimetypes
-import os
 import sys
 from collections import defaultdict
 from dataclasses import replace
@@ -137,10 +136,11 @@ class Filing:
     @cached_property
     def _libraries(self) -> list[str]:
         """The names in Python's folders of libraries, which include each package's version."""
-        here = {Path.cwd(), self._course.root.resolve(), Path(sys.argv[0]).resolve().parent}
-        folders = {Path(each).resolve() for each in sys.path} - here
-        readable = (each for each in folders if each.is_dir() and os.access(each, os.R_OK))
-        return sorted({path.name for each in readable for path in each.iterdir()} - {"__pycache__"})
+        # These two are on the path or not, according to how the command was started.
+        incidental = {self._course.root.resolve(), Path(sys.argv[0]).resolve().parent}
+        folders = {Path(each).resolve() for each in sys.path} - incidental
+        names = {path.name for folder in folders for path in folder.glob("[!.]*")}
+        return sorted(names - {"__pycache__"})
 
     def _submitted(self, student: str, name: str) -> Path | None:
         path = self._course.folder("submitted", self._assignment.name, student) / name
