@@ -15,6 +15,10 @@ def by_position(function: Callable[..., Any], names: Sequence[str]) -> list[str]
 
     An input goes to the parameter of its own name. The rest fill the other parameters in order.
     """
+    if inspect.isfunction(function) and not function.__code__.co_posonlyargcount:
+        code = function.__code__
+        if code.co_varnames[: code.co_argcount] == tuple(names):
+            return []  # The stub's own `def` line, which is too common to spend a signature on.
     outer = _parameters(function, follow_wrapped=False)
     kinds = {each.kind for each in outer}
     if Parameter.VAR_KEYWORD in kinds and kinds.isdisjoint({*_POSITIONAL, _GATHERING[0]}):

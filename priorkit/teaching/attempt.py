@@ -124,19 +124,19 @@ def _outcomes(
     on_error: Callable[[BaseException], None] | None = None,
 ) -> Iterator[Outcome]:
     positional = by_position(function, list(cases[0])) if cases else []
+    passed = " ".join(positional)
     for inputs in cases:
-        keywords = realise(inputs)
+        keywords = {name: realise(value) for name, value in inputs.items()}
         arguments = [keywords.pop(name) for name in positional]
         borrowed: list[str] = []
         try:
             with _watching(banned, borrowed):
                 value = run(partial(_call, function, arguments, keywords))
-            outcome = Outcome("returned", value)
+            outcome = Outcome("returned", value, printed=printed.take(), by_position=passed)
         except (Exception, SystemExit, GeneratorExit) as error:
-            outcome = _raised(error, function)
+            outcome = replace(_raised(error, function), printed=printed.take(), by_position=passed)
             if on_error:
                 on_error(error)
-        outcome = replace(outcome, printed=printed.take(), by_position=" ".join(positional))
         yield Outcome("delegated", detail=borrowed[0]) if borrowed else outcome
 
 
