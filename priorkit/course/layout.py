@@ -63,7 +63,7 @@ class Course:
     @cached_property
     def settings(self) -> Settings:
         path = self.root / FILE_NAME
-        return read_settings(path) if path.exists() else Settings(Limits(), {})
+        return read_settings(path) if path.exists() else Settings(_limits_in(self.config), {})
 
     @cached_property
     def config(self) -> "Config":
@@ -111,6 +111,17 @@ class Course:
                 f"To add one, list it in {FILE_NAME} and run `priorkit init .`, or release a "
                 "notebook of your own with `nbgrader generate_assignment`."
             )
+
+
+def _limits_in(config: "Config") -> Limits:
+    """A plain nbgrader course has only a time limit for each cell, which may be switched off."""
+    inherited = config.ExecutePreprocessor.get("timeout", Limits.exercise_seconds)
+    seconds = config.Execute.get("timeout", inherited)
+    if seconds is None or float(seconds) <= 0:
+        seconds = Limits.notebook_seconds
+    cells_at_the_limit = Limits.notebook_seconds / Limits.exercise_seconds
+    whole = max(Limits.notebook_seconds, cells_at_the_limit * float(seconds))
+    return Limits(float(seconds), whole)
 
 
 def _read_config(folder: Path) -> "Config":

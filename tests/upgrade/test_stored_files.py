@@ -44,9 +44,11 @@ def assert_marks_are_as_released(stored):
         then = {row["student_id"]: row for row in csv.DictReader(file)}
     now, _ = exported(assignment="week-1")
     assert now.keys() == then.keys()
+    # The essay that was marked and then rewritten waits for another look.
+    assert then["again-104"]["justify_remedy_prior"] == "1"
+    then["again-104"]["justify_remedy_prior"] = ""
     for student, row in then.items():
         assert [now[student][c] for c in RELEASED_COLUMNS] == [row[c] for c in RELEASED_COLUMNS]
-    # The essay that was marked and then rewritten waits for another look.
     scores = {student: row["score"] for student, row in now.items()}
     assert scores == {"right-101": "9.5", "overruled-102": "5", "unmarked-103": "", "again-104": ""}
 
