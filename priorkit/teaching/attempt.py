@@ -102,7 +102,7 @@ def attempt(
             stopper.stack = list(traceback.walk_tb(error.__traceback__))
     if not stopper.reason:
         return outcomes
-    detail = f"It was stopped after {seconds:g} s." if stopper.reason == "timed-out" else ""
+    detail = f"It was stopped after {seconds:.3g} s." if stopper.reason == "timed-out" else ""
     stopped = Outcome(stopper.reason, detail=detail, line=_own_line(stopper.stack, function))
     return outcomes + [stopped] * (len(cases) - len(outcomes))
 

@@ -32,7 +32,7 @@ _MISTYPED = (
     "ImportError",
     "ModuleNotFoundError",
 )
-_HEDGE = "This is one common cause of your result, though perhaps not yours:"
+_HEDGE = "The same result can have other causes."
 _KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
@@ -177,7 +177,7 @@ def _sentence(key: Key, misconception: int, failed: Sequence[_Trial]) -> str:
         return wrong.size > 0 and bool((~np.isfinite(wrong) | (wrong == 0)).all())
 
     sentence = key.misconceptions[misconception][1]
-    return f"{_HEDGE} {sentence}" if all(is_symptom(*trial) for trial in failed) else sentence
+    return f"{sentence} {_HEDGE}" if all(is_symptom(*trial) for trial in failed) else sentence
 
 
 def _remark(key: Key, trials: list[list[_Trial]], group: int, failed: Sequence[_Trial]) -> str:

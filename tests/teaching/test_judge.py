@@ -123,8 +123,8 @@ def test_a_misconception_that_only_a_symptom_suggests_is_not_asserted():
 
     mistakes = [*sample.sample_mean.misconceptions, Misconception(_divides_by_the_flips)]
     exercise = replace(sample.sample_mean, misconceptions=mistakes)
-    assert "perhaps not yours" in report_on(_divides_by_the_flips, exercise).diagnosis
-    assert report_on(sample._takes_the_mode, exercise).diagnosis.startswith("That is the post")
+    assert "other causes" in report_on(_divides_by_the_flips, exercise).diagnosis
+    assert report_on(sample._takes_the_mode, exercise).diagnosis.endswith("no `- 2`.")
 
 
 def test_a_syntax_error_shows_the_students_line():
