@@ -144,6 +144,14 @@ def _cell_error(number: int, cell: NotebookNode, error: NotebookNode) -> str:
 
 
 def _report(check: Check) -> Report:
+    report = _verdict(check)
+    if report.status == "passed" or check.definitions < 2:
+        return report
+    advice = f"{check.definitions} cells define `{check.name}`. Keep only the one that you mean."
+    return replace(report, message=f"{report.message} {advice}")
+
+
+def _verdict(check: Check) -> Report:
     name, answer = check.name, check.answer
     found = [report for report in reports_in(check.cell) if report.exercise == name]
     report = replace(found[-1], points=check.points) if found else None
@@ -169,7 +177,7 @@ def _why_unchecked(
     if error and error.ename in stopped:
         return stopped[error.ename], f"Your function {_happened(error)}."
     if above:
-        return stopped.get(above.ename, "exception"), f"Your answer's cell {_happened(above)}"
+        return stopped.get(above.ename, "exception"), f"Your answer's cell {_happened(above)}."
     if error is None:
         return "crashed", "Python kept crashing before this check was reached."
     if error.ename == "NameError" and repr(name) in error.evalue:

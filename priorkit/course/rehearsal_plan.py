@@ -24,13 +24,20 @@ _WORTH = re.compile(r"(\w+)=(\d+\.?\d*)")
 
 @dataclass(frozen=True)
 class Check:
-    """`answer` is the cell that counts, if any. `cell` does the checking for those `replaced`."""
+    """One exercise's check.
+
+    Attributes:
+        cell: It does the checking, in place of the notebook's own cells in `replaced`.
+        answer: The cell that counts as the answer, if there is one.
+        definitions: How many cells define the function.
+    """
 
     name: str
     points: float
     cell: NotebookNode
     answer: NotebookNode | None
     replaced: list[NotebookNode]
+    definitions: int
 
 
 @dataclass(frozen=True)
@@ -121,8 +128,10 @@ def _place_check(steps: list[NotebookNode], name: str, points: float, seconds: f
     source = source.replace("pk.check(", '__import__("priorkit").check(')
     check = cells.code(f"rehearsed-{len(steps)}", source)
     places = [at for at, cell in enumerate(steps, 1) if cell in calling or cell is answer]
-    steps.insert(max(places) if calling else len(steps), check)
-    return Check(name, points, check, answer, replaced=calling)
+    in_its_cell = answer is not None and label_of(answer) == cells.ANSWER + name
+    steps.insert(max(places) if calling or in_its_cell else len(steps), check)
+    definitions = sum(name in cells.functions_defined(cell.source) for cell in steps)
+    return Check(name, points, check, answer, calling, definitions)
 
 
 def _is_usual(source: str, name: str) -> bool:

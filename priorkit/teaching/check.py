@@ -16,7 +16,7 @@ from priorkit.teaching.display import in_notebook, publish
 from priorkit.teaching.judge import judge
 from priorkit.teaching.picture import draw_over
 from priorkit.teaching.practice import Practice, make_practice
-from priorkit.teaching.progress_table import Row, progress_table
+from priorkit.teaching.progress_table import CHANGED, Row, progress_table
 from priorkit.teaching.released_keys import unpack
 from priorkit.teaching.report import LOOKS, Report, grader_error, panel, paragraph, syntax_error
 
@@ -124,7 +124,7 @@ def progress(**points: float) -> None:
         if name not in _latest:
             rows.append(Row(name, "○", "Not checked since Python started", None, worth))
         elif _changed(name):
-            rows.append(Row(name, "○", "Changed since its check", None, worth))
+            rows.append(Row(name, "○", CHANGED, None, worth))
         else:
             report = replace(_latest[name], points=worth)
             mark, words, _ = LOOKS[report.status]

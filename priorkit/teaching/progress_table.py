@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from priorkit.teaching.report import LOOKS, Status, panel
+from priorkit.teaching.report import LOOKS, Status, panel, paragraph
+
+CHANGED = "Changed since its check"
+_NAME_REUSED = (
+    "If an answer still shows as changed after that, a later cell reuses its name, or the name of "
+    "a helper or variable that it needs. Rename one of the two."
+)
 
 
 class Row(NamedTuple):
@@ -29,8 +35,10 @@ def progress_table(rows: Sequence[Row]) -> dict[str, str]:
     )
     finished = rows and all(row.status == "passed" for row in rows)
     colour = LOOKS["passed" if finished else "not-attempted"][2]
-    html = panel(f"<b>{headline}</b>", colour) + f'<table style="margin:0.6em 0">{table}</table>'
-    return {"text/plain": "\n".join([headline, *text]), "text/html": html}
+    notes = [_NAME_REUSED] if any(row.words == CHANGED for row in rows) else []
+    html = panel(f"<b>{headline}</b>" + "".join(map(paragraph, notes)), colour)
+    html += f'<table style="margin:0.6em 0">{table}</table>'
+    return {"text/plain": "\n".join([headline, *notes, *text]), "text/html": html}
 
 
 def _marks(row: Row) -> str:

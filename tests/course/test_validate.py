@@ -53,7 +53,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
     unit = installed().unit("subjective").unit
     names = [each.name for each in unit.exercises]
     right = {each.name: solution_code(each) for each in unit.exercises}
-    blank, broken, split, pasted, raises, renamed, retyped = names[:7]
+    blank, broken, split, pasted, raises, renamed, retyped, doubled = names[:8]
     answers = {name: right[name] for name in (split, retyped)} | {
         broken: f"# Mine\ndef {broken}(x)\n    return x",
         raises: f"import no_such_module\n{right[raises]}",
@@ -67,6 +67,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
     work.cells[at(work, f"answer-{retyped}")] = cells.markdown(
         "retyped", right[retyped], **work.cells[at(work, f"answer-{retyped}")].metadata
     )
+    work.cells.insert(3, cells.code("overridden-by-the-stub", right[doubled]))
     del work.cells[at(work, "setup")]
     work.cells += [instructors_test("sound", "assert 1"), instructors_test("not", "assert 0, 'no'")]
     files.write_notebook(tmp_path / "work.ipynb", work)
@@ -88,6 +89,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
         f"line 2: def {broken}(x)",
         *(f"Correct: {name}" for name in (split, pasted, retyped)),
         "Your answer's cell raised ModuleNotFoundError: No module named 'no_such_module'",
+        f"2 cells define `{doubled}`",
         f"does not define a function called `{renamed}`",
         f"{unit.questions[0].title} Its answer cell is empty.",
         f"{unit.questions[1].title} Its answer cell still holds only the placeholder.",
@@ -191,3 +193,13 @@ def test_a_notebook_that_lost_its_metadata_still_gets_its_verdicts(release, tmp_
         "○ Not attempted: sample_mean, 0 of 4 points",
         "○ Not answered: 2. Justify it",
     ]
+
+
+def test_a_deleted_check_comes_back_under_its_answer(release):
+    work = answered(release, {"sample_mean": RIGHT})
+    del work.cells[at(work, "check-sample_mean")]
+    work.cells.append(cells.code("another-try", "def sample_mean(*case):\n    return 0"))
+    plan = plan_of(work)
+    (check,) = plan.checks
+    assert plan.steps[plan.steps.index(check.cell) - 1].source == RIGHT
+    assert check.definitions == 2
