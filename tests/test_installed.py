@@ -99,3 +99,11 @@ def test_nbgrader_autograde_marks_and_diagnoses_every_unit(scripts, tmp_path):
             for index, misconception in enumerate(exercise.misconceptions):
                 assert marks[f"slip-{index}"][cell] < exercise.points
                 assert diagnoses[f"slip-{index}", exercise.name] == misconception.sentence
+
+
+def test_installing_is_enough_for_validate_to_give_verdicts(scripts, tmp_path):
+    run(scripts / "priorkit", "lab", tmp_path, "--no-open")
+    shown = run(scripts / "nbgrader", "validate", "assignments/subjective.ipynb", cwd=tmp_path)
+    assert "Not attempted: decay_chance" in shown
+    assert "Not answered: 12." in shown
+    assert (scripts.parent / "etc/jupyter/jupyter_server_config.d/priorkit.json").exists()

@@ -96,7 +96,8 @@ class VerdictValidator(Validator):  # type: ignore[misc]
 
 
 def _summary(result: Rehearsal) -> str:
-    verdicts = [each.text().partition("\n")[0] for each in (*result.reports, *result.unanswered)]
+    texts = [each.text() for each in result.reports] + [each.text() for each in result.unanswered]
+    verdicts = [text.partition("\n")[0] for text in texts]
     return "\n".join([result.total(), *verdicts, *result.cell_errors])
 
 
