@@ -13,7 +13,7 @@ from priorkit.teaching.inputs import call_text
 from priorkit.teaching.key import Case, Group, Key
 from priorkit.teaching.plain import Plain, agrees, conform, describe, numbers_in, show
 from priorkit.teaching.report import Evidence, GroupMark, Report, Status, grader_error
-from priorkit.teaching.slips import diagnose
+from priorkit.teaching.slips import diagnose, explains_all
 from priorkit.teaching.slips.miss import Miss
 
 _Trial = tuple[Case, Outcome]
@@ -147,14 +147,21 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
         evidence=_evidence(key, case, outcome),
         cause=_cause(group, len(failures[first]), status, case, outcome),
     )
+    misses = [Miss(key.groups[at], *trial) for at in costly for trial in failures[at]]
     held = _misconception(key, trials, first)
+    found = None
+    with suppress(Exception):  # Whatever a plugin's cases hold, a diagnosis must not cost the mark.
+        # A misconception that fits only some of the failures gives way to a slip that fits all.
+        partly = held is not None and not all(
+            _alike(m.group, m.case, m.outcome, held) for m in misses
+        )
+        if partly and explains_all(misses):
+            held = None
+        if held is None and find_slips:
+            found = diagnose(misses)
     if held is not None:
         name, sentence = key.misconceptions[held][0], _sentence(key, held, failures[first])
         return replace(report, status="misconception", misconception=name, diagnosis=sentence)
-    misses = [Miss(key.groups[at], *trial) for at in costly for trial in failures[at]]
-    found = None
-    with suppress(Exception):  # Whatever a plugin's cases hold, a diagnosis must not cost the mark.
-        found = diagnose(misses) if find_slips else None
     if found:
         report = replace(report, diagnosis=found.sentence)
     # Advice is about what is hard in a group, which is not why a mistyped name fails there.
@@ -226,6 +233,15 @@ def passes(group: Group, case: Case, outcome: Outcome) -> bool:
     )
 
 
+def _alike(group: Group, case: Case, outcome: Outcome, misconception: int) -> bool:
+    mistaken = case.mistaken[misconception]
+    if outcome.kind != mistaken.kind:
+        return False
+    if outcome.kind == "raised":
+        return outcome.error == mistaken.error
+    return agrees(group.compare.resembles, outcome.value, mistaken.value, case.inputs)
+
+
 def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | None:
     """The misconception that explains all of the first failed group, and the most besides.
 
@@ -234,16 +250,7 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
     """
 
     def alike(group: int, index: int) -> list[bool]:
-        resembles = key.groups[group].compare.resembles
-        return [
-            outcome.kind == case.mistaken[index].kind
-            and (
-                outcome.error == case.mistaken[index].error
-                if outcome.kind == "raised"
-                else agrees(resembles, outcome.value, case.mistaken[index].value, case.inputs)
-            )
-            for case, outcome in trials[group]
-        ]
+        return [_alike(key.groups[group], *trial, index) for trial in trials[group]]
 
     def fails(group: int, index: int) -> bool:
         of = key.groups[group]

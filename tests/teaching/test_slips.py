@@ -1,6 +1,7 @@
 """The judge's own diagnoses: each names the slip that was made, and none comes by chance."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 
 import priorkit as pk
 from priorkit.teaching.attempt import Outcome, attempt
+from priorkit.teaching.exercise import Misconception
 from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
 from priorkit.teaching.plain import Opaque
@@ -208,3 +210,20 @@ def test_a_key_of_the_first_format_still_judges_and_diagnoses():
     assert judge(key, attempt(sample.sample_mean.reference, key.inputs)).score == 4
     assert "data alone" in diagnosis(key, lambda a, b, k, n: k / n)
     assert "1 minus" in diagnosis(key, lambda a, b, k, n: (b + n - k) / (a + b + n))
+
+
+def test_a_misconception_that_fits_one_group_gives_way_to_a_slip_that_fits_all():
+    def _adds_one_if_flipped(alpha, beta, heads, flips):
+        """You add 1 for any flips."""
+        return (alpha + heads) / (alpha + beta + flips) + (flips > 0)
+
+    key = make_key(
+        replace(sample.sample_mean, misconceptions=[Misconception(_adds_one_if_flipped)])
+    )
+    assert "any flips" in diagnosis(key, _adds_one_if_flipped)
+    assert "1 more" in diagnosis(key, lambda *case: sample.sample_mean(*case) + 1)
+
+
+def test_a_tiny_error_is_not_taken_for_a_shared_factor():
+    answer = after(summary, lambda pair: (pair[0] * (1 + 3e-5), pair[1] * (1 - 2e-5)))
+    assert "proportions" not in diagnosis(KEYS[summary], answer)

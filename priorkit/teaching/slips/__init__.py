@@ -30,6 +30,11 @@ _FINDERS = [
 ]
 
 
+def explains_all(misses: Sequence[Miss]) -> bool:
+    """Whether one relation to the right answers holds in every failed case."""
+    return relations.find(misses) is not None
+
+
 def diagnose(misses: Sequence[Miss]) -> Diagnosis | None:
     """What all the failed cases have in common or, failing that, those of the first group."""
     group = misses[0].group

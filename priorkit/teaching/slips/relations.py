@@ -98,10 +98,10 @@ def relation_of(misses: Sequence[Miss], widely: bool = True) -> Relation | None:
 
     Unless `widely`, only the few commonest are tried.
     """
-    if distinct(misses) < 2:
-        return None
     if rounded := _rounding(misses):
         return rounded
+    if distinct(misses) < 2:
+        return None
     nearly = None
     for guess, relation, one_of_many in _guesses(misses):
         if one_of_many and not widely:
@@ -236,8 +236,11 @@ def _rounding(misses: Sequence[Miss]) -> Relation | None:
         steps, true_steps = got / unit, right / unit
         on_grid = (np.abs(steps - np.round(steps)) < 1e-6) & (np.abs(steps) < 1e9)
         lost = (np.abs(true_steps - np.round(true_steps)) > 1e-3) & (got != 0)
-        values = set((np.round(steps) * unit)[lost])
-        if (on_grid & (np.abs(steps - true_steps) < 1)).all() and len(values) > 2:
+        if not (on_grid & (np.abs(steps - true_steps) < 1)).all():
+            continue
+        # A few digits that agree and then stop dead are no accident, as one 0.5 or 1 may be.
+        digits = {f"{abs(step):.0f}".strip("0") for step in steps[lost]}
+        if sum(map(len, digits)) > 2:
             check = "Check for rounding, or a coarse grid or integer array, which lose digits too."
             return Relation(f"the right one cut short to {words}", check)
     return None

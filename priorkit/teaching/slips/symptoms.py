@@ -88,6 +88,12 @@ def _close(got: Numbers, other: Numbers, within: float = 1e-6) -> bool:
     return got.shape == other.shape and np.allclose(got, other, within, 1e-300, equal_nan=True)
 
 
+def _mends(miss: Miss, mended: Numbers) -> bool:
+    """Whether `mended` is the right answer, and far nearer to it than the returned one."""
+    left, error = np.abs(mended - miss.right).sum(), np.abs(miss.got - miss.right).sum()
+    return _close(mended, miss.right, 1e-3) and bool(left < 1e-3 * error)
+
+
 def _unchanged_input(misses: Sequence[Miss]) -> str | None:
     inputs = [numeric(miss.case.inputs) for miss in misses]
     for name in inputs[0] if distinct(misses) > 2 else ():
@@ -105,14 +111,14 @@ def _proportions(misses: Sequence[Miss]) -> str | None:
     if not varied:
         return None
     shares = all(abs(miss.right.sum() - 1) < 1e-9 for miss in misses)
-    if all(_close(m.got / m.got.sum(), m.right / m.right.sum(), 1e-4) for m in misses):
+    if all(_mends(miss, miss.got * miss.right.sum() / miss.got.sum()) for miss in misses):
         if shares:
             return "your numbers are in the right proportions, but do not add up to 1. Normalise."
         return (
             "your numbers are in the right proportions, but their total is wrong. Check the factor "
             "that they share."
         )
-    if all(np.ptp(m.got - m.right) < 1e-6 * np.abs(m.got - m.right).max() for m in misses):
+    if all(_mends(miss, miss.got - np.mean(miss.got - miss.right)) for miss in misses):
         return "your numbers are all out by the same amount. Check the term that they share."
     if shares and all(abs(miss.got.sum() - 1) > 0.01 for miss in misses):
         return "your numbers do not add up to 1, as the right ones do. Check how you normalise."
@@ -124,7 +130,8 @@ def _centre(misses: Sequence[Miss]) -> str | None:
         return None
     if len({round(float(miss.right.sum()), 9) for miss in misses}) < 2:
         return None
-    if not all(_close(m.got.sum(keepdims=True), m.right.sum(keepdims=True)) for m in misses):
+    errors = [miss.got - miss.right for miss in misses]
+    if not all(abs(error.sum()) < 1e-4 * np.abs(error).sum() for error in errors):
         return None
     if all(miss.right.size == 2 for miss in misses):
         return "your two numbers have the right midpoint. Check the distance between them."
