@@ -50,11 +50,11 @@ def test_the_methods_agree_with_the_references():
 
 @pytest.mark.parametrize("log", [np.log, math.log])
 @pytest.mark.parametrize("tail", [stats.norm.sf, lambda z: 1 - stats.norm.cdf(z)])
-def test_each_way_of_losing_a_tail_is_diagnosed(log, tail):
+def test_each_way_of_losing_a_tail_gets_a_remark(log, tail):
     def answer(mean, sd, data, noise):
         return log(2 * tail(abs(data.mean() - mean) / math.hypot(sd, noise / len(data) ** 0.5)))
 
-    assert "rounds to 0" in marked(conflict_log_p_value, answer).diagnosis
+    assert "`stats.norm.logsf`" in marked(conflict_log_p_value, answer).remark
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,8 @@ def test_a_forward_difference_of_any_fixed_step_is_told_about_its_step(step):
         return [math.sqrt(np.exp(at) @ ((above - at) / step) ** 2) for at, above in logs]
 
     report = marked("jeffreys_from_likelihood", answer)
-    assert report.score == 4
-    assert "the step in your derivative" in report.message
+    assert report.score == 5
+    assert "step" in report.remark
 
 
 def test_a_second_difference_with_a_small_relative_step_passes():

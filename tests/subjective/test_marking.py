@@ -46,19 +46,24 @@ def negative_binomial(demands, s, r):
 
 
 @pytest.mark.parametrize(
-    ("answer", "most", "least", "diagnosis"),
+    ("answer", "diagnosis"),
     [
-        (stocker(printed_formula(special.gamma), 100), 7, 7, "overflows_on_long_records"),
-        (stocker(printed_formula(math.gamma), 100), 7, 7, "raises_an_overflow_error"),
-        (stocker(printed_formula(special.gamma), 500), 0, 0, "always_stocks_nothing"),
-        (stocker(negative_binomial), 2, 0, "caps_demand_at_capacity"),
-        (stocker(lambda d, s, r: stats.poisson.pmf(d, s / r), 100), 2, 0, "plugs_in_the_mean"),
+        (stocker(printed_formula(special.gamma), 500), "always_stocks_nothing"),
+        (stocker(negative_binomial), "caps_demand_at_capacity"),
+        (stocker(lambda d, s, r: stats.poisson.pmf(d, s / r), 100), "plugs_in_the_mean"),
     ],
 )
-def test_slips_in_the_stock(answer, most, least, diagnosis, seed):
+def test_slips_in_the_stock(answer, diagnosis, seed):
     report = marked(best_stock, answer, seed)
-    assert least <= report.score <= most
+    assert not report.groups[0].passed
     assert report.misconception == diagnosis
+
+
+@pytest.mark.parametrize("gamma", [special.gamma, math.gamma])
+def test_the_printed_formula_earns_full_marks_and_a_remark(gamma, seed):
+    report = marked(best_stock, stocker(printed_formula(gamma), 100), seed)
+    assert report.score == 8
+    assert "`stats.nbinom.pmf`" in report.remark
 
 
 @pytest.mark.parametrize("stock", [7.5, -1, 500, math.nan])
@@ -85,13 +90,17 @@ def rough_moments(sds):
 @pytest.mark.parametrize(
     "start", [lambda *_: [1, 1], lambda *_: [2, 1], *map(rough_moments, [2, 3, 4])]
 )
-def test_the_obvious_solver_keeps_most_marks(start, seed):
-    assert marked(gamma_from_quantiles, solver_from(start), seed).score >= 4
+def test_the_obvious_solver_earns_full_marks(start, seed):
+    assert marked(gamma_from_quantiles, solver_from(start), seed).score == 6
 
 
-def test_a_stalled_solver_is_shown_what_its_prior_says(seed):
+def test_a_solver_that_stalls_on_large_demands_gets_a_remark(seed):
     report = marked(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed)
-    assert report.misconception == "trusts_a_stalled_solver"
+    assert "finds no slope" in report.remark
+
+
+def test_a_wrong_prior_is_shown_what_it_says(seed):
+    report = marked(gamma_from_quantiles, lambda *_: (1, 100), seed)
     assert "Your prior puts 1.000 below" in report.message
 
 

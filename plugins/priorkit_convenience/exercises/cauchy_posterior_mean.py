@@ -11,8 +11,10 @@ import priorkit as pk
 
 
 def _near_observations(rng: Generator) -> Iterator[pk.Inputs]:
-    for x in rng.uniform([0.6, -3, 2, -5], [1.6, -1.5, 3.5, -3.5]):
-        yield {"x": round(x, 2), "scale": round(rng.uniform(0.5, 2.5), 1)}
+    xs = rng.uniform([0.6, -3, 2, -5], [1.6, -1.5, 3.5, -3.5])
+    scales = rng.uniform([0.5, 1.8, 0.5, 1.3], [0.8, 2.5, 0.8, 2.5])
+    for x, scale in zip(xs, scales, strict=True):
+        yield {"x": round(x, 2), "scale": round(scale, 1)}
 
 
 def _far_observations(rng: Generator) -> Iterator[pk.Inputs]:
@@ -41,8 +43,8 @@ def _skips_the_denominator(x: float, scale: float) -> float:
 
 
 def _loses_the_peak(x: float, scale: float) -> float:
-    """Over the whole real line, `quad` looks mostly near 0 and never finds a narrow peak far
-    away. You know where the likelihood is: integrate there."""
+    """Far from 0 your answer is lost, as it is when a grid, or `quad` over the whole real line,
+    never finds the narrow peak. You know where the likelihood is: integrate there."""
 
     def joint(mu: float) -> float:
         return math.exp(-((x - mu) ** 2) / 2) / (scale**2 + mu**2)
@@ -52,13 +54,76 @@ def _loses_the_peak(x: float, scale: float) -> float:
     return float(top / integrate.quad(joint, -np.inf, np.inf, full_output=True)[0])
 
 
+def _ignores_the_scale(x: float, scale: float) -> float:
+    """That is the answer for a Cauchy prior of scale 1, whatever `scale` says."""
+    mu = np.linspace(x - 10, x + 10, 201)
+    weights = np.exp(-((x - mu) ** 2) / 2) / (1 + mu**2)
+    return float(mu @ weights / weights.sum())
+
+
+def _does_not_square_the_scale(x: float, scale: float) -> float:
+    """Your prior has `scale + mu**2` below the line. The scale is squared too."""
+    mu = np.linspace(x - 10, x + 10, 201)
+    weights = np.exp(-((x - mu) ** 2) / 2) / (scale + mu**2)
+    return float(mu @ weights / weights.sum())
+
+
+def _drops_the_half_from_the_likelihood(x: float, scale: float) -> float:
+    """Your likelihood is `exp(-(x - mu)**2)`, which has variance one half. The exponent is divided
+    by 2."""
+    mu = np.linspace(x - 10, x + 10, 201)
+    weights = np.exp(-((x - mu) ** 2)) / (scale**2 + mu**2)
+    return float(mu @ weights / weights.sum())
+
+
+def _gives_the_noise_the_priors_scale(x: float, scale: float) -> float:
+    """Your likelihood has `scale` as its sd. That belongs to the prior; the observation has sd
+    1."""
+    mu = np.linspace(x - 10, x + 10, 201)
+    weights = np.exp(-(((x - mu) / scale) ** 2) / 2) / (scale**2 + mu**2)
+    return float(mu @ weights / weights.sum())
+
+
+def _uses_a_normal_prior(x: float, scale: float) -> float:
+    """That is the answer for a normal prior of sd `scale`. The Cauchy's heavy tails shrink a far
+    observation much less."""
+    return x * scale**2 / (1 + scale**2)
+
+
+def _ignores_the_prior(x: float, scale: float) -> float:
+    """That is `x` itself, the answer under a flat prior. The Cauchy density depends on `mu`, and
+    has to be inside both integrals."""
+    return x
+
+
+def _finds_the_median(x: float, scale: float) -> float:
+    """That is the posterior's median. It is skewed, so its mean lies elsewhere."""
+    mu = np.linspace(x - 10, x + 10, 401)
+    weights = np.exp(-((x - mu) ** 2) / 2) / (scale**2 + mu**2)
+    return float(np.interp(weights.sum() / 2, np.cumsum(weights) - weights / 2, mu))
+
+
+def _passes_the_scale_as_the_centre(x: float, scale: float) -> float:
+    """That is the answer for a Cauchy centred on `scale`, with scale 1. In scipy the centre comes
+    first, so write `scale=scale`."""
+    mu = np.linspace(x - 10, x + 10, 201)
+    weights = np.exp(-((x - mu) ** 2) / 2) / (1 + (mu - scale) ** 2)
+    return float(mu @ weights / weights.sum())
+
+
 @pk.exercise(
     title="A prior that knows when to give way",
     points=4,
     example={"x": 4, "scale": 1},
     cases=[
-        pk.Cases("observations near the prior", _near_observations, share=3),
-        pk.Cases("observations far out", _far_observations),
+        pk.Cases("observations near the prior", _near_observations),
+        pk.Cases(
+            "observations far out",
+            _far_observations,
+            share=0,
+            advice="For an `x` in the hundreds your answer goes astray. The posterior then lies "
+            "within about 10 of `x`, so a grid or a range centred on `x` always finds it.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=0.01),
     hints=[
@@ -72,6 +137,14 @@ def _loses_the_peak(x: float, scale: float) -> float:
         _finds_the_mode,
         _skips_the_denominator,
         _loses_the_peak,
+        _ignores_the_scale,
+        _does_not_square_the_scale,
+        _drops_the_half_from_the_likelihood,
+        _gives_the_noise_the_priors_scale,
+        _uses_a_normal_prior,
+        _ignores_the_prior,
+        _finds_the_median,
+        _passes_the_scale_as_the_centre,
     ],
     curve=pk.Curve("x", np.linspace(0.25, 8, 32), xlabel="observation x", ylabel="posterior mean"),
 )
@@ -84,7 +157,8 @@ def cauchy_posterior_mean(x: float, scale: float) -> float:
     This prior is not conjugate. Return the posterior mean $E[\mu \mid x]$, one number. Integrate
     numerically. A simulation would need about a million draws to be sure of meeting the tolerance.
 
-    *Edge case.* $x$ may be as far as 1,000 from zero.
+    *Going further.* With $x$ as far as 1,000 from zero, an integral can miss the posterior
+    altogether. The check tries this too, but it carries no marks.
     """
     # The posterior lives where the likelihood does, so the grid follows x.
     mu = np.linspace(x - 10, x + 10, 401)

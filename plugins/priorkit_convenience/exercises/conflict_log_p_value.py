@@ -22,7 +22,7 @@ def _samples_at(rng: Generator, distances: list[float]) -> Iterator[pk.Inputs]:
 
 
 def _mild_conflicts(rng: Generator) -> Iterator[pk.Inputs]:
-    return _samples_at(rng, list(rng.uniform(0.5, 4.5, 4) * [1, -1, 1, -1]))
+    return _samples_at(rng, list(rng.uniform([0.5, 1, 2, 3], [1, 2, 3, 4.5]) * [1, -1, 1, -1]))
 
 
 def _gross_conflicts(rng: Generator) -> Iterator[pk.Inputs]:
@@ -56,8 +56,9 @@ def _counts_one_tail(prior_mean: float, prior_sd: float, data: pk.Array, noise_s
 def _takes_the_log_too_late(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
-    """Your tail probability rounds to 0 before you take its logarithm. Ask scipy for the
-    logarithm of the tail directly."""
+    """In a gross conflict you return minus infinity: the tail probability rounds to 0 before its
+    logarithm is taken. That happens even inside some of scipy's functions, such as
+    `stats.chi2.logsf`. It does not in `stats.norm.logsf` or `special.log_ndtr`."""
     z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
     return float(np.log(2 * (1 - special.ndtr(z))))
 
@@ -65,10 +66,97 @@ def _takes_the_log_too_late(
 def _takes_the_log_of_zero(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
-    """Your tail probability rounds to 0, and `math.log` refuses 0. Ask scipy for the logarithm of
-    the tail directly."""
+    """In a gross conflict your function raises `ValueError`, as `math.log` does when the tail
+    probability has rounded to 0. `stats.norm.logsf` and `special.log_ndtr` give its logarithm
+    however far out it is."""
     z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
     return math.log(2 * special.ndtr(-z))
+
+
+def _passes_the_variance_as_scale(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You divide the gap by the predictive variance. A z-score, and scipy's `scale`, need its
+    square root."""
+    z = abs(data.mean() - prior_mean) / (prior_sd**2 + noise_sd**2 / len(data))
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _adds_standard_deviations(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You add the two standard deviations. It is the variances that add."""
+    z = abs(data.mean() - prior_mean) / (prior_sd + noise_sd / math.sqrt(len(data)))
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _forgets_the_noise(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You measure the gap against the prior's sd alone. The sample mean has noise of its own."""
+    z = abs(data.mean() - prior_mean) / prior_sd
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _averages_the_prior_away(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You divide the prior's variance by `n` too. All the observations share one `mu`, so only the
+    noise averages away."""
+    z = abs(data.mean() - prior_mean) / math.sqrt((prior_sd**2 + noise_sd**2) / len(data))
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _uses_the_posterior_sd(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You measure the gap against the posterior's sd. The prediction is made before the data, and
+    its variances add."""
+    z = abs(data.mean() - prior_mean) / (prior_sd**-2 + len(data) / noise_sd**2) ** -0.5
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _takes_sds_for_variances(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You use the two standard deviations where their squares belong."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd + noise_sd / len(data))
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _keeps_the_sign_of_the_gap(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """When the sample mean is below `prior_mean`, your p is above 1. Take the gap's absolute
+    value."""
+    z = (data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(math.log(2) + special.log_ndtr(-z))
+
+
+def _doubles_the_logarithm(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You double the logarithm, which squares the tail. Doubling the tail adds `log(2)`."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(2 * special.log_ndtr(-z))
+
+
+def _doubles_the_larger_side(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """You double the probability below the z-score, so p is above 1. The tail is the part beyond
+    it."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(math.log(2) + special.log_ndtr(z))
+
+
+def _measures_the_inside(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
+    """That is the log of the probability of a smaller gap. The p-value is that of one at least as
+    large."""
+    z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
+    return float(np.log(special.erf(z / math.sqrt(2))))
 
 
 @pk.exercise(
@@ -76,8 +164,15 @@ def _takes_the_log_of_zero(
     points=3,
     example={"prior_mean": 0, "prior_sd": 1, "data": np.array([2.5, 3.1, 4.0]), "noise_sd": 2},
     cases=[
-        pk.Cases("ordinary samples", _mild_conflicts, share=4),
-        pk.Cases("gross conflict", _gross_conflicts),
+        pk.Cases("ordinary samples", _mild_conflicts),
+        pk.Cases(
+            "gross conflict",
+            _gross_conflicts,
+            share=0,
+            advice="In a gross conflict p is too small for a float, and your answer goes astray. "
+            "`stats.norm.logsf` and `special.log_ndtr` give the log of a normal tail "
+            "however far out it is.",
+        ),
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-6),
     hints=[
@@ -92,6 +187,16 @@ def _takes_the_log_of_zero(
         _counts_one_tail,
         _takes_the_log_too_late,
         _takes_the_log_of_zero,
+        _passes_the_variance_as_scale,
+        _adds_standard_deviations,
+        _forgets_the_noise,
+        _averages_the_prior_away,
+        _uses_the_posterior_sd,
+        _takes_sds_for_variances,
+        _keeps_the_sign_of_the_gap,
+        _doubles_the_logarithm,
+        _doubles_the_larger_side,
+        _measures_the_inside,
     ],
     curve=pk.Curve("prior_mean", np.linspace(-3, 9, 61), xlabel="prior mean", ylabel="log p"),
 )
@@ -108,7 +213,8 @@ def conflict_log_p_value(
     where $\bar x$ is the mean of `data`, and the probability is over both $\mu$ and the noise.
     Return $\log p$, the natural logarithm.
 
-    *Edge case.* In a gross conflict $p$ is too small for a float, but $\log p$ is still finite.
+    *Going further.* In a gross conflict $p$ is too small for a float, but $\log p$ is still finite.
+    The check tries this too, but it carries no marks.
     """
     predictive_sd = math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
     z = abs(data.mean() - prior_mean) / predictive_sd

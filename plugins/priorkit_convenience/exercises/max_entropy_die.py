@@ -5,25 +5,32 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import optimize
+from scipy import optimize, special
 
 import priorkit as pk
 
 
 def _faces(rng: Generator) -> NDArray[np.int64]:
-    return np.sort(rng.choice(np.arange(1, 13), rng.integers(4, 8), replace=False))
+    """Uneven faces, none above 7, so that `exp(eta * face)` is finite even for an eta of 100."""
+    first, last = rng.integers(1, 3), 7
+    missing = rng.choice(np.arange(first + 1, last), 2, replace=False)
+    return np.setdiff1d(np.arange(first, last + 1), missing)
 
 
 def _loaded_dice(rng: Generator) -> Iterator[pk.Inputs]:
-    for faces, end in ((np.arange(1, 7), -1), (_faces(rng), 0), (_faces(rng), -1)):
-        mean = faces.mean() + rng.uniform(0.35, 0.7) * (faces[end] - faces.mean())
+    uneven = np.array([1, 2, rng.integers(3, 5), 7])
+    for faces, end in ((np.arange(1, 7), -1), (_faces(rng), 0), (uneven, -1)):
+        mean = faces.mean() + rng.uniform(0.35, 0.6) * (faces[end] - faces.mean())
         yield {"faces": faces, "mean": round(mean, 2)}
 
 
 def _extreme_means(rng: Generator) -> Iterator[pk.Inputs]:
-    for end, beyond in ((0, 0), (-1, 0), (0, -0.5), (-1, 1)):
+    for end, beyond in ((0, 0), (-1, 0), (0, -0.1), (-1, 0.1)):
         faces = _faces(rng)
         yield {"faces": faces, "mean": float(faces[end] + beyond)}
+    # A mean on an inner face is no special case.
+    for mean in (2.0, 5.0):
+        yield {"faces": np.arange(1, 7), "mean": mean}
 
 
 def _tilts_in_a_straight_line(faces: pk.Array, mean: float) -> pk.Array:
@@ -45,14 +52,81 @@ def _tilts_by_position(faces: pk.Array, mean: float) -> pk.Array:
 
 
 def _expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
-    """No finite `eta` gives a mean at or beyond an end face, so the root finder has nothing to
-    find. Deal with those cases before you call it."""
+    """For a mean at or beyond an end face your function raises `ValueError`, as a root finder does
+    when no finite `eta` fits. The statement says what to return in those cases."""
 
     def tilted(eta: float) -> pk.Array:
         weights = np.exp(eta * faces)
         return np.asarray(weights / weights.sum())
 
     return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+
+
+def _refuses_the_end_faces(faces: pk.Array, mean: float) -> pk.Array | str:
+    """You call a mean equal to an end face infeasible. One distribution has that mean: the die that
+    always shows that face."""
+
+    def tilted(eta: float) -> pk.Array:
+        return np.asarray(special.softmax(eta * faces))
+
+    if not faces[0] < mean < faces[-1]:
+        return "infeasible"
+    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+
+
+def _settles_for_the_nearest_face(faces: pk.Array, mean: float) -> pk.Array:
+    """For a mean beyond the faces you return the nearest end face. No distribution has that mean,
+    and the answer must say so."""
+
+    def tilted(eta: float) -> pk.Array:
+        return np.asarray(special.softmax(eta * faces))
+
+    if not faces[0] < mean < faces[-1]:
+        return np.where(faces == np.clip(mean, faces[0], faces[-1]), 1.0, 0.0)
+    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+
+
+def _does_not_normalise(faces: pk.Array, mean: float) -> pk.Array:
+    """Those are the weights `exp(eta * faces)`. Divide them by their sum."""
+
+    def tilted(eta: float) -> pk.Array:
+        return np.asarray(special.softmax(eta * faces))
+
+    return np.asarray(
+        np.exp(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10) * faces)
+    )
+
+
+def _tilts_the_wrong_way(faces: pk.Array, mean: float) -> pk.Array:
+    """Your tilt has the right size and the wrong sign, so the mean moves away from its target. Use
+    one sign for `eta` in the search and in the answer."""
+
+    def tilted(eta: float) -> pk.Array:
+        return np.asarray(special.softmax(eta * faces))
+
+    return tilted(-optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+
+
+def _ignores_the_mean(faces: pk.Array, mean: float) -> pk.Array:
+    """That is the fair die, which has the most entropy when nothing is known. It does not have the
+    given mean."""
+    return np.full(len(faces), 1 / len(faces))
+
+
+def _uses_two_faces(faces: pk.Array, mean: float) -> pk.Array:
+    """Your die has the right mean, but shows only the two faces beside it. That is as little
+    entropy as it can have, not as much."""
+    return np.array([np.interp(mean, faces, row) for row in np.eye(len(faces))])
+
+
+def _tilts_only_upwards(faces: pk.Array, mean: float) -> pk.Array:
+    """For a mean below the fair die's you return the fair die. `eta` may be negative, to favour the
+    low faces."""
+
+    def tilted(eta: float) -> pk.Array:
+        return np.asarray(special.softmax(eta * faces))
+
+    return tilted(max(0, optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10)))
 
 
 @pk.exercise(
@@ -64,10 +138,11 @@ def _expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
         pk.Cases(
             "means at or beyond an end",
             _extreme_means,
-            advice="No finite tilt reaches an end face. Settle these cases before you search.",
+            advice="A mean equal to an end face puts all the probability on that face, and only "
+            "a mean beyond an end is infeasible.",
         ),
     ],
-    compare=pk.Close(rtol=0, atol=2e-3),
+    compare=pk.Close(rtol=0, atol=5e-3),
     hints=[
         "Use one Lagrange multiplier for the total and one for the mean. What form must "
         "`log p` take?",
@@ -76,11 +151,22 @@ def _expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
         "No finite `eta` gives a mean at an end face or beyond it. Settle those cases first: how "
         "many distributions have the largest face as their mean?",
     ],
-    misconceptions=[_tilts_in_a_straight_line, _tilts_by_position, _expects_a_finite_tilt],
+    misconceptions=[
+        _tilts_in_a_straight_line,
+        _tilts_by_position,
+        _expects_a_finite_tilt,
+        _refuses_the_end_faces,
+        _settles_for_the_nearest_face,
+        _does_not_normalise,
+        _tilts_the_wrong_way,
+        _ignores_the_mean,
+        _uses_two_faces,
+        _tilts_only_upwards,
+    ],
     curve=pk.Curve("mean", np.linspace(1.2, 5.8, 24), xlabel="mean", ylabel="P(six)", pick=5),
 )
 def max_entropy_die(faces: pk.Array, mean: float) -> pk.Array | str:
-    r"""A die shows the numbers in `faces`, an increasing array of whole numbers from 1 to 12 that
+    r"""A die shows the numbers in `faces`, an increasing array of whole numbers from 1 to 7 that
     need not be evenly spaced. You know only that its long-run average is `mean`.
 
     Of all the distributions $p$ on the faces with that mean, find the one with the largest entropy

@@ -8,6 +8,8 @@ from scipy import optimize, special
 
 import priorkit as pk
 
+_SLACK = 5e-4
+
 
 def _problem(rng: Generator, features: pk.Array, base: pk.Array) -> pk.Inputs:
     """Targets that a hump off the centre meets, so that they are feasible after rounding."""
@@ -31,11 +33,15 @@ def _uneven_bases(rng: Generator) -> Iterator[pk.Inputs]:
         yield _problem(rng, features, rng.permutation(np.linspace(1, 9, 9)))
 
 
-def _awkward_problems(rng: Generator) -> Iterator[pk.Inputs]:
+def _zero_weights(rng: Generator) -> Iterator[pk.Inputs]:
     x = np.linspace(-2, 2, 9)
-    base = rng.integers(1, 6, 9).astype(float)
-    base[rng.choice(np.arange(1, 8), 2, replace=False)] = 0
-    yield _problem(rng, np.array([x, x**2]), base)
+    for features in (np.array([x]), np.array([x, x**2])):
+        base = rng.integers(1, 6, 9).astype(float)
+        base[[rng.integers(1, 4), rng.integers(5, 8)]] = 0
+        yield _problem(rng, features, base)
+
+
+def _huge_features(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (6, 8):
         x = np.arange(1.0, size + 1) * rng.integers(10, 30) * 10
         yield _problem(rng, np.array([x, x**2]), np.ones(size))
@@ -58,21 +64,19 @@ def _explain_probabilities(
 ) -> str:
     if not np.isfinite(p).all():
         return "Look for an `exp` that overflows, or a logarithm of a zero weight."
-    if abs(p.sum() - 1) > 1e-4 or p.min() < -1e-4:
+    if abs(p.sum() - 1) > _SLACK or p.min() < -_SLACK:
         return (
             f"These are not probabilities: they sum to {p.sum():.5g}, "
             f"and the least is {p.min():.3g}."
         )
-    if p[base == 0].sum() > 1e-4:
+    if p[base == 0].sum() > _SLACK:
         return "An outcome whose weight is 0 must get probability 0."
     ranges = np.ptp(features, axis=1)
     misses = np.abs(features @ p - targets) / ranges
-    if misses[row := misses.argmax()] <= 1e-4:
+    if misses[row := misses.argmax()] <= _SLACK:
         return "These meet the targets, but others do so with more entropy."
-    advice = " Optimisers stall on features this large: rescale them." * bool(ranges.max() > 1e3)
-    return (
-        f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}.{advice}"
-    )
+
+    return f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}."
 
 
 def _meets_one_constraint_at_a_time(
@@ -104,6 +108,79 @@ def _uses_the_targets_as_multipliers(
     return np.asarray(special.softmax(targets @ features + np.log(base)))
 
 
+def _meets_only_the_first_target(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """You meet the first target and no other. Each row of `features` needs a multiplier of its
+    own."""
+    gaps = (features[:1] - targets[0]) / np.ptp(features[0])
+
+    def tilted(eta: pk.Array) -> pk.Array:
+        weights = base * np.exp(eta @ gaps)
+        return np.asarray(weights / weights.sum())
+
+    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
+    return tilted(found.x)
+
+
+def _tilts_the_wrong_way(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """Your multipliers have the right size and the wrong sign. Use one sign for them in the search
+    and in the answer."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    def tilted(eta: pk.Array) -> pk.Array:
+        weights = base * np.exp(eta @ gaps)
+        return np.asarray(weights / weights.sum())
+
+    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
+    return tilted(-found.x)
+
+
+def _divides_by_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """You meet the targets, but favour the outcomes of least weight. `base` is a factor of `p`, not
+    a divisor."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    def tilted(eta: pk.Array) -> pk.Array:
+        weights = 1 / base * np.exp(eta @ gaps)
+        return np.asarray(weights / weights.sum())
+
+    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
+    return tilted(found.x)
+
+
+def _exponentiates_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """You meet the targets, but with `exp(base)` as the weights. Inside the exponential, the base
+    needs its logarithm."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    def tilted(eta: pk.Array) -> pk.Array:
+        weights = np.exp(base) * np.exp(eta @ gaps)
+        return np.asarray(weights / weights.sum())
+
+    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
+    return tilted(found.x)
+
+
+def _leaves_the_base_out_at_the_end(
+    features: pk.Array, targets: pk.Array, base: pk.Array
+) -> pk.Array:
+    """Your multipliers are right, but the probabilities that you build from them lack the factor
+    `base`."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    def tilted(eta: pk.Array) -> pk.Array:
+        weights = base * np.exp(eta @ gaps)
+        return np.asarray(weights / weights.sum())
+
+    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
+    return np.asarray(special.softmax(found.x @ gaps))
+
+
+def _returns_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """That is the base, scaled to add up to 1. It is the answer when there are no targets, and
+    where a solver starts: tilt it until they are met."""
+    return base / float(base.sum())
+
+
 @pk.exercise(
     title="A maximum-entropy solver",
     points=8,
@@ -115,15 +192,23 @@ def _uses_the_targets_as_multipliers(
     cases=[
         pk.Cases("two moments and an even base", _two_moments, share=2),
         pk.Cases("any features and any base", _uneven_bases, share=2),
-        pk.Cases("zero weights and huge features", _awkward_problems),
+        pk.Cases("zero weights", _zero_weights),
+        pk.Cases(
+            "huge features",
+            _huge_features,
+            share=0,
+            advice="For features in the millions your function does not find the answer. "
+            "Subtracting each target and dividing by the feature's range leaves the "
+            "answer as it is, and gives a solver numbers near 1.",
+        ),
     ],
     compare=pk.Optimum(
         _divergence,
         _broken_constraints,
         tol=1e-3,
-        slack=1e-4,
-        wording="The check allows the total to miss 1 by 0.0001, each target to be missed by "
-        "0.0001 of its feature's range, and the entropy to fall 0.001 short of the "
+        slack=_SLACK,
+        wording="The check allows the total to miss 1 by 0.0005, each target to be missed by "
+        "0.0005 of its feature's range, and the entropy to fall 0.001 short of the "
         "largest.",
         explain=_explain_probabilities,
     ),
@@ -140,6 +225,12 @@ def _uses_the_targets_as_multipliers(
         _meets_one_constraint_at_a_time,
         _ignores_the_base,
         _uses_the_targets_as_multipliers,
+        _meets_only_the_first_target,
+        _tilts_the_wrong_way,
+        _divides_by_the_base,
+        _exponentiates_the_base,
+        _leaves_the_base_out_at_the_end,
+        _returns_the_base,
     ],
 )
 def max_entropy_solver(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
@@ -155,8 +246,10 @@ def max_entropy_solver(features: pk.Array, targets: pk.Array, base: pk.Array) ->
     The targets can always be met with $p_i > 0$ wherever $b_i > 0$, and no feature is redundant.
     You may use `scipy.optimize`, or write Newton's method yourself.
 
-    *Edge cases.* A weight may be 0, which rules that outcome out. A feature's values may run
-    into the millions.
+    *Edge case.* A weight may be 0, which rules that outcome out.
+
+    *Going further.* A solver can stall on features that run into the millions. The check tries this
+    too, but it carries no marks.
     """
     # In these units every target is 0 and every feature has range 1.
     gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)

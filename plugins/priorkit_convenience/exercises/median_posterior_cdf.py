@@ -39,7 +39,8 @@ def _on_readings(rng: Generator) -> Iterator[pk.Inputs]:
 def _without_a_prior(rng: Generator) -> Iterator[pk.Inputs]:
     for _ in range(3):
         case = _timings(rng, 0.0)
-        yield {**case, "t": np.array([-60.5, *np.asarray(case["t"]), 90.5])}
+        data = np.asarray(case["data"])
+        yield {**case, "t": np.array([-60.5, data.min(), *np.asarray(case["t"]), data.max(), 90.5])}
 
 
 def _returns_the_mean_cdf(
@@ -88,6 +89,86 @@ def _asks_for_an_empty_beta(
     return np.asarray(np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan))
 
 
+def _ignores_the_readings(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """That is the prior's answer. Each reading adds 1 to the parameter for its side of `t`."""
+    guess = guess_cdf(t)
+    return np.asarray(special.betaincc(concentration * guess, concentration * (1 - guess), 0.5))
+
+
+def _counts_every_reading_as_above(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """You add all the readings to the second parameter. Only those above `t` go there."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = concentration * guess + count
+    above = concentration * (1 - guess) + len(data)
+    return np.asarray(special.betaincc(below, above, 0.5))
+
+
+def _ignores_the_concentration(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """Your guess is worth one reading, whatever `concentration` says."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = guess + count
+    above = 1 - guess + len(data) - count
+    return np.asarray(special.betaincc(below, above, 0.5))
+
+
+def _mirrors_the_guess(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """Your prior puts the share `G(t)` of its imaginary readings above `t`. They are the ones at or
+    below it."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = concentration * (1 - guess) + count
+    above = concentration * guess + len(data) - count
+    return np.asarray(special.betaincc(below, above, 0.5))
+
+
+def _swaps_the_counts(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """You add the readings above `t` to the first parameter. `F(t)` is the chance of being at most
+    `t`."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = concentration * guess + len(data) - count
+    above = concentration * (1 - guess) + count
+    return np.asarray(special.betaincc(below, above, 0.5))
+
+
+def _adds_a_flat_prior(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """Each of your Beta's parameters is one too large. The prior is already a Beta: no flat prior
+    is added to it."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = concentration * guess + count + 1
+    above = concentration * (1 - guess) + len(data) - count + 1
+    return np.asarray(special.betaincc(below, above, 0.5))
+
+
+def _returns_the_share_of_readings(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """That is the share of the readings at or below `t`. The question is how likely `F(t)` is to be
+    at least one half."""
+    return np.asarray(np.mean(data <= t[:, None], axis=1))
+
+
+def _reverses_the_certain_cases(
+    t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
+) -> pk.Array:
+    """Beyond the readings your answers are the wrong way round. With none at or below `t`, the
+    median cannot be there."""
+    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
+    below = concentration * guess + count
+    above = concentration * (1 - guess) + len(data) - count
+    return np.asarray(np.where(below * above > 0, special.betaincc(below, above, 0.5), below == 0))
+
+
 def _on_newcombs_timings() -> None:
     """In 1882 Simon Newcomb timed light 66 times over a course of about 7.4 km, and recorded
     nanoseconds beyond 24,800. Two wild readings drag his mean down to 26.2; the median is 27.
@@ -119,7 +200,12 @@ def _on_newcombs_timings() -> None:
     cases=[
         pk.Cases("thresholds between readings", _between_readings, share=4),
         pk.Cases("thresholds equal to readings", _on_readings),
-        pk.Cases("concentration zero", _without_a_prior),
+        pk.Cases(
+            "concentration zero",
+            _without_a_prior,
+            advice="With concentration 0, F(t) is exactly 0 below the least reading, and exactly "
+            "1 from the greatest on.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=0.01),
     hints=[
@@ -136,6 +222,14 @@ def _on_newcombs_timings() -> None:
         _leaves_out_the_guess,
         _drops_the_ties,
         _asks_for_an_empty_beta,
+        _ignores_the_readings,
+        _counts_every_reading_as_above,
+        _ignores_the_concentration,
+        _mirrors_the_guess,
+        _swaps_the_counts,
+        _adds_a_flat_prior,
+        _returns_the_share_of_readings,
+        _reverses_the_certain_cases,
     ],
     curve=pk.Curve(
         "t", np.linspace(15.1, 39.9, 125), xlabel="t", ylabel="P(median ≤ t | data)", at_once=True

@@ -14,7 +14,7 @@ def _samples_of(family: str, rng: Generator) -> Iterator[pk.Inputs]:
         m = rng.integers(4, 30)
         s = round(m * rng.uniform(0.15, 0.85), 1)
         if family == "bernoulli":
-            data = rng.permutation([1, *rng.integers(0, 2, size - 1)])
+            data = rng.permutation([0, 1, 1, *rng.integers(0, 2, size - 3)])
         elif family == "exponential":
             data = (0.1 + rng.exponential(2, size)).round(1)
         else:
@@ -47,8 +47,9 @@ def _adds_the_sample_mean(family: str, m: float, s: float, data: pk.Array) -> tu
 
 
 def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
-    """Bernoulli and Poisson are right, but their pattern does not carry over. Work out
-    `|d eta / d theta|` afresh for each family: it does not always take one from every power."""
+    """Bernoulli and Poisson are right, but for the exponential family your shape is one too small.
+    Work out `|d eta / d theta|` afresh for each family: it does not always take one from a
+    power."""
     m, s = m + len(data), s + data.sum()
     return {
         "bernoulli": (s, m - s),
@@ -56,6 +57,130 @@ def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tu
         "exponential": (m, s),
         "geometric": (m, s),
     }[family]
+
+
+def _gives_the_prior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+    """Those are the prior's parameters. Update `m` and `s` with the data first."""
+    return {
+        "bernoulli": (s, m - s),
+        "poisson": (s, m),
+        "exponential": (m + 1, s),
+        "geometric": (m + 1, s),
+    }[family]
+
+
+def _counts_the_sample_as_one(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """You add 1 to `m`. It is the imaginary sample's size, so it takes the real sample's size."""
+    m, s = m + 1, s + data.sum()
+    return {
+        "bernoulli": (s, m - s),
+        "poisson": (s, m),
+        "exponential": (m + 1, s),
+        "geometric": (m + 1, s),
+    }[family]
+
+
+def _swaps_the_updates(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+    """You add the data's total to `m` and their number to `s`. `m` is a sample size and `s` a
+    total."""
+    m, s = m + data.sum(), s + len(data)
+    return {
+        "bernoulli": (s, m - s),
+        "poisson": (s, m),
+        "exponential": (m + 1, s),
+        "geometric": (m + 1, s),
+    }[family]
+
+
+def _takes_the_powers_for_parameters(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """You return the powers in the density of theta. A Beta's parameters, and a Gamma's shape, are
+    one more than their powers."""
+    m, s = m + len(data), s + data.sum()
+    return {
+        "bernoulli": (s - 1, m - s - 1),
+        "poisson": (s - 1, m),
+        "exponential": (m, s),
+        "geometric": (m, s - 1),
+    }[family]
+
+
+def _counts_trials_as_failures(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For Bernoulli your second parameter is `m`, all the trials. It counts only the failures,
+    `m - s`."""
+    m, s = m + len(data), s + data.sum()
+    if family == "bernoulli":
+        return s, m
+    return {"poisson": (s, m), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+
+
+def _inverts_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+    """For Bernoulli your Jacobian is upside down. A density in eta is multiplied by
+    `|d eta / d theta|`, which is `1 / (theta * (1 - theta))`."""
+    m, s = m + len(data), s + data.sum()
+    if family == "bernoulli":
+        return s + 2, m - s + 2
+    return {"poisson": (s, m), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+
+
+def _drops_the_poisson_jacobian(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For Poisson your shape is one too large. The Jacobian, `1 / theta`, takes one from the
+    power."""
+    m, s = m + len(data), s + data.sum()
+    if family == "poisson":
+        return s + 1, m
+    return {"bernoulli": (s, m - s), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+
+
+def _treats_the_exponential_as_poisson(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For the exponential family your parameters are Poisson's. Here `m` is the power of theta, and
+    `s` multiplies it in the exponent."""
+    m, s = m + len(data), s + data.sum()
+    if family == "exponential":
+        return s, m
+    return {"bernoulli": (s, m - s), "poisson": (s, m), "geometric": (m + 1, s)}[family]
+
+
+def _drops_the_geometric_jacobian(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For the geometric family your second parameter is one too large. The Jacobian,
+    `1 / (1 - theta)`, takes one from that power."""
+    m, s = m + len(data), s + data.sum()
+    if family == "geometric":
+        return m + 1, s + 1
+    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
+
+
+def _loses_a_geometric_power(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For the geometric family your first parameter is one too small. The Jacobian is
+    `1 / (1 - theta)`, which leaves the power of theta alone."""
+    m, s = m + len(data), s + data.sum()
+    if family == "geometric":
+        return m, s
+    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
+
+
+def _puts_the_jacobian_on_theta(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
+    """For the geometric family your Jacobian takes one from the power of theta. It is
+    `1 / (1 - theta)`, so it takes it from the other power."""
+    m, s = m + len(data), s + data.sum()
+    if family == "geometric":
+        return m, s + 1
+    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
 
 
 @pk.exercise(
@@ -76,7 +201,22 @@ def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tu
         "For Poisson, `eta = log(theta)`, which gives `theta**s * exp(-m * theta) / theta`. Match "
         "that with `theta**(shape - 1) * exp(-rate * theta)`, and treat the others likewise.",
     ],
-    misconceptions=[_drops_the_jacobian, _adds_the_sample_mean, _always_loses_a_power],
+    misconceptions=[
+        _drops_the_jacobian,
+        _adds_the_sample_mean,
+        _always_loses_a_power,
+        _gives_the_prior,
+        _counts_the_sample_as_one,
+        _swaps_the_updates,
+        _takes_the_powers_for_parameters,
+        _counts_trials_as_failures,
+        _inverts_the_jacobian,
+        _drops_the_poisson_jacobian,
+        _treats_the_exponential_as_poisson,
+        _drops_the_geometric_jacobian,
+        _loses_a_geometric_power,
+        _puts_the_jacobian_on_theta,
+    ],
 )
 def natural_prior_posterior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     r"""Each family below has the density $h(x)\exp\{\eta x - A(\eta)\}$. Give the natural

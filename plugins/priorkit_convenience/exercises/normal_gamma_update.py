@@ -10,7 +10,7 @@ import priorkit as pk
 
 def _normal_samples(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (2, 3, 5, 9):
-        centre = rng.integers(-10, 30)
+        centre = rng.choice([-1, 1]) * rng.integers(2, 30)
         spread = rng.permutation(np.linspace(-2, 2, size)) + rng.uniform(-0.5, 0.5, size)
         yield {
             "mean": centre,
@@ -57,20 +57,172 @@ def _subtracts_huge_squares(
     return (kappa * mean + data.sum()) / (kappa + n), kappa + n, shape + n / 2, rate + squares / 2
 
 
+def _averages_the_squares(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate has the variance of the data where it needs their sum of squared deviations, which
+    is n times as large."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _uses_the_sample_variance(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate has the sample variance where it needs the sum of squared deviations, which is n -
+    1 times as large."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = data.var(ddof=1)
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _multiplies_the_sample_variance_by_n(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your sum of squares is n times the sample variance. That variance divides by n - 1, so
+    multiply by n - 1."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var(ddof=1)
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _measures_scatter_from_the_prior_mean(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your sum of squares is about the prior's mean, so the gap between the two means is counted
+    twice. Take it about the data's own mean."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = np.sum((data - mean) ** 2)
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _does_not_halve_the_surprise(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """In your rate, the term for the gap between the two means lacks its half."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + scatter / 2 + surprise
+
+
+def _does_not_halve_the_scatter(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """In your rate, the sum of squared deviations lacks its half."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + scatter + surprise / 2
+
+
+def _does_not_halve_the_rate(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate grows twice as fast as it should. A normal density has a half in its exponent."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + scatter + surprise
+
+
+def _does_not_weight_the_surprise(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """In your rate, the squared gap between the two means lacks its weight,
+    `kappa * n / (kappa + n)`."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _measures_the_gap_from_the_new_mean(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate has the gap between the data's mean and the updated mean. It needs the gap from the
+    prior's mean."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - centre) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _weights_the_gap_by_the_new_kappa(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your rate weights the gap between the means using the updated kappa. The weight is
+    `kappa * n / (kappa + n)` with the prior's."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = (kappa + n) * n / (kappa + 2 * n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
+def _does_not_halve_the_shape(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your shape grows by n. Each normal density brings only the square root of the precision."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + n, rate + (scatter + surprise) / 2
+
+
+def _keeps_the_root_in_the_shape(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your shape is a half too large. One square root of tau belongs to the normal density of mu,
+    in the posterior as in the prior."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + (n + 1) / 2, rate + (scatter + surprise) / 2
+
+
+def _loses_a_degree_of_freedom(
+    mean: float, kappa: float, shape: float, rate: float, data: pk.Array
+) -> tuple[float, float, float, float]:
+    """Your shape is a half too small. With a proper prior on mu, all n observations count."""
+    n = len(data)
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    scatter = n * data.var()
+    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
+    return centre, kappa + n, shape + (n - 1) / 2, rate + (scatter + surprise) / 2
+
+
 @pk.exercise(
     title="Mean and precision together",
     points=4,
     example={"mean": 0, "kappa": 1, "shape": 2, "rate": 3, "data": np.array([1.0, 2, 4, 7, 11])},
     cases=[
-        pk.Cases("ordinary samples", _normal_samples, share=4),
+        pk.Cases("ordinary samples", _normal_samples),
         pk.Cases(
             "data far from zero",
             _far_from_zero,
-            advice="Squares near 1e16 cancel to rounding error. Take differences before "
-            "you square.",
+            share=0,
+            advice="For data near 1e8 your answer goes astray. Their squares, near 1e16, cancel "
+            "to rounding error; the squares of their differences do not.",
         ),
     ],
-    compare=pk.Close(rtol=1e-5, atol=1e-9),
+    compare=pk.Close(rtol=1e-5, atol=1e-5),
     hints=[
         "Multiply the prior by the likelihood. The power of `tau` gives the new shape; everything "
         "else is in the exponent.",
@@ -80,7 +232,24 @@ def _subtracts_huge_squares(
         "`mu` in it, so half of it joins the rate. Keep these squares of differences as they "
         "are: multiplied out, they lose every digit when the data lie far from zero.",
     ],
-    misconceptions=[_ignores_the_surprise, _forgets_the_halves, _subtracts_huge_squares],
+    misconceptions=[
+        _ignores_the_surprise,
+        _forgets_the_halves,
+        _subtracts_huge_squares,
+        _averages_the_squares,
+        _uses_the_sample_variance,
+        _multiplies_the_sample_variance_by_n,
+        _measures_scatter_from_the_prior_mean,
+        _does_not_halve_the_surprise,
+        _does_not_halve_the_scatter,
+        _does_not_halve_the_rate,
+        _does_not_weight_the_surprise,
+        _measures_the_gap_from_the_new_mean,
+        _weights_the_gap_by_the_new_kappa,
+        _does_not_halve_the_shape,
+        _keeps_the_root_in_the_shape,
+        _loses_a_degree_of_freedom,
+    ],
     curve=pk.Curve(
         "mean", np.linspace(-5, 15, 41), xlabel="prior mean", ylabel="posterior rate", pick=3
     ),
@@ -88,7 +257,7 @@ def _subtracts_huge_squares(
 def normal_gamma_update(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
-    r"""The array `data` holds $n \ge 1$ independent draws from a normal distribution whose mean
+    r"""The array `data` holds $n \ge 2$ independent draws from a normal distribution whose mean
     $\mu$ and precision $\tau = 1/\sigma^2$ are both unknown. The Normal-Gamma prior says
 
     $$\tau \sim \mathrm{Gamma}(\mathrm{shape}, \mathrm{rate}), \qquad
@@ -99,7 +268,9 @@ def normal_gamma_update(
     variance, and $\kappa$ is `kappa`. The posterior has the same form. Derive its four parameters,
     and return them as `(mean, kappa, shape, rate)`.
 
-    *Edge case.* The data and `mean` may all lie near $10^8$ and differ only in their last digits.
+    *Going further.* If the data and `mean` all lie near $10^8$ and differ only in their last
+    digits, some ways of writing the answer lose every digit. The check tries this too, but it
+    carries no marks.
     """
     n, xbar = len(data), data.mean()
     scatter = np.sum((data - xbar) ** 2)  # centred first, so that nothing huge cancels

@@ -10,8 +10,8 @@ import priorkit as pk
 
 
 def _measurements(rng: Generator) -> Iterator[pk.Inputs]:
-    for size in (2, 3, 5, 8):
-        centre = rng.integers(-20, 60)
+    for size in (1, 3, 5, 8):
+        centre = rng.choice([-1, 1]) * rng.integers(3, 60)
         yield {
             "prior_mean": centre,
             "prior_sd": round(rng.uniform(1.5, 6), 1),
@@ -59,13 +59,104 @@ def _divides_infinities(
     return prior_mean + weight * (data.mean() - prior_mean), noise_sd * (weight / len(data)) ** 0.5
 
 
+def _returns_the_precision(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your mean is right, but the second number is the posterior precision. The sd is one over its
+    square root."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (before * prior_mean + added * data.mean()) / (before + added)
+    return mean, before + added
+
+
+def _swaps_the_weights(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your sd is right, but your mean leans towards the less precise source. Weight each by its own
+    precision."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (added * prior_mean + before * data.mean()) / (before + added)
+    return mean, (before + added) ** -0.5
+
+
+def _weights_the_total(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your sd is right, but your mean counts the sample size twice. The precision `n / noise_sd**2`
+    goes with the mean of the data, not their sum."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (before * prior_mean + added * data.sum()) / (before + added)
+    return mean, (before + added) ** -0.5
+
+
+def _weights_the_mean_as_one_observation(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your sd is right, but above the line the sample mean has the weight of one observation. It
+    has that of `n`."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (before * prior_mean + data.mean() / noise_sd**2) / (before + added)
+    return mean, (before + added) ** -0.5
+
+
+def _centres_the_prior_on_zero(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your sd is right, but your mean shrinks towards 0. The prior is centred on `prior_mean`."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = added * data.mean() / (before + added)
+    return mean, (before + added) ** -0.5
+
+
+def _divides_the_sd_by_n(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """You give the sample mean the sd `noise_sd / n`. It is the variance that is divided by `n`."""
+    before, added = 1 / prior_sd**2, (len(data) / noise_sd) ** 2
+    mean = (before * prior_mean + added * data.mean()) / (before + added)
+    return mean, (before + added) ** -0.5
+
+
+def _adds_the_variances(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your mean is right, but you add the two variances. It is the precisions that add, so the
+    posterior is narrower than either."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (before * prior_mean + added * data.mean()) / (before + added)
+    return mean, math.sqrt(prior_sd**2 + 1 / added)
+
+
+def _predicts_the_next_measurement(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """Your mean is right, but your sd is that of the next measurement, with its own noise. The
+    question is about `mu`."""
+    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
+    mean = (before * prior_mean + added * data.mean()) / (before + added)
+    return mean, math.sqrt(1 / (before + added) + noise_sd**2)
+
+
+def _ignores_the_prior(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> tuple[float, float]:
+    """That is the posterior under the flat prior. Add the prior's precision, and give its mean that
+    weight."""
+    return data.mean(), noise_sd / math.sqrt(len(data))
+
+
 @pk.exercise(
     title="A precision-weighted average",
     points=2,
     example={"prior_mean": 1, "prior_sd": 2, "data": np.array([2.0, 3.5, 3.5]), "noise_sd": 3},
     cases=[
         pk.Cases("a normal prior", _measurements, share=4),
-        pk.Cases("the flat limit", _flat_prior),
+        pk.Cases(
+            "the flat limit",
+            _flat_prior,
+            advice="The flat prior has precision 0, so the posterior has the sample mean and the "
+            "sample mean's own sd.",
+        ),
     ],
     hints=[
         "Work with precisions, one over the variances. What is the precision of the sample mean?",
@@ -77,6 +168,15 @@ def _divides_infinities(
         _counts_one_observation,
         _returns_the_variance,
         _divides_infinities,
+        _returns_the_precision,
+        _swaps_the_weights,
+        _weights_the_total,
+        _weights_the_mean_as_one_observation,
+        _centres_the_prior_on_zero,
+        _divides_the_sd_by_n,
+        _adds_the_variances,
+        _predicts_the_next_measurement,
+        _ignores_the_prior,
     ],
     curve=pk.Curve(
         "prior_sd", np.linspace(0.2, 8, 40), xlabel="prior sd", ylabel="posterior mean", pick=0

@@ -18,7 +18,7 @@ def _smooth_rules(rng: Generator) -> Iterator[pk.Inputs]:
         f"x - 2 * x / ({rng.integers(4, 9)} + x**2)",
         f"x - {shift} * np.tanh(x / 3)",
     ):
-        mu, sd = round(rng.uniform(1, 5), 1), round(rng.uniform(1.2, 2), 1)
+        mu, sd = round(rng.uniform(1, 3), 1), round(rng.uniform(1.3, 1.8), 1)
         yield {"rule": pk.Formula(f"lambda x: {rule}"), "mu": mu, "sd": sd}
 
 
@@ -49,8 +49,8 @@ def _measures_from_the_data(rule: Callable[[pk.Array], pk.Array], mu: float, sd:
 
 
 def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
-    """Your integral misses the place where `X` lands. Over the whole real line, `quad` looks
-    mostly near 0 and never finds a narrow peak far away. Centre the range on `mu`."""
+    """Far from 0 your risk comes out as about 0, as it does when a grid, or `quad` over the whole
+    real line, never finds the place where `X` lands. Centre the range on `mu`."""
 
     def weighted_loss(x: pk.Array) -> float:
         return float((rule(x) - mu) ** 2 * math.exp(-(((x - mu) / sd) ** 2) / 2))
@@ -59,13 +59,92 @@ def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float)
     return float(total / (sd * math.sqrt(2 * math.pi)))
 
 
+def _assumes_unit_noise(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """That is the risk when `X` has sd 1, whatever `sd` says."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - mu) ** 2)
+
+
+def _passes_the_variance_as_scale(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
+    """Your `X` has `sd**2` as its standard deviation. scipy's `scale` is the sd itself."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd**2 * z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - mu) ** 2)
+
+
+def _takes_sd_for_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your `X` has `sd` as its variance. It is the standard deviation."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + math.sqrt(sd) * z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - mu) ** 2)
+
+
+def _centres_the_data_on_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your `X` is centred on 0. Its mean is `mu`."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(sd * z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - mu) ** 2)
+
+
+def _averages_the_absolute_error(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
+    """That is the mean absolute error. The loss is its square."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
+    return float(weights @ np.abs(estimates - mu))
+
+
+def _gives_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """That is the rule's bias, its mean error. Square each error before you average."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
+    return float(weights @ (estimates - mu))
+
+
+def _drops_sd_from_the_density(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your risk is `sd` times too large, as when the normal density lacks its factor `1 / sd`."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
+    return float(sd * weights @ (estimates - mu) ** 2)
+
+
+def _drops_the_normal_constant(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your weights are not a density: they lack the factor `1 / (sd * sqrt(2 * pi))`."""
+    z = np.linspace(-9, 9, 181)
+    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
+    return float(sd * math.sqrt(2 * math.pi) * weights @ (estimates - mu) ** 2)
+
+
+def _does_not_apply_the_rule(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """That is `sd**2`, the risk of `X` itself. Measure the error of `rule(X)`."""
+    return sd**2
+
+
+def _stops_at_three_sds(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+    """Your risk is a little too small, as it is when the integral stops 3 sd from `mu`. The tails
+    are thin, but the loss there is large: go out to 6 sd or more."""
+    z = np.linspace(-3, 3, 121)
+    weighted = (rule(mu + sd * z) - mu) ** 2 * np.exp(-(z**2) / 2)
+    return float(np.trapezoid(weighted, z) / math.sqrt(2 * math.pi))
+
+
 @pk.exercise(
     title="What shrinking costs",
     points=4,
     example={"rule": pk.Formula("lambda x: x / 2"), "mu": 2, "sd": 1},
     cases=[
-        pk.Cases("a truth near zero", _smooth_rules, share=4),
-        pk.Cases("a truth far away", _distant_truths),
+        pk.Cases("a truth near zero", _smooth_rules),
+        pk.Cases(
+            "a truth far away",
+            _distant_truths,
+            share=0,
+            advice="For a `mu` in the hundreds your answer goes astray. `X` then lands within "
+            "about 9 sd of `mu`, so a grid or a range centred on `mu` always finds it.",
+        ),
     ],
     compare=pk.Close(rtol=0.01),
     hints=[
@@ -78,6 +157,16 @@ def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float)
         _keeps_only_the_variance,
         _measures_from_the_data,
         _looks_near_zero,
+        _assumes_unit_noise,
+        _passes_the_variance_as_scale,
+        _takes_sd_for_variance,
+        _centres_the_data_on_zero,
+        _averages_the_absolute_error,
+        _gives_the_bias,
+        _drops_sd_from_the_density,
+        _drops_the_normal_constant,
+        _does_not_apply_the_rule,
+        _stops_at_three_sds,
     ],
     curve=pk.Curve("mu", np.linspace(-4, 4, 17), xlabel="true mean", ylabel="risk of x / 2"),
 )
@@ -91,7 +180,8 @@ def squared_error_risk(rule: Callable[[pk.Array], pk.Array], mu: float, sd: floa
     one number, where $\mu$ is held fixed. Integrate numerically. A simulation would need about a
     million draws to be sure of meeting the tolerance.
 
-    *Edge case.* $\mu$ may be hundreds of standard deviations from zero.
+    *Going further.* With $\mu$ hundreds of standard deviations from zero, an integral can miss $X$
+    altogether. The check tries this too, but it carries no marks.
     """
     z = np.linspace(-9, 9, 181)
     weights = np.exp(-(z**2) / 2)

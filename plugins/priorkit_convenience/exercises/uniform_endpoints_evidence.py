@@ -11,11 +11,11 @@ import priorkit as pk
 
 def _uniform_samples(rng: Generator) -> Iterator[pk.Inputs]:
     # The data pass both marks, only the upper, only the lower, and neither.
-    for below, above in ((1, 1), (-0.3, 1), (1, -0.3), (-0.3, -0.3)):
-        r1, width = rng.integers(-5, 10), rng.integers(3, 8)
-        low, high = r1 - below * rng.uniform(1, 3), r1 + width + above * rng.uniform(1, 3)
-        data = rng.permutation([low, high, *rng.uniform(low, high, rng.integers(1, 5))])
-        yield {"r1": r1, "r2": r1 + width, "alpha": rng.integers(1, 7), "data": data.round(1)}
+    for below, above, between in ((1, 1, 0), (-0.3, 1, 1), (1, -0.3, 2), (-0.3, -0.3, 3)):
+        r1, width = rng.integers(-5, 10), rng.integers(2, 4)
+        low, high = r1 - below * rng.uniform(0.5, 1), r1 + width + above * rng.uniform(0.5, 1)
+        data = rng.permutation([low, high, *rng.uniform(low, high, between)])
+        yield {"r1": r1, "r2": r1 + width, "alpha": rng.integers(2, 6), "data": data.round(1)}
 
 
 def _long_uniform_samples(rng: Generator) -> Iterator[pk.Inputs]:
@@ -53,13 +53,90 @@ def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Arra
     return float(np.log(constants * (r2 - r1) ** alpha * width**-power))
 
 
+def _keeps_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """You leave the marks at `r1` and `r2`. An observation outside them rules out more values of
+    `a` or `b`."""
+    width, power = r2 - r1, alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log(power * (power + 1)) + power * np.log(width)
+    return float(prior - posterior)
+
+
+def _moves_only_the_upper_mark(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """You move the upper mark but not the lower. An observation below `r1` pushes `a` down too."""
+    width, power = max(r2, data.max()) - r1, alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log(power * (power + 1)) + power * np.log(width)
+    return float(prior - posterior)
+
+
+def _moves_the_marks_inwards(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """Your marks move inwards, with `min` and `max` the wrong way round. `a` must be below both
+    `r1` and every observation."""
+    width, power = min(r2, data.max()) - max(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log(power * (power + 1)) + power * np.log(width)
+    return float(prior - posterior)
+
+
+def _does_not_integrate_the_power(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """Your final width has the power `alpha + n + 2`, that of the density. Integrating over `a` and
+    `b` takes two off it."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log(power * (power + 1)) + (power + 2) * np.log(width)
+    return float(prior - posterior)
+
+
+def _integrates_over_one_end(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """Your final width has the power `alpha + n + 1`. There are two integrals, and each takes one
+    off `alpha + n + 2`."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log(power * (power + 1)) + (power + 1) * np.log(width)
+    return float(prior - posterior)
+
+
+def _drops_the_priors_width(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """The prior's factor `(r2 - r1)**alpha` is missing."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1))
+    posterior = math.log(power * (power + 1)) + power * np.log(width)
+    return float(prior - posterior)
+
+
+def _drops_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """You have not divided by `(alpha + n) * (alpha + n + 1)`, which the two integrals bring
+    down."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = power * np.log(width)
+    return float(prior - posterior)
+
+
+def _shifts_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+    """You divide by `(alpha + n + 1) * (alpha + n + 2)`. The two integrals bring down
+    `alpha + n + 1` and then `alpha + n`."""
+    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
+    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
+    posterior = math.log((power + 2) * (power + 1)) + power * np.log(width)
+    return float(prior - posterior)
+
+
 @pk.exercise(
     title="Conjugacy without an exponential family",
     points=4,
     example={"r1": 1, "r2": 2, "alpha": 2, "data": np.array([0.4, 1.7, 3.1, 2.2])},
     cases=[
-        pk.Cases("short samples", _uniform_samples, share=4),
-        pk.Cases("hundreds of observations", _long_uniform_samples),
+        pk.Cases("short samples", _uniform_samples),
+        pk.Cases(
+            "hundreds of observations",
+            _long_uniform_samples,
+            share=0,
+            advice="With hundreds of observations the marginal likelihood is too small for a "
+            "float, and your answer goes astray. Its logarithm is a sum of the logarithms "
+            "of its factors.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=1e-3),
     hints=[
@@ -75,6 +152,14 @@ def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Arra
         _plugs_in_the_best_fit,
         _drops_the_constants,
         _underflows_before_the_log,
+        _keeps_the_old_marks,
+        _moves_only_the_upper_mark,
+        _moves_the_marks_inwards,
+        _does_not_integrate_the_power,
+        _integrates_over_one_end,
+        _drops_the_priors_width,
+        _drops_the_posterior_constant,
+        _shifts_the_posterior_constant,
     ],
     curve=pk.Curve(
         "r2", np.linspace(1.2, 6, 49), xlabel="upper mark r2", ylabel="log marginal likelihood"
@@ -90,8 +175,10 @@ def uniform_endpoints_evidence(r1: float, r2: float, alpha: float, data: pk.Arra
     and zero elsewhere. Return the natural logarithm of the marginal likelihood
     $\iint p(x_1, \dots, x_n \mid a, b)\,\pi(a, b)\,da\,db$.
 
-    *Edge case.* With hundreds of observations the marginal likelihood is too small for a float,
-    though its logarithm is not.
+    *Edge cases.* The data may pass both marks, only one, or neither.
+
+    *Going further.* With hundreds of observations the marginal likelihood is too small for a float,
+    though its logarithm is not. The check tries this too, but it carries no marks.
     """
 
     def log_constant(low: float, high: float, power: float) -> float:

@@ -9,16 +9,19 @@ from scipy import optimize, special
 
 import priorkit as pk
 
+_SLACK = 5e-4
+
 
 def _positive_intervals(rng: Generator) -> Iterator[pk.Inputs]:
-    for mass in (0.8, 0.9, 0.95):
-        low = round(rng.uniform(1, 3), 1)
-        yield {"low": low, "high": round(low * rng.uniform(4, 9), 1), "mass": mass}
+    """Narrow ranges with rates near 1, in which general optimisers work from any sensible start."""
+    for low, high, mass in [(1, 5, 0.85), (2, 8, 0.9), (1, 9, 0.95), (0.5, 4, 0.9)]:
+        ends = (rng.uniform(0.93, 1.07, 2) * [low, high]).round(2)
+        yield {"low": ends[0], "high": ends[1], "mass": mass}
 
 
 def _intervals_from_zero(rng: Generator) -> Iterator[pk.Inputs]:
-    for mass in (0.8, 0.9, 0.95):
-        yield {"low": 0.0, "high": round(rng.uniform(5, 30), 1), "mass": mass}
+    for mass in (0.85, 0.9, 0.95):
+        yield {"low": 0.0, "high": round(rng.uniform(4, 9), 1), "mass": mass}
 
 
 def _negative_entropy(answer: pk.Array, low: float, high: float, mass: float) -> float:
@@ -39,8 +42,8 @@ def _explain_gamma(answer: pk.Array, low: float, high: float, mass: float) -> st
     if not (0 < shape < math.inf and 0 < rate < math.inf):
         return "A Gamma's shape and rate are positive and finite."
     inside = special.gammainc(shape, rate * high) - special.gammainc(shape, rate * low)
-    if abs(inside - mass) <= 1e-4:
-        return "This Gamma has the right mass, but so has a wider one."
+    if abs(inside - mass) <= _SLACK:
+        return "This Gamma has about the right mass, but a wider one has exactly that mass."
     return (
         f"This Gamma puts {inside:.5g} in the interval, not {mass:g}. If an optimiser gave it, "
         "see whether it reported success. Start it on the interval, and let it vary the "
@@ -78,6 +81,24 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
     return member(optimize.minimize_scalar(narrowness, bounds=(0, 1 - mass)).x)
 
 
+def _treats_the_interval_as_an_upper_bound(
+    low: float, high: float, mass: float
+) -> tuple[float, float]:
+    """That Gamma has `mass` below `high`, and takes no notice of `low`. The probability of the
+    interval is a difference of two values of the distribution function."""
+
+    def narrowness(a: float) -> float:
+        return -float(
+            a
+            + math.lgamma(a)
+            + (1 - a) * special.digamma(a)
+            - math.log(special.gammaincinv(a, mass))
+        )
+
+    shape = optimize.minimize_scalar(narrowness, bounds=(0.5, 30)).x
+    return shape, special.gammaincinv(shape, mass) / high
+
+
 @pk.exercise(
     title="The widest Gamma",
     points=6,
@@ -89,23 +110,28 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
     compare=pk.Optimum(
         _negative_entropy,
         _missed_mass,
-        tol=1e-3,
-        slack=1e-4,
-        wording="Any Gamma passes whose probability inside is within 0.0001 of `mass`, and whose "
-        "entropy is within 0.001 of the largest.",
+        tol=3e-3,
+        slack=_SLACK,
+        wording="Any Gamma passes whose probability inside is within 0.0005 of `mass`, and whose "
+        "entropy is within 0.003 of the largest.",
         explain=_explain_gamma,
     ),
     hints=[
         "Two parameters and one constraint leave a curve of candidates. You can search along it, "
         "or give the constraint to `optimize.minimize` with `method='SLSQP'`. Start that from "
-        "a Gamma whose mean is the middle of the interval, and keep the shape between 1 and 30",
+        "a Gamma whose mean is the middle of the interval, and keep the shape between 1 and 30.",
         "To walk along the curve, choose the probability below `low`. That fixes two quantiles. "
         "Their ratio does not depend on the rate, so it gives the shape, and then either quantile "
         "gives the rate.",
         "When `low` is 0 there is no lower tail to choose. Search over the shape, with the rate "
         "that puts the right quantile at `high`.",
     ],
-    misconceptions=[_splits_the_tails_equally, _matches_a_normal, _returns_the_scale],
+    misconceptions=[
+        _splits_the_tails_equally,
+        _matches_a_normal,
+        _returns_the_scale,
+        _treats_the_interval_as_an_upper_bound,
+    ],
     curve=pk.Curve("high", np.linspace(4, 12, 5), xlabel="upper end", ylabel="shape", pick=0),
 )
 def widest_gamma(low: float, high: float, mass: float) -> tuple[float, float]:

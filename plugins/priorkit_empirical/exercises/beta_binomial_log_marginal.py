@@ -23,7 +23,10 @@ def _groups(rng: Generator, fewest: int, most: int) -> Iterator[pk.Inputs]:
 
 
 def _small_groups(rng: Generator) -> Iterator[pk.Inputs]:
-    return _groups(rng, 6, 40)
+    yield from _groups(rng, 6, 25)
+    # One group has no successes and another no failures.
+    case = next(_groups(rng, 6, 25))
+    yield {**case, "successes": case["trials"] * [0, 1]}
 
 
 def _large_groups(rng: Generator) -> Iterator[pk.Inputs]:
@@ -65,11 +68,106 @@ def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta
 
 
 def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
-    """The formula is right, but with thousands of trials one factor overflows and another
-    underflows before you take the log. Compute the log of each factor directly, and add."""
+    """With thousands of trials your answer is not a finite number, as happens when one factor
+    overflows and another underflows before the log is taken. Compute the log of each factor
+    directly, and add."""
     updated = special.beta(alpha + successes, beta + trials - successes)
     chances = special.comb(trials, successes) * updated / special.beta(alpha, beta)
     return float(np.sum(np.log(chances)))
+
+
+def _counts_trials_as_failures(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """You add every trial to `beta`. Only the failures go there."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + trials) - special.betaln(alpha, beta)
+    return float(np.sum(ways + integrals))
+
+
+def _swaps_alpha_and_beta(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """You pair the successes with `beta`. They go with `alpha`."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(beta + successes, alpha + failures) - special.betaln(alpha, beta)
+    return float(np.sum(ways + integrals))
+
+
+def _multiplies_by_the_constant(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """You add log B(alpha, beta) for each group. The prior's density is divided by it."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + failures) + special.betaln(alpha, beta)
+    return float(np.sum(ways + integrals))
+
+
+def _adds_the_probabilities(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """You add the groups' probabilities. They are independent, so the probabilities multiply, and
+    their logarithms add."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float(special.logsumexp(ways + integrals))
+
+
+def _averages_over_the_groups(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """That is the average of the groups' log-probabilities. The joint probability needs their
+    sum."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float(np.mean(ways + integrals))
+
+
+def _keeps_only_the_last_group(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """That is the log-probability of the last group alone. Add up all the groups'."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float((ways + integrals)[-1])
+
+
+def _takes_gamma_for_factorial(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
+    """Your binomial coefficients are off. `gammaln(n)` is the log of (n - 1)!, so n! needs
+    `gammaln(n + 1)`."""
+    failures = trials - successes
+    ways = -special.betaln(successes, failures)
+    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float(np.sum(ways + integrals))
+
+
+def _shares_one_theta(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """That is the probability if all the groups shared one theta. Each has its own, and so its own
+    integral."""
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes.sum(), beta + failures.sum()) - special.betaln(
+        alpha, beta
+    )
+    return float(np.sum(ways) + integrals)
+
+
+def _pools_the_counts(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+    """That is the probability of the total count, as if there were one large group. Each group has
+    its own theta and its own count."""
+    successes, trials = successes.sum(keepdims=True), trials.sum(keepdims=True)
+    failures = trials - successes
+    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
+    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
+    return float(np.sum(ways + integrals))
 
 
 @pk.exercise(
@@ -77,9 +175,17 @@ def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, bet
     points=4,
     example={"successes": np.array([3, 9]), "trials": np.array([10, 12]), "alpha": 2, "beta": 3},
     cases=[
-        pk.Cases("small groups", _small_groups, share=3),
-        pk.Cases("thousands of trials", _large_groups),
+        pk.Cases("small groups", _small_groups),
+        pk.Cases(
+            "thousands of trials",
+            _large_groups,
+            share=0,
+            advice="With thousands of trials, factorials overflow and Beta functions underflow, "
+            "and your answer goes astray. `special.gammaln` and `special.betaln` give "
+            "their logarithms directly.",
+        ),
     ],
+    compare=pk.Close(rtol=0, atol=1e-3),
     hints=[
         "For one group, multiply the binomial probability by the Beta density and integrate over "
         "theta. The integrand is another Beta density without its constant.",
@@ -94,6 +200,15 @@ def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, bet
         _normalised_once,
         _plugs_in_the_mean,
         _takes_the_log_last,
+        _counts_trials_as_failures,
+        _swaps_alpha_and_beta,
+        _multiplies_by_the_constant,
+        _adds_the_probabilities,
+        _averages_over_the_groups,
+        _keeps_only_the_last_group,
+        _takes_gamma_for_factorial,
+        _shares_one_theta,
+        _pools_the_counts,
     ],
     curve=pk.Curve("alpha", np.linspace(0.5, 12, 24), "alpha", "log marginal likelihood"),
 )
@@ -108,8 +223,10 @@ def beta_binomial_log_marginal(
     `alpha` and `beta` are positive numbers. Return one number, the natural logarithm
     $\log P(X_1 = x_1, \dots, X_m = x_m \mid \alpha, \beta)$, with every constant included.
 
-    *Edge case:* a group may have 20,000 trials, where factorials overflow and Beta functions
-    underflow.
+    *Edge case:* a group may have no successes, or no failures.
+
+    *Going further.* With 20,000 trials, factorials overflow and Beta functions underflow. The check
+    tries this too, but it carries no marks.
     """
     failures = trials - successes
     log_ways = (

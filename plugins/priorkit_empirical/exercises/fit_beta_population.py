@@ -25,13 +25,17 @@ def _varied_groups(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _alike_or_not(rng: Generator) -> Iterator[pk.Inputs]:
-    for groups in (8, 14):
-        trials = rng.integers(40, 160, groups)
+    # Many trials steepen the climb, so an optimiser gives up far beyond 200.
+    for groups in (8, 10):
+        trials = rng.integers(250, 400, groups)
         wobble = rng.permutation(np.linspace(-2, 2, groups))
         successes = np.round(rng.uniform(0.3, 0.7) * trials + wobble).astype(int)
         yield {"successes": successes, "trials": trials}
     yield next(_varied_groups(rng))
-    yield list(_varied_groups(rng))[-1]
+    # These differ only a little: the maximum has alpha + beta near 130.
+    scores = special.ndtri((np.arange(20) + 0.5) / 20)
+    successes = np.round(rng.integers(130, 170) + 16 * rng.permutation(scores)).astype(int)
+    yield {"successes": successes, "trials": np.full(20, 300)}
 
 
 def _negative_log_marginal(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> float:
@@ -86,6 +90,18 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     return found.x[0], found.x[1]
 
 
+def _always_pools(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    """You report complete pooling, but these groups differ far more than chance would make them.
+    Their maximum is at a small alpha + beta."""
+    return np.inf, np.inf
+
+
+def _returns_the_flat_prior(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+    """You return about (1, 1) whatever the data, as an optimiser does that never leaves that start.
+    See whether your objective is finite there, and changes with both parameters."""
+    return 1.0, 1.0
+
+
 @pk.exercise(
     title="Let the groups choose the prior",
     points=8,
@@ -95,8 +111,9 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
         pk.Cases(
             "telling when to pool completely",
             _alike_or_not,
-            advice="Where there is no maximum, the optimiser stops at some large alpha + beta, "
-            "perhaps only in the hundreds. Any true maximum here is below 200.",
+            advice="Some of these groups have a maximum, always with alpha + beta below 200, and "
+            "some have none. Where there is none, an optimiser stops at some larger alpha "
+            "+ beta, perhaps only in the hundreds, and the answer is `(np.inf, np.inf)`.",
         ),
     ],
     hints=[
@@ -106,12 +123,18 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
         "Do not trust the optimiser's `success` flag. Look at the alpha + beta that it ends on, or "
         "compare its best value with the likelihood of one rate shared by all the groups.",
     ],
-    misconceptions=[_matches_raw_moments, _adds_up_the_counts, _returns_the_logs],
+    misconceptions=[
+        _matches_raw_moments,
+        _adds_up_the_counts,
+        _returns_the_logs,
+        _always_pools,
+        _returns_the_flat_prior,
+    ],
     compare=pk.Optimum(
         _negative_log_marginal,
-        tol=0.01,
+        tol=0.05,
         likeness=0.1,
-        wording="Any pair whose log-probability is within 0.01 of the maximum passes.",
+        wording="Any pair whose log-probability is within 0.05 of the maximum passes.",
         explain=_remark,
     ),
 )

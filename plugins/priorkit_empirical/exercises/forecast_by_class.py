@@ -46,6 +46,10 @@ def _leagues(rng: Generator) -> Iterator[pk.Inputs]:
 def _leagues_with_a_uniform_class(rng: Generator) -> Iterator[pk.Inputs]:
     yield _league(rng, [rng.uniform(20, 60), np.inf])
     yield _league(rng, [np.inf, rng.uniform(20, 60), np.inf])
+    # In the added class rho is exactly 0. Its numbers are powers of 2, so that nothing rounds.
+    borderline = {"hits": [10, 6, 36, 28], "at_bats": [16, 16, 64, 64], "classes": [1, 1, 1, 1]}
+    league = _league(rng, [rng.uniform(20, 60)])
+    yield {name: np.append(league[name], added) for name, added in borderline.items()}
 
 
 def _one_prior_for_all(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
@@ -122,6 +126,94 @@ def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Arr
     return forecasts
 
 
+def _corrects_for_degrees_of_freedom(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
+    """You expect luck to add one less than the number of players to S. The statement treats m as
+    known, so each player adds 1."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x) + 1) / np.sum(n - 1))
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _prior_two_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your rho is right, but you add 1 to `1 / rho`. alpha + beta is `1 / rho - 1`."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (mean * (1 + rho) + rho * x) / (1 + rho + rho * n)
+    return forecasts
+
+
+def _takes_rho_for_the_weight(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your rho is right, but you use it as the weight on every player's record. That weight grows
+    with the at-bats: update the Beta."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = mean + rho * (x / n - mean)
+    return forecasts
+
+
+def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your prior is right, but the weights are the wrong way round: the longer the record, the less
+    you trust it."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (x / n * (1 - rho) + rho * n * mean) / (1 - rho + rho * n)
+    return forecasts
+
+
+def _leaves_identical_players_alone(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
+    """When rho is not positive you return the raw averages. Such a class shows no differences in
+    ability, so all get m."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (
+            (mean * (1 - rho) + rho * x) / (1 - rho + rho * n) if rho else x / n
+        )
+    return forecasts
+
+
+def _gives_the_raw_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Those are the raw averages. Each should be pulled towards its class's mean."""
+    return np.asarray(hits / at_bats)
+
+
+def _returns_class_by_class(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+    """Your forecasts are right, but come one class after another. Return them in the players' own
+    order."""
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        mean = x.sum() / n.sum()
+        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
+        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
+    return forecasts[np.argsort(classes, kind="stable")]
+
+
 def _on_the_major_leagues() -> None:
     """Now forecast 2019 from 2018 for 551 real players (Lahman Baseball Database, CC BY-SA 3.0).
     Does shrinking help if everyone is in one class? And if pitchers have their own?"""
@@ -148,7 +240,12 @@ def _on_the_major_leagues() -> None:
     },
     cases=[
         pk.Cases("players who differ", _leagues, share=4),
-        pk.Cases("a class of identical players", _leagues_with_a_uniform_class),
+        pk.Cases(
+            "a class of identical players",
+            _leagues_with_a_uniform_class,
+            advice="Where step 2 gives a rho that is negative, or exactly 0, every player of "
+            "that class gets the class's own m.",
+        ),
     ],
     hints=[
         "The expected S needs the variance of each raw average. By the law of total variance, that "
@@ -165,6 +262,13 @@ def _on_the_major_leagues() -> None:
         _luck_at_the_mean_rate,
         _prior_one_too_large,
         _allows_negative_variance,
+        _corrects_for_degrees_of_freedom,
+        _prior_two_too_large,
+        _takes_rho_for_the_weight,
+        _swaps_the_weights,
+        _leaves_identical_players_alone,
+        _gives_the_raw_averages,
+        _returns_class_by_class,
     ],
     payoff=_on_the_major_leagues,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
+from scipy import special
 
 import priorkit as pk
 
@@ -20,12 +21,12 @@ def _studies(rng: Generator, size: int, scatter: float) -> dict[str, pk.Array]:
 
 
 def _meta_analyses(rng: Generator) -> Iterator[pk.Inputs]:
-    for size, scatter in [(4, 1.5), (6, 0.8), (8, 1.3)]:
-        yield _studies(rng, size, scatter) | {"tau_max": 10 * rng.integers(3, 7)}
+    for size, scatter in [(4, 1.8), (5, 0.8), (6, 1.4)]:
+        yield _studies(rng, size, scatter) | {"tau_max": 5 * rng.integers(4, 8)}
 
 
 def _hundreds_of_studies(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _studies(rng, 400, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
+    yield _studies(rng, 350, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
 
 
 def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
@@ -60,8 +61,8 @@ def _plugs_in_the_mode(effects: pk.Array, errors: pk.Array, tau_max: float) -> p
 
 
 def _multiplies_the_densities(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
-    """The method is right, but with hundreds of studies every weight underflows to 0, and you get
-    0/0. Add log-densities, and subtract the largest total before you exponentiate."""
+    """With hundreds of studies you get NaN, as happens when every weight underflows to 0. Add
+    log-densities, and subtract the largest total before you exponentiate."""
     tau = (np.arange(100)[:, None] + 0.5) * tau_max / 100
     precisions = 1 / (errors**2 + tau**2)
     total = precisions.sum(axis=1, keepdims=True)
@@ -96,6 +97,62 @@ def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float
     return means
 
 
+def _drops_the_normal_constants(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your posterior of tau leaves out each study's factor `1 / sqrt(errors**2 + tau**2)`. That
+    depends on tau, so it cannot be dropped."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = -(np.sum(precisions * gaps**2, axis=1) + np.log(total[:, 0])) / 2
+    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+
+
+def _inverts_the_factor_from_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """The factor that integrating over mu leaves is upside down. It is the posterior sd of mu,
+    `sum(w)**(-1/2)`."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) + np.log(total[:, 0])) / 2
+    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+
+
+def _keeps_what_it_should_remove(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your conditional means have the weights the wrong way round. The larger tau is, the less a
+    study moves towards the centre."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
+    return np.asarray(effects + special.softmax(logs) @ (tau**2 * precisions * gaps))
+
+
+def _takes_tau_for_a_variance(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """You use tau where its square belongs. It is a standard deviation."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
+    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+
+
+def _pools_completely(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Every study gets the precision-weighted average, which is the answer for tau = 0 alone."""
+    return np.full(len(effects), np.average(effects, weights=errors**-2.0))
+
+
+def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """That is the answer for tau = `tau_max`. That is only the end of its range: average over the
+    posterior of tau."""
+    precisions = 1 / (errors**2 + tau_max**2)
+    gaps = np.average(effects, weights=precisions) - effects
+    return np.asarray(effects + errors**2 * precisions * gaps)
+
+
 @pk.exercise(
     title="A hierarchical posterior",
     points=8,
@@ -105,8 +162,15 @@ def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float
         "tau_max": 40,
     },
     cases=[
-        pk.Cases("a handful of studies", _meta_analyses, share=4),
-        pk.Cases("hundreds of studies", _hundreds_of_studies),
+        pk.Cases("a handful of studies", _meta_analyses),
+        pk.Cases(
+            "hundreds of studies",
+            _hundreds_of_studies,
+            share=0,
+            advice="With hundreds of studies the posterior of tau is narrow and a product of "
+            "densities underflows, and your answer goes astray. Log-densities on a fine "
+            "grid, less their maximum, avoid both.",
+        ),
     ],
     hints=[
         "For a fixed tau everything is normal. With w = 1 / (errors**2 + tau**2), mu has posterior "
@@ -122,8 +186,14 @@ def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float
         _maximises_over_mu,
         _averages_over_the_prior,
         _multiplies_the_densities,
+        _drops_the_normal_constants,
+        _inverts_the_factor_from_mu,
+        _keeps_what_it_should_remove,
+        _takes_tau_for_a_variance,
+        _pools_completely,
+        _fixes_tau_at_its_limit,
     ],
-    compare=pk.Close(rtol=0, atol=0.05),
+    compare=pk.Close(rtol=0, atol=0.1),
     curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),
 )
 def hierarchical_normal_means(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
@@ -136,10 +206,11 @@ def hierarchical_normal_means(effects: pk.Array, errors: pk.Array, tau_max: floa
     `tau_max` is a number. Return the array of posterior means $E[\theta_j \mid y]$, with both
     $\mu$ and $\tau$ integrated out.
 
-    You need no sampling. Integrate over $\mu$ by hand, and over $\tau$ numerically: a grid of
-    2,000 points is fine enough.
+    You need no sampling. Integrate over $\mu$ by hand, and over $\tau$ numerically: a grid of 200
+    points is fine enough.
 
-    *Edge case:* with hundreds of studies, a product of their densities underflows.
+    *Going further.* With hundreds of studies, a product of their densities underflows. The check
+    tries this too, but it carries no marks.
     """
     # The midpoint rule, with one row for each tau and one column for each study.
     tau = (np.arange(100)[:, None] + 0.5) * tau_max / 100

@@ -68,6 +68,126 @@ def _returns_variances(
     return effects + zeta * (centre - effects), zeta * tau**2 + zeta**2 / np.sum(precisions)
 
 
+def _keeps_what_it_should_remove(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means have the weights the wrong way round. The noisier a study, the further it moves
+    towards the centre."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = centre + zeta * (effects - centre)
+    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
+
+
+def _swaps_the_fractions(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your fraction of shrinkage has `tau**2` on top, so noisy studies are trusted most. It is
+    `errors**2` over the total variance."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), tau**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt((1 - zeta) * tau**2 + zeta**2 / np.sum(precisions))
+
+
+def _takes_tau_for_a_variance(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """You use `tau` where its square belongs. It is a standard deviation."""
+    precisions = 1 / (errors**2 + tau)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau + zeta**2 / np.sum(precisions))
+
+
+def _takes_errors_for_variances(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """You use `errors` where their squares belong. They are standard deviations."""
+    precisions = 1 / (errors + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
+
+
+def _adds_all_the_doubt_about_mu(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means are right, but each variance takes in the whole variance of mu. A study's mean
+    moves by only zeta times mu, so scale it by `zeta**2`."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + 1 / np.sum(precisions))
+
+
+def _does_not_square_zeta(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means are right, but you scale the variance of mu by zeta. A factor comes out of a
+    variance squared."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + zeta / np.sum(precisions))
+
+
+def _scales_the_doubt_by_the_wrong_fraction(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means are right, but you scale the variance of mu by `(1 - zeta)**2`. It is the fraction
+    zeta that comes from mu."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + (1 - zeta) ** 2 / np.sum(precisions))
+
+
+def _adds_standard_deviations(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your means are right, but you add two standard deviations. It is their variances that add."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta) * tau + zeta / np.sqrt(np.sum(precisions))
+
+
+def _takes_the_plain_average_as_known(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """You shrink towards the plain average, and treat it as the true mu. The centre is a
+    precision-weighted average, and it is uncertain."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.mean(effects), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta) * tau
+
+
+def _weights_only_the_centre_without_tau(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """Your centre weights each study by its standard error alone. As a measurement of mu, an effect
+    has the variance `errors**2 + tau**2`."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=errors**-2.0), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
+
+
+def _is_sure_of_the_common_effect(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
+    """With `tau = 0` your standard deviations are 0. Every effect then equals mu, but mu is still
+    uncertain."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    means = effects + zeta * (centre - effects)
+    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions)) if tau > 0 else np.zeros(
+        len(effects)
+    )
+
+
 @pk.exercise(
     title="Partial pooling",
     points=5,
@@ -81,7 +201,8 @@ def _returns_variances(
         pk.Cases(
             "complete pooling",
             _no_spread,
-            advice="Rearrange your formulas so that nothing is divided by `tau`.",
+            advice="With `tau = 0` every study gets the posterior mean and sd of mu itself. The "
+            "general formulas give that, if nothing in them is divided by `tau`.",
         ),
     ],
     hints=[
@@ -97,6 +218,17 @@ def _returns_variances(
         _plain_average,
         _weights_without_tau,
         _returns_variances,
+        _keeps_what_it_should_remove,
+        _swaps_the_fractions,
+        _takes_tau_for_a_variance,
+        _takes_errors_for_variances,
+        _adds_all_the_doubt_about_mu,
+        _does_not_square_zeta,
+        _scales_the_doubt_by_the_wrong_fraction,
+        _adds_standard_deviations,
+        _takes_the_plain_average_as_known,
+        _weights_only_the_centre_without_tau,
+        _is_sure_of_the_common_effect,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-5),
 )

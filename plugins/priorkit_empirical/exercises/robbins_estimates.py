@@ -17,10 +17,12 @@ def _full_tables(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _tables_with_a_gap(rng: Generator) -> Iterator[pk.Inputs]:
-    for length in (5, 6, 8):
-        frequencies = np.sort(rng.integers(1, 400, length))[::-1].copy()
-        frequencies[rng.integers(2, length - 1)] = 0
+    # A gap in the middle, two in a row, one at the start, and one just before the end.
+    for length, gap in [(5, [2]), (7, [3, 4]), (4, [0]), (6, [4])]:
+        frequencies = np.sort(rng.integers(2, 400, length))[::-1].copy()
+        frequencies[gap] = 0
         yield {"frequencies": frequencies}
+    yield {"frequencies": np.array([*rng.integers([200, 20, 1], [400, 90, 2]), 0])}
 
 
 def _ratio_alone(frequencies: pk.Array) -> pk.Array:
@@ -42,13 +44,60 @@ def _divides_by_zero(frequencies: pk.Array) -> pk.Array:
     return np.arange(1, len(frequencies)) * frequencies[1:] / frequencies[:-1]
 
 
+def _inverts_the_ratio(frequencies: pk.Array) -> pk.Array:
+    """Your ratio is upside down. f(x) is the denominator of the posterior mean."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray((x + 1) * here / after)
+
+
+def _divides_by_the_factor(frequencies: pk.Array) -> pk.Array:
+    """You divide by x + 1. Cancelling x! against (x + 1)! leaves it above the line."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray(after / here / (x + 1))
+
+
+def _multiplies_by_x_plus_two(frequencies: pk.Array) -> pk.Array:
+    """Your factor is one too large. For customers with no claims it should be 1."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray((x + 2) * after / here)
+
+
+def _divides_by_all_customers(frequencies: pk.Array) -> pk.Array:
+    """That is (x + 1) f(x + 1), the integral above the line. Divide it by f(x)."""
+    return np.asarray(np.arange(1, len(frequencies)) * frequencies[1:] / frequencies.sum())
+
+
+def _drops_the_fractions(frequencies: pk.Array) -> pk.Array:
+    """Your estimates have lost their fractions, as they do with `//` or in an array of integers."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray(np.floor((x + 1) * after / here))
+
+
+def _gives_zero_for_a_gap(frequencies: pk.Array) -> pk.Array:
+    """Where nobody made x claims you report a rate of 0. The statement asks for `np.nan` there."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray(np.where(here > 0, (x + 1) * after / here, 0))
+
+
+def _gives_up_before_a_gap(frequencies: pk.Array) -> pk.Array:
+    """You also return `np.nan` where nobody made x + 1 claims. The formula has no trouble there: it
+    gives 0."""
+    x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
+    return np.asarray(np.where(here * after > 0, (x + 1) * after / here, np.nan))
+
+
 @pk.exercise(
     title="Bayes without a prior",
     points=3,
     example={"frequencies": np.array([800, 160, 30, 10])},
     cases=[
         pk.Cases("full tables", _full_tables, share=4),
-        pk.Cases("a count that nobody had", _tables_with_a_gap),
+        pk.Cases(
+            "a count that nobody had",
+            _tables_with_a_gap,
+            advice="The estimate for x is `np.nan` just where `frequencies[x]` is 0. Where only "
+            "the next frequency is 0, it is 0.",
+        ),
     ],
     hints=[
         "Write the posterior mean as a ratio of two integrals over the unknown prior. The one "
@@ -58,7 +107,18 @@ def _divides_by_zero(frequencies: pk.Array) -> pk.Array:
         "The total number of customers cancels. `frequencies[1:]` and `frequencies[:-1]` line up "
         "each count with the next.",
     ],
-    misconceptions=[_ratio_alone, _multiplies_by_x, _divides_by_zero],
+    misconceptions=[
+        _ratio_alone,
+        _multiplies_by_x,
+        _divides_by_zero,
+        _inverts_the_ratio,
+        _divides_by_the_factor,
+        _multiplies_by_x_plus_two,
+        _divides_by_all_customers,
+        _drops_the_fractions,
+        _gives_zero_for_a_gap,
+        _gives_up_before_a_gap,
+    ],
 )
 def robbins_estimates(frequencies: pk.Array) -> pk.Array:
     r"""Each customer of an insurer makes $X \sim \mathrm{Poisson}(\theta)$ claims in a year. The

@@ -10,23 +10,25 @@ from numpy.random import Generator
 import priorkit as pk
 
 
-def _scattered(rng: Generator, size: int, sd: float) -> pk.Values:
+def _scattered(rng: Generator, size: int) -> pk.Values:
+    """A spread near 1 keeps the integrals near 1, where `quad` is accurate by default."""
     deviations = rng.normal(size=size)
     deviations = (deviations - deviations.mean()) / deviations.std()
-    return np.round(rng.uniform(10, 40) + sd * rng.uniform(2, 3) * deviations, 1)
+    return np.round(rng.uniform(2, 6) + rng.uniform(0.9, 1.2) * deviations, 2)
 
 
 def _proper_hyperpriors(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (4, 5, 7, 10):
-        sd = round(rng.uniform(1.5, 4), 1)
-        nu, lam = rng.integers(1, 6), rng.integers(2, 30)
-        yield {"x": _scattered(rng, size, sd), "sd": sd, "nu": nu, "lam": lam}
+        sd = round(rng.uniform(0.4, 0.7), 2)
+        nu, lam = rng.integers(1, 6), rng.integers(2, 6)
+        yield {"x": _scattered(rng, size), "sd": sd, "nu": nu, "lam": lam}
 
 
 def _lindleys_hyperprior(rng: Generator) -> Iterator[pk.Inputs]:
-    for size in (4, 6, 9):
-        sd = round(rng.uniform(1.5, 4), 1)
-        yield {"x": _scattered(rng, size, sd), "sd": sd, "nu": -4, "lam": 0}
+    # The last has so much noise that the rule overshoots the mean, and must not be clipped.
+    for size, low, high in [(4, 0.4, 0.7), (6, 0.4, 0.7), (9, 1.7, 2)]:
+        sd = round(rng.uniform(low, high), 2)
+        yield {"x": _scattered(rng, size), "sd": sd, "nu": -4, "lam": 0}
 
 
 def _centre_costs_nothing(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
@@ -51,14 +53,109 @@ def _keeps_what_it_should_remove(x: pk.Array, sd: float, nu: float, lam: float) 
     return float(np.mean(x)) + zeta * deviations
 
 
+def _takes_sd_for_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You shrink by `sd` times E[1 / B]. The formula has the variance, `sd**2`."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd * (len(x) + nu + 1) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _forgets_lambda(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """Your posterior's rate has the scatter of the data, but not the prior's `lam`."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) + nu + 1) / scatter
+    return np.asarray(x - zeta * deviations)
+
+
+def _ignores_the_prior_on_b(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """That is Lindley's rule, the answer for `nu = -4` and `lam = 0`. Use the prior that is
+    given."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) - 3) / scatter
+    return np.asarray(x - zeta * deviations)
+
+
+def _halves_only_the_rate(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You shrink twice as far as you should. The posterior's shape and its rate each have a half,
+    and the two cancel."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = 2 * sd**2 * (len(x) + nu + 1) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _halves_only_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You shrink half as far as you should. The posterior's shape and its rate each have a half,
+    and the two cancel."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter) / 2
+    return np.asarray(x - zeta * deviations)
+
+
+def _takes_half_off_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """Your posterior shape is a half too small. The prior gives B the power `-nu/2 - 2` and the
+    likelihood `-(n - 1)/2`, and an inverse gamma's is `-shape - 1`."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) + nu) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _takes_the_power_for_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """Your posterior shape is 1 too large. An inverse gamma's power of B is `-shape - 1`."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) + nu + 3) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _averages_the_squares(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You use the variance of `x` where the likelihood has the sum of the squared deviations."""
+    deviations = x - float(np.mean(x))
+    scatter = float(np.var(x))
+    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _uses_the_sample_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You use the sample variance of `x` where the likelihood has the sum of the squared
+    deviations."""
+    deviations = x - float(np.mean(x))
+    scatter = float(np.var(x, ddof=1))
+    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
+    return np.asarray(x - zeta * deviations)
+
+
+def _shrinks_towards_zero(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You shrink towards 0. The centre is unknown, and its posterior mean is the mean of `x`."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
+    return np.asarray(x - zeta * x)
+
+
+def _clips_the_shrinkage(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+    """You stop shrinking at the mean. This prior lets B fall below `sd**2`, and the statement asks
+    you not to clip."""
+    deviations = x - float(np.mean(x))
+    scatter = float(deviations @ deviations)
+    zeta = min(1, sd**2 * (len(x) + nu + 1) / (lam + scatter))
+    return np.asarray(x - zeta * deviations)
+
+
 @pk.exercise(
     title="Shrinking towards an unknown centre",
     points=4,
-    example={"x": np.array([12.0, 15.0, 19.0, 26.0]), "sd": 3.0, "nu": 2, "lam": 10},
+    example={"x": np.array([1.2, 1.5, 1.9, 2.6]), "sd": 0.5, "nu": 2, "lam": 2},
     cases=[
         pk.Cases("proper priors on B", _proper_hyperpriors, share=3),
         pk.Cases("an improper prior on B", _lindleys_hyperprior),
     ],
+    compare=pk.Close(rtol=0, atol=1e-3),
     hints=[
         "Given B, the estimate moves x_i towards the mean of x by the fraction sd**2 / B. That is "
         "linear in 1 / B, so you need only E[1 / B | x].",
@@ -67,8 +164,25 @@ def _keeps_what_it_should_remove(x: pk.Array, sd: float, nu: float, lam: float) 
         "A density proportional to B**(-a - 1) * exp(-b / B) is inverse gamma: 1 / B is then Gamma "
         "with shape a and rate b.",
     ],
-    misconceptions=[_centre_costs_nothing, _misreads_the_shape, _keeps_what_it_should_remove],
-    curve=pk.Curve("sd", np.linspace(0.2, 4, 20), "noise sd", "estimate of the first mean", pick=0),
+    misconceptions=[
+        _centre_costs_nothing,
+        _misreads_the_shape,
+        _keeps_what_it_should_remove,
+        _takes_sd_for_variance,
+        _forgets_lambda,
+        _ignores_the_prior_on_b,
+        _halves_only_the_rate,
+        _halves_only_the_shape,
+        _takes_half_off_the_shape,
+        _takes_the_power_for_the_shape,
+        _averages_the_squares,
+        _uses_the_sample_variance,
+        _shrinks_towards_zero,
+        _clips_the_shrinkage,
+    ],
+    curve=pk.Curve(
+        "sd", np.linspace(0.05, 1, 20), "noise sd", "estimate of the first mean", pick=0
+    ),
 )
 def shrink_to_grand_mean(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     r"""Suppose $\theta_i \sim N(\mu, \tau^2)$ and $X_i \sim N(\theta_i, \sigma^2)$, independently
@@ -79,9 +193,8 @@ def shrink_to_grand_mean(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Ar
     Do not restrict $B$ to $B \ge \sigma^2$, and do not clip the result.
 
     `x` is a numpy array of $n \ge 4$ observations, `sd` is $\sigma$, `nu` is $\nu$ and `lam` is
-    $\lambda$. Average the formula above over the posterior of $(\mu, B)$, and return the array
-    of the $n$ results. Do the integrals by hand: they have a closed form, and their values are so
-    tiny that `quad` with its default tolerances is not accurate enough.
+    $\lambda$. Average the formula above over the posterior of $(\mu, B)$, and return the array of
+    the $n$ results. The integrals have a closed form.
 
     *Edge case:* the prior may be the improper $\nu = -4$, $\lambda = 0$. The posterior is still
     proper.

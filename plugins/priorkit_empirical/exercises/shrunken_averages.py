@@ -53,6 +53,58 @@ def _divides_by_no_at_bats(
     return weight * (hits / at_bats) + (1 - weight) * alpha / (alpha + beta)
 
 
+def _gives_the_raw_averages(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
+    """Those are the raw averages. The prior's imaginary hits and at-bats join each player's own."""
+    return hits / at_bats
+
+
+def _gives_the_prior_mean(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Every player gets the league's mean. Their own records count too."""
+    return np.full(len(hits), alpha / (alpha + beta))
+
+
+def _swaps_alpha_and_beta(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """You add `beta` to the hits. It is `alpha` that counts imaginary hits."""
+    return (beta + hits) / (alpha + beta + at_bats)
+
+
+def _forgets_the_imaginary_hits(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
+    """Your denominator is right, but `alpha` is missing above the line."""
+    return hits / (alpha + beta + at_bats)
+
+
+def _averages_half_and_half(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
+    """You go halfway from each raw average to the league's mean. A long record should be moved less
+    than a short one."""
+    return (hits / at_bats + alpha / (alpha + beta)) / 2
+
+
+def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Your weights are the wrong way round: the longer the record, the less you trust it."""
+    return ((alpha + beta) * hits / at_bats + at_bats * alpha / (alpha + beta)) / (
+        alpha + beta + at_bats
+    )
+
+
+def _forgets_the_outs(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """The hits reach your posterior but the outs do not. They add to `beta`."""
+    return (alpha + hits) / (alpha + beta + hits)
+
+
+def _gives_a_newcomer_nothing(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
+    """A player with no at-bats gets 0. With no data the posterior is the prior, and so is its
+    mean."""
+    return np.where(at_bats > 0, (alpha + hits) / (alpha + beta + at_bats), 0)
+
+
 @pk.exercise(
     title="Borrowing strength",
     points=2,
@@ -66,7 +118,20 @@ def _divides_by_no_at_bats(
         "posterior?",
         "Hits add to `alpha` and outs add to `beta`. The mean of Beta(a, b) is a / (a + b).",
     ],
-    misconceptions=[_beta_alone_below, _at_bats_as_outs, _takes_the_mode, _divides_by_no_at_bats],
+    misconceptions=[
+        _beta_alone_below,
+        _at_bats_as_outs,
+        _takes_the_mode,
+        _divides_by_no_at_bats,
+        _gives_the_raw_averages,
+        _gives_the_prior_mean,
+        _swaps_alpha_and_beta,
+        _forgets_the_imaginary_hits,
+        _averages_half_and_half,
+        _swaps_the_weights,
+        _forgets_the_outs,
+        _gives_a_newcomer_nothing,
+    ],
     curve=pk.Curve(
         "hits",
         np.arange(41),

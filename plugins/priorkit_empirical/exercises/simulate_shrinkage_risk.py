@@ -16,17 +16,23 @@ _POSITIVE_PART = "lambda x: x * np.maximum(0, 1 - {} / np.sum(x**2, axis=-1, kee
 
 
 def _rules(rng: Generator) -> Iterator[pk.Inputs]:
+    # Few enough draws for a slow loop. The loss in two dimensions varies most, so it gets the most.
     rules = [
-        (3, 0.7, f"lambda x: {rng.uniform(0.45, 0.6):.2f} * x"),
-        (5, 2.5, f"lambda x: np.sign(x) * np.maximum(np.abs(x) - {rng.uniform(1, 1.3):.1f}, 0)"),
-        (7, 1.0, _POSITIVE_PART.format(5)),
+        (2, 0.5, 4500, f"lambda x: {rng.uniform(0.55, 0.75):.2f} * x"),
+        (
+            16,
+            2.5,
+            800,
+            f"lambda x: np.sign(x) * np.maximum(np.abs(x) - {rng.uniform(1, 1.3):.1f}, 0)",
+        ),
+        (14, 1.0, 800, _POSITIVE_PART.format(12)),
     ]
-    for d, size, rule in rules:
+    for d, size, draws, rule in rules:
         theta = size * rng.uniform(0.8, 1.2, d) * rng.choice([-1, 1], d)
         yield {
             "estimator": pk.Formula(rule),
             "theta": np.round(theta, 1),
-            "draws": 8_000,
+            "draws": draws,
             "rng": pk.Rng(int(rng.integers(1000))),
         }
 
@@ -67,13 +73,68 @@ def _noise_without_signal(
     return float(np.sum((estimator(x) - theta) ** 2) / draws)
 
 
+def _measures_from_the_data(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is about how far the rule moves the data. The loss is the estimate's distance from
+    `theta`."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum((estimator(x) - x) ** 2) / draws)
+
+
+def _does_not_apply_the_rule(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is about d, the risk of X itself. Measure the error of `estimator(x)`."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum((x - theta) ** 2) / draws)
+
+
+def _does_not_average(estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator) -> float:
+    """That is about the total loss over all the draws. Divide by `draws`."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum((estimator(x) - theta) ** 2))
+
+
+def _keeps_only_the_bias(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is about the squared bias, the error of the average estimate. Find each draw's loss
+    first, and average those."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum((estimator(x).mean(axis=0) - theta) ** 2))
+
+
+def _keeps_only_the_variance(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """That is about the rule's variance, its scatter about its own mean. The error is measured from
+    `theta`, so the bias counts too."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum(estimator(x).var(axis=0)))
+
+
+def _sums_over_the_draws(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
+    """You add over the draws and average over the coordinates. It is the other way round."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum((estimator(x) - theta) ** 2) / len(theta))
+
+
+def _forgets_the_truth(estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator) -> float:
+    """That is about the squared length of the estimates. Subtract `theta` first."""
+    x = theta + rng.standard_normal((draws, len(theta)))
+    return float(np.sum(estimator(x) ** 2) / draws)
+
+
 @pk.exercise(
     title="Does shrinking pay?",
     points=4,
     example={
         "estimator": pk.Formula("lambda x: 0.5 * x"),
         "theta": np.array([1.0, -1.0, 2.0]),
-        "draws": 8_000,
+        "draws": 4000,
         "rng": pk.Rng(0),
     },
     cases=[pk.Cases("three shrinkage rules", _rules)],
@@ -87,8 +148,15 @@ def _noise_without_signal(
         _distance_not_squared,
         _squares_the_average,
         _noise_without_signal,
+        _measures_from_the_data,
+        _does_not_apply_the_rule,
+        _does_not_average,
+        _keeps_only_the_bias,
+        _keeps_only_the_variance,
+        _sums_over_the_draws,
+        _forgets_the_truth,
     ],
-    compare=pk.Close(rtol=0.06),
+    compare=pk.Close(rtol=0.12),
 )
 def simulate_shrinkage_risk(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator

@@ -15,11 +15,11 @@ def _interval(successes: int, trials: int, low: float, high: float) -> pk.Inputs
 
 
 def _growing_samples(rng: Generator) -> Iterator[pk.Inputs]:
-    for size in (20, 60, 500, 10_000):
+    for size in (12, 60, 200):
         trials = int(rng.integers(size, 2 * size))
         successes = round(trials * rng.uniform(0.2, 0.35))
         share, error = successes / trials, 0.42 / math.sqrt(trials)
-        below, above = rng.uniform(1, 2, 2) * error
+        below, above = rng.uniform(0.8, 1.3, 2) * error
         yield _interval(successes, trials, share - below, share + above)
 
 
@@ -75,13 +75,131 @@ def _starts_from_haldane(
     return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
 
 
+def _forgets_the_sample_size(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your normal curve has the variance `1 / J`, that of a single trial. Divide it by n."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share))
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _inverts_the_information(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """You take J to be `theta * (1 - theta)`. That is one trial's variance, and the information is
+    its reciprocal."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(1 / (trials * share * (1 - share)))
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _centres_on_the_posterior_mean(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your normal curve is built on the posterior mean, `(successes + 1) / (trials + 2)`. The
+    theorem uses the maximum likelihood estimate."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
+    share = (successes + 1) / (trials + 2)
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _counts_trials_as_failures(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your exact posterior adds every trial to the second parameter. Only the failures go there."""
+    cdf = special.betainc(successes + 1, trials + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _starts_from_jeffreys(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Your exact posterior starts from Jeffreys' prior, Beta(1/2, 1/2). The flat prior is Beta(1,
+    1)."""
+    cdf = special.betainc(successes + 0.5, trials - successes + 0.5, [low, high])
+    if successes in (0, trials):
+        return cdf[0] + 1 - cdf[1], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
+def _counts_only_the_upper_tail(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Those are the probabilities above `high`. Add the tail below `low`."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return 1 - cdf[1], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return 1 - cdf[1], special.ndtr(-z[1])
+
+
+def _counts_only_the_lower_tail(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """Those are the probabilities below `low`. Add the tail above `high`."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf[0], math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0], special.ndtr(z[0])
+
+
+def _adds_two_lower_tails(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """You add the probability below `low` to that below `high`. The second tail is the one above
+    `high`."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return cdf.sum(), math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf.sum(), special.ndtr(z).sum()
+
+
+def _gives_up_on_the_exact_answer(
+    successes: int, trials: int, low: float, high: float
+) -> tuple[float, float]:
+    """With no successes or no failures you return `nan` twice. Only the approximation fails there:
+    the exact posterior is still a Beta."""
+    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
+    if successes in (0, trials):
+        return math.nan, math.nan
+    share = successes / trials
+    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
+    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+
+
 @pk.exercise(
     title="How good is the normal approximation?",
     points=3,
     example=_interval(6, 20, 0.15, 0.45),
     cases=[
         pk.Cases("small samples to large", _growing_samples, share=3),
-        pk.Cases("no successes, or no failures", _boundary_estimates),
+        pk.Cases(
+            "no successes, or no failures",
+            _boundary_estimates,
+            advice="With no successes, and with no failures, the first number is still the exact "
+            "probability, and the second is `math.nan`.",
+        ),
     ],
     hints=[
         "The exact posterior is a Beta distribution. For the approximation, differentiate the "
@@ -94,6 +212,15 @@ def _starts_from_haldane(
         _passes_the_variance_as_scale,
         _measures_the_inside,
         _starts_from_haldane,
+        _forgets_the_sample_size,
+        _inverts_the_information,
+        _centres_on_the_posterior_mean,
+        _counts_trials_as_failures,
+        _starts_from_jeffreys,
+        _counts_only_the_upper_tail,
+        _counts_only_the_lower_tail,
+        _adds_two_lower_tails,
+        _gives_up_on_the_exact_answer,
     ],
     compare=pk.Close(rtol=0, atol=1e-4),
     curve=pk.Curve("high", np.linspace(0.3, 0.7, 41), "high", "approximate probability", pick=1),

@@ -10,20 +10,19 @@ from scipy import special
 import priorkit as pk
 
 
-def _readings(rng: Generator, size: int) -> pk.Inputs:
+def _readings(rng: Generator, size: int, mass: float) -> pk.Inputs:
     sd = round(rng.uniform(1.5, 6), 1)
-    x = rng.normal(rng.uniform(20, 60), sd, size).round(1)
-    return {"x": x, "sd": sd, "mass": rng.choice([0.5, 0.8, 0.9, 0.99])}
+    return {"x": rng.normal(rng.uniform(20, 60), sd, size).round(1), "sd": sd, "mass": mass}
 
 
 def _samples(rng: Generator) -> Iterator[pk.Inputs]:
-    for size in (3, 5, 8, 20):
-        yield _readings(rng, size)
+    for size, mass in zip((3, 5, 8, 20), rng.permutation([0.6, 0.8, 0.9, 0.99]), strict=True):
+        yield _readings(rng, size, mass)
 
 
 def _single_readings(rng: Generator) -> Iterator[pk.Inputs]:
-    for _ in range(3):
-        yield _readings(rng, 1)
+    for mass in (0.5, 0.8, 0.99):
+        yield _readings(rng, 1, mass)
 
 
 def _covers_one_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
@@ -60,6 +59,60 @@ def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, floa
     return x.mean() - reach, x.mean() + reach
 
 
+def _passes_the_variance_as_scale(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """Your interval is built on `sd**2 / n`, the posterior's variance. Its width, and scipy's
+    `scale`, go by the square root of that."""
+    reach = special.ndtri((1 + mass) / 2) * sd**2 / len(x)
+    return x.mean() - reach, x.mean() + reach
+
+
+def _takes_sd_for_variance(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You treat `sd` as a variance. The posterior's variance is `sd**2 / n`."""
+    reach = special.ndtri((1 + mass) / 2) * math.sqrt(sd / len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _uses_students_t(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """Your multiplier comes from Student's t, which allows for an estimated spread. Here `sd` is
+    known, so the posterior is normal."""
+    reach = special.stdtrit(len(x) - 1, (1 + mass) / 2) * sd / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _gives_the_t_interval(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """That is the t interval, for a spread estimated from the readings. Here it is known, and given
+    as `sd`."""
+    reach = special.stdtrit(len(x) - 1, (1 + mass) / 2) * x.std(ddof=1) / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _uses_the_scatter_of_the_readings(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You use the readings' own scatter, `np.std(x)`. Their true spread is known, and given as
+    `sd`."""
+    reach = special.ndtri((1 + mass) / 2) * x.std() / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _loses_a_degree_of_freedom(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """You divide the variance by `n - 1`. Nothing is estimated but the mean, so every reading
+    counts."""
+    reach = special.ndtri((1 + mass) / 2) * sd / np.sqrt(len(x) - 1)
+    return x.mean() - reach, x.mean() + reach
+
+
+def _predicts_the_next_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """That is the interval for the next reading, which has noise of its own. The question is about
+    `mu`."""
+    reach = special.ndtri((1 + mass) / 2) * sd * math.sqrt(1 + 1 / len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
+def _takes_mass_for_the_tails(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+    """Your interval leaves `mass` outside it. `mass` is what it must hold."""
+    reach = special.ndtri(1 - mass / 2) * sd / math.sqrt(len(x))
+    return x.mean() - reach, x.mean() + reach
+
+
 @pk.exercise(
     title="A proper posterior from an improper prior",
     points=2,
@@ -80,6 +133,14 @@ def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, floa
         _leaves_out_too_much,
         _estimates_the_sd,
         _always_95_percent,
+        _passes_the_variance_as_scale,
+        _takes_sd_for_variance,
+        _uses_students_t,
+        _gives_the_t_interval,
+        _uses_the_scatter_of_the_readings,
+        _loses_a_degree_of_freedom,
+        _predicts_the_next_reading,
+        _takes_mass_for_the_tails,
     ],
     compare=pk.Close(rtol=1e-5),
     curve=pk.Curve("mass", np.linspace(0.05, 0.99, 48), "mass", "upper end", pick=1),

@@ -10,7 +10,7 @@ import priorkit as pk
 
 
 def _tile(rng: Generator, power: float) -> pk.Inputs:
-    shortest = float(rng.integers(1, 6))  # numpy refuses an integer to a negative power
+    shortest = float(rng.integers(2, 6))  # numpy refuses an integer to a negative power
     longest = shortest * int(rng.integers(3, 9))
     side = round(shortest + rng.uniform(0.25, 0.75) * (longest - shortest), 2)
     return {"side": side, "shortest": shortest, "longest": longest, "power": power}
@@ -62,6 +62,87 @@ def _misses_the_reversal(side: float, shortest: float, longest: float, power: fl
     return (math.pow(side, power) - low) / (high - low)
 
 
+def _forgets_the_lower_end_above(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """Above the line you measure from 0. The event runs from `shortest` to `side`, so subtract the
+    lower end there too."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
+    return at / (high - low)
+
+
+def _forgets_the_lower_end_below(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """Below the line you measure from 0. The whole range runs from `shortest` to `longest`, so
+    subtract the lower end there too."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
+    return (at - low) / high
+
+
+def _takes_the_root(side: float, shortest: float, longest: float, power: float) -> float:
+    """That is indifference about the root `S**(1 / power)`. It is `S**power` that is uniform."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, at, high = (math.pow(length, 1 / power) for length in (shortest, side, longest))
+    return (at - low) / (high - low)
+
+
+def _drops_the_sign_of_the_power(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """That is the answer for the positive power of the same size. Flat in `1 / S` is not flat in
+    `S`."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, at, high = (math.pow(length, abs(power)) for length in (shortest, side, longest))
+    return (at - low) / (high - low)
+
+
+def _leaves_the_side_unconverted(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """You convert the ends of the range but not `side`. All three lengths must be on one scale."""
+    if power == 0:
+        return math.log(side / shortest) / math.log(longest / shortest)
+    low, high = math.pow(shortest, power), math.pow(longest, power)
+    return (side - low) / (high - low)
+
+
+def _takes_zero_for_the_side(side: float, shortest: float, longest: float, power: float) -> float:
+    """For `power = 0` you are indifferent about the side itself. It stands for the logarithm of the
+    side."""
+    if power == 0:
+        return (side - shortest) / (longest - shortest)
+    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
+    return (at - low) / (high - low)
+
+
+def _starts_the_logarithm_from_one(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """For `power = 0` you measure the logarithm from a side of 1. It starts at `log(shortest)`."""
+    if power == 0:
+        return math.log(side) / math.log(longest)
+    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
+    return (at - low) / (high - low)
+
+
+def _takes_logarithms_of_differences(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
+    """For `power = 0` you take the logarithms of the differences. Convert each length first, and
+    then subtract."""
+    if power == 0:
+        return float(np.log(side - shortest) / np.log(longest - shortest))
+    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
+    return (at - low) / (high - low)
+
+
 @pk.exercise(
     title="Indifferent about what?",
     points=2,
@@ -69,7 +150,12 @@ def _misses_the_reversal(side: float, shortest: float, longest: float, power: fl
     cases=[
         pk.Cases("positive powers", _positive_powers, share=4),
         pk.Cases("negative powers", _negative_powers),
-        pk.Cases("the logarithm", _logarithms),
+        pk.Cases(
+            "the logarithm",
+            _logarithms,
+            advice="`power = 0` needs a formula of its own, with the logarithm of each length in "
+            "place of its power.",
+        ),
     ],
     hints=[
         "Say what the event `S <= side` means for the quantity that is uniform. Does that quantity "
@@ -82,6 +168,14 @@ def _misses_the_reversal(side: float, shortest: float, longest: float, power: fl
         _raises_the_probability,
         _starts_from_zero,
         _misses_the_reversal,
+        _forgets_the_lower_end_above,
+        _forgets_the_lower_end_below,
+        _takes_the_root,
+        _drops_the_sign_of_the_power,
+        _leaves_the_side_unconverted,
+        _takes_zero_for_the_side,
+        _starts_the_logarithm_from_one,
+        _takes_logarithms_of_differences,
     ],
     curve=pk.Curve("side", np.linspace(1, 3, 41), xlabel="side", ylabel="P(S ≤ side)"),
 )

@@ -87,12 +87,73 @@ def _returns_the_standard_error(
 
 
 def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
-    """Your method is sound, but its step is the same for every theta. Beside a tiny theta, that
-    step lands below 0, where the model is undefined."""
+    """Beside a tiny theta your answer is NaN, as happens when a step lands below 0, where the model
+    is undefined. A step of about `1e-5 * abs(theta)` stays inside."""
     answers = []
     for theta in thetas:
         score = (log_pmf(theta + 1e-5, outcomes) - log_pmf(theta - 1e-5, outcomes)) / 2e-5
         answers.append(math.sqrt(np.exp(log_pmf(theta, outcomes)) @ score**2))
+    return answers
+
+
+def _averages_the_absolute_score(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
+    """That is the mean of the score's absolute value. Square the score, average, and only then take
+    the root."""
+    answers = []
+    for theta in thetas:
+        step = 1e-5 * abs(theta)
+        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
+        answers.append(np.exp(log_pmf(theta, outcomes)) @ np.abs(score))
+    return answers
+
+
+def _differentiates_the_probability(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
+    """You average the squared derivative of the probability itself. The score is the derivative of
+    its logarithm."""
+    answers = []
+    for theta in thetas:
+        step = 1e-5 * abs(theta)
+        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
+        answers.append(np.sqrt(np.exp(3 * log_pmf(theta, outcomes)) @ score**2))
+    return answers
+
+
+def _squares_the_weights(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
+    """Your outcomes are weighted by their squared probabilities. Only the score is squared."""
+    answers = []
+    for theta in thetas:
+        step = 1e-5 * abs(theta)
+        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
+        answers.append(np.sqrt(np.exp(2 * log_pmf(theta, outcomes)) @ score**2))
+    return answers
+
+
+def _weights_by_the_log_probability(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
+    """Your outcomes are weighted by the size of their log-probabilities. The weights are the
+    probabilities, `np.exp(log_pmf(...))`."""
+    answers = []
+    for theta in thetas:
+        step = 1e-5 * abs(theta)
+        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
+        answers.append(np.sqrt(-log_pmf(theta, outcomes) @ score**2))
+    return answers
+
+
+def _does_not_divide_by_the_step(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
+    """Your densities are `abs(theta)` times the right ones, as happens when a difference is not
+    divided by its own step."""
+    answers = []
+    for theta in thetas:
+        change = log_pmf(theta * (1 + 1e-5), outcomes) - log_pmf(theta * (1 - 1e-5), outcomes)
+        answers.append(math.sqrt(np.exp(log_pmf(theta, outcomes)) @ change**2))
     return answers
 
 
@@ -101,14 +162,14 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
     points=5,
     example=_one_trial("theta", np.array([0.1, 0.2, 0.5])),
     cases=[
-        pk.Cases("ordinary parameters", _smooth_models, share=4),
+        pk.Cases("ordinary parameters", _smooth_models),
         pk.Cases(
             "tiny parameters",
             _tiny_parameters,
-            advice=(
-                "Ordinary parameters pass, so look at the step in your derivative: is it still "
-                "small beside a theta of 1e-9, yet large enough to survive rounding?"
-            ),
+            share=0,
+            advice="For a theta as small as 1e-9 your answer goes astray. The step in your "
+            "derivative has to be small beside theta, yet large enough to survive "
+            "rounding: about `1e-5 * abs(theta)` is both.",
         ),
     ],
     hints=[
@@ -124,6 +185,11 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
         _weights_outcomes_equally,
         _returns_the_standard_error,
         _steps_out_of_the_model,
+        _averages_the_absolute_score,
+        _differentiates_the_probability,
+        _squares_the_weights,
+        _weights_by_the_log_probability,
+        _does_not_divide_by_the_step,
     ],
     compare=_SAME_SHAPE,
     curve=pk.Curve("thetas", np.linspace(0.03, 0.97, 48), "θ", "prior density", at_once=True),
@@ -141,8 +207,8 @@ def jeffreys_from_likelihood(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Ar
     Return the prior's density at each entry of the array `thetas`, as an array of the same length.
     It need not be normalised. An entry of `thetas` is never 0, but may be negative.
 
-    *Edge case.* Some models are defined only for $\theta > 0$, and are asked about $\theta$ as
-    small as $10^{-9}$.
+    *Going further.* Some models are defined only for $\theta > 0$, and a derivative at
+    $\theta = 10^{-9}$ then takes care. The check tries this too, but it carries no marks.
     """
     information = []
     for theta in thetas:

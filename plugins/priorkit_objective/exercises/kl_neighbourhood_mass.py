@@ -12,7 +12,7 @@ import priorkit as pk
 
 
 def _neighbourhood(rng: Generator, theta: float, alpha: ArrayLike, beta: ArrayLike) -> pk.Inputs:
-    radius = round(rng.uniform(0.03, 0.09), 3)
+    radius = round(rng.uniform(0.07, 0.1), 3)
     return {"theta": round(theta, 2), "radius": radius, "alpha": alpha, "beta": beta}
 
 
@@ -27,7 +27,7 @@ def _inner_coins(rng: Generator) -> Iterator[pk.Inputs]:
 def _certain_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield _neighbourhood(rng, 0.0, 1, rng.integers(1, 9))
     yield _neighbourhood(rng, 1.0, rng.integers(1, 9), 1)
-    yield _neighbourhood(rng, float(rng.integers(2)), 2, rng.integers(1, 3))
+    yield _neighbourhood(rng, float(rng.integers(2)), 1, 1)
 
 
 def _reverses_the_divergence(theta: float, radius: float, alpha: float, beta: float) -> float:
@@ -71,13 +71,118 @@ def _returns_the_width(theta: float, radius: float, alpha: float, beta: float) -
     return float(optimize.brentq(excess, theta, 1 - 1e-15) - optimize.brentq(excess, 1e-15, theta))
 
 
+def _keeps_only_the_upper_side(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """That is the mass from `theta` up to the upper end. The neighbourhood reaches below `theta`
+    too."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    high = optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6)
+    return float(special.betainc(alpha, beta, high) - special.betainc(alpha, beta, theta))
+
+
+def _keeps_only_the_lower_side(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """That is the mass from the lower end up to `theta`. The neighbourhood reaches above `theta`
+    too."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    low = optimize.brentq(excess, theta, 1e-15, xtol=1e-6)
+    return float(special.betainc(alpha, beta, theta) - special.betainc(alpha, beta, low))
+
+
+def _starts_from_zero(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """That is all the mass below the upper end. Take off the mass below the lower end."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    high = optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6)
+    return float(special.betainc(alpha, beta, high))
+
+
+def _swaps_the_parameters(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """That is the mass under Beta(beta, alpha). `alpha` is the first parameter."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
+    return float(special.betainc(beta, alpha, high) - special.betainc(beta, alpha, low))
+
+
+def _multiplies_density_by_width(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """That is the prior's density at `theta` times the width. The density changes across the
+    neighbourhood: use the distribution function."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
+    return float(
+        (high - low) * theta ** (alpha - 1) * (1 - theta) ** (beta - 1) / special.beta(alpha, beta)
+    )
+
+
+def _takes_logarithms_to_base_ten(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """Your logarithms are to base 10, so your neighbourhood is too large. Use natural ones."""
+
+    def excess(t: float) -> float:
+        return (
+            theta * math.log10(theta / t) + (1 - theta) * math.log10((1 - theta) / (1 - t)) - radius
+        )
+
+    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
+    return float(special.betainc(alpha, beta, high) - special.betainc(alpha, beta, low))
+
+
+def _takes_the_radius_for_a_distance(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
+    """That is the mass within `radius` of `theta` on the ordinary scale. The radius is a
+    divergence: solve for the two ends."""
+    ends = np.clip([theta - radius, theta + radius], 0, 1)
+    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+
+
+def _mirrors_the_upper_end(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """You take the neighbourhood to be symmetric about `theta`, with the reach of its upper end. It
+    is lopsided: solve for each end."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    reach = abs(optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6) - theta)
+    ends = np.clip([theta - reach, theta + reach], 0, 1)
+    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+
+
+def _mirrors_the_lower_end(theta: float, radius: float, alpha: float, beta: float) -> float:
+    """You take the neighbourhood to be symmetric about `theta`, with the reach of its lower end. It
+    is lopsided: solve for each end."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    reach = abs(optimize.brentq(excess, theta, 1e-15, xtol=1e-6) - theta)
+    ends = np.clip([theta - reach, theta + reach], 0, 1)
+    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+
+
 @pk.exercise(
     title="The mass of a neighbourhood",
     points=4,
     example={"theta": 0.2, "radius": 0.02, "alpha": 0.5, "beta": 0.5},
     cases=[
         pk.Cases("coins that can land either way", _inner_coins, share=3),
-        pk.Cases("coins that cannot", _certain_coins),
+        pk.Cases(
+            "coins that cannot",
+            _certain_coins,
+            advice="When `theta` is 0 or 1, one term of the divergence is 0, and the "
+            "neighbourhood runs from `theta` itself to a single crossing.",
+        ),
     ],
     hints=[
         "Plot the divergence against t. It is 0 at t = theta and rises on both sides, so the "
@@ -92,8 +197,17 @@ def _returns_the_width(theta: float, radius: float, alpha: float, beta: float) -
         _uses_the_quadratic,
         _measures_in_bits,
         _returns_the_width,
+        _keeps_only_the_upper_side,
+        _keeps_only_the_lower_side,
+        _starts_from_zero,
+        _swaps_the_parameters,
+        _multiplies_density_by_width,
+        _takes_logarithms_to_base_ten,
+        _takes_the_radius_for_a_distance,
+        _mirrors_the_upper_end,
+        _mirrors_the_lower_end,
     ],
-    compare=pk.Close(rtol=3e-3),
+    compare=pk.Close(rtol=2e-2),
     curve=pk.Curve("theta", np.linspace(0.04, 0.96, 24), "centre θ", "prior mass"),
 )
 def kl_neighbourhood_mass(theta: float, radius: float, alpha: float, beta: float) -> float:

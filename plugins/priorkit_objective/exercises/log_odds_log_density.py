@@ -10,7 +10,7 @@ import priorkit as pk
 
 
 def _beta_at(rng: Generator, eta: pk.Array, least: float = 1.1) -> pk.Inputs:
-    alpha, beta = rng.uniform(least, 6, 2).round(1)
+    alpha, beta = rng.permutation(rng.uniform([least, 3.5], [3, 6])).round(1)
     return {"eta": eta, "alpha": alpha, "beta": beta}
 
 
@@ -60,13 +60,95 @@ def _overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     return kernel - float(special.betaln(alpha, beta))
 
 
+def _keeps_half_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Your Jacobian is theta alone, as it would be for log(theta). For the log-odds it is theta *
+    (1 - theta)."""
+    theta = special.expit(eta)
+    return np.asarray(
+        (alpha - 1) * np.log(theta)
+        + (beta - 1) * np.log1p(-theta)
+        + np.log(theta)
+        - special.betaln(alpha, beta)
+    )
+
+
+def _keeps_the_other_half_of_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Your Jacobian is 1 - theta alone. Differentiate again: it is theta * (1 - theta)."""
+    theta = special.expit(eta)
+    return np.asarray(
+        (alpha - 1) * np.log(theta)
+        + (beta - 1) * np.log1p(-theta)
+        + np.log1p(-theta)
+        - special.betaln(alpha, beta)
+    )
+
+
+def _adds_the_jacobian_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """You add the Jacobian itself to a log-density. It multiplies the density, so add its
+    logarithm."""
+    theta = special.expit(eta)
+    return np.asarray(
+        (alpha - 1) * np.log(theta)
+        + (beta - 1) * np.log1p(-theta)
+        + theta * (1 - theta)
+        - special.betaln(alpha, beta)
+    )
+
+
+def _multiplies_the_logarithm_by_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """You multiply the log-density by the Jacobian. It multiplies the density, so add its
+    logarithm."""
+    theta = special.expit(eta)
+    return np.asarray(
+        ((alpha - 1) * np.log(theta) + (beta - 1) * np.log1p(-theta) - special.betaln(alpha, beta))
+        * theta
+        * (1 - theta)
+    )
+
+
+def _applies_the_jacobian_twice(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """Your exponents are each one too large, as if the Jacobian came in twice. The Beta density
+    starts from `alpha - 1` and `beta - 1`."""
+    theta = special.expit(eta)
+    return np.asarray(
+        (alpha + 1) * np.log(theta) + (beta + 1) * np.log1p(-theta) - special.betaln(alpha, beta)
+    )
+
+
+def _mirrors_the_log_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """That is the density at `-eta`, with theta and 1 - theta the wrong way round. theta is
+    `1 / (1 + exp(-eta))`, and has the power `alpha`."""
+    theta = special.expit(eta)
+    return np.asarray(beta * np.log(theta) + alpha * np.log1p(-theta) - special.betaln(alpha, beta))
+
+
+def _multiplies_by_the_constant(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """The shape is right, but you add log B(alpha, beta). The density is divided by B."""
+    theta = special.expit(eta)
+    return np.asarray(alpha * np.log(theta) + beta * np.log1p(-theta) + special.betaln(alpha, beta))
+
+
+def _subtracts_the_constant_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    """The shape is right, but you subtract B(alpha, beta) itself. Among logarithms, it needs its
+    own."""
+    theta = special.expit(eta)
+    return np.asarray(alpha * np.log(theta) + beta * np.log1p(-theta) - special.beta(alpha, beta))
+
+
 @pk.exercise(
     title="The same prior, in log-odds",
     points=3,
     example={"eta": np.array([-2.0, 0.0, 2.0]), "alpha": 2.0, "beta": 3.0},
     cases=[
-        pk.Cases("moderate log-odds", _moderate_log_odds, share=3),
-        pk.Cases("extreme log-odds", _extreme_log_odds),
+        pk.Cases("moderate log-odds", _moderate_log_odds),
+        pk.Cases(
+            "extreme log-odds",
+            _extreme_log_odds,
+            share=0,
+            advice="For log-odds in the hundreds your answer goes astray, though the right one "
+            "is finite. `special.log_expit(eta)` and `special.log_expit(-eta)` give "
+            "log(theta) and log(1 - theta) at any size.",
+        ),
     ],
     hints=[
         "Solve for theta in terms of eta. A short interval of eta must get the same mass as the "
@@ -82,6 +164,14 @@ def _overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
         _drops_the_constant,
         _rounds_theta_to_one,
         _overflows_the_odds,
+        _keeps_half_the_jacobian,
+        _keeps_the_other_half_of_the_jacobian,
+        _adds_the_jacobian_itself,
+        _multiplies_the_logarithm_by_the_jacobian,
+        _applies_the_jacobian_twice,
+        _mirrors_the_log_odds,
+        _multiplies_by_the_constant,
+        _subtracts_the_constant_itself,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-5),
     curve=pk.Curve("eta", np.linspace(-6, 6, 61), "log-odds η", "log-density", at_once=True),
@@ -94,7 +184,8 @@ def log_odds_log_density(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     Return the natural logarithm of the normalised prior density **of $\eta$** at each entry of the
     array `eta`, as an array of the same length.
 
-    *Edge case.* $|\eta|$ may be as large as 1000, where the answer is still finite.
+    *Going further.* $|\eta|$ may be as large as 1000, where the answer is still finite but $\theta$
+    rounds to 0 or 1. The check tries this too, but it carries no marks.
     """
     log_theta, log_complement = special.log_expit(eta), special.log_expit(-eta)
     # The Jacobian, theta (1 - theta), raises each exponent by one.

@@ -1,4 +1,4 @@
-"""The exercise "Do 350,757 coin flips end the argument?"."""
+"""The exercise "Do 350,757 coin flips end the argument? Integrating with care"."""
 
 import math
 from collections.abc import Iterator
@@ -12,11 +12,8 @@ import priorkit as pk
 _Priors = list[tuple[float, float]]
 
 
-_SAME_DISTANCES = pk.Close(rtol=0, atol=2e-3)
-
-
 def _study(rng: Generator, trials: int, chance: float, conviction: int) -> pk.Inputs:
-    successes = int(np.clip(rng.binomial(trials, chance), 3, trials - 3))
+    successes = round(trials * chance)
     sceptic = int(rng.integers(conviction, 3 * conviction))
     enthusiast = int(rng.integers(conviction // 4, conviction // 2))
     priors = [(0.5, 0.5), (sceptic, sceptic), (enthusiast, 1)]
@@ -25,12 +22,12 @@ def _study(rng: Generator, trials: int, chance: float, conviction: int) -> pk.In
 
 def _pilot_studies(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (15, 40, 200):
-        yield _study(rng, int(rng.integers(size, 2 * size)), rng.uniform(0.4, 0.7), 20)
+        yield _study(rng, int(rng.integers(size, 2 * size)), rng.uniform(0.54, 0.62), 20)
 
 
 def _huge_studies(rng: Generator) -> Iterator[pk.Inputs]:
-    for size in (100_000, 300_000, 1_000_000):
-        yield _study(rng, int(rng.integers(size, 2 * size)), rng.uniform(0.525, 0.55), 400)
+    for trials in (200_000, 400_000, 1_000_000, 1_000_000, 1_000_000):
+        yield _study(rng, trials, rng.uniform(0.525, 0.55), 400)
 
 
 def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
@@ -55,8 +52,8 @@ def _compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Arr
 
 def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[float]:
     """Your distances come out as 0, or far too small, but these posteriors are close, not
-    identical. Over the whole of (0, 1), the integrator steps right over peaks this narrow. Work
-    out where they are, and integrate there."""
+    identical. That happens when no point of a grid or an integrator falls on peaks this narrow.
+    Work out where they are, and integrate there."""
 
     def density(t: float, alpha: float, beta: float) -> float:
         a, b = alpha + successes, beta + trials - successes
@@ -67,6 +64,61 @@ def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[floa
         return abs(density(t, alpha, beta) - density(t, 1, 1))
 
     return [integrate.quad(gap, 0, 1, tuple(prior), epsrel=1e-4)[0] / 2 for prior in priors]
+
+
+def _compares_with_the_flat_prior(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Those are the distances from the flat prior itself. It must be updated with the study too."""
+    edges, failures = np.linspace(0, 1, 301), trials - successes
+    a, b = np.array(priors).T[:, :, None]
+    gaps = special.betainc(a + successes, b + failures, edges) - edges
+    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+
+
+def _counts_tosses_as_failures(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Your posteriors add every toss to the second parameter. Only the failures go there."""
+    edges, failures = np.linspace(0, 1, 301), trials
+    a, b = np.array(priors).T[:, :, None]
+    gaps = special.betainc(a + successes, b + failures, edges) - special.betainc(
+        1 + successes, 1 + failures, edges
+    )
+    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+
+
+def _starts_from_haldane(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Your flat posterior has only the counts as its parameters. The flat prior, Beta(1, 1), adds
+    one to each."""
+    edges, failures = np.linspace(0, 1, 301), trials - successes
+    a, b = np.array(priors).T[:, :, None]
+    gaps = special.betainc(a + successes, b + failures, edges) - special.betainc(
+        successes, failures, edges
+    )
+    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+
+
+def _swaps_the_counts(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """You add the failures to `alpha` and the successes to `beta`, which mirrors each reader's
+    prior."""
+    edges, failures = np.linspace(0, 1, 301), trials - successes
+    a, b = np.array(priors).T[:, :, None]
+    gaps = special.betainc(b + successes, a + failures, edges) - special.betainc(
+        1 + successes, 1 + failures, edges
+    )
+    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+
+
+def _lets_the_gaps_cancel(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """Your distances are all 0, though these posteriors differ. Without the absolute value, any two
+    densities differ by a total of 0."""
+    return np.zeros(len(priors))
+
+
+def _compares_the_distribution_functions(successes: int, trials: int, priors: _Priors) -> pk.Array:
+    """That is the largest gap between the two distribution functions, which looks only at events
+    that are one tail. Total variation allows any event: integrate the gap between the densities."""
+    edges, failures = np.linspace(0, 1, 301), trials - successes
+    a, b = np.array([(1, 1), *priors]).T[:, :, None]
+    cdfs = special.betainc(a + successes, b + failures, edges)
+    return np.asarray(np.abs(cdfs[1:] - cdfs[0]).max(axis=1))
 
 
 def _on_the_coin_study() -> None:
@@ -82,7 +134,7 @@ def _on_the_coin_study() -> None:
 
 
 @pk.exercise(
-    title="Do 350,757 coin flips end the argument?",
+    title="Do 350,757 coin flips end the argument? Integrating with care",
     points=6,
     example={"successes": 27, "trials": 50, "priors": [(0.5, 0.5), (40, 40), (10, 1)]},
     cases=[
@@ -102,8 +154,18 @@ def _on_the_coin_study() -> None:
         "After a million flips a posterior is about 0.0005 wide, and a grid or `integrate.quad` "
         "on (0, 1) can miss it. Let the posteriors' extreme quantiles set the range.",
     ],
-    misconceptions=[_forgets_the_half, _compares_the_priors, _misses_the_peaks],
-    compare=_SAME_DISTANCES,
+    misconceptions=[
+        _forgets_the_half,
+        _compares_the_priors,
+        _misses_the_peaks,
+        _compares_with_the_flat_prior,
+        _counts_tosses_as_failures,
+        _starts_from_haldane,
+        _swaps_the_counts,
+        _lets_the_gaps_cancel,
+        _compares_the_distribution_functions,
+    ],
+    compare=pk.Close(rtol=0, atol=3e-3),
     curve=pk.Curve("successes", np.arange(5, 46, 2), "successes in 50", "second distance", pick=1),
     payoff=_on_the_coin_study,
 )
@@ -121,7 +183,9 @@ def posterior_disagreement(successes: int, trials: int, priors: _Priors) -> list
     Return a list with one number for each reader, in order: the distance between that reader's
     posterior and the posterior under the flat prior, $\mathrm{Beta}(1, 1)$.
 
-    *Edge case.* A study may have two million tosses, which makes every posterior very narrow.
+    *Numerical care is the subject of this exercise*, and carries a third of its marks. A study may
+    have a million tosses. Every posterior is then so narrow that `integrate.quad` or a coarse grid
+    on $(0, 1)$ steps over it, and powers of $\theta$ underflow.
     """
     failures = trials - successes
 

@@ -47,6 +47,64 @@ def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, fl
     return np.sum(x[np.abs(x) > threshold] ** 2), np.sum((np.abs(x) - threshold) ** 2)
 
 
+def _keeps_the_positive_part(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your squared length is right, but your bound is the same number. Without the positive part,
+    the entries below the threshold count too."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, length
+
+
+def _bounds_by_the_data(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your squared length is right, but your bound is the squared length of `x`. That is a bound,
+    but not the quadratic in `threshold` that is asked for."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, float(x @ x)
+
+
+def _counts_the_threshold_once(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound has `threshold**2` once. Each of the d terms brings its own."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, x @ x - 2 * threshold * np.abs(x).sum() + threshold**2
+
+
+def _halves_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound's cross term lacks its 2. Expand `(abs(x) - threshold)**2` again."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, x @ x - threshold * np.abs(x).sum() + len(x) * threshold**2
+
+
+def _adds_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound's cross term has the wrong sign. The threshold is taken from each absolute
+    value."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, np.sum((np.abs(x) + threshold) ** 2)
+
+
+def _drops_the_last_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound lacks the term `d * threshold**2`."""
+    length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
+    return length, x @ x - 2 * threshold * np.abs(x).sum()
+
+
+def _does_not_square(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your terms are not squared. Both numbers are sums of squares."""
+    gaps = np.abs(x) - threshold
+    return np.sum(np.maximum(gaps, 0)), np.sum(gaps)
+
+
+def _squares_the_sum(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """You add the terms and then square. Square each term first."""
+    gaps = np.abs(x) - threshold
+    return np.sum(np.maximum(gaps, 0)) ** 2, np.sum(gaps) ** 2
+
+
+def _drops_the_positive_part_from_both(x: pk.Array, threshold: float) -> tuple[float, float]:
+    """Your bound is right, but your squared length is the same number. In the estimate itself,
+    entries below the threshold are 0."""
+    bound = np.sum((np.abs(x) - threshold) ** 2)
+    return bound, bound
+
+
 @pk.exercise(
     title="How short is a thresholded vector?",
     points=2,
@@ -66,6 +124,15 @@ def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, fl
         _loses_the_negative_entries,
         _bounds_the_signed_entries,
         _keeps_large_entries_whole,
+        _keeps_the_positive_part,
+        _bounds_by_the_data,
+        _counts_the_threshold_once,
+        _halves_the_cross_term,
+        _adds_the_cross_term,
+        _drops_the_last_term,
+        _does_not_square,
+        _squares_the_sum,
+        _drops_the_positive_part_from_both,
     ],
     compare=pk.Close(atol=1e-9),
     curve=pk.Curve("threshold", np.linspace(0, 2, 41), "threshold λ", "bound", pick=1),

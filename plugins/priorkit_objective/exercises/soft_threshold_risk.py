@@ -10,18 +10,19 @@ import priorkit as pk
 
 def _simulation(rng: Generator, mu: pk.Array, threshold: float) -> pk.Inputs:
     seed = pk.Rng(int(rng.integers(1000)))
-    return {"mu": mu, "threshold": round(threshold, 2), "draws": 2500, "rng": seed}
+    return {"mu": mu, "threshold": round(threshold, 2), "draws": 1000, "rng": seed}
 
 
 def _sparse_means(rng: Generator) -> Iterator[pk.Inputs]:
-    for d, signals, threshold in [(16, 2, 0.7), (20, 2, 1.0), (14, 6, 2.0)]:
+    # Many coordinates steady the loss, so that few draws are enough.
+    for d, signals, threshold in [(40, 4, 0.7), (48, 6, 1.0), (30, 14, 2.0)]:
         mu = np.zeros(d)
         mu[:signals] = rng.integers(4, 9, signals) * (-1) ** np.arange(signals)
         yield _simulation(rng, mu, threshold + rng.uniform(-0.1, 0.1))
 
 
 def _extreme_thresholds(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _simulation(rng, rng.integers(-4, 5, rng.integers(8, 13)).astype(float), 0.0)
+    yield _simulation(rng, rng.integers(-4, 5, rng.integers(24, 36)).astype(float), 0.0)
     yield _simulation(rng, rng.uniform(3, 9, 3).round(1), 50.0)
 
 
@@ -60,13 +61,56 @@ def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) 
     return float(np.sum((np.maximum(np.abs(x) - threshold, 0) - mu) ** 2) / draws)
 
 
+def _draws_around_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is about the risk when the data are pure noise. Each X must be drawn around `mu`."""
+    x = rng.standard_normal((draws, len(mu)))
+    estimates = x - np.clip(x, -threshold, threshold)
+    return float(np.sum((estimates - mu) ** 2) / draws)
+
+
+def _keeps_only_positive_entries(
+    mu: pk.Array, threshold: float, draws: int, rng: Generator
+) -> float:
+    """That is about the risk of `max(x - threshold, 0)`, which sends every negative entry to 0.
+    Threshold the absolute value, and keep the sign."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    estimates = np.maximum(x - threshold, 0)
+    return float(np.sum((estimates - mu) ** 2) / draws)
+
+
+def _does_not_threshold(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is about d, the risk of X itself. Measure the error of the thresholded estimate."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    return float(np.sum((x - mu) ** 2) / draws)
+
+
+def _adds_no_noise(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is about the squared bias, or the loss when X equals `mu`. The risk averages the loss
+    over noisy draws of X."""
+    return float(np.sum(np.minimum(np.abs(mu), threshold) ** 2))
+
+
+def _adds_absolute_errors(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is about the sum of the absolute errors. The loss squares them."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    estimates = x - np.clip(x, -threshold, threshold)
+    return float(np.sum(np.abs(estimates - mu)) / draws)
+
+
+def _does_not_average(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+    """That is about the total loss over all the draws. Divide by `draws`."""
+    x = mu + rng.standard_normal((draws, len(mu)))
+    estimates = x - np.clip(x, -threshold, threshold)
+    return float(np.sum((estimates - mu) ** 2))
+
+
 @pk.exercise(
     title="A risk simulation",
     points=5,
     example={
         "mu": np.array([5.0, -4.0, 0, 0, 0, 0, 0, 0, 0, 0]),
         "threshold": 1.0,
-        "draws": 2500,
+        "draws": 1000,
         "rng": pk.Rng(0),
     },
     cases=[
@@ -85,8 +129,14 @@ def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) 
         _averages_over_coordinates,
         _measures_from_the_data,
         _loses_the_sign,
+        _draws_around_zero,
+        _keeps_only_positive_entries,
+        _does_not_threshold,
+        _adds_no_noise,
+        _adds_absolute_errors,
+        _does_not_average,
     ],
-    compare=pk.Close(rtol=0.08),
+    compare=pk.Close(rtol=0.1),
     curve=pk.Curve("threshold", np.linspace(0, 3, 13), "threshold λ", "risk"),
 )
 def soft_threshold_risk(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:

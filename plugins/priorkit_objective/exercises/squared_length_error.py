@@ -1,5 +1,6 @@
 """The exercise "What a flat prior costs in many dimensions"."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,11 +10,12 @@ import priorkit as pk
 
 
 def _noise(rng: Generator) -> float:
-    return round(rng.uniform(1.2, 3), 1)
+    return round(rng.uniform(1.2, 3), 2)
 
 
 def _unit_noise(rng: Generator) -> Iterator[pk.Inputs]:
-    for d in (2, 5, int(rng.integers(8, 30))):
+    yield {"mu": np.zeros(rng.integers(3, 12)), "sd": 1.0}
+    for d in (1, 5, int(rng.integers(8, 30))):
         yield {"mu": rng.uniform(0.5, 3, d).round(1) * rng.choice([-1, 1], d), "sd": 1.0}
 
 
@@ -49,6 +51,89 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
     return bias, bias**2 + 2 * len(mu) + 4 * float(mu @ mu)
 
 
+def _adds_the_bias_unsquared(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """Your mean squared error adds the bias itself to the variance. It needs the square of the
+    bias."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 2 * d * sd**4 + 4 * sd**2 * length
+    return bias, variance + bias
+
+
+def _leaves_out_the_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """Your second number is the squared bias alone. The mean squared error also has the rule's
+    variance."""
+    bias = 2 * len(mu) * sd**2
+    return bias, bias**2
+
+
+def _finds_no_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """You find no bias, as for `|X|^2 - d * sd**2`. The posterior mean adds `d * sd**2`, to a
+    squared length that is already too large."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 0.0
+    variance = 2 * d * sd**4 + 4 * sd**2 * length
+    return bias, variance + bias**2
+
+
+def _halves_the_cross_term(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """The part of your variance that grows with mu is half what it should be. The cross term is
+    `2 * mu * noise`, and its 2 is squared too."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 2 * d * sd**4 + 2 * sd**2 * length
+    return bias, variance + bias**2
+
+
+def _gives_a_square_unit_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """You give the square of a standard normal the variance 1. It is 2."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = d * sd**4 + 4 * sd**2 * length
+    return bias, variance + bias**2
+
+
+def _uses_the_fourth_moment(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """You give the square of a standard normal the variance 3. That is its second moment: take off
+    its squared mean."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 3 * d * sd**4 + 4 * sd**2 * length
+    return bias, variance + bias**2
+
+
+def _does_not_square_the_length(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """Your variance has the length of mu where it needs the squared length."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 2 * d * sd**4 + 4 * sd**2 * math.sqrt(length)
+    return bias, variance + bias**2
+
+
+def _takes_sd_for_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """You put `sd` wherever the variance `sd**2` belongs."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd
+    variance = 2 * d * sd**2 + 4 * sd * length
+    return bias, variance + bias**2
+
+
+def _squares_the_noise_only_once(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """Your variance has `2 * d * sd**2`. The variance of a squared noise goes as `sd**4`."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 2 * d * sd**2 + 4 * sd**2 * length
+    return bias, variance + bias**2
+
+
+def _leaves_the_cross_term_unscaled(mu: pk.Array, sd: float) -> tuple[float, float]:
+    """The part of your variance that grows with mu lacks its factor `sd**2`."""
+    d, length = len(mu), float(mu @ mu)
+    bias = 2 * d * sd**2
+    variance = 2 * d * sd**4 + 4 * length
+    return bias, variance + bias**2
+
+
 @pk.exercise(
     title="What a flat prior costs in many dimensions",
     points=3,
@@ -64,6 +149,7 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
             ),
         ),
     ],
+    compare=pk.Close(rtol=1e-5, atol=1e-3),
     hints=[
         "Given X, each mu_i is N(X_i, sd^2). Use E[Y^2] = (E Y)^2 + Var Y to find the estimator, "
         "then use it again, with mu fixed, to find the estimator's mean.",
@@ -76,6 +162,16 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
         _uses_the_central_variance,
         _leaves_out_the_bias,
         _assumes_unit_noise,
+        _adds_the_bias_unsquared,
+        _leaves_out_the_variance,
+        _finds_no_bias,
+        _halves_the_cross_term,
+        _gives_a_square_unit_variance,
+        _uses_the_fourth_moment,
+        _does_not_square_the_length,
+        _takes_sd_for_variance,
+        _squares_the_noise_only_once,
+        _leaves_the_cross_term_unscaled,
     ],
     curve=pk.Curve("sd", np.linspace(0.2, 2, 19), "noise sd", "mean squared error", pick=1),
 )

@@ -27,7 +27,9 @@ def _fallible_witnesses(rng: Generator) -> Iterator[pk.Inputs]:
 def _none_or_infallible(rng: Generator) -> Iterator[pk.Inputs]:
     yield _witnesses(rng, "")
     for calls in ("HT", "TH"):
-        yield _witnesses(rng, calls) | {"reliabilities": [1.0, round(rng.uniform(0.6, 0.95), 2)]}
+        other = round(rng.uniform(0.6, 0.95), 2)
+        yield _witnesses(rng, calls) | {"reliabilities": [1.0, other]}
+        yield _witnesses(rng, calls) | {"reliabilities": [other, 1.0]}
 
 
 def _neglects_the_prior(prior: float, calls: list[str], reliabilities: list[float]) -> float:
@@ -53,13 +55,87 @@ def _hears_only_heads(prior: float, calls: list[str], reliabilities: list[float]
     return heads / (heads + (1 - prior) * math.prod(1 - r for r in reliabilities))
 
 
+def _gives_the_likelihood(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """That is the probability of these calls if the coin shows heads. The question is the reverse:
+    the probability of heads, given the calls."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    return math.prod(says)
+
+
+def _gives_the_odds(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """Those are the odds on heads, its probability over that of tails. Turn them into a
+    probability."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    return prior * math.prod(says) / ((1 - prior) * math.prod(1 - p for p in says))
+
+
+def _hears_only_the_last(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """Only the last witness affects your answer. Each update must start from the belief that the
+    one before it left."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    return prior * says[-1] / (prior * says[-1] + (1 - prior) * (1 - says[-1]))
+
+
+def _hears_only_the_first(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """Only the first witness affects your answer, as when `return` is inside the loop."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    return prior * says[0] / (prior * says[0] + (1 - prior) * (1 - says[0]))
+
+
+def _skips_calls_of_tails(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """A call of `"T"` leaves your belief where it was. It is evidence too, against heads."""
+    says = [r for call, r in zip(calls, reliabilities, strict=True) if call == "H"]
+    heads = prior * math.prod(says)
+    return heads / (heads + (1 - prior) * math.prod(1 - p for p in says))
+
+
+def _drops_the_prior_of_tails(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """Heads is weighted by `prior`, but tails by nothing. It needs `1 - prior`."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    heads = prior * math.prod(says)
+    return heads / (heads + math.prod(1 - p for p in says))
+
+
+def _complements_the_likelihood(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
+    """You take the probability of the calls under tails to be 1 minus that under heads. That holds
+    for one witness only: build each product call by call."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    heads = prior * math.prod(says)
+    return heads / (heads + (1 - prior) * (1 - math.prod(says)))
+
+
+def _believes_the_opposite(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+    """Each call moves your belief the wrong way. A witness is right with probability
+    `reliabilities[i]`, so a call of heads favours heads."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    heads = prior * math.prod(1 - p for p in says)
+    return heads / (heads + (1 - prior) * math.prod(says))
+
+
+def _makes_tails_always_a_mistake(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
+    """Under tails you treat every call as a mistake. A witness who calls tails is then right."""
+    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
+    heads = prior * math.prod(says)
+    return heads / (heads + (1 - prior) * math.prod(1 - r for r in reliabilities))
+
+
 @pk.exercise(
     title="A glimpse of the coin",
     points=3,
     example={"prior": 0.3, "calls": ["H", "T"], "reliabilities": [0.9, 0.6]},
     cases=[
-        pk.Cases("fallible witnesses", _fallible_witnesses, 3),
-        pk.Cases("no witness, or an infallible one", _none_or_infallible),
+        pk.Cases("fallible witnesses", _fallible_witnesses, share=3),
+        pk.Cases(
+            "no witness, or an infallible one",
+            _none_or_infallible,
+            advice="With no calls your belief stays at `prior`. A witness of reliability 1 "
+            "settles the matter, and makes `1 - reliability` zero, which nothing can be "
+            "divided by.",
+        ),
     ],
     hints=[
         "Suppose the coin shows heads. How likely is each call? Now suppose it shows tails.",
@@ -67,7 +143,20 @@ def _hears_only_heads(prior: float, calls: list[str], reliabilities: list[float]
         "Keep two running products, one starting at `prior` and one at `1 - prior`. The answer is "
         "the first one's share of their sum.",
     ],
-    misconceptions=[_neglects_the_prior, _gives_the_joint_probability, _hears_only_heads],
+    misconceptions=[
+        _neglects_the_prior,
+        _gives_the_joint_probability,
+        _hears_only_heads,
+        _gives_the_likelihood,
+        _gives_the_odds,
+        _hears_only_the_last,
+        _hears_only_the_first,
+        _skips_calls_of_tails,
+        _drops_the_prior_of_tails,
+        _complements_the_likelihood,
+        _believes_the_opposite,
+        _makes_tails_always_a_mistake,
+    ],
     curve=pk.Curve(
         "prior", np.linspace(0.02, 0.98, 25), xlabel="prior", ylabel="probability of heads"
     ),

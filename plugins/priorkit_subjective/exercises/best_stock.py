@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,28 +15,20 @@ from scipy import special
 import priorkit as pk
 
 Counts = NDArray[np.int64]
-
-
 Loss = Callable[[Any, Any], Any]
-
 
 _OFF_THE_SHELF = 1e300  # worse than any stock, yet finite, so that the answer gets a remark
 
 
-def _shop(
-    rng: Generator, demand: float, days: int, loss: str, headroom: float | None = None
-) -> pk.Inputs:
-    """With `headroom`, the shelf ends that many sds above tomorrow's expected demand."""
-    rate = float(rng.choice([0.2, 0.25, 0.4]))
-    sales, shape = rng.poisson(demand, days), round(rate * demand * rng.uniform(0.7, 1.3))
-    mean = (shape + sales.sum()) / (rate + days)
-    sd = math.sqrt(mean * (1 + 1 / (rate + days)))
+def _shop(rng: Generator, demand: float, days: int, loss: str, capacity: int) -> pk.Inputs:
+    """A small shop, so that a plain loop over every stock and every demand is quick."""
+    rate = float(rng.choice([0.4, 0.5, 0.6])) if days else 1.2
     return {
-        "sales": sales,
-        "shape": shape,
+        "sales": rng.poisson(demand, days),
+        "shape": round(1.5 + rate * demand * rng.uniform(), 1),
         "rate": rate,
         "loss": pk.Formula(f"lambda stock, demand: {loss}"),
-        "capacity": 70 if headroom is None else math.ceil(mean + headroom * sd),
+        "capacity": capacity,
     }
 
 
@@ -43,47 +36,108 @@ def _per_loaf(leftover: int, lost: int) -> str:
     return f"np.maximum({leftover} * (stock - demand), {lost} * (demand - stock))"
 
 
-# Until the long records, the posterior's shape stays below 70, so Gamma(shape + 100) fits a float.
-def _leftovers_and_lost_sales(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _shop(rng, rng.uniform(24, 29), 1, _per_loaf(2, int(rng.integers(30, 50))))
-    yield _shop(rng, rng.uniform(11, 14), 2, _per_loaf(int(rng.integers(4, 8)), 1))
-    yield _shop(rng, rng.uniform(4, 6), 5, _per_loaf(2, int(rng.integers(5, 9))))
-    yield _shop(rng, rng.uniform(20, 26), 1, _per_loaf(5, int(rng.integers(18, 24))), 1.2)
+def _clear_cut(draw: Callable[[], pk.Inputs], best: int | None = None) -> pk.Inputs:
+    """Draw until one stock is plainly the best: `best`, or else any between empty and full."""
+    while True:
+        shop = draw()
+        losses = _expected_losses(**shop)
+        (least, runner_up), stock = np.sort(losses)[:2], np.argmin(losses)
+        wanted = 0 < stock < shop["capacity"] if best is None else stock == best
+        if wanted and runner_up - least > max(0.15, 0.03 * least):
+            return shop
+
+
+def _telling(
+    draws: list[Callable[[], pk.Inputs]], slips: list[Callable[..., Any]]
+) -> list[pk.Inputs]:
+    """One shop from each draw, on which no two slips agree. Small whole numbers often would."""
+
+    def answers(shop: pk.Inputs) -> list[int]:
+        return [best_stock(**shop), *(slip(**shop) for slip in slips)]
+
+    def told_apart(rows: list[list[int]]) -> int:
+        return len(set(zip(*rows, strict=True)))
+
+    shops = [_clear_cut(draw) for draw in draws]
+    rows = [answers(shop) for shop in shops]
+    places = itertools.cycle(range(len(draws)))
+    while told_apart(rows) <= len(slips):
+        place = next(places)
+        shop = _clear_cut(draws[place])
+        tried = [*rows[:place], answers(shop), *rows[place + 1 :]]
+        if told_apart(tried) >= told_apart(rows):
+            shops[place], rows = shop, tried
+    return shops
+
+
+def _leftovers_and_lost_sales(rng: Generator) -> list[pk.Inputs]:
+    return _telling(
+        [
+            lambda: _shop(rng, 3, 1, _per_loaf(2, int(rng.integers(15, 40))), 8),
+            lambda: _shop(rng, 3, 2, _per_loaf(int(rng.integers(6, 16)), 3), 3),
+            lambda: _shop(rng, 2, 4, _per_loaf(2, int(rng.integers(6, 20))), 5),
+            lambda: _shop(rng, 3, 1, _per_loaf(5, int(rng.integers(3, 15))), 5),
+        ],
+        [
+            _stocks_the_mean,
+            _plugs_in_the_mean,
+            _ignores_the_sales,
+            _caps_demand_at_capacity,
+            lambda **shop: 0,
+            _sums_demand_from_one,
+            _complements_the_chance,
+            _counts_the_record_as_one_day,
+            _forgets_the_days,
+            _swaps_the_arguments_of_the_loss,
+        ],
+    )
 
 
 def _other_losses(rng: Generator) -> Iterator[pk.Inputs]:
-    fine, crate, dread = rng.integers(100, 200), rng.integers(5, 8), rng.integers(10, 20)
-    yield _shop(rng, rng.uniform(24, 29), 1, f"stock + {fine} * (demand > stock)")
-    squared = f"(stock - demand) ** 2 * (1 + {dread} * (demand > stock))"
-    yield _shop(rng, rng.uniform(16, 22), 1, squared, 1.6)
-    crates = f"{crate} * np.ceil(stock / {crate}) + 4 * np.maximum(demand - stock, 0)"
-    yield _shop(rng, rng.uniform(7, 10), 3, crates)
+    def fined() -> pk.Inputs:
+        return _shop(rng, 3, 1, f"stock + {rng.integers(20, 50)} * (demand > stock)", 8)
+
+    def dreading() -> pk.Inputs:
+        loss = f"(stock - demand) ** 2 * (1 + {rng.integers(5, 15)} * (demand > stock))"
+        return _shop(rng, 2, 1, loss, 5)
+
+    def in_crates() -> pk.Inputs:
+        loss = f"{rng.integers(4, 7)} * np.ceil(stock / 3) + 4 * np.maximum(demand - stock, 0)"
+        return _shop(rng, 5, 3, loss, 7)
+
+    yield _clear_cut(fined)
+    yield _clear_cut(dreading)
+    # The expected loss dips at each whole crate, and the second dip is the deeper.
+    yield _clear_cut(in_crates, best=6)
 
 
 def _new_or_small_shops(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _shop(rng, rng.uniform(8, 12), 0, _per_loaf(1, int(rng.integers(2, 5))))
-    yield _shop(rng, rng.uniform(24, 29), 1, _per_loaf(1, 6), -1)
-    yield _shop(rng, rng.uniform(7, 10), 3, f"{rng.integers(4, 9)} * stock + 2 * (demand > stock)")
+    yield _clear_cut(lambda: _shop(rng, 2, 0, _per_loaf(2, int(rng.integers(3, 9))), 4))
+    yield _clear_cut(lambda: _shop(rng, 5, 2, _per_loaf(1, int(rng.integers(4, 9))), 3), best=3)
+    yield _clear_cut(lambda: _shop(rng, 2, 3, _per_loaf(int(rng.integers(15, 30)), 1), 2), best=0)
 
 
 def _long_records(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _shop(rng, rng.uniform(36, 44), 10, _per_loaf(1, int(rng.integers(3, 7))))
-    yield _shop(rng, rng.uniform(14, 20), 28, _per_loaf(int(rng.integers(2, 5)), 1))
+    yield _clear_cut(lambda: _shop(rng, 3, 90, _per_loaf(int(rng.integers(6, 15)), 3), 4))
+
+
+def _expected_losses(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> pk.Array:
+    demand = np.arange(101)
+    a, b = shape + sales.sum(), rate + len(sales)
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    return np.asarray(loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance))
 
 
 def _fits(answer: pk.Values, capacity: int) -> bool:
     return bool(np.abs(answer - np.clip(np.round(answer), 0, capacity)) <= 1e-6)
 
 
-def _expected_loss(
-    answer: pk.Values, sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
-) -> float:
-    if not _fits(answer, capacity):
+def _expected_loss(answer: pk.Values, **shop: Any) -> float:
+    if not _fits(answer, shop["capacity"]):
         return _OFF_THE_SHELF
-    demand = np.arange(201)
-    a, b = shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    return float(loss(round(float(answer)), demand) @ special.softmax(log_chance))
+    return float(_expected_losses(**shop)[round(float(answer))])
 
 
 def _what_it_costs(answer: pk.Array, **shop: Any) -> str:
@@ -94,14 +148,14 @@ def _what_it_costs(answer: pk.Array, **shop: Any) -> str:
 
 
 def _stocks_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
-    """You stock the expected demand. That is best for squared error, but when running short and
-    having too many cost different amounts, average the loss, not the demand."""
+    """Those stocks are the expected demands, rounded. That is best for squared error, but when
+    running short and having too many cost different amounts, average the loss, not the demand."""
     return min(round(float((shape + sales.sum()) / (rate + len(sales)))), capacity)
 
 
 def _plugs_in_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
-    """You treat tomorrow's demand as Poisson at the posterior mean, as if its average were known.
-    It is not, and that doubt widens the distribution of demand."""
+    """Those are the best stocks if tomorrow's demand is Poisson at the posterior mean, as if its
+    average were known. It is not, and that doubt widens the distribution of demand."""
     demand, mean = np.arange(201), (shape + sales.sum()) / (rate + len(sales))
     chance = special.softmax(demand * math.log(mean) - special.gammaln(demand + 1))
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
@@ -127,8 +181,8 @@ def _never_fills_the_shelf(
 def _caps_demand_at_capacity(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
-    """You sum over demands only up to `capacity`. The shelf limits her stock, but not what
-    customers ask for, and the days that you leave out are those on which she runs shortest."""
+    """Those are the best stocks if demands above `capacity` are left out. The shelf limits her
+    stock, but not what customers ask for, and those are the days on which she runs shortest."""
     demand, a, b = np.arange(capacity + 1), shape + sales.sum(), rate + len(sales)
     log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
     return int(np.argmin(loss(demand[:, None], demand) @ special.softmax(log_chance)))
@@ -137,9 +191,8 @@ def _caps_demand_at_capacity(
 def _overflows_on_long_records(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
-    """Your method is right, but after a long record the Gamma function is too large for a float.
-    The probabilities become NaN, and the search returns 0. Use `stats.nbinom.pmf`, or work in
-    logarithms with `special.gammaln`."""
+    """After a long record you stock 0, as `argmin` does when the Gamma function has overflowed and
+    the probabilities are NaN. `stats.nbinom.pmf` and `special.gammaln` do not overflow."""
     d, s, r = np.arange(101), shape + sales.sum(), rate + len(sales)
     ways = special.gamma(s + d) / (special.gamma(s) * special.gamma(d + 1))
     chance = ways * (r / (r + 1)) ** s * (r + 1.0) ** -d
@@ -170,20 +223,92 @@ def _always_stocks_nothing(
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], d) @ chance))
 
 
+def _sums_demand_from_one(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
+    """Those are the best stocks if a day with no demand at all is left out. The sum starts at 0."""
+    demand, a, b = np.arange(1, 41), shape + sales.sum(), rate + len(sales)
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
+    return int(np.argmin(losses))
+
+
+def _never_empties_the_shelf(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
+    """Your search starts at one loaf. Stocking none is allowed too."""
+    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    losses = loss(np.arange(1, capacity + 1)[:, None], demand) @ special.softmax(log_chance)
+    return 1 + int(np.argmin(losses))
+
+
+def _complements_the_chance(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
+    """Those are the best stocks under `stats.nbinom(s, 1 / (r + 1))`, whose mean is `s * r`. The
+    demand's mean is `s / r`: the second argument is `r / (r + 1)`."""
+    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
+    log_chance = (
+        special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(1 / b)
+    )
+    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
+    return int(np.argmin(losses))
+
+
+def _counts_the_record_as_one_day(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
+    """Those are the best stocks if the whole record adds 1 to the rate. Each day adds 1."""
+    demand, a, b = np.arange(41), shape + sales.sum(), rate + 1
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
+    return int(np.argmin(losses))
+
+
+def _swaps_the_arguments_of_the_loss(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
+    """Those are the best stocks for `loss(demand, stock)`. The stock comes first."""
+    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    losses = loss(demand, np.arange(capacity + 1)[:, None]) @ special.softmax(log_chance)
+    return int(np.argmin(losses))
+
+
+def _returns_the_least_loss(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> float:
+    """That is the least expected loss. The question asks for the stock that achieves it."""
+    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
+    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
+    return float(losses.min())
+
+
+def _forgets_the_days(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+    """Those are the best stocks if the loaves are added to the shape but the days are not added to
+    the rate."""
+    demand, a = np.arange(41), shape + sales.sum()
+    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1)
+    chance = special.softmax(log_chance - demand * math.log1p(rate))
+    return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
+
+
 def _a_fortnight_at_the_bakery() -> None:
     """Put your function behind the counter. Here is a fortnight's demand, simulated from a Poisson
-    distribution with mean 31. The shopkeeper's prior expects only 20 a day. A leftover loaf costs
+    distribution with mean 11. The shopkeeper's prior expects only 6 a day. A leftover loaf costs
     her 1 and a lost sale costs 4. Watch her order change as the days come in, and notice that it
     stays above her estimate of the average."""
-    sales = np.random.default_rng(14).poisson(31, size=14)
+    sales = np.random.default_rng(14).poisson(11, size=14)
     print("demand:", *sales)
 
     def loss(stock: Any, demand: Any) -> Any:
         return np.maximum(stock - demand, 4 * (demand - stock))
 
     for days in (0, 1, 2, 4, 7, 14):
-        average = (5 + sales[:days].sum()) / (0.25 + days)
-        stock = best_stock(sales[:days], 5, 0.25, loss, 60)
+        average = (6 + sales[:days].sum()) / (1 + days)
+        stock = best_stock(sales[:days], 6, 1, loss, 20)
         print(f"days seen: {days:2}   expected demand: {average:.1f}   best stock: {stock}")
 
 
@@ -191,19 +316,33 @@ def _a_fortnight_at_the_bakery() -> None:
     title="How many loaves for tomorrow?",
     points=8,
     example={
-        "sales": np.array([23, 31]),
-        "shape": 5,
-        "rate": 0.25,
+        "sales": np.array([4, 7]),
+        "shape": 2,
+        "rate": 0.5,
         "loss": pk.Formula(
             "lambda stock, demand: np.maximum(stock - demand, 4 * (demand - stock))"
         ),
-        "capacity": 60,
+        "capacity": 10,
     },
     cases=[
-        pk.Cases("leftovers and lost sales", _leftovers_and_lost_sales, 4),
-        pk.Cases("other losses", _other_losses, 2),
+        pk.Cases("leftovers and lost sales", _leftovers_and_lost_sales, share=4),
+        pk.Cases(
+            "other losses",
+            _other_losses,
+            share=2,
+            advice="These losses are not a cost for each loaf, and the expected loss may have "
+            "more than one dip. The best stock is the least over every stock from 0 to "
+            "`capacity`.",
+        ),
         pk.Cases("a new shop, a full shelf or an empty one", _new_or_small_shops),
-        pk.Cases("a long record", _long_records),
+        pk.Cases(
+            "a long record",
+            _long_records,
+            share=0,
+            advice="After a long record the posterior's shape is in the hundreds, and your "
+            "answer goes astray. The Gamma function overflows past 171; "
+            "`stats.nbinom.pmf` does not.",
+        ),
     ],
     compare=pk.Optimum(
         _expected_loss,
@@ -216,7 +355,7 @@ def _a_fortnight_at_the_bakery() -> None:
         "There are three steps: the posterior of the average demand, the distribution of "
         "tomorrow's demand, and the expected loss of each possible stock.",
         "The posterior is a Gamma: the loaves add to the shape and the days add to the rate. With "
-        "those, `stats.nbinom.pmf` gives the probability of each demand from 0 to 100.",
+        "those, `stats.nbinom.pmf` gives the probability of each demand from 0 to 40.",
         "For each stock, multiply `loss(stock, demands)` by those probabilities and add. Try every "
         "stock, since an optimiser can stop in the wrong dip.",
     ],
@@ -229,6 +368,13 @@ def _a_fortnight_at_the_bakery() -> None:
         _overflows_on_long_records,
         _raises_an_overflow_error,
         _always_stocks_nothing,
+        _sums_demand_from_one,
+        _never_empties_the_shelf,
+        _complements_the_chance,
+        _counts_the_record_as_one_day,
+        _swaps_the_arguments_of_the_loss,
+        _returns_the_least_loss,
+        _forgets_the_days,
     ],
     payoff=_a_fortnight_at_the_bakery,
 )
@@ -248,15 +394,16 @@ def best_stock(sales: Counts, shape: float, rate: float, loss: Loss, capacity: i
     $$P(D = d) = \frac{\Gamma(s+d)}{\Gamma(s)\,d!}\left(\frac{r}{r+1}\right)^s
     \left(\frac{1}{r+1}\right)^d.$$
 
-    Demand may exceed `capacity`, but a demand above 100 is so unlikely in every case that you may
+    Demand may exceed `capacity`, but a demand above 40 is so unlikely in every case that you may
     ignore it.
 
-    *Edge cases.* `sales` may be empty. The best stock may be 0, or `capacity`. After a long record
-    $s$ is in the hundreds, and $\Gamma$ overflows a float past 171: use `stats.nbinom.pmf`, or
-    logarithms and `special.gammaln`.
+    *Edge cases.* `sales` may be empty. The best stock may be 0, or `capacity`.
+
+    *Going further.* After a long record $s$ is in the hundreds, and $\Gamma$ overflows a float past
+    171. The check tries this too, but it carries no marks.
     """
     s, r = shape + np.sum(sales), rate + len(sales)  # the posterior's shape and rate
-    demand = np.arange(101)
+    demand = np.arange(41)
     log_ways = special.gammaln(s + demand) - special.gammaln(s) - special.gammaln(demand + 1)
     chance = np.exp(log_ways + s * math.log(r) - (s + demand) * math.log(r + 1))
     # One row for each stock, one column for each demand.

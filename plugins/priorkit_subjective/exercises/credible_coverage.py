@@ -80,6 +80,96 @@ def _omits_the_largest_count(
     return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
 
 
+def _omits_no_heads(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+    """You leave out the sample with no heads at all. The counts run from 0."""
+    x = np.arange(1, flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+
+
+def _ignores_the_prior(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+    """That is the coverage under the flat prior. Her posterior starts from `alpha` and `beta`."""
+    x = np.arange(flips + 1)
+    below = special.betainc(1 + x, 1 + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+
+
+def _counts_flips_as_tails(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """Your posterior adds every flip to `beta`. Only the tails go there."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+
+
+def _checks_only_the_lower_end(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """You count an interval as a success whenever its lower end is below `theta`. Its upper end
+    must be above `theta` too."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[below >= (1 - mass) / 2].sum())
+
+
+def _checks_only_the_upper_end(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """You count an interval as a success whenever its upper end is above `theta`. Its lower end
+    must be below `theta` too."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[below <= (1 + mass) / 2].sum())
+
+
+def _always_95_percent(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+    """That is the coverage of the 95% interval, whatever `mass` asks for."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= 0.475].sum())
+
+
+def _halves_the_mass_for_a_tail(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """Your interval runs from the quantile `mass / 2` to `1 - mass / 2`, so it holds only
+    `1 - mass`. Each tail gets `(1 - mass) / 2`."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= (1 - mass) / 2].sum())
+
+
+def _draws_the_counts_from_the_prior(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """You weight each count by its probability under her prior. The flips come from the real coin,
+    whose chance is `theta`."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = special.binom(flips, x) * special.beta(alpha + x, beta + flips - x)
+    chance /= special.beta(alpha, beta)
+    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+
+
+def _drops_the_binomial_coefficient(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
+    """You weight each count by the probability of one sequence of flips. Many sequences give the
+    same count."""
+    x = np.arange(flips + 1)
+    below = special.betainc(alpha + x, beta + flips - x, theta)
+    chance = theta**x * (1 - theta) ** (flips - x)
+    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+
+
 @pk.exercise(
     title="How often is a Bayesian right?",
     points=5,
@@ -102,6 +192,15 @@ def _omits_the_largest_count(
         _doubles_the_tails,
         _weights_outcomes_equally,
         _omits_the_largest_count,
+        _omits_no_heads,
+        _ignores_the_prior,
+        _counts_flips_as_tails,
+        _checks_only_the_lower_end,
+        _checks_only_the_upper_end,
+        _always_95_percent,
+        _halves_the_mass_for_a_tail,
+        _draws_the_counts_from_the_prior,
+        _drops_the_binomial_coefficient,
     ],
     curve=pk.Curve("theta", np.linspace(0.01, 0.99, 50), xlabel="true theta", ylabel="coverage"),
 )

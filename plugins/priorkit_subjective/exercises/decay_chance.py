@@ -12,9 +12,12 @@ import priorkit as pk
 
 
 def _everyday_times(rng: Generator) -> Iterator[pk.Inputs]:
-    for low, high in [(0.05, 0.3), (0.4, 0.8), (1.3, 2.0), (2.5, 5.0)]:
+    for low, high in [(0.05, 0.3), (0.4, 0.8), (1.3, 1.9), (2.5, 5.0)]:
         half_life = int(rng.integers(30, 6000))
         yield {"half_life": half_life, "years": round(half_life * rng.uniform(low, high))}
+    # Chances this small tell a rounded answer from a whole one on every seed.
+    for years in (1, 2):
+        yield {"half_life": rng.integers(20_000, 80_000), "years": years}
 
 
 def _brief_times(rng: Generator) -> Iterator[pk.Inputs]:
@@ -49,12 +52,69 @@ def _loses_digits_in_subtraction(half_life: float, years: float) -> float:
     return 1 - math.pow(2, -years / half_life)
 
 
+def _gives_survival_at_the_wrong_rate(half_life: float, years: float) -> float:
+    """That is `exp(-years / half_life)`, the chance of surviving for an atom whose mean life is
+    `half_life`. You need the chance of decay, which is one half at `years = half_life`."""
+    return math.exp(-years / half_life)
+
+
+def _inverts_the_ratio(half_life: float, years: float) -> float:
+    """Your exponent is upside down, so a longer wait makes decay less likely. The number of
+    half-lives that pass is `years / half_life`."""
+    return 1 - math.pow(2, -half_life / years)
+
+
+def _counts_whole_half_lives(half_life: float, years: float) -> float:
+    """You count only whole half-lives, as `//` does. An atom can decay in a fraction of one."""
+    return 1 - math.pow(0.5, years // half_life)
+
+
+def _lets_survival_grow(half_life: float, years: float) -> float:
+    """Your chance of survival doubles with each half-life, so the answer is negative. Check the
+    sign of the exponent."""
+    return 1 - math.pow(2, years / half_life)
+
+
+def _gives_the_density(half_life: float, years: float) -> float:
+    """That is the density of the lifetime at `years`. You need the probability of all the lifetimes
+    up to `years`."""
+    return math.log(2) / half_life * math.pow(2, -years / half_life)
+
+
+def _multiplies_rate_by_time(half_life: float, years: float) -> float:
+    """That is the rate of decay times the time, which is near the chance only while both are small.
+    It passes 1 in the end."""
+    return math.log(2) * years / half_life
+
+
+def _misplaces_the_logarithm(half_life: float, years: float) -> float:
+    """Your `log(2)` is on the wrong side of the fraction. The rate is `log(2) / half_life`, and the
+    mean life, scipy's `scale`, is its reciprocal."""
+    return -math.expm1(-years / (half_life * math.log(2)))
+
+
+def _passes_the_rate_as_scale(half_life: float, years: float) -> float:
+    """Your atom is sure to decay, however short the wait. That happens when the rate is used as the
+    mean life, which is what scipy's `scale` is."""
+    return -math.expm1(-years * half_life / math.log(2))
+
+
 @pk.exercise(
     title="One atom",
     points=2,
     example={"half_life": 1600, "years": 100},
-    cases=[pk.Cases("everyday times", _everyday_times, 3), pk.Cases("brief times", _brief_times)],
-    compare=pk.Close(rtol=1e-4, atol=0),
+    cases=[
+        pk.Cases("everyday times", _everyday_times),
+        pk.Cases(
+            "brief times",
+            _brief_times,
+            share=0,
+            advice="Over a very brief time the chance is tiny, and your answer does not have its "
+            "leading digits. `-math.expm1(-x)` gives `1 - exp(-x)` in full, however small "
+            "`x` is.",
+        ),
+    ],
+    compare=pk.Close(rtol=1e-3, atol=0),
     hints=[
         "Start with survival. What is its chance after one half-life? After two? After `years`?",
         "A power of 2 is an exponential: `2**x` equals `exp(x * log(2))`.",
@@ -65,6 +125,14 @@ def _loses_digits_in_subtraction(half_life: float, years: float) -> float:
         _takes_half_life_for_mean_life,
         _assumes_linear_decay,
         _loses_digits_in_subtraction,
+        _gives_survival_at_the_wrong_rate,
+        _inverts_the_ratio,
+        _counts_whole_half_lives,
+        _lets_survival_grow,
+        _gives_the_density,
+        _multiplies_rate_by_time,
+        _misplaces_the_logarithm,
+        _passes_the_rate_as_scale,
     ],
     curve=pk.Curve("years", np.linspace(0, 6400, 33), xlabel="years", ylabel="chance of decay"),
 )
@@ -75,8 +143,9 @@ def decay_chance(half_life: float, years: float) -> float:
     Return the probability that it **decays** within the next `years` years. Both arguments are
     positive numbers.
 
-    *Edge cases.* For a long-lived atom and a brief time the answer may be as small as $10^{-21}$.
-    It must still have the right leading digits, so 0 will not do.
+    *Going further.* For a long-lived atom and a brief time the answer may be as small as
+    $10^{-21}$. Keeping its leading digits takes care. The check tries this too, but it carries no
+    marks.
     """
     log_survival = -math.log(2) * years / half_life
     return -math.expm1(log_survival)  # 1 - exp(x), without the cancellation

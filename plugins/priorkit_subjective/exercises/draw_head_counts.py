@@ -21,22 +21,22 @@ def _kinds(weights: list[float], alphas: list[float], betas: list[float]) -> dic
     }
 
 
-def _simulation(rng: Generator) -> dict[str, object]:
-    return {"flips": rng.integers(40, 60), "size": 4000, "rng": pk.Rng(int(rng.integers(1000)))}
+def _simulation(rng: Generator, size: int) -> dict[str, object]:
+    """Few enough draws for a slow loop. The priors are extreme, so that so few still tell."""
+    return {"flips": rng.integers(40, 60), "size": size, "rng": pk.Rng(int(rng.integers(1000)))}
 
 
 def _several_kinds(rng: Generator) -> Iterator[pk.Inputs]:
-    common, firm = round(rng.uniform(0.82, 0.9), 2), int(rng.integers(20, 40))
-    yield _kinds([common, 1 - common], [2, firm], [firm, 2]) | _simulation(rng)
-    spiky = rng.uniform(0.1, 0.3)
-    yield _kinds([0.4, 0.6], [10 * firm, spiky], [10 * firm, spiky]) | _simulation(rng)
-    yield _kinds([0.1, 0.4, 0.5], [1, firm, firm], [1, firm, 1]) | _simulation(rng)
+    common, firm = round(rng.uniform(0.9, 0.94), 2), int(rng.integers(200, 400))
+    yield _kinds([common, 1 - common], [firm, firm], [3 * firm, 2]) | _simulation(rng, 900)
+    yield _kinds([0.1, 0.9], [firm, 0.1], [firm, 0.1]) | _simulation(rng, 900)
+    yield _kinds([0.1, 0.4, 0.5], [1, firm, firm], [1, firm, 0.5]) | _simulation(rng, 900)
 
 
 def _one_kind(rng: Generator) -> Iterator[pk.Inputs]:
     small, large = rng.uniform(0.5, 1), rng.uniform(3, 6)
-    yield _kinds([1.0], [small], [large]) | _simulation(rng)
-    yield _kinds([0.0, 1.0], [1, large], [large, small]) | _simulation(rng)
+    yield _kinds([1.0], [small], [large]) | _simulation(rng, 300)
+    yield _kinds([0.0, 1.0], [small, large], [large, small]) | _simulation(rng, 300)
 
 
 def _averages_the_coins(
@@ -101,6 +101,50 @@ def _groups_draws_by_component(
     return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]))
 
 
+def _returns_the_chances(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> pk.Array:
+    """Those are the coins' chances of heads. Flip each coin `flips` times, and return how many land
+    heads."""
+    kind = rng.choice(len(weights), size=size, p=weights)
+    return rng.beta(alphas[kind], betas[kind])
+
+
+def _skips_the_flips(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> pk.Array:
+    """Each of your counts is its coin's expected number of heads. The flips add randomness of their
+    own: draw from the binomial."""
+    kind = rng.choice(len(weights), size=size, p=weights)
+    return np.round(flips * rng.beta(alphas[kind], betas[kind]))
+
+
+def _counts_the_tails(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """Your counts are distributed as the tails are. `alphas` goes with heads, and is the Beta's
+    first parameter."""
+    kind = rng.choice(len(weights), size=size, p=weights)
+    return rng.binomial(flips, rng.beta(betas[kind], alphas[kind]))
+
+
+def _averages_the_parameters(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """Your coins come from one Beta, whose parameters are the weighted averages. A mixture of Betas
+    is not a Beta: pick a component for each experiment."""
+    return rng.binomial(flips, rng.beta(weights @ alphas, weights @ betas, size))
+
+
+def _flips_once_too_few(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
+) -> Counts:
+    """Your counts are those of `flips - 1` flips: even a coin that always lands heads never reaches
+    `flips`."""
+    kind = rng.choice(len(weights), size=size, p=weights)
+    return rng.binomial(flips - 1, rng.beta(alphas[kind], betas[kind]))
+
+
 @pk.exercise(
     title="What does the prior expect to see?",
     points=5,
@@ -124,6 +168,11 @@ def _groups_draws_by_component(
         _shares_one_coin_per_kind,
         _fixes_the_coins_in_advance,
         _groups_draws_by_component,
+        _returns_the_chances,
+        _skips_the_flips,
+        _counts_the_tails,
+        _averages_the_parameters,
+        _flips_once_too_few,
     ],
 )
 def draw_head_counts(

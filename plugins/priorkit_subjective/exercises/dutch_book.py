@@ -27,6 +27,9 @@ def _tight_books(rng: Generator) -> Iterator[pk.Inputs]:
     yield _book(rng, 3, 1.03, 1.2)
     yield _book(rng, 5, 1.03, 1.2)
     yield _book(rng, 4, 0.97, 0.99)
+    # Exactly fair books. Their prices are powers of 2, so no method rounds them either way.
+    for odds in ([1.0, 1.0], [1.0, 3.0, 3.0]):
+        yield {"odds": np.array(odds), "budget": 16 * rng.integers(2, 30)}
 
 
 def _forgets_the_returned_stake(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
@@ -59,6 +62,59 @@ def _always_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     return budget * prices / prices.sum(), budget / prices.sum() - budget
 
 
+def _bets_on_a_fair_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """When the implied probabilities add up to exactly 1, you stake the budget for a profit of 0.
+    That is not positive, so keep your money."""
+    prices = 1 / (1 + odds)
+    if prices.sum() > 1:
+        return np.zeros(len(odds)), 0.0
+    return budget * prices / prices.sum(), budget / prices.sum() - budget
+
+
+def _reports_a_loss_without_betting(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """You rightly stake nothing on a tight book, but report the loss that betting would have made.
+    With no bet the profit is 0."""
+    prices = 1 / (1 + odds)
+    stakes = budget * prices / prices.sum() if prices.sum() < 1 else np.zeros(len(odds))
+    return stakes, budget / prices.sum() - budget
+
+
+def _never_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """You keep your money although a sure profit is on offer. There is one when the implied
+    probabilities, `1 / (1 + odds)`, add up to less than 1."""
+    return np.zeros(len(odds)), 0.0
+
+
+def _leaves_part_of_the_budget(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """Your stakes are `budget` times the implied probabilities, so they do not use the whole
+    budget. Scale them up until they do."""
+    prices = 1 / (1 + odds)
+    return budget * prices, budget - budget * prices.sum()
+
+
+def _takes_the_margin_for_the_profit(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """Your stakes are right, but the profit is not the budget times the gap between 1 and the sum
+    of the prices. Work out what one winning bet hands back."""
+    prices = 1 / (1 + odds)
+    return budget * prices / prices.sum(), budget * (1 - prices.sum())
+
+
+def _counts_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """Your stakes are right, but your profit leaves out the winning stake, which is handed back
+    too."""
+    prices = 1 / (1 + odds)
+    stakes = budget * prices / prices.sum()
+    return stakes, stakes[0] * odds[0] - budget
+
+
+def _forgets_the_losing_stakes(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+    """Your stakes are right, but your profit is the winnings on the first horse. The stakes on the
+    other horses are lost."""
+    prices = 1 / (1 + odds)
+    stakes = budget * prices / prices.sum()
+    return stakes, stakes[0] * odds[0]
+
+
 @pk.exercise(
     title="A sure profit",
     points=3,
@@ -79,6 +135,13 @@ def _always_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
         _evens_out_only_the_winnings,
         _reports_the_payout,
         _always_bets,
+        _bets_on_a_fair_book,
+        _reports_a_loss_without_betting,
+        _never_bets,
+        _leaves_part_of_the_budget,
+        _takes_the_margin_for_the_profit,
+        _counts_only_the_winnings,
+        _forgets_the_losing_stakes,
     ],
 )
 def dutch_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:

@@ -18,9 +18,9 @@ def _judged(low: float, high: float, p_low: float, p_high: float) -> pk.Inputs:
 
 
 def _small_demands(rng: Generator) -> Iterator[pk.Inputs]:
-    """Mild enough for a general solver to find them from (1, 1) or from rough moments."""
-    for p_low, p_high in [(0.025, 0.975), (0.01, 0.99), (0.02, 0.96), (0.01, 0.95)]:
-        shape, mean = rng.uniform(7, 11), rng.uniform(0.9, 1.6)
+    """Narrow ranges, in which general solvers find the prior from (1, 1) or from rough moments."""
+    for p_low, p_high in [(0.02, 0.92), (0.01, 0.9), (0.015, 0.9)]:
+        shape, mean = rng.uniform(6.3, 7.7), rng.uniform(1.25, 1.65)
         low, high = special.gammaincinv(shape, [p_low, p_high]) * mean / shape
         yield _judged(low, high, p_low, p_high)
 
@@ -70,8 +70,8 @@ def _what_it_says(answer: pk.Array, low: float, high: float, p_low: float, p_hig
 
 
 def _returns_the_scale(low: float, high: float, p_low: float, p_high: float) -> tuple[float, float]:
-    """Your shape is right, but the second number is the scale, which is what scipy works with.
-    The question asks for the rate."""
+    """Your shape is right, but the second number is the scale, which is what scipy works with. The
+    question asks for the rate, and scipy's `scale` is `1 / rate`."""
 
     def excess(shape: float) -> float:
         ratio = special.gammaincinv(shape, p_high) / special.gammaincinv(shape, p_low)
@@ -82,8 +82,8 @@ def _returns_the_scale(low: float, high: float, p_low: float, p_high: float) -> 
 
 
 def _matches_a_normal(low: float, high: float, p_low: float, p_high: float) -> tuple[float, float]:
-    """You fitted a normal distribution and gave the Gamma its mean and variance. A Gamma is
-    skewed, so its quantiles then land elsewhere. Solve with the Gamma's own quantiles."""
+    """That Gamma has the mean and variance of the normal distribution that fits the judgements. A
+    Gamma is skewed, so its quantiles land elsewhere. Solve with the Gamma's own quantiles."""
     sd = (high - low) / (special.ndtri(p_high) - special.ndtri(p_low))
     mean = low - sd * special.ndtri(p_low)
     return (mean / sd) ** 2, mean / sd**2
@@ -92,9 +92,9 @@ def _matches_a_normal(low: float, high: float, p_low: float, p_high: float) -> t
 def _trusts_a_stalled_solver(
     low: float, high: float, p_low: float, p_high: float
 ) -> tuple[float, float]:
-    """Your solver handed back its starting guess. That prior has nearly all its mass below both
-    values, so a small step changes nothing and there is no slope to follow. Start from a prior
-    whose mean is near the values and search over logarithms, or remove one unknown by hand."""
+    """Far from a demand of 1, you return about (1, 1), as a solver does that starts there and finds
+    no slope to follow. Start from a prior whose mean is near the values, or remove one unknown by
+    hand."""
 
     def misses(guess: pk.Array) -> pk.Values:
         return special.gammainc(guess[0], guess[1] * np.array([low, high])) - [p_low, p_high]
@@ -103,14 +103,59 @@ def _trusts_a_stalled_solver(
     return shape, rate
 
 
+def _assumes_a_95_percent_interval(
+    low: float, high: float, p_low: float, p_high: float
+) -> tuple[float, float]:
+    """That prior has `low` and `high` as its 2.5% and 97.5% points, whatever `p_low` and `p_high`
+    say."""
+    shape = optimize.brentq(
+        lambda a: special.gammaincinv(a, [0.025, 0.975]) @ [high, -low], 0.05, 1e4, rtol=1e-5
+    )
+    return shape, special.gammaincinv(shape, 0.025) / low
+
+
+def _assumes_a_90_percent_interval(
+    low: float, high: float, p_low: float, p_high: float
+) -> tuple[float, float]:
+    """That prior has `low` and `high` as its 5% and 95% points, whatever `p_low` and `p_high`
+    say."""
+    shape = optimize.brentq(
+        lambda a: special.gammaincinv(a, [0.05, 0.95]) @ [high, -low], 0.05, 1e4, rtol=1e-5
+    )
+    return shape, special.gammaincinv(shape, 0.05) / low
+
+
+def _centres_a_normal_on_the_midpoint(
+    low: float, high: float, p_low: float, p_high: float
+) -> tuple[float, float]:
+    """That Gamma has the midpoint as its mean and a quarter of the range as its sd. It takes no
+    notice of `p_low` and `p_high`: solve with the Gamma's own quantiles."""
+    mean, sd = (low + high) / 2, (high - low) / 4
+    return (mean / sd) ** 2, mean / sd**2
+
+
 @pk.exercise(
     title="A prior from two quantiles",
     points=6,
     example={"low": 0.5, "high": 2, "p_low": 0.025, "p_high": 0.975},
     cases=[
-        pk.Cases("small demands", _small_demands, 4),
-        pk.Cases("large demands", _large_demands),
-        pk.Cases("extreme judgements", _extreme_judgements),
+        pk.Cases("small demands", _small_demands),
+        pk.Cases(
+            "large demands",
+            _large_demands,
+            share=0,
+            advice="For demands in the hundreds your function does not find the prior. Dividing "
+            "both values by `low` leaves the shape as it is, and gives a solver numbers "
+            "near 1.",
+        ),
+        pk.Cases(
+            "extreme judgements",
+            _extreme_judgements,
+            share=0,
+            advice="For values that are tiny, huge, very close or far apart, your function does "
+            "not find the prior. `high / low` depends on the shape alone, so a search in "
+            "that one unknown, from 0.1 to 1000, is enough.",
+        ),
     ],
     compare=pk.Optimum(
         _worse_miss,
@@ -127,7 +172,14 @@ def _trusts_a_stalled_solver(
         "Use `optimize.brentq` to find the shape at which a Gamma of rate 1 has the right ratio "
         "of quantiles (`stats.gamma.ppf`). Then choose the rate that moves them into place.",
     ],
-    misconceptions=[_returns_the_scale, _matches_a_normal, _trusts_a_stalled_solver],
+    misconceptions=[
+        _returns_the_scale,
+        _matches_a_normal,
+        _trusts_a_stalled_solver,
+        _assumes_a_95_percent_interval,
+        _assumes_a_90_percent_interval,
+        _centres_a_normal_on_the_midpoint,
+    ],
     curve=pk.Curve("high", np.linspace(1.5, 5, 15), xlabel="high", ylabel="rate", pick=1),
 )
 def gamma_from_quantiles(
@@ -142,8 +194,11 @@ def gamma_from_quantiles(
     closed form. A numerical solver can fail and still return numbers, so put your answer back into
     the two equations.
 
-    *Edge cases.* The values may be in the hundreds, or as small as $10^{-7}$ or as large as $10^6$,
-    and close together or far apart. The shape always lies between 0.1 and 1000.
+    The marks are for demands of about one a day.
+
+    *Going further.* The values may be in the hundreds, or as small as $10^{-7}$ or as large as
+    $10^6$, and close together or far apart, with a shape from 0.1 to 1000. The check tries these
+    too, but they carry no marks.
     """
 
     # The rate only stretches the axis, so the ratio of two quantiles depends on the shape alone.

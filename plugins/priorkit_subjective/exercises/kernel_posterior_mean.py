@@ -10,16 +10,16 @@ import priorkit as pk
 
 def _whole_exponents(rng: Generator) -> Iterator[pk.Inputs]:
     for _ in range(4):
-        flips = int(rng.integers(10, 40))
+        flips = int(rng.integers(8, 18))
         heads = rng.integers(flips * 3 // 4, flips)
         yield {"a": rng.integers(1, 6), "b": rng.integers(9, 16), "heads": heads, "flips": flips}
-    a = rng.integers(3, 20)
+    a = rng.integers(3, 10)
     yield {"a": a, "b": a, "heads": rng.integers(1, 8), "flips": 20}
 
 
 def _no_flips_or_spikes(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"a": rng.integers(1, 9), "b": rng.integers(10, 30), "heads": 0, "flips": 0}
-    a, b = rng.uniform(-0.9, -0.1, 2).round(1)
+    a, b = rng.uniform(-0.7, -0.1, 2).round(1)
     flips = rng.integers(3, 12)
     yield {"a": a, "b": b, "heads": 0, "flips": flips}
     yield {"a": a, "b": 0, "heads": flips, "flips": flips}
@@ -43,6 +43,51 @@ def _counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
     return (a + 1 + heads) / (a + b + 2 + heads + flips)
 
 
+def _ignores_the_prior(a: float, b: float, heads: int, flips: int) -> float:
+    """That is the share of heads in the flips alone. The prior's pseudo-counts join them."""
+    return heads / flips
+
+
+def _starts_from_the_flat_prior(a: float, b: float, heads: int, flips: int) -> float:
+    """That is the answer for the flat prior, whatever `a` and `b` are."""
+    return (heads + 1) / (flips + 2)
+
+
+def _subtracts_one_from_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
+    """You went the wrong way from exponents to parameters. Each parameter is one more than its
+    exponent, not one less."""
+    return (a - 1 + heads) / (a + b - 2 + flips)
+
+
+def _adds_one_to_alpha_alone(a: float, b: float, heads: int, flips: int) -> float:
+    """Your total is one too small. Both of the Beta's parameters are one more than their
+    exponents."""
+    return (a + 1 + heads) / (a + b + 1 + flips)
+
+
+def _adds_one_below_the_line_alone(a: float, b: float, heads: int, flips: int) -> float:
+    """Your total is right, but above the line you have the exponent of `theta`. The Beta's first
+    parameter is one more."""
+    return (a + heads) / (a + b + 2 + flips)
+
+
+def _forgets_the_tails(a: float, b: float, heads: int, flips: int) -> float:
+    """The heads reach your posterior but the tails do not. They add to the second parameter."""
+    return (a + 1 + heads) / (a + b + 2 + heads)
+
+
+def _adds_tails_to_alpha(a: float, b: float, heads: int, flips: int) -> float:
+    """You pair the tails with `a` and the heads with `b`. Each head multiplies the density by
+    `theta`, so the heads join `a`."""
+    return (a + 1 + flips - heads) / (a + b + 2 + flips)
+
+
+def _swaps_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
+    """You have `a` and `b` the wrong way round. `a` is the power of `theta`, so it goes with the
+    heads."""
+    return (b + 1 + heads) / (a + b + 2 + flips)
+
+
 @pk.exercise(
     title="Exponents and pseudo-counts",
     points=2,
@@ -51,12 +96,25 @@ def _counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
         pk.Cases("whole exponents", _whole_exponents, 3),
         pk.Cases("no flips, or negative exponents", _no_flips_or_spikes),
     ],
+    compare=pk.Close(rtol=1e-5),
     hints=[
         "Multiply the prior by the likelihood. What are the powers of `theta` and `1 - theta` now?",
         "Match those powers to a Beta density, whose exponents are each one less than its "
         "parameters.",
     ],
-    misconceptions=[_takes_exponents_for_counts, _keeps_the_prior_mean, _counts_flips_as_tails],
+    misconceptions=[
+        _takes_exponents_for_counts,
+        _keeps_the_prior_mean,
+        _counts_flips_as_tails,
+        _ignores_the_prior,
+        _starts_from_the_flat_prior,
+        _subtracts_one_from_the_exponents,
+        _adds_one_to_alpha_alone,
+        _adds_one_below_the_line_alone,
+        _forgets_the_tails,
+        _adds_tails_to_alpha,
+        _swaps_the_exponents,
+    ],
     curve=pk.Curve(
         "heads",
         np.arange(11),

@@ -15,15 +15,14 @@ def _districts(rng: Generator, count: int, correlation: float) -> pk.Inputs:
 
 
 def _correlated_districts(rng: Generator) -> Iterator[pk.Inputs]:
-    for low, high in [(2, 6), (10, 60), (100, 900), (1000, 9000)]:
+    for low, high in [(3, 6), (6, 12), (12, 40), (40, 120)]:
         yield _districts(rng, int(rng.integers(low, high)), round(rng.uniform(0.05, 0.7), 2))
 
 
 def _extreme_districts(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _districts(rng, int(rng.integers(100, 9000)), 0.0)
-    yield _districts(rng, int(rng.integers(100, 9000)), 1.0)
+    yield _districts(rng, int(rng.integers(10, 100)), 0.0)
+    yield _districts(rng, int(rng.integers(10, 100)), 1.0)
     yield _districts(rng, 1, round(rng.uniform(0.05, 0.7), 2))
-    yield _districts(rng, 10**9, round(rng.uniform(0.05, 0.7), 2))
 
 
 def _assumes_independence(alpha: float, beta: float, count: int, correlation: float) -> float:
@@ -53,6 +52,77 @@ def _gives_the_spread_of_the_total(
     return math.sqrt(variance * (1 + (count - 1) * correlation) * count)
 
 
+def _pairs_a_district_with_itself(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
+    """You count `count**2` covariances. A district's pairing with itself is its variance, which
+    leaves `count * (count - 1)`."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance * (1 + count * correlation) / count)
+
+
+def _takes_correlation_for_covariance(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
+    """You use `correlation` as the covariance. The covariance is the correlation times both
+    standard deviations."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt((variance + (count - 1) * correlation) / count)
+
+
+def _scales_the_correlation_by_one_sd(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
+    """Your covariance is the correlation times one standard deviation. It needs both districts'."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt((variance + (count - 1) * correlation * math.sqrt(variance)) / count)
+
+
+def _squares_the_correlation(alpha: float, beta: float, count: int, correlation: float) -> float:
+    """You square the correlation. The covariance is `correlation` times the variance, with no
+    square."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance * (1 + (count - 1) * correlation**2) / count)
+
+
+def _divides_the_variance_by_count(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
+    """You divide the variance of the sum by `count`. A factor comes out of a variance squared."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance * (1 + (count - 1) * correlation))
+
+
+def _gives_one_district(alpha: float, beta: float, count: int, correlation: float) -> float:
+    """That is the standard deviation of one district. The average varies less, unless the
+    correlation is 1."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance)
+
+
+def _keeps_only_the_shared_part(alpha: float, beta: float, count: int, correlation: float) -> float:
+    """That is the limit for infinitely many districts. With `count` of them, some of each one's own
+    variance remains."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance * correlation)
+
+
+def _roots_the_variance_alone(alpha: float, beta: float, count: int, correlation: float) -> float:
+    """Your square root covers one district's variance, but not the factor that turns it into the
+    average's."""
+    variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
+    return math.sqrt(variance) * (1 + (count - 1) * correlation) / count
+
+
+def _drops_the_one_from_the_variance(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
+    """One district's variance is too large in your answer. Its denominator has `alpha + beta + 1`,
+    not `alpha + beta`."""
+    variance = alpha * beta / (alpha + beta) ** 3
+    return math.sqrt(variance * (1 + (count - 1) * correlation) / count)
+
+
 @pk.exercise(
     title="Vague about each, sure about all",
     points=3,
@@ -72,6 +142,15 @@ def _gives_the_spread_of_the_total(
         _counts_pairs_once,
         _gives_the_variance,
         _gives_the_spread_of_the_total,
+        _pairs_a_district_with_itself,
+        _takes_correlation_for_covariance,
+        _scales_the_correlation_by_one_sd,
+        _squares_the_correlation,
+        _divides_the_variance_by_count,
+        _gives_one_district,
+        _keeps_only_the_shared_part,
+        _roots_the_variance_alone,
+        _drops_the_one_from_the_variance,
     ],
     curve=pk.Curve("count", np.arange(1, 41), xlabel="districts", ylabel="sd of the average"),
 )
@@ -83,8 +162,7 @@ def spread_of_average(alpha: float, beta: float, count: int, correlation: float)
 
     Return the prior standard deviation of the average, $(\theta_1 + \dots + \theta_d)/d$.
 
-    *Edge cases.* `correlation` may be exactly 0 or 1. `count` may be 1, or a billion, so look for
-    a formula that needs no loop and no matrix.
+    *Edge cases.* `correlation` may be exactly 0 or 1, and `count` may be 1.
     """
     variance = alpha * beta / ((alpha + beta) ** 2 * (alpha + beta + 1))
     # The sum has `count` variances and count * (count - 1) covariances.

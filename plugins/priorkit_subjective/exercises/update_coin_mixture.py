@@ -21,7 +21,7 @@ def _kinds(weights: list[float], alphas: list[float], betas: list[float]) -> dic
 
 def _suspect_coin(rng: Generator) -> dict[str, pk.Array]:
     fair, rigged = round(rng.uniform(0.55, 0.75), 2), round(rng.uniform(0.1, 0.2), 2)
-    firm, spiky = int(rng.integers(20, 60)), rng.uniform(0.2, 0.6)
+    firm, spiky = int(rng.integers(10, 30)), rng.uniform(0.4, 0.7)
     return _kinds([fair, rigged, 1 - fair - rigged], [firm, spiky, 1], [firm, spiky, 1])
 
 
@@ -31,8 +31,9 @@ def _a_few_flips(rng: Generator) -> Iterator[pk.Inputs]:
     two = _kinds([weight, 1 - weight], [float(small), float(large)], [float(large), 2])
     yield two | {"heads": rng.integers(2, 4), "flips": flips}
     yield _suspect_coin(rng) | {"heads": flips, "flips": flips}
+    yield _suspect_coin(rng) | {"heads": 0, "flips": flips}
     yield _suspect_coin(rng) | {"heads": rng.integers(1, 4), "flips": flips}
-    yield _suspect_coin(rng) | {"heads": rng.integers(15, 24), "flips": 30}
+    yield _suspect_coin(rng) | {"heads": rng.integers(11, 16), "flips": 20}
 
 
 def _very_many_flips(rng: Generator) -> Iterator[pk.Inputs]:
@@ -88,13 +89,116 @@ def _leaves_logs_too_soon(
     return new, float(new @ ((alphas + heads) / (alphas + betas + flips)))
 
 
+def _forgets_the_prior_weights(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your new weights follow the components' evidence alone, as if all were equally likely
+    beforehand. Multiply by `weights`."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _does_not_normalise(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your weights are each component's joint probability with the flips, and do not add up to 1.
+    Divide by their sum."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = weights * special.binom(flips, heads) * np.exp(evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _gives_the_joint_with_one_sequence(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your weights are each component's joint probability with one sequence of flips, and do not
+    add up to 1. Divide by their sum."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = weights * np.exp(evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _averages_with_the_old_weights(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your new weights are right, but your mean still uses the old ones."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(np.log(weights) + evidence)
+    return new, float(weights @ (a / (a + b)))
+
+
+def _averages_the_means_equally(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your new weights are right, but your mean counts every component equally. Weight each by its
+    new weight."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(np.log(weights) + evidence)
+    return new, float(np.mean(a / (a + b)))
+
+
+def _counts_flips_as_tails(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """You add every flip to `betas`. Only the tails go there."""
+    a, b = alphas + heads, betas + flips
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(np.log(weights) + evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _adds_weights_to_logarithms(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """You add the weights themselves to the log evidence. They need their logarithms taken too."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(weights + evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _weights_by_the_log_evidence(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """You multiply the weights by the logarithm of the evidence. Bayes' rule needs the evidence
+    itself."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = weights * evidence / (weights @ evidence)
+    return new, float(new @ (a / (a + b)))
+
+
+def _inverts_the_evidence(
+    weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, float]:
+    """Your ratio of Beta functions is upside down, so the components that predict worst gain most.
+    The updated one goes on top."""
+    a, b = alphas + heads, betas + flips - heads
+    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    new = special.softmax(np.log(weights) - evidence)
+    return new, float(new @ (a / (a + b)))
+
+
 @pk.exercise(
     title="Is the coin rigged?",
     points=7,
     example=_kinds([0.9, 0.1], [50, 0.5], [50, 0.5]) | {"heads": 9, "flips": 10},
     cases=[
-        pk.Cases("a few flips", _a_few_flips, 5),
-        pk.Cases("very many flips", _very_many_flips, 2),
+        pk.Cases("a few flips", _a_few_flips),
+        pk.Cases(
+            "very many flips",
+            _very_many_flips,
+            share=0,
+            advice="After thousands of flips the probabilities are too small for a float, and "
+            "your answer goes astray. `special.betaln` and `special.softmax` can do the "
+            "whole calculation in logarithms.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=1e-4),
     hints=[
@@ -111,6 +215,15 @@ def _leaves_logs_too_soon(
         _scores_components_at_their_means,
         _averages_the_prior_means,
         _leaves_logs_too_soon,
+        _forgets_the_prior_weights,
+        _does_not_normalise,
+        _gives_the_joint_with_one_sequence,
+        _averages_with_the_old_weights,
+        _averages_the_means_equally,
+        _counts_flips_as_tails,
+        _adds_weights_to_logarithms,
+        _weights_by_the_log_evidence,
+        _inverts_the_evidence,
     ],
     curve=pk.Curve(
         "heads", np.arange(11), xlabel="heads in 10 flips", ylabel="posterior mean", pick=-1
@@ -129,8 +242,10 @@ def update_coin_mixture(
     `(new_weights, mean)`: the array of its weights, in the same order and adding up to 1, and the
     posterior mean of $\theta$.
 
-    *Edge cases.* There may be up to a million flips. The probability of any one sequence of flips
-    is then far too small for a float.
+    *Edge cases.* Every flip may land heads, or none.
+
+    *Going further.* After a million flips, the probability of any one sequence is far too small for
+    a float. The check tries this too, but it carries no marks.
     """
     new_alphas, new_betas = alphas + heads, betas + flips - heads
     # Each component's log marginal likelihood, less the binomial coefficient that all share.

@@ -70,6 +70,73 @@ def _stops_at_the_prior(
     return shape + weight * old_events, rate + weight * old_years
 
 
+def _pools_the_studies(
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
+) -> tuple[float, float]:
+    """That takes the old study at face value. Raise its likelihood to `weight` first."""
+    return shape + old_events + events, rate + old_years + years
+
+
+def _ignores_the_old_study(
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
+) -> tuple[float, float]:
+    """That leaves the old study out, which is right only at a weight of 0."""
+    return shape + events, rate + years
+
+
+def _discounts_only_the_years(
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
+) -> tuple[float, float]:
+    """You discount the old years but keep all the old events. The power applies to the whole
+    historical likelihood."""
+    return shape + old_events + events, rate + weight * old_years + years
+
+
+def _discounts_the_new_study(
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
+) -> tuple[float, float]:
+    """You discount the new study along with the old. It counts in full."""
+    return shape + weight * (old_events + events), rate + weight * (old_years + years)
+
+
+def _raises_the_counts_to_the_power(
+    shape: float,
+    rate: float,
+    old_events: int,
+    old_years: float,
+    weight: float,
+    events: int,
+    years: float,
+) -> tuple[float, float]:
+    """You raise the old counts to `weight`. It is the likelihood that is raised, which multiplies
+    them by it."""
+    return shape + old_events**weight + events, rate + old_years**weight + years
+
+
 @pk.exercise(
     title="Discounted patient-years",
     points=4,
@@ -92,7 +159,16 @@ def _stops_at_the_prior(
         "The result is the likelihood of a smaller study. How many events has it, in how many "
         "years? Add those, and the new study's, to the Gamma's parameters.",
     ],
-    misconceptions=[_discounts_only_the_events, _discounts_the_initial_prior, _stops_at_the_prior],
+    misconceptions=[
+        _discounts_only_the_events,
+        _discounts_the_initial_prior,
+        _stops_at_the_prior,
+        _pools_the_studies,
+        _ignores_the_old_study,
+        _discounts_only_the_years,
+        _discounts_the_new_study,
+        _raises_the_counts_to_the_power,
+    ],
 )
 def power_gamma_posterior(
     shape: float,

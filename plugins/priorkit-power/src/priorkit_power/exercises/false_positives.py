@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 import priorkit as pk
 
@@ -29,7 +29,7 @@ def _designs(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 def _extreme_designs(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     yield _design(rng, 0.0, 0.1)
     yield _design(rng, 1.0, 0.07)
-    yield {**_design(rng, 1.0, 0.45), "trials": rng.integers(5, 12)}  # every result succeeds
+    yield {**_design(rng, 1.0, 0.45), "trials": rng.integers(3, 7)}  # every result succeeds
     yield {**_design(rng, 1.0, -0.15), "trials": rng.integers(3, 7)}  # none does
 
 
@@ -61,6 +61,40 @@ def _trusts_the_level(
     """A posterior probability of `level` does not promise a false-positive rate of `1 - level`,
     least of all with an informative prior. Go through the results that the new trial could have."""
     return 1 - level
+
+
+def _pools_the_trials(
+    old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
+) -> float:
+    """That is the rate for a design that borrows in full. Multiply the old counts by `weight`."""
+    results = np.arange(trials + 1)
+    alpha = 1 + old_successes + results
+    beta = 1 + (old_trials - old_successes) + trials - results
+    declared = special.betaincc(alpha, beta, null_rate) > level
+    return float(stats.binom.pmf(results[declared], trials, null_rate).sum())
+
+
+def _counts_the_results(
+    old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
+) -> float:
+    """That is the fraction of the possible results that succeed. They are not equally likely."""
+    results = np.arange(trials + 1)
+    alpha = 1 + weight * old_successes + results
+    beta = 1 + weight * (old_trials - old_successes) + trials - results
+    declared = special.betaincc(alpha, beta, null_rate) > level
+    return float(declared.mean())
+
+
+def _draws_from_the_old_rate(
+    old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
+) -> float:
+    """You weight the results as if new patients responded at the old trial's rate. Under the null
+    they respond at `null_rate`."""
+    results = np.arange(trials + 1)
+    alpha = 1 + weight * old_successes + results
+    beta = 1 + weight * (old_trials - old_successes) + trials - results
+    declared = special.betaincc(alpha, beta, null_rate) > level
+    return float(stats.binom.pmf(results[declared], trials, old_successes / old_trials).sum())
 
 
 def _choose_a_weight() -> None:
@@ -98,7 +132,14 @@ def _choose_a_weight() -> None:
         "For each result the posterior is a Beta, and `stats.beta.sf` gives its upper tail.",
         "Add up the binomial probabilities, at `null_rate`, of the results that succeed.",
     ],
-    misconceptions=[_ignores_the_old_trial, _takes_the_lower_tail, _trusts_the_level],
+    misconceptions=[
+        _ignores_the_old_trial,
+        _takes_the_lower_tail,
+        _trusts_the_level,
+        _pools_the_trials,
+        _counts_the_results,
+        _draws_from_the_old_rate,
+    ],
     curve=pk.Curve("weight", np.linspace(0, 1, 101), xlabel="weight", ylabel="false-positive rate"),
     payoff=_choose_a_weight,
 )

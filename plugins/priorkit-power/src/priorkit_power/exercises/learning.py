@@ -58,6 +58,24 @@ def _clips_to_zero(old_mean: float, old_se: float, mean: float, se: float) -> fl
     return float(np.clip(old_se**2 / ((mean - old_mean) ** 2 - se**2), 0, 1))
 
 
+def _adds_the_new_error(old_mean: float, old_se: float, mean: float, se: float) -> float:
+    """You add the new trial's variance to the squared gap. It explains part of the gap, so take it
+    off."""
+    return min(1, old_se**2 / ((mean - old_mean) ** 2 + se**2))
+
+
+def _swaps_the_standard_errors(old_mean: float, old_se: float, mean: float, se: float) -> float:
+    """You have the two standard errors the wrong way round. The weight divides the old trial's
+    variance."""
+    return se**2 / max((mean - old_mean) ** 2 - old_se**2, se**2)
+
+
+def _always_borrows_in_full(old_mean: float, old_se: float, mean: float, se: float) -> float:
+    """You borrow in full even when the trials conflict. A wider prior then predicts the new
+    estimate better."""
+    return 1.0
+
+
 @pk.exercise(
     title="The weight that fits best",
     points=5,
@@ -80,6 +98,9 @@ def _clips_to_zero(old_mean: float, old_se: float, mean: float, se: float) -> fl
         _leaves_the_range,
         _caps_only_from_above,
         _clips_to_zero,
+        _adds_the_new_error,
+        _swaps_the_standard_errors,
+        _always_borrows_in_full,
     ],
     curve=pk.Curve("mean", np.linspace(0.05, 8, 80), xlabel="new estimate", ylabel="best weight"),
 )
@@ -112,7 +133,7 @@ def _candidates(rng: np.random.Generator, old_trials: int, trials: int, gap: flo
 
 def _small_trials(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     for gap in (0, -0.12, 0.15, 0.3):
-        yield _candidates(rng, int(rng.integers(60, 200)), int(rng.integers(20, 60)), gap)
+        yield _candidates(rng, int(rng.integers(50, 100)), int(rng.integers(20, 50)), gap)
 
 
 def _large_trials(rng: np.random.Generator) -> Iterator[pk.Inputs]:
@@ -154,6 +175,57 @@ def _underflows(
     return posterior
 
 
+def _counts_new_trials_as_failures(
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
+    """You add every new patient to the second parameter. Only the failures go there."""
+    alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
+    log_evidence = special.betaln(alpha + successes, beta + trials)
+    log_evidence -= special.betaln(alpha, beta)
+    return np.asarray(special.softmax(log_evidence))
+
+
+def _counts_old_trials_as_failures(
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
+    """Your power prior counts every old patient as a failure. Take off the successes."""
+    alpha, beta = 1 + weights * old_successes, 1 + weights * old_trials
+    log_evidence = special.betaln(alpha + successes, beta + trials - successes)
+    log_evidence -= special.betaln(alpha, beta)
+    return np.asarray(special.softmax(log_evidence))
+
+
+def _returns_the_evidence(
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
+    """Those are the probabilities of the new result under each weight. Divide them by their sum."""
+    alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
+    log_evidence = special.betaln(alpha + successes, beta + trials - successes)
+    log_evidence -= special.betaln(alpha, beta)
+    return np.asarray(special.binom(trials, successes) * np.exp(log_evidence))
+
+
+def _normalises_the_logarithms(
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
+    """You divide the log evidences by their sum. Exponentiate them first."""
+    alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
+    log_evidence = special.betaln(alpha + successes, beta + trials - successes)
+    log_evidence -= special.betaln(alpha, beta)
+    return np.asarray(log_evidence / log_evidence.sum())
+
+
+def _takes_the_weights_for_a_prior(
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
+    """You multiply each evidence by its weight. The weights are the hypotheses, and all are equally
+    likely beforehand."""
+    alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
+    log_evidence = special.betaln(alpha + successes, beta + trials - successes)
+    log_evidence -= special.betaln(alpha, beta)
+    return np.asarray(special.softmax(log_evidence + np.log(weights)))
+
+
 @pk.exercise(
     title="Let the new trial weigh the old",
     points=5,
@@ -165,8 +237,15 @@ def _underflows(
         "trials": 30,
     },
     cases=[
-        pk.Cases("small trials", _small_trials, share=4),
-        pk.Cases("thousands of patients", _large_trials),
+        pk.Cases("small trials", _small_trials),
+        pk.Cases(
+            "thousands of patients",
+            _large_trials,
+            share=0,
+            advice="With thousands of patients the Beta function is too small for a float, and "
+            "your answer goes astray. `special.betaln` and `special.softmax` can do the "
+            "whole calculation in logarithms.",
+        ),
     ],
     compare=pk.Close(rtol=0, atol=1e-4),
     hints=[
@@ -176,7 +255,16 @@ def _underflows(
         "binomial coefficient that is the same for every weight.",
         "Work with `special.betaln`, and subtract the largest log before you exponentiate.",
     ],
-    misconceptions=[_does_not_normalise, _plugs_in_the_prior_mean, _underflows],
+    misconceptions=[
+        _does_not_normalise,
+        _plugs_in_the_prior_mean,
+        _underflows,
+        _counts_new_trials_as_failures,
+        _counts_old_trials_as_failures,
+        _returns_the_evidence,
+        _normalises_the_logarithms,
+        _takes_the_weights_for_a_prior,
+    ],
     curve=pk.Curve(
         "successes",
         np.arange(31),
@@ -194,7 +282,10 @@ def power_weight_posterior(
 
     The weight is one of the values in the numpy array `weights`, all equally likely beforehand.
     A new trial sees `successes` in `trials`. Return the posterior probability of each weight,
-    in the order of `weights`. The trials may have thousands of patients.
+    in the order of `weights`.
+
+    *Going further.* With thousands of patients, the Beta function is too small for a float. The
+    check tries this too, but it carries no marks.
     """
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
     # The second term normalises each power prior. The binomial coefficient cancels.
