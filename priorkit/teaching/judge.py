@@ -151,12 +151,11 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
     held = _misconception(key, trials, first)
     found = None
     with suppress(Exception):  # Whatever a plugin's cases hold, a diagnosis must not cost the mark.
-        # A misconception that fits only some of the failures gives way to a slip that fits all.
-        partly = held is not None and not all(
-            _alike(m.group, m.case, m.outcome, held) for m in misses
-        )
-        if partly and explains_all(misses):
-            held = None
+        # A misconception that fits few of the failures gives way to a slip that fits them all.
+        if held is not None:
+            fitting = sum(_alike(miss.group, miss.case, miss.outcome, held) for miss in misses)
+            if fitting < len(misses) / 2 and explains_all(misses):
+                held = None
         if held is None and find_slips:
             found = diagnose(misses)
     if held is not None:

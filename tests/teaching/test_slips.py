@@ -213,14 +213,13 @@ def test_a_key_of_the_first_format_still_judges_and_diagnoses():
 
 
 def test_a_misconception_that_fits_one_group_gives_way_to_a_slip_that_fits_all():
-    def _adds_one_if_flipped(alpha, beta, heads, flips):
-        """You add 1 for any flips."""
-        return (alpha + heads) / (alpha + beta + flips) + (flips > 0)
+    def _adds_one_without_flips(alpha, beta, heads, flips):
+        """You add 1 when there are no flips."""
+        return (alpha + heads) / (alpha + beta + flips) + (flips == 0)
 
-    key = make_key(
-        replace(sample.sample_mean, misconceptions=[Misconception(_adds_one_if_flipped)])
-    )
-    assert "any flips" in diagnosis(key, _adds_one_if_flipped)
+    exercise = replace(sample.sample_mean, cases=sample.sample_mean.cases[::-1])
+    key = make_key(replace(exercise, misconceptions=[Misconception(_adds_one_without_flips)]))
+    assert "no flips" in diagnosis(key, _adds_one_without_flips)
     assert "1 more" in diagnosis(key, lambda *case: sample.sample_mean(*case) + 1)
 
 
