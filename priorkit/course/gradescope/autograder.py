@@ -30,6 +30,7 @@ def autograde(base: Path, rehearse: bool = False) -> None:
             Session(sandbox, {}).close()
             return
         graded = grade_one(assignment, base / "submission", sandbox)
+    print(*graded.attention, sep="\n")  # Gradescope shows this to instructors only
     text = json.dumps(results(assignment, graded, visibility), indent=1)
     (base / "results" / "results.json").write_text(text, encoding="utf-8")
 

@@ -42,6 +42,7 @@ def write_bundle(course: Course, name: str, out: Path, visibility: str = "visibl
         "editable": list(assignment.editable),
         "limits": vars(assignment.limits),
         "seed": assignment.seed,
+        "ignored_stderr": assignment.ignored_stderr,
         "visibility": visibility,
     }
     major, minor, micro = sys.version_info[:3]
@@ -82,5 +83,6 @@ def read_bundle(source: Path) -> tuple[Assignment, str]:
         stored["editable"],
         Limits(**stored["limits"]),
         stored["seed"],
+        stored["ignored_stderr"],
     )
     return assignment, stored["visibility"]

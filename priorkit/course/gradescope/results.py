@@ -20,6 +20,8 @@ def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str
         if notebook := graded.notebooks.get(paper.name):
             tests += _tests(paper, notebook, visibility)
             notes += _errors(notebook.notebook) if visibility == "visible" else []
+    if any("status" not in test for test in tests):
+        notes.insert(0, "This total is not final: your instructor must look at part of it.")
     if not graded.notebooks:
         notes.append("Hand in the assignment's .ipynb file, and it will be graded.")
     return {

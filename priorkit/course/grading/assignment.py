@@ -57,7 +57,10 @@ class Trials:
 
 @dataclass(frozen=True)
 class Assignment:
-    """`support` holds the instructor's files by relative name; a student may replace `editable`."""
+    """`support` holds the instructor's files by relative name; a student may replace `editable`.
+
+    `ignored_stderr` is the pattern of nbgrader's `IgnorePattern`, where that is switched on.
+    """
 
     name: str
     papers: Sequence[Paper]
@@ -65,6 +68,7 @@ class Assignment:
     editable: Sequence[str]
     limits: Limits
     seed: str
+    ignored_stderr: str = ""
 
     @classmethod
     def of(cls, course: Course, name: str) -> "Assignment":
@@ -75,6 +79,7 @@ class Assignment:
             papers = [released_paper(course, name, notebook) for notebook in stored]
         source = course.folder("source", name)
         found = map(Path, find_all_files(str(source), [*course.directory.ignore, "*.ipynb"]))
+        ignoring = course.config.IgnorePattern
         assignment = cls(
             name,
             papers,
@@ -82,6 +87,7 @@ class Assignment:
             course.config.Autograde.get("exclude_overwriting", {}).get(name, []),
             course.settings.limits_of(name),
             course.seed(),
+            ignoring.get("pattern", "") if ignoring.get("enabled") else "",
         )
         if not stored:
             raise unreleased(name)
@@ -126,7 +132,7 @@ class Assignment:
     def digest(self) -> str:
         """Changes when anything but the submission could change a mark or a diagnosis."""
         papers = [(p.name, p.released.cells, p.sources, p.assigned) for p in self.papers]
-        about = [self.seed, vars(self.limits), papers]
+        about = [self.seed, self.ignored_stderr, vars(self.limits), papers]
         total = hashlib.sha256(json.dumps([*about, [*self.support], [*self.editable]]).encode())
         for path in self.support.values():
             total.update(path.read_bytes())

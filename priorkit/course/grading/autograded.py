@@ -137,7 +137,7 @@ class _Builder:
 
     def _mark_answer(self, slot: Slot, cell: Cell) -> None:
         blank = cell.written.source.strip() == slot.source.strip()
-        if blank and slot.graded and (cause := self._why_not_blank(slot)):
+        if (blank or not cell.words) and slot.graded and (cause := self._why_not_blank(slot)):
             blank = False
             self._refer(slot, [Doubt(cause, held=True)])
         if blank:
@@ -150,7 +150,7 @@ class _Builder:
         if slot in self.repaired.lost:
             lost = f"Not marked, as no answer was found: {slot.label}."
             return f"{lost} It may be in {place}." if place else lost
-        return place and f"Not marked: {slot.label} is untouched, but its answer may be in {place}."
+        return place and f"Not marked: {slot.label} is blank, but its answer may be in {place}."
 
     def _outputs(self, cell: Cell) -> list[dict[str, Any]]:
         slot = cell.slot

@@ -31,7 +31,10 @@ _OBSTACLES: dict[ObstacleKind, tuple[str, str]] = {
     "stopped": ("", "a cell that it relies on was stopped"),
 }
 _UNDEFINED = re.compile(r"NameError: name '(\w+)'")
-_OTHER_VERSION = re.compile(r"has no attribute|cannot import|unexpected keyword|f-string")
+_FROM_EDITING = ("NameError", "SyntaxError", "IndentationError", "NotImplementedError")
+_OTHER_VERSION = re.compile(
+    r"[Mm]odule \S+ has no attribute|cannot import|unexpected keyword|f-string"
+)
 
 
 @dataclass(frozen=True)
@@ -100,14 +103,14 @@ class Doubts:
         public = self._findings.shown[cell].obstacles
         tested = self._findings.tested.get(cell)
         secret = [each for each in (tested.obstacles if tested else ()) if each not in public]
-        if slot.role == "test" and not slot.exercise and tested:
+        if tested and not slot.exercise:  # such a test is marked by that run alone
             public = tuple(each for each in public if each in tested.obstacles)
         if not (public or secret):
             return None
         # What a secret run names could spell out a secret case, unless it was there all along.
         code = "\n".join([slot.secret_source or "", *(c.written.source for c in self._cells)])
         quotable = [each for each in secret if each.subject and each.subject.strip("!") in code]
-        unnamed = [each._replace(subject="") for each in secret]
+        unnamed = [each._replace(subject="") for each in secret[:1]]
         return Doubt(
             f"{name} may have lost marks because, in grading, {_listed(public or unnamed)}.",
             held=True,
@@ -133,12 +136,17 @@ class Doubts:
 
     def _no_longer(self, slot: Slot, then: str, now: str) -> Doubt:
         """Saved outputs can be stale or forged, so they only ever ask for a look."""
-        replies = filter(None, map(self._findings.shown.get, self._work.behind(slot)))
-        cause = " ".join(dict.fromkeys([*(r.error for r in replies if r.error), now]))
+        shown = self._findings.shown
+        failed = [cell for cell in self._work.behind(slot) if cell in shown and shown[cell].error]
+        cause = " ".join(dict.fromkeys([*(shown[cell].error for cell in failed), now]))
+        ran_elsewhere = any(
+            cell.written.saved.ran_cleanly and not shown[cell].error.startswith(_FROM_EDITING)
+            for cell in failed
+        )
         return Doubt(
             f"{then}, but not when the notebook runs from the top: "
             f"{printable(cause[:300]).rstrip('.')}.",
-            held=bool(_OTHER_VERSION.search(cause)),
+            held=ran_elsewhere or bool(_OTHER_VERSION.search(cause)),
         )
 
     def _written_but_undefined(self, cell: Cell, slot: Slot, report: Report) -> str:

@@ -16,11 +16,13 @@ class Cell:
     """A cell, and the place that it claims. One with no `slot` is the student's own.
 
     A `stand_in` holds the place of an answer that is elsewhere or nowhere, and is not run.
+    A `gathered` answer was put together from beside its own cell, so it may hold another too.
     """
 
     written: Written
     slot: Slot | None = None
     stand_in: bool = False
+    gathered: bool = False
 
     @classmethod
     def released(cls, slot: Slot) -> "Cell":
@@ -87,6 +89,9 @@ def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
         if cell.slot is None and cell.written.kind == "markdown" and not cell.written.label:
             slot = by_heading.get(_heading(cell.written.source))
             cell.slot = None if slot in claimed else slot
+        elif cell.slot is None and not cell.written.label:
+            checks = (slot for slot in paper.checks if slot not in claimed)
+            cell.slot = next((slot for slot in checks if slot.is_check(cell.words)), None)
         elif cell.slot and cell.slot.role == "answer" and cell.written.kind != cell.slot.kind:
             # As nbgrader does; but one of several copies is turned to text to switch it off.
             if claimed[cell.slot] == 1:

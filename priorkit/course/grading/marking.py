@@ -10,6 +10,7 @@ Everything that feedback shows is gathered before the student's process is sent 
    A test may rely on what a hidden one did, so from there on every test is marked by that run.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -60,6 +61,7 @@ class _Examination:
         files: Mapping[str, Path],
     ) -> None:
         self.limits, self.sandbox, self.files = assignment.limits, sandbox, files
+        self.ignored_stderr = assignment.ignored_stderr
         self.findings = Findings()
         self.checks: dict[Cell, tuple[Slot, Trials]] = {}
         self.cells = []
@@ -78,7 +80,7 @@ class _Examination:
     def run(self) -> Findings:
         practice = self.findings.practice
         with self._pass([self._open_step(cell) for cell in self.cells]) as first:
-            shown = self.findings.shown = dict(zip(self.cells, first.replies, strict=False))
+            shown = self.findings.shown = self._by_cell(first)
             quick = [c for c in self.checks if c in shown and shown[c].ending == "finished"]
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
         for cell in self.checks.keys() & shown.keys():
@@ -113,13 +115,17 @@ class _Examination:
         needed = self.cells[: max(map(self.cells.index, again)) + 1]
         plan = [again.get(cell, planned) for cell, planned in zip(needed, rerun, strict=False)]
         with self._pass(plan) as second:
-            replies = dict(zip(needed, second.replies, strict=False))
+            replies = self._by_cell(second)
         for cell in again.keys() & replies.keys():
             if cell in self.checks:
                 secret = self._judged(cell, self.checks[cell][1].secret, replies[cell])
                 self._report(cell, secret, replies[cell])
             else:
                 self.findings.tested[cell] = replies[cell]
+
+    def _by_cell(self, run: Pass) -> dict[Cell, Reply]:
+        replies = (_without_stderr(reply, self.ignored_stderr) for reply in run.replies)
+        return dict(zip(self.cells, replies, strict=False))
 
     def _pass(self, plan: Sequence[Planned]) -> Pass:
         return Pass(self.sandbox, self.files, plan, self.limits.notebook_seconds)
@@ -141,12 +147,29 @@ class _Examination:
         lost = Outcome(
             "timed-out" if reply.ending == "timed-out" else "crashed", detail=reply.cause
         )
-        report = judge(trial.key, reply.outcomes or [lost] * trial.count)
+        # A slip on the secret cases is shown only where the public ones show none.
+        shown = (
+            cell not in self.findings.practice or self.findings.practice[cell].status == "passed"
+        )
+        report = judge(trial.key, reply.outcomes or [lost] * trial.count, find_slips=shown)
         return replace(report, points=self.checks[cell][0].points)
 
     def _report(self, cell: Cell, secret: Report, reply: Reply) -> None:
-        self.findings.reports[cell] = confidential(secret, self.findings.practice[cell])
+        # Only the secret calls are watched, but the student's check noticed a delegation too.
+        public = None if secret.status == "delegated" else self.findings.practice[cell]
+        self.findings.reports[cell] = confidential(secret, public)
         self.findings.tested[cell], self.findings.secret_causes[cell] = reply, secret.cause
+
+
+def _without_stderr(reply: Reply, pattern: str) -> Reply:
+    if not pattern:
+        return reply
+    kept = (
+        (kind, parts)
+        for kind, parts in reply.outputs
+        if not (kind == "stderr" and re.search(pattern, parts["text"]))
+    )
+    return replace(reply, outputs=tuple(kept))
 
 
 def _is_test(cell: Cell) -> bool:

@@ -20,6 +20,7 @@ _PICTURES = {".png", ".jpg", ".jpeg", ".heic"}
 # Each sign of Chinese or Japanese counts as a word, since those have no spaces.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]+")
 _PAIR = re.compile(r"(?=\b([^\W\d]\w*) +([^\W\d]\w*))|[\u3040-\u9fff]{2}")
+_COMMAND = re.compile(r"[\s#]*([!%]|(pip|conda) install )")
 _NO_CODE = re.compile(r"""\s*(#|["']*\s*$)""")
 _MATHS_OR_PICTURE = re.compile(r"\$.+\$|!\[|<img|\\begin", re.DOTALL)
 
@@ -51,6 +52,7 @@ def prose_in(paper: Paper, source: str) -> list[str]:
 
 def _code_below(cells: Sequence[Cell], slot: Slot) -> Cell | None:
     """A new cell that follows the answer's own, or new code at the end of the notebook."""
+
     def new_cells(run: Sequence[Cell]) -> list[Cell]:
         gap = itertools.takewhile(lambda each: not (each.slot and each.slot.label), run)
         return [cell for cell in gap if cell.words and not cell.untouched]
@@ -71,7 +73,8 @@ def _may_be_essay(paper: Paper, cell: Cell, title: str) -> bool:
     text = "\n".join(lines)
     if cell.written.kind == "code":
         return _holds_prose(lines)
-    if cell.slot and cell.slot.role == "answer":  # two answers may share one cell
+    if cell.slot and cell.slot.role == "answer" and not cell.gathered:
+        # Two answers may share one cell, under their titles.
         return len(title) > 8 and title in text.casefold()
     body = " ".join(line for line in lines if not line.startswith("#") or len(line.split()) > 8)
     return _count([body]) >= _WORDS_ALONE or bool(_MATHS_OR_PICTURE.search(text))
@@ -91,7 +94,7 @@ def _holds_prose(lines: list[str]) -> bool:
 
 def _is_prose(line: str) -> bool:
     """Python never has two names in a row, and a sentence nearly always does."""
-    if line.lstrip().startswith(("!", "%")):
+    if _COMMAND.match(line):
         return False
     return any(not any(map(keyword.iskeyword, pair)) for pair in _PAIR.findall(line))
 

@@ -16,6 +16,7 @@ from priorkit.teaching.cells import checked_exercise
 Role = Literal["plain", "locked", "answer", "test"]
 
 _DEFINITION = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
+_SETTINGS = re.compile(r"(, \w+=[\d.e+]+)*\);?")
 _CALLS_CHECK = re.compile(r"\b(pk|priorkit)\.check\(")
 
 
@@ -54,6 +55,11 @@ class Slot:
     def names(self) -> frozenset[str]:
         """What an answer in this place is to define."""
         return defined_in(self.source) if self.kind == "code" else frozenset()
+
+    def is_check(self, words: str) -> bool:
+        """Whether some code is this check as generated, perhaps with other points or limits."""
+        start = f'pk.check({self.function}, exercise="{self.exercise}"'
+        return words.startswith(start) and bool(_SETTINGS.fullmatch(words.removeprefix(start)))
 
     @cached_property
     def graded(self) -> bool:
@@ -122,11 +128,11 @@ def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]
     if not utils.is_grade(cell):
         return Slot(index, cell, "locked", label, secret)
     if exercise := checked_exercise(cell):
-        function = (check_in(whole) or (exercise, exercise))[1]
+        function = (_check_in(whole) or (exercise, exercise))[1]
         return Slot(index, cell, "test", label, None, exercise, function)
     if not _CALLS_CHECK.search(whole):
         return Slot(index, cell, "test", label, secret)
-    if (check := check_in(whole)) is None:
+    if (check := _check_in(whole)) is None:
         raise PriorkitError(
             f"The test cell {label!r} of {paper}.ipynb calls pk.check among other code. "
             "Give that call a test cell of its own."
@@ -134,7 +140,7 @@ def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]
     return Slot(index, cell, "test", label, whole, *check)
 
 
-def check_in(source: str) -> tuple[str, str] | None:
+def _check_in(source: str) -> tuple[str, str] | None:
     """The exercise and the function, if `source` is one call of `check` and nothing else."""
     try:
         statements = ast.parse(source).body

@@ -115,7 +115,9 @@ def _stored_cell(stored: Notebook, cell: Any) -> NotebookNode:
     }
     if cell.name in graded | tasks:
         grading["points"] = (graded | tasks)[cell.name]
-    new = nbformat.v4.new_code_cell if cell.cell_type == "code" else nbformat.v4.new_markdown_cell
+    new: Any = (
+        nbformat.v4.new_code_cell if cell.cell_type == "code" else nbformat.v4.new_markdown_cell
+    )
     made: NotebookNode = new(cell.source, metadata={"nbgrader": grading})
     del made["id"]  # it would be random, and so would change the assignment's digest
     return made

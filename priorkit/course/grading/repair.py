@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.misplaced import prose_in
-from priorkit.course.grading.paper import Paper, Slot, check_in, functions_in, squeezed
+from priorkit.course.grading.paper import Paper, Slot, functions_in, squeezed
 from priorkit.course.grading.reading import Edition, Written, as_released, edition_of, points_in
 from priorkit.course.grading.wording import printable
 from priorkit.course.lists import some
@@ -210,6 +210,7 @@ class _Repair:
             text = "\n\n".join(cell.written.source for cell in found)
             pictures = {name: p for cell in found for name, p in cell.written.attachments.items()}
             answer = Cell(Written(slot.kind, text, attachments=pictures))
+            answer.gathered = holder is not None or len(gap) > 1
             self.cells[self.cells.index(found[-1])] = answer
             for cell in filter(None, [*found[:-1], holder]):
                 self.cells.remove(cell)
@@ -272,7 +273,7 @@ class _Repair:
 def _same_in_effect(source: str, slot: Slot) -> bool:
     """Whether a cell differs from the release only as one from an earlier priorkit would."""
     if slot.exercise:
-        return "#" not in source and check_in(source) == (slot.exercise, slot.function)
+        return slot.is_check(squeezed(source))
     return slot.kind != "code" and bool(source.strip()) and slot.words.startswith(squeezed(source))
 
 

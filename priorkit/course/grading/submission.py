@@ -81,6 +81,16 @@ def open_submission(folder: Path, papers: Sequence[Paper]) -> Submission:
     return submission
 
 
+def _add_neighbours(files: dict[str, Path], notebook: str) -> None:
+    """A notebook that was handed in inside a folder looks for its files beside it."""
+    folder = notebook[: notebook.rfind("/") + 1]
+    taken = {name.partition("/")[0] for name in files}
+    for name, path in list(files.items()):
+        beside = name.removeprefix(folder)
+        if beside.partition("/")[0] not in taken:
+            files[beside] = path
+
+
 def _refused(limit: str) -> Submission:
     return Submission(attention=[f"Not graded: the submission is over the limit of {limit}."])
 
@@ -120,6 +130,7 @@ def _choose(
         submission.attention.append(f"{paper.name} is not graded: {some(causes, _LISTED, '; ')}.")
         return
     submission.notebooks[paper], submission.editions[paper] = best.cells, best.edition
+    _add_neighbours(submission.files, best.name)
     if not best.well_named:
         submission.repairs.append(f"Graded {best.name} as {paper.name}.ipynb.")
     if not best.worked and any(slot.role == "answer" and slot.names for slot in paper.slots):

@@ -41,6 +41,9 @@ UNNEEDED = [
     "%load_ext absent_module\n%absent_magic 2",
     "%load_ext autoreload\n%autoreload 2",
     "%run absent.py",
+    "import multiprocessing\np = multiprocessing.Process(target=print)\np.start()\np.join()",
+    "import locale\nlocale.setlocale(locale.LC_ALL, 'absent')",
+    "import pdb\npdb.set_trace()\nprint(1)",
     "import os\nuser = os.environ['USER']",
     "plt.style.use('seaborn-whitegrid')",
     "%%time\nimport absent_module",
@@ -74,6 +77,8 @@ NEEDED = [
     ("TWO = int(input())", "input()"),
     ("import socket\nTWO = int(socket.socket().family)", "network"),
     ("import subprocess\nTWO = int(subprocess.check_output(['echo', '2']))", "subprocess"),
+    ("open('h.py', 'w').write('import absent_module')\n%run h.py", "absent_module"),
+    ("from absent_module import round\nTWO = round(0.9)", "absent_module"),
     ("%run helpers.py", "helpers.py"),
 ]
 NEEDED_INSIDE = [

@@ -26,6 +26,11 @@ def _appended(notebook, cell_id, text):
     return notebook
 
 
+def _emptied(notebook, cell_id):
+    cell_of(notebook, cell_id).source = ""
+    return notebook
+
+
 def _last(notebook, cell):
     notebook.cells.append(cell)
     return notebook
@@ -35,6 +40,8 @@ MISPLACED = {
     "at-the-end": lambda n: _last(n, new_markdown_cell(ESSAY)),
     "at-the-end-stripped": lambda n: stripped(_last(n, new_markdown_cell(ESSAY))),
     "at-the-top": lambda n: with_cell(n, "introduction", new_markdown_cell(f"## Why\n{ESSAY}")),
+    "placeholder-emptied": lambda n: _last(_emptied(n, "written-why"), new_markdown_cell(ESSAY)),
+    "under-another-question": lambda n: with_cell(n, "how", new_markdown_cell(ESSAY)),
     "raw": lambda n: _last(n, new_raw_cell(ESSAY)),
     "chinese": lambda n: _last(n, new_markdown_cell("数据越多，先验的影响越小。")),
     "formula": lambda n: _last(n, new_markdown_cell(r"$p \to 1$")),
@@ -71,6 +78,7 @@ def _add_own_cells(folder, notebook):
     notebook.cells[at(notebook, "statement-halve") : at(notebook, "statement-halve")] = [
         graded_cell("own-test", "assert double(2) == 4", 1),
         graded_cell("plot", BY_HAND, 2, solution=True),
+        graded_cell("how", BY_HAND, 2, solution=True, new=new_markdown_cell),
     ]
 
 
@@ -80,6 +88,9 @@ def graded(tmp_path_factory):
         for student, make in (MISPLACED | BLANK).items():
             room.hand_in(student, make(room.worked()))
         room.hand_in("in-a-file", room.worked())
+        in_a_folder = room.worked(double="from mine import double")
+        room.hand_in("in-a-folder", in_a_folder, "work/trio.ipynb")
+        room.hand_in("in-a-folder", RIGHT["double"], "work/mine.py")
         room.hand_in("in-a-file", b"%PDF", "essay.pdf")
         room.hand_in("plot-below", with_cell(room.worked(), "plot", "heights = [1, 2]"))
         public = [case["x"] for case in make_key(installed().exercise("double")).inputs]
@@ -109,7 +120,7 @@ def graded(tmp_path_factory):
 def test_an_essay_in_the_wrong_place_is_never_a_final_zero(graded, student):
     result = graded[student]
     assert result.scores["written-why"] is None
-    assert "written-why is untouched, but its answer may be in" in result.held["written-why"]
+    assert "written-why is blank, but its answer may be in" in result.held["written-why"]
     assert result.held["written-why"] in result.attention
 
 
@@ -151,7 +162,7 @@ def test_what_ran_for_the_student_on_another_version_is_held(graded):
 
 
 @pytest.mark.parametrize(
-    ("student", "mark"), [("fails-public", 3), ("wrong", 0), ("still-green", 4)]
+    ("student", "mark"), [("fails-public", 3), ("wrong", 0), ("still-green", 4), ("in-a-folder", 4)]
 )
 def test_a_mark_that_the_check_foretold_is_not_listed(graded, student, mark):
     assert (graded[student].scores["check-double"], graded[student].attention) == (mark, [])

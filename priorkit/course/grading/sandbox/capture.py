@@ -103,6 +103,10 @@ class Stream(io.TextIOBase):
     def writable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        """What is written there is dropped."""
+        return 1 if self.name == "stdout" else 2
+
     def reconfigure(self, **settings: Any) -> None:
         pass
 

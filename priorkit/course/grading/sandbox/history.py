@@ -4,6 +4,7 @@ Nothing is analysed until a statement has met one, so this costs a clean noteboo
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,10 @@ from priorkit.course.grading.names import Names, global_names
 from priorkit.course.grading.sandbox.obstacles import obstacle_in
 from priorkit.course.grading.sandbox.protocol import Obstacle
 
-_CHANGING = {"append", "extend", "insert", "add", "update", "setdefault", "fit", "load", "read"}
+_CHANGING = {
+    *("append", "extend", "insert", "add", "update", "setdefault"),
+    *("fit", "load", "read", "open", "connect", "start"),
+}
 _REBINDING = ast.Assign | ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
 _BINDS_ANYTHING = re.compile(r"import \*|\bexec\(|run_line_magic\('(run|pylab)'")
 
@@ -89,7 +93,7 @@ class History:
         culprits = [each for each in self._hindered if name in each.changed] or [
             each
             for each in self._hindered
-            if not each.finished and (by_magic(each.text) or _BINDS_ANYTHING.search(each.text))
+            if _BINDS_ANYTHING.search(each.text) or (not each.finished and by_magic(each.text))
         ]
         return [obstacle for each in culprits for obstacle in each.obstacles]
 
@@ -107,7 +111,8 @@ class History:
         pending, seen = sorted(names), set(names)
         while pending:
             name = pending.pop()
-            if name not in self._namespace or isinstance(self._namespace[name], ModuleType):
+            defined = name in self._namespace or name in vars(builtins)
+            if not defined or isinstance(self._namespace.get(name), ModuleType):
                 continue
             for each in reversed(self._statements):
                 if name in each.changed:

@@ -19,7 +19,6 @@ import priorkit
 from priorkit.course.grading.sandbox import pools, rewriting
 from priorkit.course.grading.sandbox.capture import INSTRUCTORS_FILES, OUTPUTS, Stream
 from priorkit.course.grading.sandbox.fair_tests import FairTests
-from priorkit.course.grading.sandbox.history import History
 from priorkit.course.grading.sandbox.protocol import MAX_OBSTACLES, Ending, Start, Step
 from priorkit.course.grading.sandbox.shell import Progress, new_shell
 from priorkit.teaching import check, codec
@@ -47,11 +46,10 @@ class Kernel:
 
     def warm_up(self) -> None:
         """Import and exercise what notebooks use, so that each fork finds it ready."""
-        self._shell.run_cell(SETUP + _WARM_UP)
+        self._shell.run(SETUP + _WARM_UP, store_history=False)
         self._call(Step("keep", "len", exercise="warm-up", cases=codec.dumps([{"x": [1]}])))
         self._answers.clear()
-        self._shell.reset(new_session=False)
-        self._shell.history = History(self._shell.user_ns)
+        self._shell.forget()
 
     def settle(self, start: Start) -> None:
         """Make the scratch folder this process's world."""
@@ -103,7 +101,8 @@ class Kernel:
             shell.ast_transformers = [self._tests]
         else:
             shell.ast_transformers = rewriting.transformers_for(step.source)
-        shell.run_cell(step.source, store_history=True)
+        shell.run(step.source)
+        shell.progress.obstacles += shell.progress.noticed  # figures are drawn after the cell
         if step.action in ("run-locked", "run-test"):
             self._tests.remember(before, namespace, step.source)
         return OUTPUTS.items

@@ -1,5 +1,6 @@
 """Tell an error that grading's own environment may have caused from a student's mistake."""
 
+import bdb
 import re
 import sys
 import traceback
@@ -34,6 +35,11 @@ _BY_MODULE: dict[str, ObstacleKind] = {
     **dict.fromkeys(("socket", "ssl", "http", "urllib", "urllib3", "requests"), "network"),
     **dict.fromkeys(("subprocess", "multiprocessing", "pty"), "process"),
 }
+# What libraries say, without an OSError, when this machine or this shell lacks something.
+_DENIALS = re.compile(
+    r"unable to open database file|unsupported locale|TclError|getpwuid\(\)|no running event loop"
+    r"|unknown file extension: \.(mp4|mov|avi)|was not found in history|MovieWriter|'Shell' object"
+)
 _MAX_CHAIN = 10
 
 
@@ -62,20 +68,24 @@ def _obstacle(error: BaseException) -> Obstacle | None:
     match error:
         case ShellUnavailable():
             return Obstacle("shell", error.args[0])
-        case ImportError() | AttributeError():
+        case ImportError() | AttributeError() if "'Shell' object" not in str(error):
             return _lacking(error)
+        case FileExistsError():
+            return None
         case OSError():
             return _denied(error)
         case EOFError() if str(error) in ("", "EOF when reading a line"):
             return Obstacle("input", "input()")
+        case bdb.BdbQuit():
+            return Obstacle("input", "the debugger")
         case UsageError() if magic := re.search(r"`(%%?\w+)` not found", str(error)):
             return Obstacle("magic", magic[1])
         case KeyError() if _modules(error)[-1:] == ["os"]:
             return Obstacle("variable", str(error.args[0]))
         case MemoryError():
             return Obstacle("memory", "")
-    if type(error).__module__ == "sqlite3" and "unable to open" in str(error):
-        return Obstacle("file", "an SQLite database")
+    if _DENIALS.search(text := f"{type(error).__name__}: {error}"):
+        return Obstacle("denied", text.partition("\n")[0])
     return None
 
 
@@ -99,11 +109,11 @@ def _lacking(error: ImportError | AttributeError) -> Obstacle | None:
 
 def _denied(error: OSError) -> Obstacle | None:
     modules = _modules(error)
+    if error.filename is not None and "subprocess" not in modules:
+        return Obstacle("file", str(error.filename))
     for module in modules:
         if kind := _BY_MODULE.get(module):
             return Obstacle(kind, module)
-    if error.filename is not None:
-        return Obstacle("file", str(error.filename))
     if isinstance(error, FileNotFoundError):  # numpy says "data.csv not found."
         return Obstacle("file", str(error).removesuffix(" not found."))
     raised_by_a_library = modules[-1:] != ["__main__"]

@@ -1,11 +1,12 @@
 """An IPython shell that runs a cell statement by statement, and carries on past an obstacle."""
 
 import ast
+import bdb
 import functools
 import re
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,6 +56,13 @@ class Shell(InteractiveShell):
     _error: BaseException | None = None
     _depth = 0
 
+    def run(self, source: str, store_history: bool = True) -> None:
+        InteractiveShell.run_cell(self, source, store_history=store_history)
+
+    def forget(self) -> None:
+        InteractiveShell.reset(self, new_session=False)
+        self.history = History(self.user_ns)
+
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
     ) -> bool:
@@ -85,15 +93,17 @@ class Shell(InteractiveShell):
     async def _run_statement(
         self, statement: ast.stmt, cell_name: str, shown: str, options: dict[str, Any]
     ) -> tuple[BaseException | None, list[Obstacle]]:
-        progress = self.progress
-        progress.noticed = _unseen_files(statement, progress.step.source)
+        progress, in_time = self.progress, not self.progress.expired
+        progress.noticed, self._error = _unseen_files(statement, progress.step.source), None
         failed = await super().run_ast_nodes([statement], cell_name, shown, **options)
+        if failed and self._error is None:  # IPython shows nothing when a debugger quits
+            self.show_usage_error(bdb.BdbQuit())
         error = self._error if failed else None
         obstacles = list(progress.noticed)
-        if isinstance(error, KeyboardInterrupt) and progress.expired:
+        if in_time and progress.expired:
             obstacles.append(_STOPPED)
         elif error:
-            obstacles += self.history.causing(error) or self.history.bearing_on(statement)
+            obstacles = obstacles or self.history.bearing_on(statement)
             if obstacles and progress.step.action != "run-test":
                 if bare := rewriting.without_annotations(statement):
                     OUTPUTS.forget_error()
@@ -121,7 +131,8 @@ class Shell(InteractiveShell):
     def notice_error(self, error: BaseException | None = None) -> None:
         """Note the obstacle behind an error that was caught, by default the one being handled."""
         if error := error or sys.exception():
-            self.progress.notice(self.history.causing(error))
+            with suppress(Exception):  # a student's exception need not even turn into text
+                self.progress.notice(self.history.causing(error))
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         if error := sys.exception():
@@ -132,6 +143,7 @@ class Shell(InteractiveShell):
     def show_usage_error(self, exc: BaseException) -> None:
         self._error = exc
         OUTPUTS.fail(exc)
+        self.notice_error(exc)  # `%run` shows an error, and does not raise it
 
     def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
         """IPython would keep a second, unlimited copy of all that is printed."""
@@ -194,7 +206,7 @@ def new_shell() -> Shell:
     magics.magics["line"] |= dict.fromkeys(("matplotlib", "config"), lambda line: None)
     for name in ("bash", "sh", "script", "python", "python3", "perl", "ruby"):
         magics.magics["cell"][name] = functools.partial(_refuse_script, name)
-    timeit: Any = shell.find_line_magic("timeit")
+    timeit: Any = InteractiveShell.find_line_magic(shell, "timeit")
     shell.register_magic_function(_once(timeit), "line_cell", "timeit")
     shell.db = {}  # `%cd` keeps its history here, and not on disk
     return shell
