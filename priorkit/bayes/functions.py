@@ -22,10 +22,11 @@ _NEEDS_ARRAYS = (TypeError, IndexError, AttributeError, np.exceptions.AxisError)
 
 
 def _spots(values: Array) -> list[int]:
-    """Where to check: the extremes, a value that is not finite, and one in the middle."""
+    """Where to check: the extremes, the last value, and the borders of the finite ones."""
     finite = np.isfinite(values)
     highest, lowest = np.where(finite, values, -np.inf), np.where(finite, values, np.inf)
-    spots = (highest.argmax(), lowest.argmin(), finite.argmin(), 2 * len(values) // 3)
+    borders = np.flatnonzero(finite[1:] != finite[:-1])[-2:]
+    spots = (highest.argmax(), lowest.argmin(), len(values) - 1, *borders, *(borders + 1))
     return sorted(set(map(int, spots)))
 
 
@@ -95,11 +96,16 @@ class Vectorized:
             count = 1 + len(points) * first.shape[1] // _TERMS_AT_ONCE
         else:
             count = 1 + len(points) * min(self.data_size, 500_000) // 2_000_000
+        pieces = [points[:2], *np.array_split(points[2:], count)]
         totals = [first.sum(axis=1)]
-        for piece in np.array_split(points[2:], count):
+        for piece in pieces[1:]:
             if (terms := self._in_one_call(piece, as_column=as_column)) is None:
                 return None
             totals.append(terms.sum(axis=1))
+        if self.sum_terms:
+            # A test such as np.all(data < theta) turns a whole array into -inf for one bad theta.
+            pairs = zip(pieces, totals, strict=True)
+            totals = [t if np.isfinite(t).any() else self._one_by_one(p) for p, t in pairs]
         return np.concatenate(totals)
 
     def _all_at_once(self, points: Array) -> Array | None:
@@ -111,9 +117,6 @@ class Vectorized:
         return None
 
     def _agrees(self, points: Array, values: Array) -> bool:
-        # A test such as np.all(data < theta) turns a whole array into -inf for one bad theta.
-        if self.sum_terms and not np.isfinite(values[2:]).any():
-            return False
         spots = _spots(values)
         return all(
             math.isclose(alone, together, rel_tol=1e-9, abs_tol=1e-300)

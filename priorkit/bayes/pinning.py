@@ -48,14 +48,17 @@ def _is_table(value: Any) -> bool:
     return type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "iloc")
 
 
+def _equal(first: Any, second: Any) -> bool:
+    if _is_table(first):
+        return bool(first.equals(second))
+    alike = first.dtype == second.dtype and first.shape == second.shape
+    return bool(alike and first.tobytes() == second.tobytes())
+
+
 def _shared_copy(value: Any) -> Any:
     """A copy of an array or a table. A chain of updates shares one for as long as it is right."""
     last = _LATEST_COPIES.get(id(value))
-    if type(last) is type(value) and (
-        value.equals(last)
-        if _is_table(value)
-        else value.dtype == last.dtype and np.array_equal(value, last)  # type: ignore[union-attr]
-    ):
+    if last is not None and type(last) is type(value) and _equal(value, last):
         return last
     _LATEST_COPIES[id(value)] = copy = value.copy()
     return copy

@@ -214,6 +214,20 @@ def absolute_errors(rng):
     )
 
 
+def slope_with_outliers(rng):
+    n, scale = sample_size(rng, 5), log_uniform(rng, 0.3, 10)
+    x, sd, share = rng.uniform(1, 10, n), scale * log_uniform(rng, 0.01, 1), rng.uniform(0.1, 0.9)
+    line = scale * rng.uniform(-2.5, 2.5) * x + rng.normal(0, sd, n)
+    y = np.where(rng.random(n) < share, line, rng.uniform(-25, 25, n) * scale)
+
+    def terms(slope, x, y):
+        close = np.log(share / sd / 2.5) - 0.5 * ((y - slope * x) / sd) ** 2
+        return np.logaddexp(close, np.log((1 - share) / 50 / scale))
+
+    prior, frozen, edges = prior_around(rng, scale)
+    return Problem(prior, frozen, terms, x, y, edges, near(y / x, 14 * sd, 100 / sd**2))
+
+
 KINDS = (
     frequency,
     period,
@@ -222,6 +236,7 @@ KINDS = (
     bounded_errors,
     heavy_tails,
     absolute_errors,
+    slope_with_outliers,
 )
 
 

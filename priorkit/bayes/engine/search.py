@@ -92,13 +92,19 @@ def _running(pick: np.ufunc, values: Array, width: int, padding: float | None = 
     return floats(pick.reduce(sliding_window_view(values, width).T, axis=0))
 
 
+def _level(logs: Array, likelihood: Array) -> Mask:
+    """The intervals over which the likelihood changes by no more than rounding."""
+    rounding = 8 * EPS * np.maximum(np.abs(logs), np.abs(likelihood))[1:]
+    return (np.abs(np.diff(likelihood)) <= rounding) & np.isfinite(rounding)
+
+
 def _roughness(x: Array, logs: Array, likelihood: Array) -> Array:
     """At each point, the misfit of the smoothest run of eight that holds it.
 
     So a jump or a kink is not rough, once there are enough points on each side of it.
     """
     rough = _running(np.minimum, _running(np.maximum, _misfits(x, logs), 4), 8, np.inf)
-    level = np.abs(np.diff(likelihood)) <= 8 * EPS * np.abs(logs[1:])
+    level = _level(logs, likelihood)
     on_a_step = np.append(level, False) | np.append(False, level)
     rounding = rough < 1e-12 * (1 + np.abs(logs))
     return np.where(on_a_step | rounding | (logs == -np.inf), 0.0, rough)
@@ -152,9 +158,9 @@ class Search:
         """The intervals that could hide mass, and the log mass that each seems to have."""
         x, logs = self.x, self.logs
         log_widths = np.log(np.diff(x))
-        # Two high points may stand on different peaks, with nothing much between them.
-        likelihood = logs - self.guide_logs if self.guide is self.unknown.prior else logs
+        likelihood = self._likelihood()
         rough = _roughness(x, logs, likelihood)
+        # Where it is rough, two high points may stand on different peaks with nothing between.
         lower = np.minimum(logs[:-1], logs[1:]) + log_widths
         self.least = max(self.least, np.max(lower, where=_either_end(rough) < 1, initial=-np.inf))
         seeming = _either_end(logs) + log_widths
@@ -176,9 +182,23 @@ class Search:
         doubtful |= _either_end(bumps & (rough > 1e3 * plain) & (rough > 1e-9))
         return doubtful & self.roomy(), seeming
 
+    def _likelihood(self) -> Array:
+        return self.logs - self.guide_logs if self.guide is self.unknown.prior else self.logs
+
+    def _comb_plateaus(self) -> None:
+        """A level likelihood has no roughness to give its scale away, so it is searched blindly."""
+        level = _level(self.logs, self._likelihood())
+        if self.plausible_shares()[level].sum() < 0.1:
+            return
+        for _ in range(4):
+            cells = np.flatnonzero(self.roomy())
+            widest = np.argsort(-self.plausible_shares()[cells])[: self.unknown.first_points]
+            self.add(self.halves(np.sort(cells[widest])))
+
     def resolve(self) -> None:
         if len(self.x) < 16:
             return
+        self._comb_plateaus()
         most = len(self.x) + self.unknown.most_points
         for _ in range(80):
             doubtful, seeming = self._doubtful()
