@@ -119,7 +119,12 @@ def numerical_information(likelihood: Likelihood, points: pk.Array) -> pk.Array:
     rows = points.reshape(-1, count)
     for values, within in zip(rows.T, likelihood.ranges, strict=True):
         _require_inside(values, (within.low, within.high))
-    matrices = np.array([likelihood.information(row) for row in rows])
+    matrices = np.full((len(rows), count, count), np.nan)
+    for index, row in enumerate(rows):
+        if np.isnan(matrices[index, 0, 0]):
+            matrices[index] = likelihood.information(row)
+        if index == 0 and count == 1 and len(rows) > 3:
+            matrices[1:, 0, 0] = likelihood.quick_information(rows[1:, 0])
     return matrices.reshape(points.shape if count == 1 else (*points.shape, count))
 
 

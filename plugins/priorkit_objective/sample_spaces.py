@@ -36,6 +36,8 @@ class Weighted:
     outcomes: pk.Array
     logs: pk.Array
     probabilities: pk.Array
+    # Whether it was still rough when the halving of blocks had to stop.
+    noisy: bool = False
 
     @property
     def totals_one(self) -> bool:
@@ -64,36 +66,36 @@ class _Unlisted(SampleSpace):
     """A space that is cut into blocks along a coordinate u, finest where the mass is."""
 
     @abstractmethod
-    def _first_look(self, hints: pk.Array) -> pk.Array:
+    def first_look(self, hints: pk.Array) -> pk.Array:
         """Sorted values of u at every scale, from one end of the space to the other."""
 
     @abstractmethod
-    def _outcomes(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
+    def outcomes_at(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
         """The outcomes at u, and the log of their number per unit of u."""
 
     @abstractmethod
     def _rule(self, low: float, high: float) -> tuple[pk.Array, pk.Array, pk.Array]:
         """A block's nodes and weights, and rows that measure how rough a function is on it."""
 
-    def _snap(self, u: pk.Array) -> pk.Array:
+    def snap(self, u: pk.Array) -> pk.Array:
         return u
 
     def weigh(self, laws: Laws, hints: pk.Array) -> Weighted:
         def heights(u: pk.Array) -> pk.Array:
-            outcomes, log_stretch = self._outcomes(u)
+            outcomes, log_stretch = self.outcomes_at(u)
             return laws(outcomes) + log_stretch[:, None]
 
         def surrounding(peak: float, width: float, column: int) -> pk.Array:
             steps = width * 2.0 ** np.arange(np.log2(np.ptp(look) / width) + 1)
             around = np.concatenate([peak - steps, [peak], peak + steps])
-            edges = np.unique(self._snap(around.clip(look[0], look[-1])))
+            edges = np.unique(self.snap(around.clip(look[0], look[-1])))
             logs = heights(edges)[:, column]
             sizes = np.maximum(logs[:-1], logs[1:]) + np.log(np.diff(edges))
             held = np.flatnonzero(sizes >= min(_NEGLIGIBLE, sizes.max()))
             # One block more on each side: a rare count can hold all the information.
             return edges[max(held[0] - 1, 0) : held[-1] + 3]
 
-        look = self._first_look(hints)
+        look = self.first_look(hints)
         seen, edges = heights(look), np.empty(0)
         # Start from the first and last observations' peaks, which often serve for the rest.
         lacking = np.unique([0, seen.shape[1] - 1])
@@ -104,10 +106,10 @@ class _Unlisted(SampleSpace):
             blocks = list(itertools.pairwise((edges if edges.size else look[:2]).tolist()))
             weighted = self._refined(laws, blocks)
             lacking = np.flatnonzero(weighted.probabilities.sum(axis=0) < 1 - _MASS_ERROR)
-            if not lacking.size:
+            if not lacking.size or weighted.noisy:
                 break
             if attempt == 1:
-                look = np.unique(self._snap(np.linspace(look[:-1], look[1:], 16)))
+                look = np.unique(self.snap(np.linspace(look[:-1], look[1:], 16)))
                 seen = heights(look)
         return weighted
 
@@ -122,7 +124,7 @@ class _Unlisted(SampleSpace):
             for _ in range(24):
                 near = slice(max(top - 1, 0), top + 2)
                 closer = np.union1d(
-                    u[near], self._snap(np.linspace(u[near][0], u[near][-1], 9)[1:-1])
+                    u[near], self.snap(np.linspace(u[near][0], u[near][-1], 9)[1:-1])
                 )
                 if logs[top] - logs[near].min() < 1 or len(closer) <= 3:
                     break
@@ -136,7 +138,7 @@ class _Unlisted(SampleSpace):
         allowed = 150 + 8 * len(blocks)
         while blocks:
             rules = [self._rule(*block) for block in blocks]
-            outcomes, log_stretch = self._outcomes(np.concatenate([rule[0] for rule in rules]))
+            outcomes, log_stretch = self.outcomes_at(np.concatenate([rule[0] for rule in rules]))
             logs = laws(outcomes)
             densities = np.exp(logs + log_stretch[:, None])
             allowed -= len(blocks)
@@ -147,23 +149,24 @@ class _Unlisted(SampleSpace):
                 rough = np.abs(roughness @ densities[part]).max() > _BLOCK_ERROR
                 # Far more mass than 1 will not go away: this is the wrong space.
                 if rough and allowed > 0 and masses.sum(axis=0).max() < 1e3:
-                    middle = float(self._snap(np.array((low + high) / 2)))
+                    middle = float(self.snap(np.array((low + high) / 2)))
                     halves += [(low, middle), (middle, high)]
                 else:
                     done.append((outcomes[part], logs[part], masses))
             blocks = halves
-        return Weighted(*map(np.concatenate, zip(*done, strict=True)))
+        outcomes, logs, masses = map(np.concatenate, zip(*done, strict=True))
+        return Weighted(outcomes, logs, masses, noisy=allowed <= 0)
 
 
 @dataclass(frozen=True)
 class Continuum(_Unlisted):
     coordinate: Coordinate
 
-    def _first_look(self, hints: pk.Array) -> pk.Array:
+    def first_look(self, hints: pk.Array) -> pk.Array:
         u = np.concatenate([np.sinh(np.linspace(-7.3, 7.3, 41)), self.coordinate.of(hints)])
         return np.unique(u[np.isfinite(u)].clip(*self.coordinate.limits(700, floats=1)))
 
-    def _outcomes(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
+    def outcomes_at(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
         return self.coordinate.point(u), self.coordinate.log_stretch(u)
 
     def _rule(self, low: float, high: float) -> tuple[pk.Array, pk.Array, pk.Array]:
@@ -178,13 +181,13 @@ class Counts(_Unlisted):
 
     first: int
 
-    def _first_look(self, hints: pk.Array) -> pk.Array:
+    def first_look(self, hints: pk.Array) -> pk.Array:
         return self.first + np.concatenate([np.arange(4), 2.0 ** np.arange(2, 51)])
 
-    def _outcomes(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
-        return u, np.zeros(len(u))
+    def outcomes_at(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
+        return u, np.zeros(u.shape)
 
-    def _snap(self, u: pk.Array) -> pk.Array:
+    def snap(self, u: pk.Array) -> pk.Array:
         return np.round(u)
 
     def _rule(self, low: float, high: float) -> tuple[pk.Array, pk.Array, pk.Array]:
@@ -213,6 +216,23 @@ def _summation_rule(length: int) -> tuple[pk.Array, pk.Array, pk.Array]:
     offsets = np.round((nodes * length + length - 1) / 2)
     coefficients = np.linalg.inv(legendre.legvander((2 * offsets + 1) / length - 1, _ORDER - 1))
     return offsets, sums @ coefficients, length / 2 * coefficients[-2:]
+
+
+@functools.cache
+def doubling_rule() -> tuple[pk.Array, pk.Array]:
+    """Counts and weights that sum a law which changes ever more slowly as the count grows."""
+    edges = [0, *(2**power for power in range(6, 51))]
+    blocks = [(low, _summation_rule(high - low)) for low, high in itertools.pairwise(edges)]
+    counts = np.concatenate([low + offsets for low, (offsets, _, _) in blocks])
+    return counts, np.concatenate([weights for _, (_, weights, _) in blocks])
+
+
+def holds(outer: SampleSpace, inner: SampleSpace) -> bool:
+    """Whether one of the common spaces has all the outcomes of another."""
+    if isinstance(outer, Continuum) and isinstance(inner, Continuum):
+        wide, narrow = outer.coordinate, inner.coordinate
+        return wide.low <= narrow.low and narrow.high <= wide.high
+    return outer == inner or (outer == Counts(0) and not isinstance(inner, Continuum))
 
 
 COMMON_SPACES: tuple[SampleSpace, ...] = (

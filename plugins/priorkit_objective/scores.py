@@ -9,7 +9,8 @@ import numpy as np
 
 import priorkit as pk
 from priorkit_objective.coordinate import Coordinate
-from priorkit_objective.sample_spaces import SampleSpace, Weighted
+from priorkit_objective.quick_information import quick_information
+from priorkit_objective.sample_spaces import Listed, SampleSpace, Weighted, holds
 
 LogLikelihood = Callable[[Any, pk.Array], Any]
 
@@ -17,6 +18,7 @@ _EPS = float(np.finfo(float).eps)
 _SCORE_ERROR = 1e-7
 # The step is chosen to move the log-likelihood by about this much.
 _FIRST_CHANGE = 0.1
+_BATCH = 100_000
 
 
 class NotRegularError(pk.BayesError):
@@ -37,9 +39,41 @@ class Likelihood:
     def __init__(
         self, function: LogLikelihood, ranges: Sequence[Coordinate], spaces: Sequence[SampleSpace]
     ) -> None:
-        self.function, self.ranges, self._spaces = function, tuple(ranges), list(spaces)
-        self._observations = 0
+        self._kept, self.ranges, self._spaces = pk.Snapshot(function), tuple(ranges), list(spaces)
+        self._observations, self._settled = 0, False
         self._takes_many: bool | None = None
+        # Whether the function takes an array of thetas beside an array of outcomes.
+        self.takes_thetas = True
+
+    def settle_space(self, theta: pk.Array) -> bool:
+        """After `information` has served at theta, keep only the spaces that may serve later.
+
+        Returns whether the quick way serves there too.
+        """
+        served, quick = self._spaces[0], False
+        # A law on (0, 1) is also one on the positive numbers, but is smooth only on the first.
+        for space in [each for each in self._spaces if holds(served, each)]:
+            if not np.isnan(self.quick_information(theta, space)[0]):
+                served, quick = space, True
+                break
+        self._spaces = [served, *(s for s in self._spaces if s != served and holds(s, served))]
+        self._settled = True
+        return quick
+
+    def quick_information(self, thetas: pk.Array, space: SampleSpace | None = None) -> pk.Array:
+        """For one parameter, once `information` has served: its value at each theta, or nan."""
+        space, (within,) = space or self._spaces[0], self.ranges
+        size = (len(space.outcomes) if isinstance(space, Listed) else 200) * self._observations
+        batches = np.array_split(thetas, min(len(thetas), len(thetas) * size // _BATCH + 1))
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                found = [
+                    quick_information(self._many_logs, batch, within, space, self._observations)
+                    for batch in batches
+                ]
+            except Exception:  # `information` will meet the same fault, and knows what to say.
+                return np.full(len(thetas), np.nan)
+        return np.concatenate(found)
 
     def information(self, theta: pk.Array) -> pk.Array:
         """The information matrix at one point, whose coordinates are in `theta`."""
@@ -50,6 +84,8 @@ class Likelihood:
                     information = self._information_on(space, theta)
                 except Exception as error:  # a formula may fail in any way on the wrong space
                     failures.append(error)
+                    if self._settled and isinstance(error, pk.AccuracyError):
+                        break  # The space is right, and no other would make it smoother.
                 else:
                     self._spaces.sort(key=lambda other: other is not space)
                     return information
@@ -71,6 +107,8 @@ class Likelihood:
     def _information_on(self, space: SampleSpace, theta: pk.Array) -> pk.Array:
         law = space.weigh(lambda outcomes: self._logs(theta, outcomes), theta)
         if not law.totals_one:
+            if self._settled and law.noisy:
+                raise pk.AccuracyError(f"the likelihood is too noisy at theta = {_shown(theta)}")
             raise _WrongSpace
         possible = (law.probabilities != 0).any(axis=1)
         law = Weighted(law.outcomes[possible], law.logs[possible], law.probabilities[possible])
@@ -148,38 +186,72 @@ class Likelihood:
         return float(2 ** np.floor(np.log2(max(step, 16 * math.ulp(at)))))
 
     def _logs(self, theta: pk.Array, outcomes: pk.Array) -> pk.Array:
-        """A row for each outcome and a column for each observation; -inf where undefined."""
+        """A row for each outcome and a column for each observation; -inf where undefined.
+
+        Each observation may have a column of outcomes of its own.
+        """
         point = theta[0] if len(self.ranges) == 1 else theta.copy()
         if not self._observations:
             self._observations = self._call(point, outcomes[:1]).size
         logs = self._all_at_once(point, outcomes) if self._takes_many is not False else None
         if logs is None:
-            logs = np.array([self._alone(point, outcome) for outcome in outcomes])
+            logs = self._one_by_one(point, outcomes)
         return np.where(logs < np.inf, logs, -np.inf)
 
+    def _many_logs(self, thetas: pk.Array, outcomes: pk.Array) -> pk.Array:
+        """`_logs` for each theta and its own outcomes, in one call if that gives the same."""
+        if self.takes_thetas:
+            points = np.broadcast_to(thetas[:, None, None], outcomes.shape)
+            flat = (-1,) if self._observations == 1 else (-1, self._observations)
+            try:
+                logs = self._call(points.reshape(flat).copy(), outcomes.reshape(flat))
+                logs = np.where(logs < np.inf, logs, -np.inf).reshape(outcomes.shape)
+                if all(self._agrees(thetas[row], outcomes[row], logs[row]) for row in (0, -1)):
+                    return logs
+            except (ArithmeticError, IndexError, TypeError, ValueError):
+                pass
+            self.takes_thetas = False
+        rows = outcomes[..., 0] if self._observations == 1 else outcomes
+        return np.array(list(map(self._logs, thetas[:, None], rows)))
+
+    def _agrees(self, theta: float, outcomes: pk.Array, logs: pk.Array) -> bool:
+        """Whether a call for the likeliest outcome alone gives what a call for many did."""
+        place = logs[:, 0].argmax()
+        alone, together = self._alone(theta, outcomes[place]), logs[place]
+        close = np.abs(together - alone) <= 1e-9 * (np.abs(alone) + 1e-3)
+        return bool(np.all(close | (~np.isfinite(alone) & np.isinf(together))))
+
     def _call(self, point: Any, data: pk.Array) -> pk.Array:
-        terms = self.function(point, data.copy())
+        terms = self._kept.call(point, data.copy())
         if terms is None:
             raise pk.BayesError("the log-likelihood returned None: is a `return` missing?")
         return np.asarray(terms, dtype=float)
 
-    def _alone(self, point: Any, outcome: float) -> pk.Array:
+    def _alone(self, point: Any, outcome: pk.Values) -> pk.Array:
         try:
             return self._call(point, np.full(self._observations, outcome)).ravel()
         except (ArithmeticError, ValueError):  # the math module raises where numpy returns nan
             return np.full(self._observations, -np.inf)
 
+    def _one_by_one(self, point: Any, outcomes: pk.Array) -> pk.Array:
+        rows = np.empty((len(outcomes), self._observations))
+        rows[:] = outcomes.reshape(len(outcomes), -1)
+        try:
+            return np.array([self._kept.call(point, row) for row in rows], float).reshape(
+                rows.shape
+            )
+        except (ArithmeticError, ValueError):
+            return np.array([self._alone(point, outcome) for outcome in outcomes])
+
     def _all_at_once(self, point: Any, outcomes: pk.Array) -> pk.Array | None:
         """One call for all the outcomes, if that gives what a call for each would."""
         shape = (len(outcomes), self._observations)
         try:
-            logs = self._call(point, outcomes if shape[1] == 1 else outcomes[:, None]).reshape(
-                shape
-            )
+            data = outcomes if shape[1] == 1 else outcomes.reshape(shape[0], -1)
+            logs = self._call(point, data).reshape(shape)
         except (ArithmeticError, IndexError, TypeError, ValueError):
             return None
-        finite = np.flatnonzero(np.isfinite(logs).all(axis=1))
-        if self._takes_many is None and len(finite) > 1:
+        if self._takes_many is None and len(finite := np.flatnonzero(np.isfinite(logs).all(1))) > 1:
             self._takes_many = all(
                 np.allclose(logs[row], self._alone(point, outcomes[row]), rtol=1e-9, atol=0)
                 for row in finite[[0, -1]]

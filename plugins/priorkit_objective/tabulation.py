@@ -1,26 +1,27 @@
 """Jeffreys' log-density for one parameter, tabulated so that updating it is quick."""
 
-import functools
 import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import Chebyshev
+from numpy.polynomial.chebyshev import chebvander
 from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_objective.coordinate import Coordinate
 from priorkit_objective.scores import Likelihood
 
-_Information = Callable[[float], float]
+_Stretch = tuple[float, float]
 
 _EDGES = np.array([0.0, 2, 5, 10, 20, 40, 80])
 _FIT_ERROR = 1e-7
 _LAW_ERROR = 1e-4
 _BESIDE_A_ZERO = 0.01
 _MOST_ATTEMPTS = 300
+# Chebyshev's points for degree 16, outermost first. Those of each lower degree are among them.
+_SHARES = (1 + np.cos(np.pi * np.arange(17) / 16)) / 2
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class _Piece:
 
     curve: Chebyshev
     in_logs: bool
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it is a power law."""
+        return bool(self.in_logs and np.abs(self.curve.coef[2:]).max() < _FIT_ERROR)
 
     def __call__(self, u: pk.Array) -> pk.Array:
         values = self.curve(u)
@@ -79,17 +85,80 @@ class JeffreysTable:
         return np.asarray(logs / 2)
 
 
+class _Information:
+    """The information at each theta, found once, and by the quick way wherever that is sound."""
+
+    def __init__(self, likelihood: Likelihood) -> None:
+        self._likelihood = likelihood
+        self._middle = float(likelihood.ranges[0].point(0.0))
+        self._known: dict[float, float] = {}
+        # The sides of the middle on which the slow way has failed, and on which it has served.
+        self._failed: set[bool] = set()
+        self._helped: set[bool] = set()
+        # Whether a failure would only end a power law's stretch, which its tail then continues.
+        self.hurried = False
+        at = np.array([self._middle])
+        value = float(likelihood.information(at)[0, 0])  # A fault in the model shows here, by name.
+        if not likelihood.settle_space(at):
+            self.be_thorough()
+        self._known[self._middle] = value
+
+    def be_thorough(self) -> None:
+        """From now on, try the slow way wherever the quick one is in doubt."""
+        self._helped = {False, True}
+
+    def foresee(self, thetas: pk.Array) -> None:
+        """These may be wanted, and cost next to nothing if they can all share one call."""
+        if self._likelihood.takes_thetas:
+            self._try_quickly(thetas.ravel())
+
+    def _try_quickly(self, thetas: pk.Array) -> None:
+        if new := [theta for theta in thetas.tolist() if theta not in self._known]:
+            found = self._likelihood.quick_information(np.array(new))
+            self._known.update(zip(new, found.tolist(), strict=True))
+
+    def __call__(self, thetas: pk.Array) -> pk.Array:
+        for index, theta in enumerate(thetas.tolist()):
+            # The first is the likeliest to fail, and then the rest are not wanted.
+            if theta not in self._known:
+                together = index or self._likelihood.takes_thetas
+                self._try_quickly(thetas[index:] if together else thetas[:1])
+            if math.isnan(self._known[theta]):
+                self._known[theta] = self._slowly(theta)
+        return np.array([self._known[theta] for theta in thetas.tolist()])
+
+    def _slowly(self, theta: float) -> float:
+        side = theta > self._middle
+        # If the slow way has added nothing but a failure, it is no help in closing in on that.
+        if side not in self._helped and (self.hurried or side in self._failed):
+            raise pk.AccuracyError("the information cannot be computed this far out")
+        try:
+            value = float(self._likelihood.information(np.array([theta]))[0, 0])
+        except pk.BayesError:
+            self._failed.add(side)
+            raise
+        self._helped.add(side)
+        return value
+
+
 @np.errstate(all="ignore")
 def tabulate(likelihood: Likelihood) -> JeffreysTable:
     """Walk out from the middle of the parameter's range for as long as the information is sound."""
     (coordinate,) = likelihood.ranges
+    information = _Information(likelihood)
+    below, above = map(_stretches, coordinate.limits(80, 2**16))
+    information.foresee(np.array([_nodes(coordinate, *ends)[::4] for ends in below + above]))
+    table = _table(information, coordinate, below, above)
+    if None in table.tails:
+        information.be_thorough()
+        table = _table(information, coordinate, below, above)
+    return table
 
-    @functools.cache
-    def information(theta: float) -> float:
-        return float(likelihood.information(np.array([theta]))[0, 0])
 
-    information(float(coordinate.point(0.0)))  # A fault in the model shows here, by name.
-    lower, upper = (_walk(information, coordinate, end) for end in coordinate.limits(80, 2**16))
+def _table(
+    information: _Information, coordinate: Coordinate, below: list[_Stretch], above: list[_Stretch]
+) -> JeffreysTable:
+    lower, upper = (_walk(information, coordinate, stretches) for stretches in (below, above))
     pieces = (*reversed(lower), *upper)
     if not pieces:
         raise pk.BayesError("the likelihood holds no information: does it depend on the parameter?")
@@ -98,19 +167,27 @@ def tabulate(likelihood: Likelihood) -> JeffreysTable:
     return JeffreysTable(coordinate, edges, pieces, (_tail(table, -1), _tail(table, 1)))
 
 
-def _walk(information: _Information, coordinate: Coordinate, end: float) -> list[_Piece]:
+def _stretches(end: float) -> list[_Stretch]:
     edges = np.copysign([*_EDGES[abs(end) > _EDGES], end], end)
-    waiting = list(itertools.pairwise(edges.tolist()))[::-1]
+    return list(itertools.pairwise(edges.tolist()))
+
+
+def _walk(
+    information: _Information, coordinate: Coordinate, stretches: list[_Stretch]
+) -> list[_Piece]:
+    waiting = stretches[::-1]
     pieces: list[_Piece] = []
     for _ in range(_MOST_ATTEMPTS):
         if not waiting:
             break
         inner, outer = waiting.pop()
+        line = pieces[-1] if pieces and pieces[-1].is_straight else None
+        information.hurried = line is not None and abs(inner) >= 20
         try:
-            piece, narrowest = _fit(information, coordinate, inner, outer), 1e-5
+            piece, narrowest = _fit(information, coordinate, inner, outer, line), 1e-5
         except pk.BayesError:
             # Closing in on the breakdown is slow, and pointless once a power law has set in.
-            if abs(inner) >= 10 and np.abs(pieces[-1].curve.coef[2:]).max() < _FIT_ERROR:
+            if abs(inner) >= 10 and line:
                 break
             piece, narrowest = None, 0.05
         if piece:
@@ -123,16 +200,25 @@ def _walk(information: _Information, coordinate: Coordinate, end: float) -> list
     return pieces
 
 
+def _nodes(coordinate: Coordinate, inner: float, outer: float) -> pk.Array:
+    return coordinate.point(inner + _SHARES * (outer - inner))
+
+
 def _fit(
-    information: _Information, coordinate: Coordinate, inner: float, outer: float
+    information: _Information,
+    coordinate: Coordinate,
+    inner: float,
+    outer: float,
+    line: _Piece | None,
 ) -> _Piece | None:
     """A polynomial on one stretch of u, if one of modest degree is accurate there."""
-    domain = sorted([inner, outer])
-    for degree in (4, 8, 16):
-        # Each set of nodes holds the last. The outermost comes first, being likeliest to fail.
-        shares = (1 + np.cos(np.pi * np.arange(degree + 1) / degree)) / 2
-        thetas = coordinate.point(inner + shares * (outer - inner))
-        values = np.array([information(theta) for theta in thetas.tolist()])
+    domain, nodes = sorted([inner, outer]), _nodes(coordinate, inner, outer)
+    # A power law that runs on from the last stretch takes fewer points to confirm.
+    for degree in (2, 4, 8, 16) if line else (4, 8, 16):
+        thetas = nodes[:: 16 // degree]
+        if degree == 8:
+            information.foresee(nodes)
+        values = information(thetas)
         if not 1e-290 < values.max() < 1e290 or max(values[0], values[1]) == 0:
             raise pk.AccuracyError("the information is beyond the range of floating point")
         # The logarithm has no polynomial beside a zero, which shows on a stretch this short.
@@ -140,9 +226,16 @@ def _fit(
         if in_logs and not values.all():
             return None
         heights, unit = (np.log(values), 1.0) if in_logs else (values, values.max())
-        curve = Chebyshev.fit(coordinate.of(thetas), heights, degree, domain)
-        if np.abs(curve.coef[-2:]).max() < _FIT_ERROR * unit:
-            return _Piece(curve, bool(in_logs))
+        # The nodes have been rounded, so the coefficients are solved for at their true places.
+        places = (2 * coordinate.of(thetas) - inner - outer) / abs(outer - inner)
+        coefficients = np.linalg.lstsq(chebvander(places, degree), heights)[0]
+        errors = coefficients[-2:]
+        if line and degree == 2:
+            errors = (
+                (np.log(values) - line(coordinate.of(thetas))) if in_logs else np.array([np.inf])
+            )
+        if np.abs(errors).max() < _FIT_ERROR * unit:
+            return _Piece(Chebyshev(coefficients, domain), bool(in_logs))
     return None
 
 

@@ -64,6 +64,7 @@ from priorkit.bayes.models.measuring import (
     UniformUpper,
 )
 from priorkit.bayes.palette import COLORS
+from priorkit.bayes.pinning import Snapshot
 from priorkit.bayes.predictive import BetaBinomial
 from priorkit.bayes.special import log_beta_binomial, log_rising
 from priorkit.bayes.values import Array, Seed, Values
@@ -120,6 +121,7 @@ __all__ = [
     "QuadratureMixture",
     "Seed",
     "SimulatedRisk",
+    "Snapshot",
     "StudentT",
     "Transformed",
     "Truncated",

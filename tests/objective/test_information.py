@@ -157,3 +157,20 @@ def test_a_moving_endpoint_has_no_information(theta):
 def test_bad_requests_name_their_cause(call, words):
     with pytest.raises(pk.BayesError, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    ("function", "right"),
+    [
+        (lambda a, x: stats.gamma.logpdf(x, a), lambda a: special.polygamma(1, a)),
+        (lambda mu, x: stats.cauchy.logpdf(x, mu), lambda mu: 0.5 + 0 * mu),
+        (lambda r, x: stats.poisson.logpmf(x, r * np.array([1, 5, 9])), lambda r: 15 / r),
+        (lambda m, x: stats.nbinom.logpmf(x, 2, 2 / (2 + m)), lambda m: 2 / m / (2 + m)),
+        (lambda r, x: np.sum(np.log(r) - r * x), lambda r: r**-2),
+        (lambda r, x: np.log(np.max(r)) - np.max(r) * x, lambda r: r**-2),
+        (lambda mu, x: stats.laplace.logpdf(x, mu), lambda mu: 1 + 0 * mu),
+    ],
+)
+def test_many_values_at_once_against_known_formulas(function, right):
+    theta = np.geomspace(0.1, 3000, 12)
+    assert fisher_information(function, theta, support=(0, np.inf)) == approx(right(theta), 1e-6)
