@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,9 @@ class NaturalConjugate:
     m: float
     s: float | tuple[float, ...]
     support: tuple[float, float]
+    # The two functions as they were when the prior was made, whatever they read since.
+    _T: pk.Snapshot = field(compare=False)
+    _A: pk.Snapshot = field(compare=False)
 
     def __repr__(self) -> str:
         totals = ", ".join(f"{each:.6g}" for each in np.ravel(self.s))
@@ -42,10 +45,10 @@ class NaturalConjugate:
         """`s . eta - m A(eta)`. A vector `eta` lies along the last axis."""
         points = pk.as_numbers("eta", eta)
         if isinstance(self.s, float):
-            return (self.s * points - (self.m and self.m * pk.vectorized(self.A)(points)))[()]
+            return (self.s * points - (self.m and self.m * pk.vectorized(self._A.call)(points)))[()]
         if points.shape[-1:] != (len(self.s),):
             raise pk.BayesError(f"eta must have {len(self.s)} components, as s has")
-        return points @ np.array(self.s) - self.m * np.apply_along_axis(self.A, -1, points)
+        return points @ np.array(self.s) - self.m * np.apply_along_axis(self._A.call, -1, points)
 
     @cached_property
     def distribution(self) -> pk.Distribution:
@@ -91,10 +94,10 @@ class NaturalConjugate:
         """T of each observation, one to a row."""
         observations = np.atleast_1d(finite_array("data", data))
         if observations.ndim == 1 and isinstance(self.s, float):
-            statistics = pk.vectorized(self.T)(observations)
+            statistics = pk.vectorized(self._T.call)(observations)
         else:
             with np.errstate(all="ignore"):
-                statistics = np.array([self.T(x) for x in observations], dtype=float)
+                statistics = np.array([self._T.call(x) for x in observations], dtype=float)
         if len(observations) and statistics.shape[1:] != np.shape(self.s):
             raise pk.DataError(
                 f"T gives {statistics[0].size} numbers for an observation, and s has "
@@ -165,4 +168,5 @@ def conjugate_prior(
         raise pk.BayesError(f"m is the size of an imaginary sample, so it cannot be {size:g}")
     if (total := finite_array("s", s)).ndim > 1:
         raise pk.BayesError("s must be a number or a vector")
-    return NaturalConjugate(T, A, size, _plain(total), interval("support", support))
+    ends = interval("support", support)
+    return NaturalConjugate(T, A, size, _plain(total), ends, pk.Snapshot(T), pk.Snapshot(A))

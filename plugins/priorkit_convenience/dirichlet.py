@@ -150,7 +150,7 @@ class Quantile:
 
     def ppf(self, q: ArrayLike) -> Any:
         """The least t at which `cdf` reaches `q`."""
-        points = np.vectorize(self._first_reaching, otypes=[float])(q)
+        points = np.vectorize(self._first_reaching, otypes=[float])(pk.as_numbers("q", q))
         return points if points.ndim else float(points)
 
     def median(self) -> float:

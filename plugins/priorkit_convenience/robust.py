@@ -106,8 +106,8 @@ def sensitivity(
     """The range of a posterior mean over every prior `(1 - doubt) * prior + doubt * anything`.
 
     `of` is the function of the parameter to average, by default the parameter itself. Use
-    `of=lambda theta: theta > 0` for a posterior probability. If `of` has a feature far narrower
-    than the likelihood, say where with `points`.
+    `of=lambda theta: theta > 0` for a posterior probability. It is searched for jumps and narrow
+    features as in `expect`, and `points` may name any that are narrower still.
 
     >>> print(sensitivity(pk.Normal(0, sd=1), pk.NormalMean(sd=1), 4))
     The estimate is 2. If 10% of the prior were wrong, it could be anywhere from 1.863 to 4.597.
@@ -149,7 +149,11 @@ def sensitivity(
 
     bulk = np.asarray(posterior.ppf(special.ndtr(np.linspace(-6, 6, 121))))
     with np.errstate(all="ignore"):
-        theta = _candidates(bulk, marks, model.support, log_weight)
+        near = np.append(bulk, prior.ppf(special.ndtr(np.linspace(-4, 4, 33))))
+        peaks = pk.likelihood_peaks(model, values, near)
+        theta = _candidates(bulk, np.union1d(marks, peaks), model.support, log_weight)
+        if of is not None:
+            theta = _with_features(theta, estimand, bulk, log_weight)
         pulls = log_pulls(theta)
         down, low_at = _strongest(lambda theta: log_pulls(theta)[0], theta, pulls[0])
         up, high_at = _strongest(lambda theta: log_pulls(theta)[1], theta, pulls[1])
@@ -186,6 +190,18 @@ def _candidates(
         low, high = theta.take([first - 1, last + 1], mode="clip").clip(-1e200, 1e200)
         grids.append(np.linspace(low, high, 4001))
     return inside(theta, *grids)
+
+
+def _with_features(
+    theta: Array, estimand: Callable[[Any], Any], bulk: Array, log_weight: Callable[[Array], Array]
+) -> Array:
+    """The candidates, and the estimand's sharp features wherever a point mass would matter."""
+    weights = np.nan_to_num(log_weight(theta), nan=-np.inf)
+    heavy = theta[(weights >= weights.max() - 30) & (np.abs(theta) < 1e100)]
+    ends = heavy[[0, -1]] if heavy.size else bulk[[0, -1]]
+    found = [pk.sharp_features(estimand, grid) for grid in (bulk, np.linspace(*ends, 200))]
+    marks = np.unique(np.concatenate(found))
+    return np.union1d(theta, np.append(marks, marks[1:] / 2 + marks[:-1] / 2))
 
 
 def _strongest(

@@ -10,6 +10,7 @@ from priorkit_objective.arguments import require_distribution, require_model, re
 from priorkit_objective.coordinate import Coordinate
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
+_FEW_PARTS = 8
 _RUNGS = np.geomspace(1e-300, 1, 101)
 
 
@@ -26,7 +27,7 @@ def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
         p, q = (p, q) if p.is_discrete else (q, p)
 
         def surplus(x: pk.Array) -> pk.Array:
-            return np.asarray(-np.expm1(np.minimum(_log_mass_at(q, x) - p.logpmf(x), 0)))
+            return np.asarray(-np.expm1(np.minimum(q.logpmf(x) - p.logpmf(x), 0)))
 
         return p.expect(surplus)
     # Between one crossing of the densities and the next, the same one is higher throughout.
@@ -50,8 +51,7 @@ def _hidden_distance(p: pk.Distribution, q: pk.Distribution, end: float, step: f
     edges = end + step * np.array([1, 2, 4])
     masses = np.array([each.cdf(edges) if step > 0 else each.sf(edges) for each in (p, q)])
     for row, each in zip(masses, (p, q), strict=True):
-        if end in _atoms(each):
-            row -= np.exp(_log_mass_at(each, np.array([end])))
+        row -= each.pmf(end)
     if masses.min() < 1e-9:
         return 0.0
     powers = np.diff(np.log2(masses))
@@ -72,7 +72,7 @@ def _crossings(p: pk.Distribution, q: pk.Distribution, atoms: pk.Array) -> pk.Ar
     def above(x: pk.Array) -> pk.Array:
         return np.asarray(p.logpdf(x) > q.logpdf(x))
 
-    grid = np.unique(np.concatenate([_spread(part) for part in (*_parts(p), *_parts(q))]))
+    grid = np.unique(np.concatenate([_spread(p), _spread(q)]))
     grid = grid[np.isfinite(grid)]
     grid = np.setdiff1d(np.concatenate([grid, grid[:-1] / 2 + grid[1:] / 2]), atoms)
     sides = above(grid)
@@ -85,15 +85,27 @@ def _crossings(p: pk.Distribution, q: pk.Distribution, atoms: pk.Array) -> pk.Ar
     return high
 
 
-def _spread(part: pk.Distribution) -> pk.Array:
-    """Points wherever a distribution has mass or a peak, with the ends of its range."""
-    points = [part.ppf(_TAILS), part.isf(_TAILS), part.support()]
-    if not part.is_discrete:
-        low, high = part.support()
-        # In a spike at an end, neighbouring quantiles are many powers of ten apart.
-        rungs = np.concatenate([low + _RUNGS, high - _RUNGS, [high - math.ulp(high)]])
-        points += [part.plot_grid(), rungs[(low < rungs) & (rungs < high)]]
+def _spread(distribution: pk.Distribution) -> pk.Array:
+    """Points wherever a distribution has mass or a peak, with the ends of its parts' ranges."""
+    parts = _parts(distribution)
+    if len(parts) > _FEW_PARTS:
+        # A mixture's own grid shows each part that stands out from the rest.
+        ends = np.ravel([part.support() for part in parts])
+        tails = distribution.ppf(_TAILS[::4]), distribution.isf(_TAILS[::4])
+        return np.concatenate([ends, *tails, distribution.plot_grid(2000), _rungs(distribution)])
+    points = [np.empty(0)]
+    for part in parts:
+        points += [part.ppf(_TAILS), part.isf(_TAILS), np.array(part.support())]
+        if not part.is_discrete:
+            points += [part.plot_grid(), _rungs(part)]
     return np.concatenate(points)
+
+
+def _rungs(distribution: pk.Distribution) -> pk.Array:
+    """In a spike at an end, neighbouring quantiles are many powers of ten apart."""
+    low, high = distribution.support()
+    rungs = np.concatenate([low + _RUNGS, high - _RUNGS, [high - math.ulp(high)]])
+    return rungs[(low < rungs) & (rungs < high)]
 
 
 def _parts(distribution: pk.Distribution) -> list[pk.Distribution]:
@@ -106,15 +118,6 @@ def _atoms(distribution: pk.Distribution) -> pk.Array:
     """The spikes of a spike-and-slab distribution."""
     spikes = [part.values for part in _parts(distribution) if isinstance(part, pk.Discrete)]
     return np.concatenate([np.empty(0), *spikes])
-
-
-@np.errstate(divide="ignore")
-def _log_mass_at(distribution: pk.Distribution, x: pk.Array) -> pk.Array:
-    """log P(X = x)."""
-    if distribution.is_discrete:
-        return np.asarray(distribution.logpmf(x))
-    jumps = distribution.probability(np.nextafter(x, -np.inf), x)
-    return np.asarray(np.log(np.where(np.isin(x, _atoms(distribution)), jumps, 0)))
 
 
 def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
@@ -137,21 +140,30 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
         mean_logs = special.digamma([p.alpha, p.beta]) - special.digamma(p.alpha + p.beta)
         constants = special.betaln(q.alpha, q.beta) - special.betaln(p.alpha, p.beta)
         return max(float(constants + mean_logs @ [p.alpha - q.alpha, p.beta - q.beta]), 0.0)
-    (low, high), (start, end), atoms = p.support(), q.support(), _atoms(p)
+    (low, high), (start, end) = p.support(), q.support()
     if p.is_discrete:
-        return max(p.expect(lambda x: p.logpmf(x) - _log_mass_at(q, x)), 0.0)
+        return max(p.expect(lambda x: p.logpmf(x) - q.logpmf(x)), 0.0)
     if q.is_discrete or low < start or high > end:
         return math.inf
 
     def log_ratio(x: pk.Array) -> pk.Array:
-        ratios = np.asarray(p.logpdf(x) - q.logpdf(x))
-        if not atoms.size:
+        densities = np.asarray(p.logpdf(x))
+        ratios = np.asarray(densities - q.logpdf(x))
+        if not (infinite := densities == np.inf).any():
             return ratios
-        return np.where(np.isin(x, atoms), _log_mass_at(p, x) - _log_mass_at(q, x), ratios)
+        masses = p.logpmf(x)
+        return np.where(infinite & (masses > -np.inf), masses - q.logpmf(x), ratios)
 
-    # An expectation under p would not look for the narrow components of q.
-    marks = [part.median() for part in _parts(q)] if isinstance(q, pk.Mixture) else []
-    return max(p.expect(log_ratio, points=marks), 0.0)
+    return max(p.expect(log_ratio, points=_peaks(q).tolist()), 0.0)
+
+
+def _peaks(q: pk.Distribution) -> pk.Array:
+    """A mixture's narrow components, which an expectation under another law would not look for."""
+    if not isinstance(q, pk.Mixture):
+        return np.empty(0)
+    grid = q.plot_grid()
+    logs = q.logpdf(grid)
+    return np.asarray(grid[1:-1][(logs[1:-1] > logs[:-2]) & (logs[1:-1] >= logs[2:])])
 
 
 def _above_tangent(x: float) -> float:
@@ -184,11 +196,7 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
         return float(theta - reach), float(theta + reach)
 
     def excess(u: float) -> float:
-        t = coordinate.point(u)
-        if isinstance(model, pk.Poisson):  # a sum over the counts is slow when they are large
-            divergence = centre.mean() * _above_tangent(math.log(t) - math.log(theta))
-        else:
-            divergence = kl_divergence(centre, model.given(t))
+        divergence = _divergence_within(model, theta, float(coordinate.point(u)))
         # The square root is nearly linear, so the root is found in a few steps.
         return math.sqrt(min(divergence / radius, 1e6)) - 1
 
@@ -204,6 +212,30 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
 
     lowest, highest = coordinate.limits(700, floats=1)
     return end(lowest, coordinate.low), end(highest, coordinate.high)
+
+
+def _divergence_within(model: pk.Model, theta: float, t: float) -> float:
+    """One observation's KL(theta, t), by a formula that keeps its digits when the two are close."""
+    law = model.given(theta)
+    match model:
+        case pk.Binomial() | pk.NegativeBinomial():
+            wins = law.mean() if isinstance(model, pk.Binomial) else model.successes
+            losses = wins * (1 - theta) / theta
+            of_losses = _above_tangent(math.log1p(-t) - math.log1p(-theta))
+            return float(wins * _above_tangent(math.log(t) - math.log(theta)) + losses * of_losses)
+        case pk.Poisson():
+            weight, power = law.mean(), 1
+        case pk.ExponentialRate():
+            weight, power = 1, 1
+        case pk.NormalPrecision():
+            weight, power = 0.5, 1
+        case pk.NormalVariance():
+            weight, power = 0.5, -1
+        case pk.NormalScale():
+            weight, power = 0.5, -2
+        case _:
+            return kl_divergence(law, model.given(t))
+    return float(weight * _above_tangent(power * (math.log(t) - math.log(theta))))
 
 
 def _require_comparable(*distributions: pk.Distribution) -> None:

@@ -133,9 +133,7 @@ def _pooled_dirichlet(panel: Sequence[pk.Dirichlet], shares: pk.Array) -> pk.Dir
 
 
 def _has_atoms(prior: pk.Distribution) -> bool:
-    if isinstance(prior, pk.Mixture):
-        return any(map(_has_atoms, prior.components))
-    return prior.is_discrete
+    return any(part.is_discrete for part in _parts(prior))
 
 
 def _log_density(panel: Sequence[pk.Distribution], shares: pk.Array, theta: pk.Array) -> pk.Values:
@@ -160,17 +158,28 @@ def _on_points(panel: Sequence[pk.Distribution], shares: pk.Array) -> pk.Distrib
     return pk.Discrete.from_log_weights(values[allowed], logs[allowed])
 
 
-def _landmarks(prior: pk.Distribution) -> list[float]:
-    """Where a prior may jump or have a narrow peak, which a search could miss."""
+def _parts(prior: pk.Distribution) -> list[pk.Distribution]:
     if isinstance(prior, pk.Mixture):
-        return [point for component in prior.components for point in _landmarks(component)]
-    return [*prior.support(), *([prior.median()] if prior.is_proper else [])]
+        return [part for component in prior.components for part in _parts(component)]
+    return [prior]
+
+
+def _landmarks(panel: Sequence[pk.Distribution]) -> list[float]:
+    """Where a prior may jump or have a narrow peak, which a search could miss."""
+    parts = [part for expert in panel for part in _parts(expert)]
+    quartiles = [part.ppf([0.5, 0.25, 0.75]).tolist() for part in parts if part.is_proper]
+    # Each landmark costs a search of its own, so parts that overlap share one.
+    medians: list[float] = []
+    for median, first, third in sorted(quartiles):
+        if not medians or median - medians[-1] > 2 * (third - first):
+            medians.append(median)
+    return [*medians, *(end for part in parts for end in part.support())]
 
 
 def _on_interval(panel: Sequence[pk.Distribution], shares: pk.Array) -> pk.Distribution:
     lows, highs = zip(*(expert.support() for expert in panel), strict=True)
     low, high = max(lows), min(highs)
-    points = sorted({at for expert in panel for at in _landmarks(expert) if low < at < high})
+    points = sorted({at for at in _landmarks(panel) if low < at < high})
     log_density = partial(_log_density, tuple(panel), shares)
     # Between two landmarks each density is zero throughout or nowhere.
     ends = np.clip([low, *points, high], -1e150, 1e150)

@@ -49,9 +49,7 @@ def prior_predictive(
             f"{prior!r} puts the {model.parameter} so near 0 that {np.sum(thetas == 0):,} of "
             f"{len(thetas):,} draws round to 0: it expects data too large for a float"
         )
-    if isinstance(model, pk.CustomModel) or not (
-        model.dimension == 1 or isinstance(model, pk.Multinomial)
-    ):
+    if isinstance(model, pk.CustomModel):
         return np.array([model.sample(theta, size, generator) for theta in thetas])
     own = np.broadcast_shapes(*map(np.shape, model.parameters.values()))
     if own and size not in (None, own[0]):

@@ -10,7 +10,9 @@ import numpy as np
 
 import priorkit as pk
 from priorkit_subjective import checks
-from priorkit_subjective.information import information_lost
+from priorkit_subjective.information import ConjugateMixture
+
+_BULK = 0.99
 
 
 def effective_sample_size(
@@ -32,7 +34,9 @@ def effective_sample_size(
         method: "moments" gives the size of the conjugate prior with the same mean and variance.
             "elir" gives the expected ratio of the prior's local information to one observation's,
             for mixtures of conjugate priors. It gives a sharp component more credit, and on
-            average it grows by exactly one with each observation.
+            average it grows by exactly one with each observation. The information is on the logit
+            scale for a Beta and the log scale for a Gamma. For a prior from `hierarchical_bayes`,
+            whose far tails would make it minus infinity, it is the average over the central 99%.
 
     >>> effective_sample_size(pk.Beta(2, 8))
     10.0
@@ -64,8 +68,13 @@ def effective_sample_size(
         raise pk.BayesError(
             f'"elir" needs a mixture of {family.__name__} priors for this model: use "moments"'
         )
-    average = np.dot(weights, [_conjugate_size(part, model) for part in parts])
-    size = float(average) - information_lost(np.array(weights), parts, model)
+    sizes = np.array([_conjugate_size(part, model) for part in parts])
+    mixture = ConjugateMixture(np.array(weights), parts, sizes, model)
+    # A hierarchical prior always allows for populations that pile up at an end of the range.
+    if mixture.diverges and _is_hierarchical(prior):
+        size = mixture.elir_between(*prior.interval(_BULK), _BULK)
+    else:
+        size = mixture.elir()
     if size < 0:
         raise pk.BayesError(
             '"elir" is negative or infinitely so for this mixture, as happens when unlike '
@@ -81,6 +90,12 @@ def _components(prior: pk.Distribution, weight: float = 1) -> Iterator[tuple[flo
     for share, component in zip(prior.weights, prior.components, strict=True):
         if share > 0:
             yield from _components(component, weight * share)
+
+
+def _is_hierarchical(prior: pk.Distribution) -> bool:
+    if isinstance(prior, pk.QuadratureMixture):
+        return True
+    return isinstance(prior, pk.Mixture) and any(map(_is_hierarchical, prior.components))
 
 
 def _conjugate_family(model: pk.Model) -> type[pk.Distribution]:

@@ -54,6 +54,8 @@ def as_numbers(name: str, value: Any, *, error: type[BayesError] = BayesError) -
         return error(f"{name} must be {wanted}, not {what}")
 
     def converted(entry: Any) -> float:
+        if type(entry) in (float, int) and abs(entry) < 1e308:
+            return float(entry)
         if objection := _objection(entry):
             raise refusal(objection)
         if type(entry).__name__ in _MISSING:

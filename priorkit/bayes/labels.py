@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
@@ -34,18 +35,18 @@ def positions(wanted: Labels, among: Labels, names: tuple[str, str]) -> Any:
     """An index that puts values labelled `among` in the order `wanted`. `names` name the two."""
     if wanted == among:
         return slice(None)
+    places = dict(zip(among, range(len(among)), strict=True))
+    order = np.fromiter(map(places.get, wanted, itertools.repeat(-1)), int, len(wanted))
+    if np.array_equal(np.sort(order), np.arange(len(among))):
+        return order
     opening = f"the labels of {names[0]} and of {names[1]} do not match"
     for name, own, others in ((names[0], wanted, set(among)), (names[1], among, set(wanted))):
         if alone := [label for label in own if label not in others]:
             raise DataError(f"{opening}: only {name} has {_listed(alone)}. {_BY_POSITION}")
-    places = {label: place for place, label in enumerate(among)}
-    if not len(places) == len(among) == len(wanted):
-        repeated = [label for label, count in Counter(wanted + among).items() if count > 2]
-        raise DataError(
-            f"{opening}: they are in different orders, and repeat {_listed(repeated)}. "
-            f"{_BY_POSITION}"
-        )
-    return np.array([places[label] for label in wanted])
+    repeated = [label for label, count in Counter(wanted + among).items() if count > 2]
+    raise DataError(
+        f"{opening}: they are in different orders, and repeat {_listed(repeated)}. {_BY_POSITION}"
+    )
 
 
 def in_order(values: Any, labels: Labels | None, names: tuple[str, str]) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import inspect
 import math
@@ -171,8 +170,8 @@ class Frozen:
         self.__dict__.update(attributes)
 
     def _with(self, **attributes: Any) -> Self:
-        twin = copy.copy(self)
-        twin.__dict__.update(attributes)
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, **attributes)
         return twin
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -105,3 +105,10 @@ def test_it_can_be_pickled():
     prior = conjugate_prior(np.positive, np.exp, m=2, s=3)
     mean = prior.distribution.mean()
     assert pickle.loads(pickle.dumps(prior)).distribution.mean() == mean
+
+
+def test_a_prior_keeps_its_functions_variables_as_they_were():
+    trials = 1
+    prior = conjugate_prior(lambda x: x, lambda eta: trials * np.logaddexp(0, eta), m=10, s=2)
+    trials = 5
+    assert prior.distribution.transform("expit").mean() == approx(0.2)

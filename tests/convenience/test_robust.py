@@ -105,3 +105,25 @@ def test_a_window_in_the_likelihood_is_found_far_from_the_posterior(x, low, high
 def test_a_prior_piled_up_at_its_end_needs_a_fallback():
     with pytest.raises(pk.BayesError, match="piled up at 0"):
         robustify(pk.Gamma(0.001, rate=0.001))
+
+
+def test_sensitivity_finds_a_narrow_window_away_from_the_posterior():
+    found = sensitivity(
+        pk.Normal(0, sd=0.1), pk.NormalMean(sd=1), 3, of=lambda t: (t > 2.34567) & (t < 2.34577)
+    )
+    kept, moved = 0.9 * stats.norm.pdf(3, 0, 1.01**0.5), 0.1 * stats.norm.pdf(3 - 2.34577)
+    assert found.high == approx(moved / (kept + moved), rel=1e-6)
+
+
+def test_sensitivity_finds_a_likelihoods_far_and_narrow_peak():
+    days = np.arange(365)
+    cycle = pk.CustomModel(
+        lambda f, y: -((y - 0.3 * np.sin(2 * np.pi * f * days)) ** 2) / 2, (0.05, 0.45)
+    )
+    y = np.sin(2 * np.pi * days / 7)
+    f = np.linspace(0.05, 0.45, 20_001)
+    likelihood = np.exp(cycle.function(f[:, None], y).sum(axis=1))
+    inside = slice(12_500, 17_501)
+    kept, total = (9 * np.trapezoid((x * likelihood)[inside], f[inside]) for x in (f, 1))
+    least = np.min((kept + 0.1 * f * likelihood) / (total + 0.1 * likelihood))
+    assert sensitivity(pk.Uniform(0.3, 0.4), cycle, y).low == approx(least, rel=1e-4)

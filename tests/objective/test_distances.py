@@ -132,6 +132,33 @@ def test_divergence_between_normals_of_nearly_one_width():
     assert kl_divergence(STANDARD, pk.Normal(0, sd=1 + 1e-9)) == approx(1e-18, rel=1e-5, abs=0)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        pk.Binomial(n=9),
+        pk.NegativeBinomial(3),
+        pk.ExponentialRate(),
+        pk.NormalPrecision(),
+        pk.NormalVariance(),
+        pk.NormalScale(),
+    ],
+    ids=repr,
+)
+def test_a_neighbourhoods_formula_agrees_with_summing_or_integrating(model):
+    for end in kl_neighbourhood(model, 0.3, 0.2):
+        assert kl_divergence(model.given(0.3), model.given(end)) == approx(0.2, rel=1e-7)
+
+
+def test_many_components_and_a_narrow_one_against_a_grid():
+    means, sds = np.random.default_rng(0).uniform([[-3], [0.3]], [[3], [1]], (2, 30))
+    sds[0] = 1e-4
+    many = pk.Mixture([pk.Normal(mean, sd=sd) for mean, sd in zip(means, sds, strict=True)])
+    x = np.union1d(np.linspace(-12, 12, 60_001), means[0] + np.linspace(-2e-3, 2e-3, 4001))
+    q, p = stats.norm.pdf(x[:, None], means, sds).mean(axis=1), stats.norm.pdf(x)
+    assert kl_divergence(STANDARD, many) == approx(np.trapezoid(p * np.log(p / q), x), rel=1e-6)
+    assert total_variation(STANDARD, many) == approx(np.trapezoid(abs(p - q), x) / 2, rel=1e-6)
+
+
 def test_neighbourhoods_at_extreme_scales():
     assert kl_neighbourhood(pk.NormalMean(sd=1e-20), 0, 0.5) == approx((-1e-20, 1e-20), abs=0)
     for end in kl_neighbourhood(pk.Poisson(), 1e8, 0.5):

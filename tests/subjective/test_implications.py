@@ -6,9 +6,10 @@ import mpmath
 import numpy as np
 import pytest
 from pytest import approx
-from scipy import stats
+from scipy import special, stats
 
 import priorkit as pk
+from priorkit_empirical import hierarchical_bayes
 from priorkit_subjective import effective_sample_size, prior_predictive
 
 ROBUST = pk.Mixture([pk.Beta(20, 80), pk.Beta(2, 2)], weights=[0.9, 0.1])
@@ -119,6 +120,30 @@ def test_elir_against_its_definition(parts, model, densities, information, cuts)
     expected = mpmath.quad(lambda x: ratio(x) * density(x), cuts, maxdegree=4)
     found = effective_sample_size(pk.Mixture(parts, weights=[0.75, 0.25]), model, method="elir")
     assert found == approx(float(expected), rel=1e-6)
+
+
+def test_elir_of_many_components_against_second_differences():
+    alphas, betas = np.random.default_rng(0).uniform(3, 60, (2, 40))
+    eta, step = np.linspace(-14, 14, 14_001, retstep=True)
+    p = special.expit(eta)
+    density = stats.beta.pdf(p[:, None], alphas, betas).mean(axis=1) * p * (1 - p)
+    expected = np.sum(-np.diff(np.log(density), 2) / step * (density / p / (1 - p))[1:-1])
+    prior = pk.Mixture(list(map(pk.Beta, alphas, betas)))
+    assert effective_sample_size(prior, method="elir") == approx(expected, rel=1e-5)
+
+
+def test_elir_of_a_hierarchical_prior_is_its_average_over_the_central_99_percent():
+    model = pk.Binomial(n=[107, 44, 51, 39, 139, 20, 78, 35])
+    prior = hierarchical_bayes(model, [23, 12, 19, 9, 39, 6, 9, 10]).prior
+    low, high = special.logit(prior.interval(0.99))
+    step = (high - low) / 1500
+    p = special.expit(low + step * (np.arange(-1, 1501) + 0.5))
+    density = prior.pdf(p)
+    bends = -np.diff(np.log(density * p * (1 - p)), 2)
+    size = effective_sample_size(prior, method="elir")
+    assert size == approx(bends @ density[1:-1] / step / 0.99, rel=1e-4)
+    hedged = pk.Mixture([prior, pk.Beta(1, 1)], [0.8, 0.2])
+    assert 0.5 * size < effective_sample_size(hedged, method="elir") < 0.8 * size
 
 
 def test_elir_grows_on_average_by_the_sample_size():

@@ -22,7 +22,7 @@ class Constraints:
 
     mean: float | None
     variance: float | None
-    moments: tuple[tuple[Feature, float], ...]
+    moments: tuple[tuple[pk.Snapshot, float], ...]
     probabilities: tuple[tuple[tuple[float, float], float], ...]
 
     @classmethod
@@ -55,7 +55,7 @@ class Constraints:
         return cls(
             None if mean is None else number("mean", mean),
             variance,
-            tuple((pk.vectorized(f), number("each expectation", t)) for f, t in pairs.items()),
+            tuple((pk.Snapshot(f), number("each expectation", t)) for f, t in pairs.items()),
             tuple((interval("each event", ends), float(p)) for ends, p in events.items()),
         )
 
@@ -90,7 +90,7 @@ class Constraints:
             pairs.append((x, self.mean))
             if self.variance is not None:
                 pairs.append(((x - self.mean) ** 2, self.variance))
-        pairs += [(feature(x), target) for feature, target in self.moments]
+        pairs += [(pk.vectorized(feature.call)(x), target) for feature, target in self.moments]
         pairs += [((low < x) & (x <= high), p) for (low, high), p in self.probabilities]
         gaps = np.empty((len(pairs), len(x)))
         for row, (values, target) in zip(gaps, pairs, strict=True):

@@ -307,9 +307,14 @@ def _on_interval(
         name=f"MaxEntropy(support=({low:g}, {high:g}), given {', '.join(constraints.names)})",
     )
     # The library integrates by another method, so this catches a feature that either one missed.
+    first_event = len(sizes) - len(constraints.probabilities)
     for row, size in enumerate(sizes):
         try:
-            miss = prior.expect(partial(constraints.gap, row), points=marks)
+            if row < first_event:
+                miss = prior.expect(partial(constraints.gap, row), points=marks)
+            else:
+                event, chance = constraints.probabilities[row - first_event]
+                miss = prior.probability(*event) - chance
         except pk.AccuracyError:  # a logarithm at an end, which only our own axis can follow
             continue
         if not abs(miss) < 1e-6 * size:
@@ -321,8 +326,20 @@ def _on_interval(
 
 
 def _landmarks(base: pk.Distribution | None) -> list[float]:
+    """Points through each part of the base. Each costs a search, so parts that overlap share."""
+    kept: list[float] = []
+    for x, spacing in sorted(_spaced_quantiles(base)):
+        if not kept or x - kept[-1] >= spacing:
+            kept.append(x)
+    return kept
+
+
+def _spaced_quantiles(base: pk.Distribution | None) -> list[tuple[float, float]]:
+    """Quantiles of each part, each with its distance from the nearer of its neighbours."""
     if isinstance(base, pk.Mixture):
-        return [x for component in base.components for x in _landmarks(component)]
+        return [pair for component in base.components for pair in _spaced_quantiles(component)]
     if base is None or not base.is_proper:
         return []
-    return [float(x) for x in base.ppf(special.ndtr(np.arange(-3.0, 4)))]
+    x = base.ppf(special.ndtr(np.arange(-3.0, 4)))
+    gaps = np.diff(x, prepend=-np.inf, append=np.inf)
+    return list(zip(x.tolist(), np.minimum(gaps[:-1], gaps[1:]).tolist(), strict=True))

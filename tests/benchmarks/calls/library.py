@@ -297,6 +297,27 @@ CALLS = [
         POINTS,
         lambda n: partial(pk.vectorized(lambda x: max(x, 0)), noise(n)),
     ),
+    Call(
+        "Snapshot", "of n values", POINTS, lambda n: partial(pk.Snapshot, partial(np.dot, noise(n)))
+    ),
+    Call(
+        "sharp_features",
+        "a kink, n intervals",
+        (10, 1000),
+        lambda n: partial(pk.sharp_features, np.abs, noise(n)),
+    ),
+    Call(
+        "likelihood_peaks",
+        "n observations",
+        (10, 1000),
+        lambda n: partial(pk.likelihood_peaks, outliers(), noise(n), [-3, 0, 3]),
+    ),
+    Call(
+        "QuadratureMixture",
+        "n components, updated",
+        COMPONENTS,
+        lambda n: updated(pk.QuadratureMixture(mixture(n), mixture(n), ""), pk.Binomial(n=20), 7),
+    ),
     Call("as_number", "an int", ONE, lambda n: partial(pk.as_number, "sd", n)),
     Call(
         "as_numbers",

@@ -23,14 +23,16 @@ class HistoricalTrial:
     """
 
     model: pk.Model
-    data: tuple[float, ...]
+    data: Any
     initial: pk.Distribution
 
     def __init__(self, model: pk.Model, data: ArrayLike, *, initial: pk.Distribution) -> None:
         if model.dimension != 1:
             raise pk.BayesError(f"A power prior needs a model with one parameter, not {model!r}.")
         object.__setattr__(self, "model", model)
-        object.__setattr__(self, "data", tuple(model.validate(data).tolist()))
+        observed = model.validate(data)
+        is_list = isinstance(observed, np.ndarray) and observed.ndim == 1
+        object.__setattr__(self, "data", tuple(observed.tolist()) if is_list else observed.copy())
         object.__setattr__(self, "initial", initial)
 
     def power_prior(self, weight: float | pk.Discrete) -> pk.Distribution:
@@ -67,7 +69,7 @@ class HistoricalTrial:
         return priors
 
     def _discounted(self, weight: float) -> pk.Distribution:
-        model, initial, data = self.model, self.initial, np.array(self.data)
+        model, initial, data = self.model, self.initial, self.model.validate(self.data)
         if isinstance(model, pk.Binomial) and isinstance(initial, pk.Beta):
             successes, failures = data.sum(), (model.n - data).sum()
             return pk.Beta(initial.alpha + weight * successes, initial.beta + weight * failures)
