@@ -75,7 +75,7 @@ def _labels(notebook: NotebookNode) -> list[str]:
 
 
 def _has_words(cell: NotebookNode) -> bool:
-    rest = "".join(cell.source.split()).replace(_PLACEHOLDER.replace(" ", ""), "")
+    rest = "".join(cell.source.upper().split()).replace(_PLACEHOLDER.replace(" ", ""), "")
     return any(map(str.isalnum, rest)) and not as_released(cell)
 
 

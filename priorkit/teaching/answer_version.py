@@ -46,7 +46,7 @@ def failed_definition(name: str) -> SyntaxError | None:
 
 def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
     if type(value) in (bool, int, float, complex, str, bytes, frozenset, type(None)):
-        yield repr(value)
+        yield type(value), value
     elif isinstance(value, tuple):
         for item in value:
             yield from _parts(item, seen)
@@ -83,8 +83,17 @@ def _enclosed(function: FunctionType) -> Iterator[Any]:
             yield None
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
-    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+def _globals_read(code: CodeType) -> list[str]:
+    """Without those that it also sets, such as a count of its calls."""
+    steps = list(_instructions(code))
+    own = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+    return [
+        step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval not in own
+    ]
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _globals_read(constant)
+            yield from _instructions(constant)

@@ -73,6 +73,10 @@ def test_checks_and_progress_follow_the_notebook_as_it_now_is(run):
         assert NO_TOTAL in text(run(PROGRESS))
         run(HELPER)
 
+    counting = RIGHT.replace(":", ":\n    global calls\n    calls += HUGE > 0")
+    run(f"calls, HUGE = 0, 10**5000\n{counting}\n{CHECK}\nsample_mean(1, 1, 1, 1)")
+    assert TOTAL in text(run(PROGRESS))
+
     run("\n\n" + RIGHT.replace("+ n)", "+ n"))
     shown = text(run(CHECK))
     assert shown.startswith("✗ Syntax error: sample_mean, 0 of 4 points")
