@@ -29,7 +29,7 @@ def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
         def surplus(x: pk.Array) -> pk.Array:
             return np.asarray(-np.expm1(np.minimum(q.logpmf(x) - p.logpmf(x), 0)))
 
-        return p.expect(surplus)
+        return min(p.expect(surplus), 1.0)
     # Between one crossing of the densities and the next, the same one is higher throughout.
     atoms = np.union1d(_atoms(p), _atoms(q))
     crossings, hidden = _crossings(p, q, atoms), 0.0

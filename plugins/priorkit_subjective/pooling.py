@@ -160,7 +160,8 @@ def _on_points(panel: Sequence[pk.Distribution], shares: pk.Array) -> pk.Distrib
 
 def _parts(prior: pk.Distribution) -> list[pk.Distribution]:
     if isinstance(prior, pk.Mixture):
-        return [part for component in prior.components for part in _parts(component)]
+        pairs = zip(prior.log_weights, prior.components, strict=True)
+        return [part for log, each in pairs if log > -np.inf for part in _parts(each)]
     return [prior]
 
 
