@@ -15,6 +15,7 @@ from priorkit_objective.arguments import require_distribution
 from priorkit_objective.information import Range, terms_of
 
 _MOST_TURNS = 50
+_MOST_COMPONENTS = 20
 
 
 def reparameterise(
@@ -69,33 +70,56 @@ def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.
     if isinstance(prior, pk.Discrete):
         values, place = np.unique(function(prior.values), return_inverse=True)
         return pk.Discrete(values, np.bincount(place, prior.probabilities))
-    if isinstance(prior, pk.Mixture):
-        return pk.Mixture(
-            [implied_prior(part, quantity) for part in prior.components], prior.weights
-        )
-    turns = _turning_points(prior, function) if prior.is_proper and not prior.is_discrete else []
-    if not turns:
+    if isinstance(prior, pk.Mixture) and not _is_one_smooth_law(prior):
+        parts = [implied_prior(part, quantity) for part in prior.components]
+        return pk.Mixture.from_log_weights(parts, prior.log_weights)
+    if prior.is_discrete or not prior.is_proper or isinstance(prior, pk.Simulated):
         return prior.transform(quantity)
-    stretches = list(itertools.pairwise([prior.support()[0], *turns, prior.support()[1]]))
+    if not (turns := _turning_points(prior, function)):
+        return prior.transform(quantity)
+    low, high = prior.support()
+    # A pole or a jump shows as two turns with nothing between them.
+    stretches = [
+        (start, end)
+        for start, end in itertools.pairwise([low, *turns, high])
+        if end - start > 1e-13 * min(abs(start), abs(end)) and prior.probability(start, end) > 1e-15
+    ]
     try:
         parts = [prior.truncate(*ends).transform(quantity) for ends in stretches]
     except pk.BayesError as error:
-        raise _too_wild("jumps, or keeps turning far out in the tails") from error
+        raise _too_wild("keeps turning far out in the tails, or too finely to follow") from error
     return pk.Mixture(parts, [prior.probability(*ends) for ends in stretches])
+
+
+def _is_one_smooth_law(mixture: pk.Mixture) -> bool:
+    """Whether it has so many components, all of them densities, that it is best taken whole."""
+    return isinstance(mixture, pk.QuadratureMixture) or (
+        len(mixture.weights) > _MOST_COMPONENTS
+        and not any(
+            part.is_discrete or isinstance(part, pk.Mixture | pk.Simulated)
+            for part in mixture.components
+        )
+    )
 
 
 def _turning_points(
     prior: pk.Distribution, function: Callable[[ArrayLike], pk.Array]
 ) -> list[float]:
     levels = np.union1d(special.expit(np.linspace(-27, 27, 200)), np.arange(1, 2000) / 2000)
-    grid = np.unique(prior.ppf(levels))
+    if isinstance(prior, pk.Mixture):  # Its quantiles are costly, so most are interpolated.
+        levels = levels[(levels > 1e-6) & (levels < 1 - 1e-6)]
+        known = np.append(levels[::40], levels[-1])
+        grid = np.unique(np.interp(levels, known, prior.ppf(known)))
+    else:
+        grid = np.unique(prior.ppf(levels))
     values = function(grid)
     if np.isnan(values).any():
         raise pk.BayesError(f"the quantity is undefined at {grid[np.isnan(values)][-1]:g}")
     with np.errstate(invalid="ignore"):
         steps = np.diff(values)
     level = np.flatnonzero((steps[1:] == 0) & (steps[:-1] == 0))
-    if prior.probability(grid[level], grid[level + 1]).sum() > 1e-6:
+    is_monotone = not (np.any(steps > 0) and np.any(steps < 0))
+    if not is_monotone and prior.probability(grid[level], grid[level + 1]).sum() > 1e-6:
         raise _too_wild("is constant over a stretch that holds mass")
     moving = np.flatnonzero(np.abs(steps) > 1e-13 * np.abs(values[1:]))
     signs = np.sign(steps[moving])
@@ -110,7 +134,7 @@ def _turning_points(
             heights = sign * function(points)
             best: list[int] = np.flatnonzero(heights == np.nanmax(heights)).tolist()
             low, high = points[max(best[0] - 1, 0)], points[min(best[-1] + 1, len(points) - 1)]
-        return float(points[best[len(best) // 2]])
+        return 0.0 if 0 in (low, high) else float(points[best[len(best) // 2]])
 
     return [
         summit(float(grid[moving[turn]]), float(grid[moving[turn + 1] + 1]), signs[turn])
@@ -122,14 +146,21 @@ def _too_wild(fault: str) -> pk.BayesError:
     return pk.BayesError(f"the quantity {fault}: use simulate_implied_prior")
 
 
+def _draws_of(prior: pk.Distribution, count: int, generator: np.random.Generator) -> pk.Values:
+    """A row for each draw. The members of an array of distributions are independent parameters."""
+    require_distribution(prior)
+    shape = () if isinstance(prior, pk.Joint) else np.shape(prior.logpdf(0.0))
+    return prior.rvs((count, *shape), generator)
+
+
 def simulate_implied_prior(
     priors: pk.Distribution | Sequence[pk.Distribution],
     quantity: Callable[[Any], Any],
     *,
     draws: int = 10_000,
     rng: pk.Seed = 0,
-) -> pk.Discrete:
-    """Simulated values of `quantity(theta)`, as a distribution that weights them equally.
+) -> pk.Distribution:
+    """The distribution of `quantity(theta)`, estimated from draws as `pk.from_draws` does.
 
     `priors` is one prior, or a list of independent ones. With several parameters, `quantity` gets
     one draw at a time, as an array.
@@ -142,11 +173,10 @@ def simulate_implied_prior(
         raise pk.BayesError(f"draws must be a positive whole number, not {draws!r}")
     generator = np.random.default_rng(rng)
     if isinstance(priors, pk.Distribution):
-        thetas = priors.rvs(draws, generator)
+        thetas = _draws_of(priors, draws, generator)
     else:
-        thetas = np.column_stack([prior.rvs(draws, generator) for prior in priors])
+        thetas = np.column_stack([_draws_of(prior, draws, generator) for prior in priors])
     results = np.array([quantity(theta) for theta in thetas], dtype=float)
     if results.size != draws or not np.isfinite(results).all():
         raise pk.BayesError("the quantity must be one finite number for every draw")
-    values, counts = np.unique(results, return_counts=True)
-    return pk.Discrete(values, counts / draws)
+    return pk.from_draws(results.ravel())

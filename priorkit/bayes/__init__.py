@@ -20,6 +20,7 @@ from priorkit.bayes.distributions.positive import (
 )
 from priorkit.bayes.distributions.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.simulated import Simulated, from_draws
 from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.engine.features import sharp_features
@@ -120,6 +121,7 @@ __all__ = [
     "PoissonCount",
     "QuadratureMixture",
     "Seed",
+    "Simulated",
     "SimulatedRisk",
     "Snapshot",
     "StudentT",
@@ -132,6 +134,7 @@ __all__ = [
     "are_names",
     "as_number",
     "as_numbers",
+    "from_draws",
     "from_logpdf",
     "from_scipy",
     "labelled_like",

@@ -13,6 +13,7 @@ from priorkit.bayes.distributions.joint import BilateralPareto, Dirichlet, Joint
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Numerical, Truncated
 from priorkit.bayes.distributions.positive import Gamma, InverseGamma, Pareto
+from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.symmetric import Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.markup import Explanation, code, number
@@ -29,6 +30,7 @@ _ROUTES = {
     "truncated": "conjugate update, then truncated",
     "discrete": "discrete update, value by value",
     "numerical": "numerical integration",
+    "simulated": "simulated draws, weighted by the likelihood",
 }
 _MOST_LISTED = 12
 _MOST_COMPONENTS = 100
@@ -240,6 +242,11 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
     prior, kernel = derivation.prior, derivation.kernel
     if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
         return _mixture_steps(prior, posterior)
+    if isinstance(posterior, Simulated):
+        return [
+            "Each draw is weighted by its likelihood, which leaves the worth of "
+            f"{posterior.effective_draws:,.0f} draws. Every result has their sampling error."
+        ]
     if isinstance(posterior, Discrete):
         before, after = prior.logpdf(posterior.values), posterior.log_probabilities
         fits = np.where(after > -np.inf, after - before, -np.inf)
@@ -273,7 +280,7 @@ def _summary(law: Distribution) -> list[str]:
     for name, part in zip(names, parts, strict=False):
         mean, sd, interval = summarise(part).cells()
         told.append(f"{name} has mean {mean}, sd {sd} and a central 95% interval of {interval}.")
-    if isinstance(law, Numerical | Mixture) and len(peaks := law._peaks()) > 1:
+    if isinstance(law, Numerical | Mixture | Simulated) and len(peaks := law._peaks()) > 1:
         places = ", ".join(show(float(start)) for start, _ in peaks[:_MOST_LISTED])
         told.append(f"It has {len(peaks)} peaks, at {places}, so a single summary may mislead.")
     return told

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Flat
+from priorkit.bayes.distributions.bounded import Flat, Uniform
 from priorkit.bayes.distributions.counts import Counts
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.joint import BilateralPareto, Joint, NormalGamma
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.stack import Stack
+from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.palette import COLORS
 from priorkit.bayes.predictive import Predictive
+from priorkit.bayes.updating import condition
 from priorkit.bayes.values import Array, Interval, Values, floats
 
 if TYPE_CHECKING:
@@ -174,6 +176,26 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
     return ceiling(x, y)
 
 
+def _likelihood_by_area(posterior: Distribution, x: Array) -> Array | None:
+    """The likelihood, with an area of 1 over the prior's range; None if it has no such area."""
+    assert posterior.derivation is not None
+    prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
+    if posterior.is_discrete or not posterior.is_proper:
+        return None
+    try:
+        flat = posterior
+        if not isinstance(prior, Uniform):
+            ends = posterior.derivation.model.support if prior._is_sampled else prior.support()
+            step = condition(Flat(*ends), kernel)
+            if step is None or not step.posterior.is_proper:
+                return None
+            flat = step.posterior
+        middle = floats([flat._typical()])
+        return floats(np.exp(kernel(x) - kernel(middle) + flat.logpdf(middle)))
+    except AccuracyError:
+        return None
+
+
 def _draw_update(ax: Axes, posterior: Distribution) -> float:
     assert posterior.derivation is not None
     prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
@@ -201,7 +223,11 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     else:
         label = "prior (rescaled)" if prior.is_proper else "prior (improper)"
         ax.plot(x, 0.4 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
-    likelihood = 0.8 * height * relative(kernel(x))
+    likelihood = _likelihood_by_area(posterior, x)
+    if likelihood is None or not 0.04 * top < ceiling(x, likelihood) < 4 * top:
+        likelihood = 0.8 * height * relative(kernel(x))
+    else:
+        top = max(top, ceiling(x, likelihood))
     ax.plot(
         x,
         likelihood,

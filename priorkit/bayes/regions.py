@@ -230,10 +230,12 @@ def _rough_level(distribution: Distribution, x: Array, logs: Array, mass: float)
     lower, higher = np.minimum(logs[1:], logs[:-1]), np.maximum(logs[1:], logs[:-1])
     middles = np.where(np.isfinite(lower + higher), lower / 2 + higher / 2, lower)
     cells = np.nan_to_num(np.exp(middles + np.log(np.diff(x))), nan=0, posinf=0)
-    if not abs(cells.sum() - 1) < 0.02 * mass:  # The cdf costs more, but it also sees spikes.
-        cells[[0, -1]] = distribution.cdf(x[1]), distribution.sf(x[-2])
     if not abs(cells.sum() - 1) < 0.02 * mass:
-        cells = np.diff(distribution.cdf(x))
+        # The cdf also sees spikes, but costs more, so it only corrects whole runs of cells.
+        edges = np.union1d(np.linspace(0, len(cells), 40).astype(int), [1, len(cells) - 1])
+        cells += 1e-300
+        masses = np.diff([0, *distribution.cdf(x[edges[1:-1]]), 1])
+        cells *= np.repeat(masses / np.add.reduceat(cells, edges[:-1]), np.diff(edges))
     order = np.argsort(middles)
     left_out = np.searchsorted(np.cumsum(cells[order]), 1 - mass)
     return float(np.clip(middles[order[min(int(left_out), len(order) - 1)]], -1500, 1500))

@@ -19,6 +19,8 @@ _POINTS = chebyshev.chebpts1(_ORDER)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, _ORDER - 1))
 # Zero has no logarithm, so it gets a panel far below every other.
 _ZERO = 1e-300
+# Each value is passed over once for every order, so they go in blocks that stay in the cache.
+_BLOCK = 16_384
 
 
 class Tally:
@@ -58,23 +60,30 @@ class Tally:
             each = np.ones(self._distinct)
         if self._panel is None:
             return each
-        moments, twice = [], 2 * self._position
-        term, before = each, each * self._position
-        for _ in range(_ORDER):
-            moments.append(np.bincount(self._panel, term))
-            term, before = twice * term - before, term
-        return np.asarray(np.transpose(moments) @ _TO_COEFFICIENTS).ravel()
+        moments = np.zeros((_ORDER, self.nodes.size // _ORDER))
+        for block in self._blocks():
+            panel, term = self._panel[block], each[block]
+            twice, before = 2 * self._position[block], term * self._position[block]
+            for row in moments:
+                row += np.bincount(panel, term, row.size)
+                term, before = twice * term - before, term
+        return np.asarray(moments.T @ _TO_COEFFICIENTS).ravel()
+
+    def _blocks(self) -> list[slice]:
+        return [slice(start, start + _BLOCK) for start in range(0, self._distinct, _BLOCK)]
 
     def expand(self, at_nodes: pk.Array) -> pk.Array:
         """f(values), from f(nodes)."""
         result = at_nodes
         if self._panel is not None:
             coefficients = _TO_COEFFICIENTS @ at_nodes.reshape(-1, _ORDER).T
-            result, twice = np.zeros(self._distinct), 2 * self._position
-            term, before = np.ones(self._distinct), self._position
-            for row in coefficients:
-                result += row[self._panel] * term
-                term, before = twice * term - before, term
+            result = np.zeros(self._distinct)
+            for block in self._blocks():
+                panel, before = self._panel[block], self._position[block]
+                twice, term = 2 * before, np.ones(before.size)
+                for row in coefficients:
+                    result[block] += row.take(panel) * term
+                    term, before = twice * term - before, term
         if self._index is None:
             return result
         table = np.zeros(self._repeats.size)

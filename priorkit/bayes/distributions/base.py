@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.law import Law
+from priorkit.bayes.distributions.runaway import runaway
 from priorkit.bayes.errors import BayesError, NotUniqueError
 from priorkit.bayes.values import (
     Array,
+    Function,
     Interval,
     Values,
     checked_interval,
@@ -73,6 +75,8 @@ class Distribution(Law):
 
     def mode(self) -> Values:
         """The point at which the density is highest; see `modes` if there may be several."""
+        if self._batch_shape:
+            return self._for_each(lambda law: law.mode())
         modes = self.modes()
         if len(modes) > 1:
             raise NotUniqueError(f"{self!r} has {len(modes)} modes, {show(modes)}: use modes()")
@@ -84,12 +88,28 @@ class Distribution(Law):
         self._require_one("highest-density region")
         if not 0 < single("mass", mass) <= 1:
             raise BayesError(f"mass must be above 0 and at most 1, not {mass:g}")
-        return [(float(low), float(high)) for low, high in self._hdi(float(mass))]
+        pieces: list[Interval] = []
+        for low, high in self._hdi(float(mass)):
+            start, end = pieces[-1] if pieces else (low, -math.inf)
+            # Components that meet at a point can leave a gap there of a few floats.
+            if not self.is_discrete and low - end < 1e-13 * min(high - low, end - start):
+                low = pieces.pop()[0]
+            pieces.append((float(low), float(high)))
+        return pieces
 
-    def update(self, model: Model, data: Any, *, allow_improper: bool = False) -> Distribution:
+    def expect(self, function: Callable[[Any], Any], *, points: Sequence[float] = ()) -> Values:
+        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps."""
+        if self._batch_shape:
+            return self._for_each(lambda law: law.expect(function, points=points))
+        return super().expect(function, points=points)
+
+    def update(
+        self, model: Model, data: Any, *, allow_improper: bool = False, paired: bool | None = None
+    ) -> Distribution:
         """The posterior after seeing `data` from `model`.
 
         An improper posterior is an error, unless you allow it in order to update it again.
+        Every member of an array of distributions sees all the data, or with `paired` its own part.
 
         >>> from priorkit import Beta, Binomial
         >>> Beta(2, 8).update(Binomial(n=10), 3)
@@ -97,18 +117,31 @@ class Distribution(Law):
         """
         from priorkit.bayes.updating import update
 
-        return update(self, model, data, allow_improper=allow_improper)
+        if not self._batch_shape:
+            return update(self, model, data, allow_improper=allow_improper)
+        from priorkit.bayes.distributions.arrays import array_of
 
-    def log_marginal(self, model: Model, data: Any) -> float:
+        posteriors = [
+            update(*share, allow_improper=allow_improper)
+            for share in self._shares_of_data(model, data, paired)
+        ]
+        return array_of(posteriors, self._batch_shape)._with(_labels=self._labels)
+
+    def log_marginal(self, model: Model, data: Any, *, paired: bool | None = None) -> Values:
         """The log marginal likelihood of `data` under this prior, all constants included."""
         from priorkit.bayes.updating import log_marginal
 
-        return log_marginal(self, model, data)
+        if not self._batch_shape:
+            return log_marginal(self, model, data)
+        logs = [log_marginal(*share) for share in self._shares_of_data(model, data, paired)]
+        return np.reshape(logs, self._batch_shape)
 
     def predictive(self, model: Model) -> Distribution:
         """The distribution of one new observation from `model`."""
         from priorkit.bayes.predictive import predictive
 
+        if self._batch_shape:
+            return self._each_changed(lambda law: predictive(law, model))
         return predictive(self, model)
 
     def expected_loss(self, loss: Loss, action: float) -> float:
@@ -130,7 +163,8 @@ class Distribution(Law):
 
     def truncate(self, low: float = -math.inf, high: float = math.inf) -> Distribution:
         """This distribution given that the value lies in [low, high]."""
-        self._require_single("truncation")
+        if self._batch_shape:
+            return self._each_changed(lambda law: law.truncate(low, high))
         low, high = checked_interval("a truncation", (low, high))
         start, end = self.support()
         if low <= start and end <= high:
@@ -156,6 +190,8 @@ class Distribution(Law):
         """
         from priorkit.bayes.distributions.transformed import transform
 
+        if self._batch_shape:
+            return self._each_changed(lambda law: transform(law, forward, inverse, log_jacobian))
         return transform(self, forward, inverse, log_jacobian)
 
     def complement(self) -> Distribution:
@@ -191,6 +227,41 @@ class Distribution(Law):
 
         self._require_proper("scipy equivalent")
         return to_scipy(self)
+
+    # For an array of distributions.
+
+    def _listed(self) -> list[Any]:
+        """Its members, in the order of its flattened shape."""
+        raise NotImplementedError
+
+    def _for_each(self, value: Callable[[Distribution], float]) -> Array:
+        return floats([value(law) for law in self._listed()]).reshape(self._batch_shape)
+
+    def _each_changed(self, change: Callable[[Distribution], Distribution]) -> Distribution:
+        from priorkit.bayes.distributions.arrays import each_changed
+
+        return each_changed(self, change)
+
+    def _shares_of_data(
+        self, model: Model, data: Any, paired: bool | None
+    ) -> list[tuple[Distribution, Model, Any]]:
+        from priorkit.bayes.distributions.arrays import shares_of_data
+        from priorkit.bayes.updating import require_model
+
+        return shares_of_data(self, require_model(model), data, paired)
+
+    # Primitives.
+
+    @property
+    def _is_sampled(self) -> bool:
+        """Whether some of it is known only through draws, so that its density is rough."""
+        return False
+
+    def _expect(
+        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
+    ) -> float:
+        value = super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
+        return value + runaway(self._logpdf, self.support(), fn, power)
 
     def _log_point_mass(self, x: Array) -> Values:
         logs = self.logpdf(x)

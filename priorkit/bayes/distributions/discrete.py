@@ -26,6 +26,20 @@ from priorkit.bayes.values import (
     read_only,
 )
 
+# Log masses that are this close differ by rounding alone.
+_TIE = 1e-10
+
+
+def _closest_together(x: Array, sure: Values, tied: Values, count: int) -> Values:
+    """Which `count` of the tied points to add to the sure ones, to span as little as possible."""
+    firsts, lasts = x[tied[: len(tied) - count + 1]], x[tied[count - 1 :]]
+    if len(sure):
+        firsts, lasts = np.minimum(firsts, x[sure[0]]), np.maximum(lasts, x[sure[-1]])
+    spans = lasts - firsts
+    shortest = np.flatnonzero(spans <= spans.min() * (1 + _TIE))
+    start = shortest[(len(shortest) - 1) // 2]
+    return tied[start : start + count]
+
 
 class Atomic(Distribution):
     """Summaries that are sums over the points that have mass."""
@@ -71,11 +85,23 @@ class Atomic(Distribution):
         return [(point, point) for point in x[top]]
 
     def _hdi(self, mass: float) -> list[Interval]:
-        """Runs of the likeliest points that together hold at least this mass."""
-        x, logs = self._atoms(math.log(max(1 - mass, 1e-20)) - 10)
-        order = np.argsort(-logs, kind="stable")
-        count = np.searchsorted(np.cumsum(np.exp(logs[order])), mass - ROUNDING) + 1
-        chosen = np.sort(order[:count])
+        """Runs of the likeliest points that together hold at least this mass.
+
+        Of equally likely points, those are taken that make the shortest span.
+        """
+        for depth in (2, 5, 10):
+            log_tail = math.log(max(1 - mass, 1e-20)) - depth
+            x, logs = self._atoms(log_tail)
+            order = np.argsort(-logs, kind="stable")
+            count = min(
+                np.searchsorted(np.cumsum(np.exp(logs[order])), mass - ROUNDING) + 1, len(x)
+            )
+            least = logs[order[count - 1]]
+            if least > log_tail:  # No point that was left off the list can be likelier.
+                break
+        sure = np.flatnonzero(logs > least + _TIE)
+        tied = np.flatnonzero((logs >= least - _TIE) & (logs <= least + _TIE))
+        chosen = np.union1d(sure, _closest_together(x, sure, tied, count - len(sure)))
         runs = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
         return [(x[run[0]], x[run[-1]]) for run in runs]
 

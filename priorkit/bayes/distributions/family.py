@@ -48,6 +48,8 @@ class Family(Distribution):
 
     # The attributes that hold its parameters.
     _fields: tuple[str, ...] = ()
+    # For an array that an update made, how each of its members came about.
+    _derivations: Sequence[Any] = ()
 
     def _set(self, **attributes: Any) -> None:
         super()._set(**attributes)
@@ -73,12 +75,15 @@ class Family(Distribution):
         shape = self._batch_shape
         if self._labels is not None and isinstance(index, str):
             index = position_of(index, self._labels, None, "distribution")
-        return self._unchecked(
+        member = self._unchecked(
             **{n: unwrap(np.broadcast_to(getattr(self, n), shape)[index]) for n in self._fields}
         )
+        if self._derivations and not member._batch_shape:
+            place = np.arange(len(self._derivations)).reshape(shape)[index]
+            return member._with(derivation=self._derivations[place])
+        return member
 
     def _listed(self) -> list[Any]:
-        """The members of an array of distributions, in the order of its flattened parameters."""
         columns = [
             np.broadcast_to(getattr(self, name), self._batch_shape).ravel().tolist()
             for name in self._fields

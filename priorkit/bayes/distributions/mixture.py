@@ -194,6 +194,10 @@ class Mixture(Distribution):
     def _has_atoms(self) -> bool:
         return any(part._has_atoms for _, part in self._parts)
 
+    @property
+    def _is_sampled(self) -> bool:
+        return any(part._is_sampled for _, part in self._parts)
+
     @cached_property
     def _support(self) -> Interval:
         lows, highs = zip(*(part.support() for _, part in self._parts), strict=True)
@@ -202,7 +206,7 @@ class Mixture(Distribution):
     def support(self) -> Interval:
         return self._support
 
-    def complement(self) -> Distribution:
+    def complement(self) -> Mixture:
         return self._each_group(lambda law: law.complement())
 
     def _conditioned(self, kernel: Kernel) -> Step | None:
@@ -275,7 +279,7 @@ class Mixture(Distribution):
             # The mixture's quantile lies among those of its components.
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
             return self._solve_quantile(q, upper, ends.min(axis=0), ends.max(axis=0))
-        return self._valleys.settle(self._search_quantile(q, upper), q, upper)
+        return self._valleys.settle(self, self._search_quantile(q, upper), q, upper)
 
     def _search_quantile(self, q: Array, upper: bool) -> Values:
         if q.ndim or self._formulas is None:
@@ -316,15 +320,16 @@ class Mixture(Distribution):
             return self._as_discrete()._entropy()
         self._require_density("entropy")
         # Floats are too coarse next to 1 for a spike there, so the upper half is mirrored.
-        halves = (self, self.complement()) if self._support == UNIT_INTERVAL else ()
-        if halves:
-            return sum(half._entropy_below(0.5) for half in halves)
+        if self._support == UNIT_INTERVAL and self.sf(1 - 1e-9) > 1e-12:
+            return sum(half._entropy_below(0.5) for half in (self, self.complement()))
         return self._entropy_below(math.inf)
 
     def _entropy_below(self, end: float) -> float:
         def surprise(x: Array) -> Array:
             return floats(np.where(x < end, -self.logpdf(x), 0))
 
+        if self._is_sampled:
+            return self._expect(surprise, anchors=(end,))
         return Distribution._expect(self, surprise, anchors=(end,))
 
     def _require_density(self, wanted: str) -> None:

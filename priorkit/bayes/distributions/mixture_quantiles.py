@@ -61,15 +61,17 @@ class Valleys:
 
     def __init__(self, parts: Sequence[tuple[Array, Law]]) -> None:
         self._parts = parts
-        self._order = np.argsort(np.hstack([law._typical() for _, law in parts]), kind="stable")
+        centres = np.hstack([law._typical() for _, law in parts])
+        self._order = np.argsort(centres, kind="stable")
+        self._widths = np.diff(centres[self._order])
         self._logs = np.hstack([logs for logs, _ in parts])[self._order]
         weights = np.exp(self._logs).astype(np.longdouble)
         # The weight to the left of each valley, and to its right.
         self._tails = floats(np.cumsum(weights)[:-1]), floats(np.cumsum(weights[::-1])[-2::-1])
         self._rounding = 4 * EPS * max(1, math.log(len(weights)))
 
-    def settle(self, x: Values, q: Array, upper: bool) -> Values:
-        """The quantiles x, with those that lie in a valley found afresh."""
+    def settle(self, law: Law, x: Values, q: Array, upper: bool) -> Values:
+        """The law's quantiles x, with those that lie in a valley found afresh."""
         tails = self._tails[upper]
         if not len(tails):
             return x
@@ -79,6 +81,8 @@ class Valleys:
         )
         level = np.abs(q - tails[valleys]) <= self._rounding * q
         if level.any():
+            # Where components overlap, the cdf is steep enough to have told already.
+            level &= ~(law.pdf(x) * np.maximum(self._widths[valleys], 1e-3 * np.abs(x)) > 1e-7)
             for valley in np.unique(valleys[level]):
                 here = level & (valleys == valley)
                 x = np.where(here, self._balance(valley + 1), x)

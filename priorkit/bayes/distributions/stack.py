@@ -191,7 +191,11 @@ class Stack(Distribution):
 
     def _tail_of_run(self, x: Array, upper: bool) -> Array:
         if not self._is_worth_pruning(x):
-            return self._member_tails(x, slice(None), upper) @ self._weights
+            heavy = self._weights > 1e-25
+            tails = self._member_tails(x, heavy, upper) @ self._weights[heavy]
+            if not heavy.all() and tails.min() < 1e-6:
+                tails += self._member_tails(x, ~heavy, upper) @ self._weights[~heavy]
+            return tails
         ends = self._member_tails(x[[0, -1]], slice(None), upper) * self._weights
         least = ends.min(axis=0)
         moving = np.ptp(ends, axis=0) > least.sum() * math.exp(-_NEGLIGIBLE) / len(least)

@@ -12,6 +12,9 @@ from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.special import LOG_2PI, log_beta_cdf, log_one_minus_exp, log_rising
 from priorkit.bayes.values import Array, Interval, Values, checked
 
+# In an array, these degrees of freedom stand for infinitely many.
+_AS_GOOD_AS_NORMAL = 1e20
+
 
 class Symmetric(Family):
     def _peaks(self) -> list[Interval]:
@@ -110,16 +113,28 @@ class Laplace(Symmetric):
 
 
 class StudentT(Symmetric):
-    """Student's t. Its `scale` is not its standard deviation, which is larger."""
+    """Student's t. Its `scale` is not its standard deviation, which is larger.
+
+    With an infinite `df` it is a `Normal`.
+    """
 
     df: Values
     loc: Values
     scale: Values
     _fields = ("df", "loc", "scale")
 
+    def __new__(cls, *values: Any, **options: Any) -> Any:
+        df = options.get("df", values[0] if values else None)
+        if cls is StudentT and isinstance(df, float) and df == np.inf:
+            twin = super().__new__(cls)
+            StudentT.__init__(twin, *values, **options)
+            return Normal(twin.loc, sd=twin.scale)
+        return super().__new__(cls)
+
     def __init__(self, df: ArrayLike, loc: ArrayLike = 0.0, *, scale: ArrayLike = 1.0) -> None:
+        degrees = checked("df", df, "zero, positive or infinite")
         self._set(
-            df=checked("df", df, "positive"),
+            df=checked("df", np.where(degrees == np.inf, _AS_GOOD_AS_NORMAL, degrees), "positive"),
             loc=checked("loc", loc),
             scale=checked("scale", scale, "positive"),
         )

@@ -15,6 +15,7 @@ from priorkit.bayes.distributions.family import Family, joined
 from priorkit.bayes.distributions.maps import Map, from_functions, named
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.positive import Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.stack import Stack, stacked
 from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.errors import AccuracyError, BayesError
@@ -73,7 +74,7 @@ class Transformed(Distribution):
         )
 
     def _entropy(self) -> Values:
-        return self.base._entropy() - self._expect(self._map.log_jacobian)
+        return self.base._entropy() - self.base._expect(self._map.log_jacobian_at)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self._map.forward(self.base._draw(shape, rng))
@@ -219,6 +220,8 @@ def mapped(base: Distribution, change: Map) -> Distribution:
             return base.base
         case _, Mixture():
             return base._each_group(lambda law: mapped(law, change))
+        case _, Simulated():
+            return base._mapped(change.forward)
         case _, Atomic():
             x, logs = base._atoms(-700.0)
             return Discrete.from_log_weights(change.forward(x), logs)
@@ -261,10 +264,16 @@ def _name_of(change: Map) -> str | None:
     """The named transformation that the user's function is, of those that reach past floats."""
     low, high = change.domain
     x = np.union1d(np.geomspace(1e-300, 1e300, 601), np.linspace(0, 1, 201))
+    x = np.union1d(x, -x)
     x = x[(x > low) & (x < high)]
-    forms = {"log": np.log(x), "logit": np.log(x / (1 - x)), "odds": x / (1 - x)}
-    for name, values in forms.items() if len(x) > 50 and low >= 0 else ():
-        if np.allclose(change.forward(x), values, rtol=1e-12, atol=1e-14):
+    forms = {"expit": named("expit").forward(x), "exp": np.exp(x)}
+    if low >= 0:
+        forms |= {"log": np.log(x), "logit": np.log(x / (1 - x)), "odds": x / (1 - x)}
+    own = change.forward(x)
+    # A formula for the expit may overflow to nan, far from any mass.
+    known = ~np.isnan(own)
+    for name, values in forms.items() if known.sum() > 50 else ():
+        if np.allclose(own[known], values[known], rtol=1e-12, atol=1e-14):
             return name
     return None
 
@@ -284,11 +293,13 @@ def transform(
         if isinstance(base, Atomic):
             x, logs = base._atoms(-700.0)
             return Discrete.from_log_weights(vectorized(forward)(x), logs)
+        if isinstance(base, Simulated):
+            return base._mapped(vectorized(forward))
         domain, typical = base.support(), base._landmarks
         mass = base.probability if base.is_proper else None
         change = from_functions(forward, inverse, log_jacobian, domain, typical, mass)
         lost = _mass_beyond_floats(base, change)
-        if lost > 1e-12 and (name := _name_of(change)):
+        if (lost > 1e-12 or change.rounds_off) and (name := _name_of(change)):
             return base.transform(name)
         if lost > 1e-6:
             raise AccuracyError(

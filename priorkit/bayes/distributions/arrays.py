@@ -1,0 +1,150 @@
+"""Arrays of distributions that have no common formula, and updating an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.family import Family, joined
+from priorkit.bayes.errors import DataError
+from priorkit.bayes.labels import in_order, is_labelled, labels_of, position_of
+from priorkit.bayes.values import Array, Values, floats, show, unwrap
+
+if TYPE_CHECKING:
+    from priorkit.bayes.models.base import Model
+
+
+class DistributionArray(Distribution):
+    """Distributions of any kind, whose methods broadcast as those of `Beta([2, 3], 8)` do."""
+
+    members: tuple[Distribution, ...]
+    _shape: tuple[int, ...]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"members": self.members, "shape": self._shape}
+
+    def __repr__(self) -> str:
+        return f"<array of distributions {show(self.members)}>"
+
+    @property
+    def _batch_shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    def _listed(self) -> list[Any]:
+        return list(self.members)
+
+    def __getitem__(self, index: Any) -> Distribution:
+        if self._labels is not None and isinstance(index, str):
+            index = position_of(index, self._labels, None, "distribution")
+        places = np.arange(len(self.members)).reshape(self._shape)[index]
+        chosen = [self.members[place] for place in np.ravel(places)]
+        return array_of(chosen, places.shape) if places.ndim else chosen[0]
+
+    @property
+    def is_proper(self) -> bool:
+        return all(member.is_proper for member in self.members)
+
+    @property
+    def is_discrete(self) -> bool:
+        return all(member.is_discrete for member in self.members)
+
+    def _each(self, value: Callable[[Distribution], Values]) -> Array:
+        return floats([value(member) for member in self.members]).reshape(self._shape)
+
+    def _each_at(self, x: ArrayLike, values: Callable[[Distribution, Array], Values]) -> Values:
+        """Each member's values at the points that it is broadcast against."""
+        places = np.arange(len(self.members)).reshape(self._shape)
+        points, owners = np.broadcast_arrays(floats(x), places)
+        order = np.argsort(owners, axis=None, kind="stable").reshape(len(self.members), -1)
+        result, flat = np.empty(points.size), points.ravel()
+        for member, own in zip(self.members, order, strict=True):
+            result[own] = values(member, flat[own])
+        return unwrap(result.reshape(points.shape))
+
+    def support(self) -> tuple[Values, Values]:
+        return self._each(lambda law: law.support()[0]), self._each(lambda law: law.support()[1])
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        return self._each_at(x, lambda law, points: law.logpdf(points))
+
+    def _log_point_mass(self, x: Array) -> Values:
+        return self._each_at(x, lambda law, points: law._log_point_mass(points))
+
+    def _tail_at(self, x: ArrayLike, *, upper: bool, log: bool) -> Values:
+        return self._each_at(x, lambda law, points: law._tail_at(points, upper=upper, log=log))
+
+    def _quantile_at(self, q: ArrayLike, *, upper: bool) -> Values:
+        return self._each_at(q, lambda law, tails: law._quantile_at(tails, upper=upper))
+
+    def _mean(self) -> Values:
+        return self._each(lambda law: law._mean())
+
+    def _var(self) -> Values:
+        return self._each(lambda law: law._var())
+
+    def _std(self) -> Values:
+        return self._each(lambda law: law._std())
+
+    def _entropy(self) -> Values:
+        return self._each(lambda law: law._entropy())
+
+    def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
+        return self._each_at(np.zeros(shape), lambda law, places: law._draw(places.shape, rng))
+
+
+def array_of(laws: list[Any], shape: tuple[int, ...]) -> Distribution:
+    """The distributions as one array: of their family, if they share one."""
+    kinds = {type(law) for law in laws}
+    if len(kinds) == 1 and isinstance(laws[0], Family):
+        # Each keeps the story of its update, which its formula alone does not tell.
+        return joined(laws, shape)._with(_derivations=[law.derivation for law in laws])
+    return DistributionArray._unchecked(members=tuple(laws), _shape=shape)
+
+
+def each_changed(laws: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
+    changed = [change(law) for law in laws._listed()]
+    return array_of(changed, laws._batch_shape)._with(_labels=laws._labels)
+
+
+def shares_of_data(
+    laws: Distribution, model: Model, data: Any, paired: bool | None
+) -> list[tuple[Distribution, Model, Any]]:
+    """Each member of an array, with the model and the data that it is to see."""
+    members = laws._listed()
+    length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", 1) else None
+    if paired is None:
+        own = labels_of(data)
+        paired = laws._labels is not None and own is not None and set(own) == set(laws._labels)
+        if not paired and length == len(members) > 1:
+            raise DataError(
+                f"there are {length} distributions and {length} observations. Say paired=True to "
+                "give each distribution its own, or paired=False to give every one all the data"
+            )
+    if not paired:
+        return [(member, model, data) for member in members]
+    if (length,) != laws._batch_shape:
+        raise DataError(
+            f"paired=True needs one observation, or one list of them, for each of the "
+            f"{len(members)} distributions, which must be in one row"
+        )
+    data = in_order(data, laws._labels, ("the distributions", "the data"))
+    model = model.in_order_of(data)
+    known = model._per_observation()
+    for name, values in known.items():
+        if len(values) != length:
+            raise DataError(
+                f"the lengths do not match: {name} has {len(values)} values, but there are "
+                f"{length} distributions"
+            )
+
+    def model_for(place: int) -> Model:
+        own = {name: values[place] for name, values in known.items()}
+        return type(model)(**(model.parameters | own)) if own else model
+
+    rows = data.to_numpy() if is_labelled(data) else data
+    return [(member, model_for(place), rows[place]) for place, member in enumerate(members)]
