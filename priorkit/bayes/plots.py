@@ -15,7 +15,7 @@ from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.joint import BilateralPareto, Joint, NormalGamma
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.stack import Stack
-from priorkit.bayes.errors import AccuracyError
+from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.palette import COLORS
 from priorkit.bayes.predictive import Predictive
 from priorkit.bayes.updating import condition
@@ -24,6 +24,7 @@ from priorkit.bayes.values import Array, Interval, Values, floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_CURVES = 12
 _SHOWN = floats([0.0005, 0.04, 0.25, 0.75, 0.96, 0.9995])
 _LEVELS = (np.arange(60) + 0.5) / 60
 
@@ -289,9 +290,23 @@ def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> N
         ax.set_yticks(range(count), law.names)
 
 
+def _plot_members(laws: Distribution, ax: Axes | None, color: str | None) -> Axes:
+    members = laws._listed()
+    if len(members) > _MOST_CURVES:
+        raise BayesError(
+            f"{len(members):,} distributions are too many for one picture: pick up to "
+            f"{_MOST_CURVES} by their index, as in [:{_MOST_CURVES}]"
+        )
+    ax = _new_axes(ax)
+    for name, member in zip(laws._labels or range(len(members)), members, strict=True):
+        plot(member, ax, f"[{name}]".replace("$", r"\$"), color)
+    return ax
+
+
 @np.errstate(all="ignore")
 def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
-    law._require_single("picture")
+    if law._batch_shape:
+        return _plot_members(law, ax, color)
     ax = _new_axes(ax)
     legend: dict[str, Any] = {}
     if isinstance(law, Joint):

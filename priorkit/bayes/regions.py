@@ -13,6 +13,8 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.roots import crossing, first_reaching
 from priorkit.bayes.values import EPS, Array, Interval, floats
 
+_SLIVER = 1e-4
+
 
 def _profile(distribution: Distribution) -> tuple[Array, Array]:
     """The log density on the distribution's grid, at its anchors, and just beside them."""
@@ -138,6 +140,20 @@ def peaks(distribution: Distribution) -> list[Interval]:
     return found
 
 
+def peaks_that_hold_mass(distribution: Distribution) -> list[Interval]:
+    """The peaks, less those that lie in a tail which is a mere sliver."""
+    found = peaks(distribution)
+    places = floats([start / 2 + end / 2 for start, end in found])
+    heights, below = distribution.logpdf(places), distribution._tail(places, False)
+    kept = np.minimum(below, 1 - below) > _SLIVER
+    highest = np.max(heights, where=kept, initial=-np.inf)
+    # A peak at an end counts if it is still the highest once the sliver is left out.
+    for index in np.flatnonzero(~kept & (heights > highest)):
+        inside = distribution._quantile(floats(_SLIVER), below[index] > 0.5)
+        kept[index] = distribution.logpdf(inside) > highest
+    return list(itertools.compress(found, kept)) or found
+
+
 def _level_crossing(
     distribution: Distribution, level: float, low: float, high: float, sign: int
 ) -> float:
@@ -254,15 +270,14 @@ def _without_slivers(
 
 
 def highest_density_region(
-    distribution: Distribution, mass: float, sliver: float = 0.0
+    distribution: Distribution, mass: float, *, without_slivers: bool = False
 ) -> list[Interval]:
-    """A piece at an end of the range is left out if it would hold less than `sliver`."""
     if mass == 1:
         return [distribution.support()]
     x, logs = _profile(distribution)
     guess = _rough_level(distribution, x, logs, mass)
-    if sliver:
-        x, logs = _without_slivers(distribution, x, logs, guess, sliver)
+    if without_slivers:
+        x, logs = _without_slivers(distribution, x, logs, guess, _SLIVER * mass)
     turns = [
         _polished(distribution, x, logs, index, -1 if order % 2 else 1)
         for order, index in enumerate(_turning_points(logs))

@@ -18,6 +18,7 @@ from priorkit.bayes.distributions.lattice import Lattice
 from priorkit.bayes.distributions.mixture_quantiles import Valleys, quantiles
 from priorkit.bayes.distributions.stack import CountStack, Stack, average, stacked
 from priorkit.bayes.errors import AccuracyError, BayesError, ImproperError
+from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
 from priorkit.bayes.roots import crossing
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import (
@@ -194,6 +195,12 @@ class Mixture(Distribution):
     def _has_atoms(self) -> bool:
         return any(part._has_atoms for _, part in self._parts)
 
+    @cached_property
+    def _has_slivers(self) -> bool:
+        """Whether it rests on a quadrature rule, whose faintest components make features that hold
+        next to no mass: ripples in a far tail, or an infinite density at an end."""
+        return any(isinstance(part, Mixture) and part._has_slivers for _, part in self._parts)
+
     @property
     def _is_sampled(self) -> bool:
         return any(part._is_sampled for _, part in self._parts)
@@ -353,13 +360,15 @@ class Mixture(Distribution):
         )
 
     def _peaks(self) -> list[Interval]:
-        return self._as_discrete()._peaks() if self._has_atoms else super()._peaks()
+        if self._has_atoms:
+            return self._as_discrete()._peaks()
+        return peaks_that_hold_mass(self) if self._has_slivers else super()._peaks()
 
     def _hdi(self, mass: float) -> list[Interval]:
         if self.is_discrete:
             return self._as_discrete()._hdi(mass)
         self._require_density("highest-density region: use interval()")
-        return super()._hdi(mass)
+        return highest_density_region(self, mass, without_slivers=self._has_slivers)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         weights = np.exp([group.log_weight for group in self._groups])

@@ -17,7 +17,6 @@ from priorkit.bayes.distributions.stack import Stack
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.models.counting import Poisson
 from priorkit.bayes.models.measuring import NormalMean
-from priorkit.bayes.regions import highest_density_region
 from priorkit.bayes.values import Array, Function, Interval, Values, floats
 
 if TYPE_CHECKING:
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
 _AGREEMENT = 0.01
 # Every rule is good in the bulk, so only smaller tails than this are checked.
 _BULK = 0.03
-# A peak, or a piece of a region, that holds less than this share is not reported.
-_SLIVER = 1e-4
 _ALL_BUT_ZERO = 1e-250
 
 
@@ -57,6 +54,7 @@ class QuadratureMixture(Mixture):
     _coarse: Mixture
     _advice: str
     _moments: dict[str, float]
+    _has_slivers = True
 
     def __init__(
         self,
@@ -73,7 +71,7 @@ class QuadratureMixture(Mixture):
 
     @cached_property
     def _fine(self) -> Mixture:
-        return Mixture._unchecked(_groups=self._groups)
+        return Mixture._unchecked(_groups=self._groups, _has_slivers=True)
 
     def _successor(self, fine: Distribution, coarse: Distribution) -> QuadratureMixture:
         return QuadratureMixture._unchecked(
@@ -177,24 +175,10 @@ class QuadratureMixture(Mixture):
         return self._fine._entropy()
 
     def _peaks(self) -> list[Interval]:
-        """Those that hold some mass, and that are not ripples of the rule."""
-        peaks = self._fine._peaks()
-        if self._has_atoms or len(peaks) == 1:
-            return peaks
-        places = floats([start for start, _ in peaks])
-        heights = self.logpdf(places)
-        kept = np.minimum(self._fine.cdf(places), self._fine.sf(places)) > _SLIVER
-        highest = np.max(heights, where=kept, initial=-np.inf)
-        # The density is infinite at an end if any component's is, however light that one is.
-        for index in np.flatnonzero(~kept & (heights > highest)):
-            inside = self._fine._quantile(floats(_SLIVER), self._fine.cdf(places[index]) > 0.5)
-            kept[index] = self.logpdf(inside) > highest
-        return [peak for peak, keep in zip(peaks, kept, strict=True) if keep] or peaks
+        return self._fine._peaks()
 
     def _hdi(self, mass: float) -> list[Interval]:
-        if self._has_atoms:
-            return self._fine._hdi(mass)
-        return highest_density_region(self._fine, mass, sliver=_SLIVER * mass)
+        return self._fine._hdi(mass)
 
     # What it can be made into.
 

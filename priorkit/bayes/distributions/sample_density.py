@@ -135,13 +135,16 @@ class SampleDensity:
             area = np.trapezoid(np.exp(hump.logs - hump.logs.max()), hump.x)
             shift = math.log(len(part) / len(draws) / area) - hump.logs.max()
             self._humps.append(hump._replace(logs=hump.logs + shift))
-        # Between two humps lies the weight of one draw.
         x, logs = [self._humps[0].x], [self._humps[0].logs]
         for before, after in itertools.pairwise(self._humps):
             start, end = before.x[-1], after.x[0]
-            floor = min(-math.log(len(draws) * (end - start)), before.logs[-1], after.logs[0])
-            x += [start + (end - start) * floats([0.001, 0.999]), after.x]
-            logs += [floats([floor, floor]), after.logs]
+            # Between two humps lies the weight of one draw, unless the gap is no more than chance.
+            floor = -math.log(len(draws) * (end - start))
+            if floor < min(before.logs[-1], after.logs[0]) - 3:
+                x.append(start + (end - start) * floats([0.001, 0.999]))
+                logs.append(floats([floor, floor]))
+            x.append(after.x)
+            logs.append(after.logs)
         self.nodes, self._logs = np.concatenate(x), np.concatenate(logs)
 
     def logpdf(self, x: Array) -> Values:

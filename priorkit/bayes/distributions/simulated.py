@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _FEWEST = 50
 # A tail that falls like 1/x has no mean. One that comes this near leaves the average unsettled.
 _HEAVIEST_TAIL = 0.85
+# Squares of quite ordinary quantities, such as a lognormal, look that heavy in a sample.
+_HEAVIEST_SQUARES = 1.35
 
 
 def _checked_draws(draws: ArrayLike) -> Array:
@@ -41,7 +43,7 @@ def _effective_count(weights: Array) -> float:
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
-def _is_heavy_tailed(values: Array, weights: Array) -> bool:
+def _is_heavy_tailed(values: Array, weights: Array, limit: float) -> bool:
     """Whether the largest values fall off so slowly that their average may not exist.
 
     This is Hill's estimate, from many of the largest values and again from a few.
@@ -52,7 +54,7 @@ def _is_heavy_tailed(values: Array, weights: Array) -> bool:
     if len(values) < 200 or len(largest) < len(values) / 4 or largest[0] < 0.01 * largest.sum():
         return False
     index, of_few = (np.log(largest[:k] / largest[k]).mean() for k in (many, many // 8))
-    return bool(index > _HEAVIEST_TAIL and of_few > 0.7 * _HEAVIEST_TAIL)
+    return bool(index > limit and of_few > 0.7 * limit)
 
 
 class Simulated(Distribution):
@@ -153,8 +155,9 @@ class Simulated(Distribution):
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
         average = self._sample._expect(fn, power=power)
+        limit = _HEAVIEST_TAIL if power == 1 else _HEAVIEST_SQUARES
         if math.isfinite(average) and _is_heavy_tailed(
-            fn(self.values) ** power, self.probabilities
+            fn(self.values) ** power, self.probabilities, limit
         ):
             raise AccuracyError(
                 f"a few extreme draws of {self!r} decide this average, which may well be infinite "
