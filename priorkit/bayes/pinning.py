@@ -23,6 +23,7 @@ from priorkit.bayes.values import Array, floats
 # So few points are not worth the calls that check an answer for a whole array.
 FEW = 5
 _MOST_REMEMBERED = 12
+_FILLING = frozenset({"append", "extend", "insert", "pop", "setdefault", "update"})
 _LATEST_COPIES: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
 
@@ -41,6 +42,19 @@ def _assigns_outside(code: types.CodeType) -> bool:
         step.opname == "STORE_GLOBAL"
         or (step.opname == "STORE_DEREF" and step.argval in code.co_freevars)
         for step in dis.get_instructions(code)
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _fills_containers(code: types.CodeType) -> bool:
+    """Whether it may write to a list or a dict, such as a log of calls, that its author reads."""
+    import dis
+
+    inner = [part for part in code.co_consts if isinstance(part, types.CodeType)]
+    return (
+        not _FILLING.isdisjoint(code.co_names)
+        or any(step.opname == "STORE_SUBSCR" for step in dis.get_instructions(code))
+        or any(map(_fills_containers, inner))
     )
 
 
@@ -67,7 +81,8 @@ def _shared_copy(value: Any) -> Any:
 class Snapshot:
     """A function that goes on reading its variables as they were when this was made.
 
-    Arrays and tables are copied, and so are the helper functions of its own module.
+    Arrays and tables are copied, and so are the helper functions of its own module, and the
+    short lists and dicts that it only reads.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -101,6 +116,14 @@ class Snapshot:
         self._reads.append(value)
         return value
 
+    def _variable(self, value: Any, code: types.CodeType) -> Any:
+        if type(value) not in (list, dict) or len(value) > 100 or _fills_containers(code):
+            return self._copied(value)
+        if isinstance(value, list):
+            return list(map(self._copied, value))
+        self._reads += value
+        return {name: self._copied(part) for name, part in value.items()}
+
     def _copied_function(self, function: types.FunctionType) -> types.FunctionType:
         home, code = function.__globals__, function.__code__
         variables, cells = dict(home), tuple(types.CellType() for _ in code.co_freevars)
@@ -109,10 +132,10 @@ class Snapshot:
         self._reads.append(code)
         for name in _names_in(code):
             if name in home:
-                variables[name] = self._copied(home[name])
+                variables[name] = self._variable(home[name], code)
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # The variable has no value yet.
-                cell.cell_contents = self._copied(original.cell_contents)
+                cell.cell_contents = self._variable(original.cell_contents, code)
         twin.__defaults__ = tuple(map(self._copied, function.__defaults__ or ()))
         named = function.__kwdefaults__ or {}
         twin.__kwdefaults__ = {name: self._copied(value) for name, value in named.items()}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy import exp, inf, log
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import special, stats
 
 import priorkit as pk
 
@@ -72,3 +72,62 @@ def test_simulated_risk():
         lambda x: (1 - 8 / (x @ x)) * x, UNIT_NORMAL, np.zeros((1, 10)), draws=3000
     )
     assert abs(james_stein.risk[0] - 2) < 4 * james_stein.standard_error[0] < 0.4
+
+
+@pytest.mark.parametrize("width", [0.1, 0.005])
+def test_a_large_loss_on_a_narrow_window(width):
+    belief = pk.Normal(0, sd=10)
+    chance = stats.norm.cdf(0.11 + width / 10) - stats.norm.cdf(0.11)
+
+    def inside(theta):
+        return (theta > 1.1) & (theta < 1.1 + width)
+
+    def stop_or_go(action, theta):
+        return 2 / chance * inside(theta) if action == "go" else 1 + 0 * theta
+
+    assert_allclose(belief.expected_loss(lambda a, t: t * t + inside(t) / chance, 0), 101, 1e-9)
+    assert belief.bayes_action(stop_or_go, actions=["go", "stop"]) == "stop"
+    model = pk.NormalMean(sd=10)
+    assert_allclose(pk.risk(inside, model, 0), chance, 1e-8)
+    # Under this prior the posterior mean is half the observation.
+    assert_allclose(pk.risk(belief, model, 0, loss=lambda a, t: inside(2 * a)), chance, 1e-8)
+
+
+def test_a_narrow_window_moves_the_best_action():
+    chance = stats.norm.cdf(0.112) - stats.norm.cdf(0.11)
+    best = pk.Normal(0, sd=10).bayes_action(
+        lambda a, t: (a - t) ** 2 + 1e5 * a * ((t > 1.1) & (t < 1.12))
+    )
+    assert_allclose(best, -5e4 * chance, 1e-8)
+
+
+def cauchy_posterior_mean(x):
+    """From the Voigt profile, by Tweedie's formula."""
+    z = (x + 1j) / 2**0.5
+    return x - 2**0.5 * (z * special.wofz(z)).real / special.wofz(z).real
+
+
+def test_the_risk_of_a_prior_without_a_closed_form():
+    prior, thetas = pk.Cauchy(0, scale=1), [0, 2]
+    exact = pk.risk(cauchy_posterior_mean, UNIT_NORMAL, thetas, loss="absolute")
+    assert_allclose(pk.risk(prior, UNIT_NORMAL, thetas, loss="absolute"), exact, 1e-8)
+    simulated = [
+        pk.simulate_risk(rule, UNIT_NORMAL, thetas, draws=400).risk
+        for rule in (prior, cauchy_posterior_mean)
+    ]
+    assert_allclose(*simulated, 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("model", "rule"),
+    [
+        (pk.ExponentialRate(), lambda x: 7 / (1 + x.sum())),
+        (pk.Poisson(), lambda x: (2 + x.sum()) / 6),
+    ],
+)
+def test_the_simulated_risk_of_a_prior_on_samples(model, rule):
+    risks = [
+        pk.simulate_risk(estimator, model, [0.5, 3], size=5, draws=300).risk
+        for estimator in (pk.Gamma(2, rate=1), rule)
+    ]
+    assert_allclose(*risks, 1e-8)

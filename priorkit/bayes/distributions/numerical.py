@@ -19,6 +19,7 @@ from priorkit.bayes.engine.table import FLOOR, Table
 from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.functions import Pinned, pinned
 from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.pinning import FEW
 from priorkit.bayes.values import (
     REAL_LINE,
     Array,
@@ -194,9 +195,18 @@ def from_logpdf(
     """
     kept, (low, high) = pinned(function), checked_interval("support", support)
     # It is integrated only when first needed, and must then be what it is now.
-    start = low if math.isfinite(low) else min(high - 4, -1)
+    if math.isfinite(high - low):
+        points = low + (high - low) * np.linspace(0.013, 0.981, 10)
+    else:
+        distances = np.geomspace(0.07, 37, 10)
+        points = (
+            low + distances if math.isfinite(low) else (high if high < math.inf else 0) - distances
+        )
+        if (low, high) == REAL_LINE:
+            points[1::2] *= -1
     with np.errstate(all="ignore"):
-        kept.remember(start + (high - start if high < math.inf else 4) * floats([0.13, 0.47, 0.81]))
+        kept.remember(points[:FEW])
+        kept.remember(points[FEW:])
     return LogDensity._unchecked(
         function=function,
         _pinned=kept,
