@@ -209,7 +209,9 @@ def _fitted(misses: Sequence[Miss]) -> Relation | None:
     factor, term = _middle(got / right), _middle(got - right)
     if fit_of(misses, lambda miss: miss.right * factor, one_of_many=True) == "exactly":
         return Relation("the right one times the same constant", "Check each constant factor.")
-    if distinct(misses) > 2 and np.ptp(got - right) < 1e-6 * min(abs(term), np.ptp(middles)):
+    # Beside a huge term the right answers would vanish, so the gaps are compared too.
+    steady = np.ptp(got - right) < 1e-6 * np.ptp(middles)
+    if steady and fit_of(misses, lambda miss: miss.right + term, one_of_many=True) == "exactly":
         return Relation(
             "the right one plus or minus the same constant", "Check each constant term."
         )

@@ -52,8 +52,8 @@ def find_plain(misses: Sequence[Miss]) -> str | None:
         return None
     if all(not miss.got.any() for miss in misses):
         return (
-            "your answer is exactly 0. Check for an underflow, a whole-number division, and a sum "
-            "or an integral that misses its terms."
+            "your answer is exactly 0. Check for rounding, an underflow, a whole-number division, "
+            "and a sum or an integral that misses its terms."
         )
     if len(misses) > 2 and len({miss.got.tobytes() for miss in misses}) == 1:
         return (
