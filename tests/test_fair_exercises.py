@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
+import priorkit as pk
 from priorkit.registry import installed
 from priorkit.teaching.attempt import attempt
 from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
 from priorkit.teaching.source import SETUP, listing, standalone
+from priorkit_empirical import mean_shrinkage
+from priorkit_subjective import from_moments
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
 EXERCISES = {each.name: each for unit in UNITS for each in installed().unit(unit).unit.exercises}
@@ -245,3 +248,13 @@ def test_a_sound_method_with_default_settings_always_passes(name, answer, seeds)
 def test_a_plain_loop_has_few_steps(name, steps):
     # A step that freezes a scipy distribution takes over half a millisecond.
     assert sum(map(steps, make_key(EXERCISES[name]).inputs)) < 7500
+
+
+def test_the_methods_give_the_answers_that_students_are_marked_against():
+    for case in marked_groups("expected_shrinkage", "public").inputs:
+        squares, d, k, s = case.values()
+        expected = EXERCISES["expected_shrinkage"](**case)
+        assert mean_shrinkage(squares, d, k=k, s=s) == pytest.approx(expected)
+    for case in marked_groups("beta_from_mean_sd", "public").groups[0].cases:
+        prior = from_moments(pk.Beta, **case.inputs)
+        assert [prior.alpha, prior.beta] == pytest.approx(case.expected)

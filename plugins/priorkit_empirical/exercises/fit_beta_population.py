@@ -18,24 +18,24 @@ def _successes(rng: Generator, trials: pk.Values, mean: float, size: float) -> p
 
 
 def _varied_groups(rng: Generator) -> Iterator[pk.Inputs]:
-    for groups, mean in [(16, 0.25), (24, 0.45), (30, 0.7)]:
-        trials = rng.permutation(np.geomspace(8, 160, groups).astype(int))
+    for groups, mean in [(10, 0.25), (10, 0.45), (12, 0.7)]:
+        trials = rng.permutation(np.geomspace(10, 160, groups).astype(int))
         successes = _successes(rng, trials, mean + rng.uniform(-0.05, 0.05), rng.uniform(4, 9))
         yield {"successes": successes, "trials": trials}
 
 
 def _alike_or_not(rng: Generator) -> Iterator[pk.Inputs]:
     # Many trials steepen the climb, so an optimiser gives up far beyond 200.
-    for groups in (8, 10):
+    for groups in (5, 6):
         trials = rng.integers(250, 400, groups)
         wobble = rng.permutation(np.linspace(-2, 2, groups))
         successes = np.round(rng.uniform(0.3, 0.7) * trials + wobble).astype(int)
         yield {"successes": successes, "trials": trials}
-    yield next(_varied_groups(rng))
+
     # These differ only a little: the maximum has alpha + beta near 130.
-    scores = special.ndtri((np.arange(20) + 0.5) / 20)
-    successes = np.round(rng.integers(130, 170) + 16 * rng.permutation(scores)).astype(int)
-    yield {"successes": successes, "trials": np.full(20, 300)}
+    scores = special.ndtri((np.arange(10) + 0.5) / 10)
+    successes = np.round(rng.integers(130, 170) + 17 * rng.permutation(scores)).astype(int)
+    yield {"successes": successes, "trials": np.full(10, 300)}
 
 
 def _negative_log_marginal(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> float:

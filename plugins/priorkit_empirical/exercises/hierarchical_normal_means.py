@@ -153,6 +153,31 @@ def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float)
     return np.asarray(effects + errors**2 * precisions * gaps)
 
 
+def _centres_on_the_plain_average(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your centre is the plain average of the effects. For each tau, the posterior mean of mu
+    weights the studies by their precisions."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = effects.mean() - effects
+    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
+    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+
+
+def _plugs_in_the_mean_of_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """That is the answer at the posterior mean of tau. The conditional means are not linear in tau:
+    average them, not tau."""
+    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
+    precisions = 1 / (errors**2 + tau**2)
+    total = precisions.sum(axis=1, keepdims=True)
+    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
+    weights = 1 / (errors**2 + (special.softmax(logs) @ tau) ** 2)
+    return np.asarray(
+        effects + errors**2 * weights * (np.average(effects, weights=weights) - effects)
+    )
+
+
 @pk.exercise(
     title="A hierarchical posterior",
     points=8,
@@ -192,6 +217,8 @@ def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float)
         _takes_tau_for_a_variance,
         _pools_completely,
         _fixes_tau_at_its_limit,
+        _centres_on_the_plain_average,
+        _plugs_in_the_mean_of_tau,
     ],
     compare=pk.Close(rtol=0, atol=0.1),
     curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),

@@ -26,8 +26,9 @@ def _pilot_studies(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _huge_studies(rng: Generator) -> Iterator[pk.Inputs]:
-    for trials in (200_000, 400_000, 1_000_000, 1_000_000, 1_000_000):
-        yield _study(rng, trials, rng.uniform(0.525, 0.55), 400)
+    # At a million tosses, 2,000 points over (0, 1) are too few and 5,000 enough, on every seed.
+    for trials in (400_000, 1_000_000, 1_000_000):
+        yield _study(rng, trials, rng.uniform(0.535, 0.55), 720)
 
 
 def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:

@@ -73,29 +73,36 @@ def _telling(
 def _leftovers_and_lost_sales(rng: Generator) -> list[pk.Inputs]:
     return _telling(
         [
-            lambda: _shop(rng, 3, 1, _per_loaf(2, int(rng.integers(15, 40))), 8),
-            lambda: _shop(rng, 3, 2, _per_loaf(int(rng.integers(6, 16)), 3), 3),
-            lambda: _shop(rng, 2, 4, _per_loaf(2, int(rng.integers(6, 20))), 5),
-            lambda: _shop(rng, 3, 1, _per_loaf(5, int(rng.integers(3, 15))), 5),
+            lambda: _shop(rng, 3, 1, _per_loaf(2, int(rng.integers(10, 30))), 7),
+            lambda: _shop(rng, 2, 2, _per_loaf(int(rng.integers(6, 16)), 3), 3),
+            lambda: _shop(rng, 2, 4, _per_loaf(2, int(rng.integers(4, 16))), 4),
+            lambda: _shop(rng, 2, 1, _per_loaf(5, int(rng.integers(3, 15))), 4),
+            lambda: _shop(rng, 1, 2, _per_loaf(4, int(rng.integers(4, 20))), 3),
+            lambda: _shop(rng, 3, 1, _per_loaf(int(rng.integers(10, 30)), 5), 4),
         ],
         [
             _stocks_the_mean,
             _plugs_in_the_mean,
             _ignores_the_sales,
             _caps_demand_at_capacity,
-            lambda **shop: 0,
             _sums_demand_from_one,
             _complements_the_chance,
             _counts_the_record_as_one_day,
-            _forgets_the_days,
             _swaps_the_arguments_of_the_loss,
+            # These have no sentence of their own, and must not be taken for a slip that has.
+            lambda **shop: 0,
+            lambda **shop: shop["capacity"],
+            lambda shape, **shop: best_stock(shape=shape + 1, **shop),
+            lambda shape, **shop: best_stock(shape=shape - 1, **shop),
+            lambda rate, **shop: best_stock(rate=rate + 1, **shop),
+            lambda rate, **shop: best_stock(rate=1 / rate, **shop),
         ],
     )
 
 
 def _other_losses(rng: Generator) -> Iterator[pk.Inputs]:
     def fined() -> pk.Inputs:
-        return _shop(rng, 3, 1, f"stock + {rng.integers(20, 50)} * (demand > stock)", 8)
+        return _shop(rng, 3, 1, f"stock + {rng.integers(20, 50)} * (demand > stock)", 7)
 
     def dreading() -> pk.Inputs:
         loss = f"(stock - demand) ** 2 * (1 + {rng.integers(5, 15)} * (demand > stock))"
@@ -286,15 +293,6 @@ def _returns_the_least_loss(
     return float(losses.min())
 
 
-def _forgets_the_days(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
-    """Those are the best stocks if the loaves are added to the shape but the days are not added to
-    the rate."""
-    demand, a = np.arange(41), shape + sales.sum()
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1)
-    chance = special.softmax(log_chance - demand * math.log1p(rate))
-    return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
-
-
 def _a_fortnight_at_the_bakery() -> None:
     """Put your function behind the counter. Here is a fortnight's demand, simulated from a Poisson
     distribution with mean 11. The shopkeeper's prior expects only 6 a day. A leftover loaf costs
@@ -374,7 +372,6 @@ def _a_fortnight_at_the_bakery() -> None:
         _counts_the_record_as_one_day,
         _swaps_the_arguments_of_the_loss,
         _returns_the_least_loss,
-        _forgets_the_days,
     ],
     payoff=_a_fortnight_at_the_bakery,
 )
