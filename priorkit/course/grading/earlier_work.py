@@ -3,12 +3,16 @@
 That is so after nbgrader's own grading, and for a record of version 1. No code is run.
 """
 
+import json
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from priorkit.course import records
+from priorkit.course import files, records
 from priorkit.course.grading.answers import Work
 from priorkit.course.grading.assignment import Assignment
+from priorkit.course.grading.autograded import Autograded
 from priorkit.course.grading.ledger import Entry
 from priorkit.course.grading.repair import repair
 from priorkit.course.grading.submission import EXCHANGE_FILES, open_submission
@@ -24,31 +28,49 @@ def work_digest(folder: Path) -> str:
 
 
 def with_notes(
-    course: Course, assignment: Assignment, student: str, record: Record | None, entry: Entry
+    course: Course,
+    assignment: Assignment,
+    student: str,
+    record: Record | None,
+    entry: Entry,
+    results: Mapping[str, Autograded],
 ) -> Record:
-    """The record that the last grading would have left."""
+    """The record that the last grading would have left. `results` are of the new grading."""
     submitted = course.folder("submitted", assignment.name, student)
     autograded = course.folder("autograded", assignment.name, student)
-    if record is None:
-        # With no trace of other work, the marks are taken to be for this.
-        work = "" if autograded.exists() else work_digest(submitted)
-        notes = _notes(assignment, autograded, entry)
-        return Record(student, "", "", graded=True, work=work, notes=notes)
     kept = earlier_versions(course, assignment.name, student)
-    # What was handed in is the better witness, as a graded notebook's HTML is rewritten.
-    witness = next((each for each in [submitted, *kept] if _was_graded(each, record)), autograded)
-    notes = _notes(assignment, witness, entry)
-    # Version 1 flagged every mark after a resubmission, whether or not its answer had changed.
-    flagged = [
-        key for key, mark in entry.marks.items() if mark.hold and _is_written(assignment, key)
-    ]
-    versions = [_answers(assignment, each) for each in kept] if flagged else []
+    witness = record and next((f for f in [submitted, *kept] if _was_graded(f, record)), None)
+    if witness:
+        work, answers = work_digest(witness), _answers(assignment, witness)
+    elif record or autograded.exists():
+        work, answers = "", _answers_in_graded(assignment, autograded, results)
+    else:
+        # With no trace of other work, the marks are taken to be for this.
+        work, answers = work_digest(submitted), {}
+    notes = {key: Note(answers.get(key, "")) for key in entry.marks}
+    if record is None:
+        return Record(student, "", "", graded=True, work=work, notes=notes)
+    before = kept[: kept.index(witness)] if witness in kept else kept
+    for key, seen in _versions_marked(assignment, entry, before).items():
+        notes[key] = replace(notes[key], seen=seen)
+    return replace(record, work=work, notes=notes)
+
+
+def _versions_marked(
+    assignment: Assignment, entry: Entry, earlier: Sequence[Path]
+) -> dict[CellKey, Version]:
+    """Version 1 flagged every mark after a resubmission, whether or not its answer had changed.
+
+    Where all the earlier submissions have the same answer, that is the one that was marked.
+    """
+    flagged = [key for key, mark in entry.marks.items() if mark.hold]
+    versions = [_answers(assignment, folder) for folder in earlier] if flagged else []
+    found = {}
     for key in flagged:
         answers = {each.get(key, "") for each in versions}
-        if len(answers) == 1:
-            seen = Version("", answers.pop(), entry.marks[key].auto, held=False)
-            notes[key] = replace(notes[key], seen=seen)
-    return replace(record, work=work_digest(witness), notes=notes)
+        if len(answers) == 1 and _is_written(assignment, key):
+            found[key] = Version("", answers.pop(), entry.marks[key].auto, held=False)
+    return found
 
 
 def _was_graded(folder: Path, record: Record) -> bool:
@@ -60,9 +82,18 @@ def _is_written(assignment: Assignment, key: CellKey) -> bool:
     return any(slot.label == key[1] and slot.role != "test" for slot in slots)
 
 
-def _notes(assignment: Assignment, folder: Path, entry: Entry) -> dict[CellKey, Note]:
-    answers = _answers(assignment, folder)
-    return {key: Note(answers.get(key, "")) for key in entry.marks}
+def _answers_in_graded(
+    assignment: Assignment, folder: Path, results: Mapping[str, Autograded]
+) -> dict[CellKey, str]:
+    """Grading rewrites any HTML in an answer, so this compares one graded notebook with another."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, result in results.items():
+            files.write_text(Path(scratch, f"{name}.ipynb"), json.dumps(result.notebook))
+        now = _answers(assignment, Path(scratch))
+    return {
+        key: results[key[0]].answers[key[1]] if answer == now.get(key) else answer
+        for key, answer in _answers(assignment, folder).items()
+    }
 
 
 def _answers(assignment: Assignment, folder: Path) -> dict[CellKey, str]:

@@ -107,7 +107,7 @@ class Filing:
                 records.write_record(course, self._assignment.name, unknown)
             return unknown
         if not (record and record.notes):
-            record = with_notes(course, self._assignment, student, record, entry)
+            record = with_notes(course, self._assignment, student, record, entry, results)
         notes, changes = {}, list(record.changes)
         for key, mark in marks.items():
             notes[key] = regrading.before_regrade(mark, record.note(key), record)
