@@ -85,7 +85,7 @@ class Mark:
 
     @property
     def by_hand(self) -> bool:
-        return self.manual is not None or bool(self.extra)
+        return self.manual is not None or (self.auto is not None and bool(self.extra))
 
     def explained(self, label: str, note: Note) -> "Mark":
         """The gradebook's mark, with its `hold` if it has one."""
@@ -120,9 +120,9 @@ def held_back(marks: Mapping[CellKey, Mark]) -> list[str]:
 
 
 def shown_digest(
-    marks: Mapping[CellKey, Mark], comments: Mapping[CellKey, str], penalty: float
+    marks: Mapping[CellKey, Mark], comments: Mapping[CellKey, str], penalty: float, points: float
 ) -> str:
     """Changes with whatever an instructor can change on a student's feedback."""
     states = [(key, m.auto, m.manual, m.extra, m.hold) for key, m in sorted(marks.items())]
-    shown = [states, sorted(comments.items()), f"{penalty:.6f}"]
+    shown = [states, sorted(comments.items()), f"{penalty:.6f} {points:.6f}"]
     return hashlib.sha256(json.dumps(shown).encode()).hexdigest()

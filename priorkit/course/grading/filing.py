@@ -101,12 +101,9 @@ class Filing:
     ) -> Record:
         """Save all that the new marks will overwrite, so that an interruption loses none of it."""
         course, marks = self._course, entry.marks
-        unknown = Record(student, "", "", graded=False, interrupted=True)
         if all(mark.score is None for mark in marks.values()):
-            if record:
-                records.write_record(course, self._assignment.name, unknown)
-            return unknown
-        if not (record and record.notes):
+            record = Record(student, "", "", graded=False)
+        elif not (record and record.notes):
             record = with_notes(course, self._assignment, student, record, entry, results)
         notes, changes = {}, list(record.changes)
         for key, mark in marks.items():

@@ -79,7 +79,8 @@ class Entry:
             if row["manual_comment"] is not None
         }
         penalty = math.fsum(sheet.penalty for sheet in self.sheets.values())
-        return shown_digest(self.marks, comments, penalty)
+        points = math.fsum(each for sheet in self.sheets.values() for each in sheet.points.values())
+        return shown_digest(self.marks, comments, penalty, points)
 
 
 @dataclass(frozen=True)

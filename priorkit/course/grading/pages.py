@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 from nbgrader.utils import find_all_files
 
 from priorkit.course import files, records
 from priorkit.course.grading.feedback import Feedback
+from priorkit.course.grading.foreign import make_fit_to_show
 from priorkit.course.grading.ledger import Entry
 from priorkit.course.grading.submission import EXCHANGE_FILES
 from priorkit.course.layout import Course, Step
@@ -30,10 +32,6 @@ class Pages:
         paths = {name: folder / f"{name}{suffix}" for name in sorted(entry.sheets)}
         return {name: path for name, path in paths.items() if path.is_file()}
 
-    def autograded(self, student: str, entry: Entry) -> dict[str, NotebookNode]:
-        paths = self.existing("autograded", student, entry)
-        return {name: files.read_notebook(path) for name, path in paths.items()}
-
     def refresh(self, record: Record, entry: Entry, force: bool = False) -> Record:
         """Returns `record` itself if its pages are already current."""
         student = record.student
@@ -42,10 +40,18 @@ class Pages:
             self.digest(student, entry),
         ):
             return record
-        self.write(student, self.autograded(student, entry), entry)
+        self.write(student, self._autograded(student, entry), entry)
         record = replace(record, shown=entry.shown, feedback=self.digest(student, entry))
         records.write_record(self._course, self._assignment, record)
         return record
+
+    def refresh_foreign(self, student: str, entry: Entry) -> bool:
+        """For work that unmodified nbgrader graded. Says whether the pages changed."""
+        before, notebooks = self.digest(student, entry), self._autograded(student, entry)
+        for name, notebook in notebooks.items():
+            make_fit_to_show(notebook, self._released.get(name) or new_notebook())
+        self.write(student, notebooks, entry)
+        return self.digest(student, entry) != before
 
     def digest(self, student: str, entry: Entry) -> str:
         """Of the pages as they are now, which something else may have replaced."""
@@ -75,6 +81,15 @@ class Pages:
                 files.write_text(folder / name, text)
         self._feedback.converter.set_permissions(assignment, student)
 
+    def _autograded(self, student: str, entry: Entry) -> dict[str, NotebookNode]:
+        paths = self.existing("autograded", student, entry)
+        return {name: files.read_notebook(path) for name, path in paths.items()}
+
+    @cached_property
+    def _released(self) -> dict[str, NotebookNode]:
+        paths = self._course.folder("release", self._assignment).glob("*.ipynb")
+        return {path.stem: files.read_notebook(path) for path in paths}
+
     @cached_property
     def _feedback(self) -> Feedback:
         return Feedback(self._course)
@@ -83,8 +98,7 @@ class Pages:
     def _illustrations(self) -> dict[str, Path]:
         """The instructor's files that the assignment's text names."""
         course = self._course
-        released = course.folder("release", self._assignment).glob("*.ipynb")
-        cells = (cell for path in released for cell in files.read_notebook(path).cells)
+        cells = (cell for notebook in self._released.values() for cell in notebook.cells)
         prose = "".join(cell.source for cell in cells if cell.cell_type != "code")
         source = course.folder("source", self._assignment)
         found = map(Path, find_all_files(str(source), [*course.directory.ignore, "*.ipynb"]))

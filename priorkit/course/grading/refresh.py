@@ -50,8 +50,9 @@ def _refresh_one(
     try:
         if record:
             return _CURRENT if pages.refresh(record, entry, force) is record else _WRITTEN
-        before = pages.digest(student, entry)
-        pages.write(student, pages.autograded(student, entry), entry)
+        return _WRITTEN if pages.refresh_foreign(student, entry) or force else _CURRENT
     except PriorkitError as error:
         return f"{error} {advice}"
-    return _WRITTEN if force or pages.digest(student, entry) != before else _CURRENT
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # Under unmodified nbgrader, a student's code can write any outputs at all.
+        return f"The graded notebook cannot be shown ({error!r}). {advice}"

@@ -143,22 +143,29 @@ def _read(course: Course, assignment: str) -> ClassMarks:
             late=bool(receipt and receipt.late),
             attention=(*receipt.remarks, *receipt.notes) if receipt else (),
         )
-        if fault := id_fault(who):
+        if (fault := id_fault(who)) and who in folders:
             standing = replace(standing, attention=[f"The folder's name {fault}. Rename it."])
         # Granting an extension makes a submission that holds no marks.
         if who in stored.submissions and stored.submissions[who].marks:
             standing = _graded(course, assignment, stored, standing, who in folders)
             standing = _penalised(standing, stored, policy)
-            shown = shown_digest(standing.marks, stored.submissions[who].comments, standing.penalty)
-            if standing.shown not in (None, shown):
+            if _shows_other_marks(standing, stored):
                 stale.append(who)
-        if standing.status != "no submission" or not _is_one_off(course, who):
+        if standing.status != "no submission" or fault or not _is_one_off(course, who):
             standings.append(standing)
     settings = course.settings.assignments.get(assignment)
     order = {name: place for place, name in enumerate(settings.exercises if settings else ())}
     cells = sorted(stored.cells, key=lambda c: (order.get(task_name(c), len(order)), c.key))
     title = settings.title if settings else assignment
     return ClassMarks(assignment, title, stored.due, cells, standings, stale)
+
+
+def _shows_other_marks(standing: Standing, stored: StoredMarks) -> bool:
+    if standing.shown is None:
+        return False
+    comments = stored.submissions[standing.student.id].comments
+    points = math.fsum(cell.points for cell in stored.cells)
+    return standing.shown != shown_digest(standing.marks, comments, standing.penalty, points)
 
 
 def _is_one_off(course: Course, student: str) -> bool:

@@ -4,9 +4,13 @@ import shutil
 import sys
 
 import pytest
+from nbformat.v4 import new_output
 
+from priorkit.course import files
 from priorkit.course.grading import refresh_feedback
-from tests.course.grading.classroom import classroom, forget_plugin
+from priorkit.course.lms.standings import read_standings
+from priorkit.course.overview import write_report
+from tests.course.grading.classroom import cell_of, classroom, forget_plugin
 
 LATE_FILE = """
 from nbgrader.plugins import BasePlugin
@@ -76,6 +80,36 @@ def test_a_submission_with_no_record_gets_its_page(room):
     assert "written for 2," in refresh_feedback(room.course, "trio")
     assert room.page("bo") == page and room.record("bo") is None
     assert "written for 0," in refresh_feedback(room.course, "trio")
+
+
+def test_what_nbgrader_graded_shows_no_hidden_test_and_no_script(room):
+    shutil.rmtree(room.root / ".priorkit" / "records")
+    notebook, script = room.autograded("bo"), "<script>steal()</script>"
+    cell_of(notebook, "written-why").source = script
+    cell_of(notebook, "answer-double").outputs = [new_output("display_data", {"text/html": script})]
+    test = cell_of(notebook, "check-halve")
+    test.source += "\nassert hidden_case()"
+    test.outputs = [new_output("error", ename="E", evalue="", traceback=["assert hidden_case()"])]
+    files.write_notebook(room.folder("autograded", "bo") / "trio.ipynb", notebook)
+    forged = room.autograded("ada")
+    cell_of(forged, "check-halve").outputs[0].metadata["priorkit"] = {"status": "passed"}
+    files.write_notebook(room.folder("autograded", "ada") / "trio.ipynb", forged)
+    assert "ada: The graded notebook cannot be shown" in refresh_feedback(room.course, "trio")
+    page = room.page("bo")
+    assert "steal()" in page and script not in page and "hidden_case" not in page
+
+
+def test_the_report_brings_comments_and_penalties_to_the_feedback(room):
+    assert not read_standings(room.course, "trio").stale
+    room.configure_nbgrader("c.LateSubmissionPlugin.penalty_method = 'zero'")
+    with room.course.gradebook() as gradebook:
+        gradebook.find_comment("written-why", "trio", "trio", "ada").manual_comment = "Say more."
+        gradebook.update_or_create_assignment("trio", duedate="2027-03-01 12:00:00 UTC")
+    assert read_standings(room.course, "trio").stale == ["ada", "bo"]
+    write_report(room.course, "trio")
+    assert "Say more." in room.page("ada") and "(Score: 0.0 / 15.0)" in room.page("bo")
+    assert not read_standings(room.course, "trio").stale
+    assert "cannot act on ada" in room.grade().text()
 
 
 def test_a_late_plugin_may_be_a_file_in_the_course(room):

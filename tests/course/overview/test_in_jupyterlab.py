@@ -82,7 +82,8 @@ def test_formgrader_settles_held_marks(room, lab_url, page, monkeypatch):
     monkeypatch.chdir(room.root)
     with room.course.gradebook() as gradebook:
         submission = gradebook.find_submission_notebook("trio", "trio", "ada").id
-    page.goto(f"{lab_url}/formgrader/submissions/{submission}/?token={TOKEN}")
+    page.request.get(f"{lab_url}/lab?token={TOKEN}")
+    page.goto(f"{lab_url}/formgrader/submissions/{submission}/")
     expect(page.locator(".score.needs_manual_grade")).to_have_count(2)
     expect(page.get_by_text("the module twice_over is not installed")).to_be_visible()
     resolve = page.locator(".mark-graded:visible")

@@ -3,12 +3,14 @@
 import html
 import re
 import shutil
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
 
 from priorkit.course.overview import write_report
 from priorkit.course.overview.scores import Distribution
+from priorkit.course.records import read_record, write_record
 from tests.course.lms.school import collect, grade, mark, run, worked
 
 JUPYTER_LINK = '<a class="name viewed .*?</a>'
@@ -67,6 +69,23 @@ def test_unmarked_answers_are_left_out_for_everyone(course):
     assert "Written answers to mark 1" in said["attention"]
 
 
+def test_syntax_errors_remarks_and_slips_with_no_name(sample_course):
+    results = {"al": "syntax-error", "bo": "wrong-values", "cy": "wrong-values", "di": "right"}
+    results["ed"] = "interrupted"
+    collect(sample_course, {f"{who}.ipynb": worked(sample_course, who) for who in results})
+    grade(sample_course, results, written=2)
+    flipped = {"diagnosis": "The sign is flipped."}
+    for who, words in {"bo": flipped, "cy": flipped, "di": {"remark": "Try expm1."}}.items():
+        record = read_record(sample_course, "sample", who)
+        reports = (replace(record.reports[0], **words),)
+        write_record(sample_course, "sample", replace(record, reports=reports))
+    said = sections(sample_course)
+    assert re.search(r"2 of 4 · 50% The same slip .* The sign is flipped\. bo cy$", said["reteach"])
+    assert "Syntax error: 1 al" in said["exercises"] and "Blank" not in said["exercises"]
+    assert "Interrupted: 1 ed" in said["exercises"]
+    assert "Remarks, which cost nothing Try expm1. 1 student di" in said["exercises"]
+
+
 def test_before_grading(sample_course):
     collect(sample_course, {"al.ipynb": worked(sample_course, 1)})
     said = sections(sample_course)
@@ -113,3 +132,19 @@ def test_in_a_browser(course, page):
     page.uncheck("#projecting")
     page.click("#reteach >> text=Zoë Ng")
     assert page.inner_text("body") == "Feedback for zoë-ng"
+
+
+@pytest.mark.browser
+def test_hidden_names_stay_hidden_across_a_reload(course, page):
+    page.goto(write_report(course, "sample").as_uri())
+    assert page.locator(".name:visible").count()
+    page.check("#projecting")
+    page.reload()
+    assert page.locator(".name:visible").count() == 0
+    page.uncheck("#projecting")
+    page.reload()
+    assert page.locator(".name:visible").count()
+    # Until its script has run, a page shows no name.
+    without_scripts = page.context.browser.new_page(java_script_enabled=False)
+    without_scripts.goto(page.url)
+    assert without_scripts.locator(".name:visible").count() == 0
