@@ -74,8 +74,8 @@ def export(
 ) -> None:
     """Write the marks as CSV, or fill in the gradebook of Canvas or Moodle.
 
-    Manual marks and late penalties count as they stand now. Anyone who is unmatched, unmarked or
-    hit by a grader error is listed and gets no mark, never a zero.
+    Manual marks and late penalties count as they stand now. Anyone who is unmatched, unmarked,
+    held back or hit by a grader error is listed and gets no mark, never a zero.
     """
     if column is not None and into is None:
         raise click.UsageError("--column chooses a column of the file given with --into.")
