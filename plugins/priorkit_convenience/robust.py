@@ -147,9 +147,12 @@ def sensitivity(
         logs = log_weight(theta) + np.log(np.maximum([-gap, gap], 0))
         return np.where(np.isnan(logs), -np.inf, logs)
 
-    bulk = np.asarray(posterior.ppf(special.ndtr(np.linspace(-6, 6, 121))))
+    quantiles = np.asarray(posterior.ppf(special.ndtr(np.linspace(-6, 6, 25))))
+    bulk = np.interp(np.linspace(0, 24, 121), range(25), quantiles)
     with np.errstate(all="ignore"):
-        near = np.append(bulk, prior.ppf(special.ndtr(np.linspace(-4, 4, 33))))
+        near = bulk
+        if isinstance(model, pk.CustomModel):  # Only its likelihood has to be searched for peaks.
+            near = np.append(bulk, prior.ppf(special.ndtr(np.linspace(-4, 4, 33))))
         peaks = pk.likelihood_peaks(model, values, near)
         theta = _candidates(bulk, np.union1d(marks, peaks), model.support, log_weight)
         if of is not None:
