@@ -17,23 +17,24 @@ from priorkit.teaching.plain import Plain, parts_of, to_plain
 _Change = Callable[[Any], Any]
 
 # A larger number may be a size, whose square would fill the memory.
-_LARGEST_SQUARED = 1_000
-_LARGEST_MOVED_COUNT = 10**6
+_LARGEST_SQUARED, _LARGEST_SQUARED_COUNT = 1_000, 100
+_LARGEST_MOVED_COUNT = 10_000
 # The reference was not written for these inputs, so it may loop for ever on them.
 _MOST_STEPS = 100_000
 # The grader judges in several threads, and they share one set of warning filters.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _squared(numbers: Any) -> Any:
-    if np.any(np.isfinite(numbers) & (np.abs(numbers) > _LARGEST_SQUARED)):
+def _modest(numbers: Any) -> Any:
+    largest = _LARGEST_SQUARED if numbers.dtype.kind == "f" else _LARGEST_SQUARED_COUNT
+    if np.any(np.isfinite(numbers) & (np.abs(numbers) > largest)):
         raise OverflowError
-    return numbers**2
+    return numbers
 
 
 # These are tried on each input, and on each two neighbours such as `alpha` and `beta`.
 _ON_ONE_OR_TWO: dict[str, _Change] = {
-    "squared": _squared,
+    "squared": lambda numbers: _modest(numbers) ** 2,
     "under a square root": np.sqrt,
     "1 larger": lambda numbers: numbers + 1,
     "1 smaller": lambda numbers: numbers - 1,
@@ -48,6 +49,7 @@ _ON_ONE: dict[str, _Change] = {
     "negated": np.negative,
     "doubled": lambda numbers: numbers * 2,
     "halved": lambda numbers: numbers / 2,
+    "10 times larger": lambda numbers: _modest(numbers) * 10,
     "taken as a percentage": lambda numbers: numbers / 100,
     "stripped of its sign": np.abs,
     "cut to a whole number": np.trunc,

@@ -13,6 +13,7 @@ from priorkit.teaching.attempt import Outcome, attempt
 from priorkit.teaching.exercise import Misconception
 from priorkit.teaching.judge import judge
 from priorkit.teaching.key import make_key
+from priorkit.teaching.misreadings import Misreadings
 from priorkit.teaching.plain import Opaque
 from priorkit.teaching.released_keys import pack, unpack
 from priorkit.teaching.slips import diagnose
@@ -226,3 +227,20 @@ def test_a_misconception_that_fits_one_group_gives_way_to_a_slip_that_fits_all()
 def test_a_tiny_error_is_not_taken_for_a_shared_factor():
     answer = after(summary, lambda pair: (pair[0] * (1 + 3e-5), pair[1] * (1 - 2e-5)))
     assert "proportions" not in diagnosis(KEYS[summary], answer)
+
+
+def test_small_whole_answers_are_off_by_one_only_if_all_of_them_are():
+    def count(data, sd, cut):
+        return len(data) + round(sd)
+
+    key = make_key(exercise_of(count, count=8))
+    spared = key.inputs[0]["sd"]
+    assert "1 more" in diagnosis(key, after(count, lambda n: n + 1))
+    assert not diagnosis(key, lambda data, sd, cut: count(data, sd, cut) + (sd != spared))
+
+
+def test_a_size_is_never_squared():
+    sizes = []
+    answers = Misreadings(lambda draws, sd: sizes.append(draws), {"draws": 1000, "sd": 2.0})
+    assert "`draws` squared" in dict(answers)
+    assert max(sizes) == 2000

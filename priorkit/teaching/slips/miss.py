@@ -156,8 +156,8 @@ def fit_of(
     counts = bool(np.all((right == np.round(right)) & (np.abs(right) <= _SMALL_COUNT)))
     needed = 3 if one_of_many or counts or not exact else 2
     if counts and all(numbers_in(miss.case.expected).size == 1 for miss in misses):
-        # Any rough method is out by one here and there, so the cases that pass count against it.
-        if len(misses) < sum({m.group.name: len(m.group.cases) for m in misses}.values()) * 0.75:
+        # Any rough method is out by one here and there, so one case that passes tells against it.
+        if len(misses) < sum({m.group.name: len(m.group.cases) for m in misses}.values()):
             return None
         needed += one_of_many
     if distinct(telling) < needed:

@@ -32,6 +32,7 @@ _ODDS = "Check whether a probability, its odds or its log-odds is asked for."
 _ONE_OFF = "Check for a 1 too many or too few, and where any count or range starts and ends."
 _FACTOR = "Check for a factor that is missing, or one too many."
 _TERM = "Check for a term that is missing, or one too many."
+_EACH_USE = "Check each place where that enters your working."
 _ORDER = "Check the order that the statement asks for."
 
 _FUNCTIONS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
@@ -275,7 +276,9 @@ def _misreading(misses: Sequence[Miss]) -> Relation | None:
             # Several misreadings can come to the same, and the values cannot tell them apart.
             found = [words for words in found if " each " not in words] or found
             words = f"what a right one gives with {', or with '.join(found[:3])}"
-            return _qualified(misses, Relation(words, _where_to_look(found[0])), about)
+            checks = {_where_to_look(each) for each in found}
+            check = checks.pop() if len(checks) == 1 else _EACH_USE
+            return _qualified(misses, Relation(words, check), about)
     return None
 
 
@@ -286,4 +289,4 @@ def _where_to_look(misreading: str) -> str:
         return f"{_POWER} The `scale` of scipy's normal is a standard deviation."
     if misreading.endswith("reciprocal"):
         return "Check which way up each ratio goes: scipy's `scale` is 1 over a rate."
-    return "Check each place where that enters your working."
+    return _EACH_USE
