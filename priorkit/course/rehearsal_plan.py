@@ -11,6 +11,7 @@ from priorkit.registry import installed
 from priorkit.teaching import cells, time_limit
 from priorkit.teaching.assignment import check_call
 from priorkit.teaching.source import SETUP
+from priorkit.teaching.syntax import defines
 
 _CHECK = re.compile(
     r"""^pk\.check\(\s*(?P<function>\w+),\s*exercise=["'](?P<name>\w+)["'],"""
@@ -145,10 +146,10 @@ def _answer(steps: list[NotebookNode], name: str) -> NotebookNode | None:
     worked = [cell for cell in copies if not as_released(cell)]
     written = [cell for cell in steps if name in cells.functions_defined(cell.source)]
     candidates = (
-        [cell for cell in worked if cells.defines(cell.source, name)]
+        [cell for cell in worked if defines(cell.source, name)]
         or [cell for cell in written if not as_released(cell)]
         or worked
         or copies
-        or [cell for cell in steps if cells.defines(cell.source, name)]
+        or [cell for cell in steps if defines(cell.source, name)]
     )
     return candidates[-1] if candidates else None

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
-from priorkit.teaching.cells import defines
 from priorkit.teaching.display import in_notebook
-from priorkit.teaching.syntax import syntax_fault
+from priorkit.teaching.syntax import defines, syntax_fault
 
 
 @dataclass(frozen=True, eq=False)

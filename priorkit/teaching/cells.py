@@ -41,12 +41,6 @@ def functions_defined(source: str) -> list[str]:
     return re.findall(r"^def (\w+)\(", source, re.MULTILINE)
 
 
-def defines(source: str, name: str) -> bool:
-    """Whether some code sets out to define `name` at its top level, however badly it is typed."""
-    word = re.escape(name)
-    return bool(re.search(rf"^ ?def\s+{word}\b|\A\s*def\s+{word}\b|^{word} *=(?!=)", source, re.M))
-
-
 def checked_exercise(cell: NotebookNode) -> str | None:
     """The exercise that a cell checks, if it is one of priorkit's test cells."""
     grading = cell.get("metadata", {}).get("nbgrader", {})

@@ -1,6 +1,7 @@
-"""Find the syntax error in a notebook cell, which may hold IPython's magics."""
+"""Read a notebook cell that may hold a syntax error, or IPython's magics."""
 
 import ast
+import re
 import warnings
 
 
@@ -22,3 +23,9 @@ def syntax_fault(source: str) -> SyntaxError | None:
     except (ValueError, RecursionError, MemoryError) as error:  # a null byte, or endless nesting
         return SyntaxError(str(error) or "it is nested too deeply")
     return None
+
+
+def defines(source: str, name: str) -> bool:
+    """Whether some code sets out to define `name` at its top level, however badly it is typed."""
+    word = re.escape(name)
+    return bool(re.search(rf"^ ?def\s+{word}\b|\A\s*def\s+{word}\b|^{word} *=(?!=)", source, re.M))
