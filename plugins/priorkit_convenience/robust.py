@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Array = NDArray[np.float64]
 
+# The range of a simulated prior is only that of its draws.
+_NO_TAILS = pk.Uniform | pk.Flat | pk.Simulated
 _LADDER = 2.0 ** np.arange(-1000, 1000, 0.5)
 
 
@@ -45,7 +47,7 @@ def robustify(
 def _fallback(prior: pk.Distribution) -> pk.Distribution:
     if isinstance(prior, pk.Joint):
         raise pk.BayesError("only a prior for one parameter can be robustified")
-    if prior.is_discrete or isinstance(prior, pk.Uniform | pk.Flat) or prior == pk.Beta(1, 1):
+    if prior.is_discrete or isinstance(prior, _NO_TAILS) or prior == pk.Beta(1, 1):
         raise pk.BayesError(
             f"{prior!r} does not say what to believe if it is wrong: give a fallback= prior"
         )

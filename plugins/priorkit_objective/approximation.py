@@ -43,6 +43,10 @@ def laplace_approximation(distribution: pk.Distribution) -> pk.Normal:
     require_distribution(distribution)
     if isinstance(distribution, pk.Joint) or distribution.is_discrete:
         raise pk.BayesError("a normal approximation needs a density in one parameter")
+    if isinstance(distribution, pk.Simulated):
+        raise pk.AccuracyError(
+            f"{distribution!r} is too rough to have a curvature: use a normal with its mean and sd"
+        )
     mode, (low, high) = distribution.mode(), distribution.support()
     if not low < mode < high:
         raise NotRegularError(

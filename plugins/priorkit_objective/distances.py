@@ -143,6 +143,11 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
     (low, high), (start, end) = p.support(), q.support()
     if p.is_discrete:
         return max(p.expect(lambda x: p.logpmf(x) - q.logpmf(x)), 0.0)
+    if isinstance(q, pk.Simulated) and (low < start or high > end):
+        raise pk.AccuracyError(
+            f"the divergence depends on the tails of {q!r} beyond its last draw, which are not "
+            "known: use total_variation"
+        )
     if q.is_discrete or low < start or high > end:
         return math.inf
 

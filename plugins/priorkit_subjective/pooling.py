@@ -55,7 +55,19 @@ def log_pool(experts: Experts, weights: Weights = None) -> pk.Distribution:
             "a logarithmic pool needs priors that are all continuous, or all pk.Discrete: use "
             "linear_pool for these"
         )
-    return _on_interval(panel, shares)
+    pooled = _on_interval(panel, shares)
+    for expert in panel:
+        if isinstance(expert, pk.Simulated) and pooled.probability(*_core(expert)) < 0.95:
+            raise pk.AccuracyError(
+                f"the pool lies where {expert!r} has few draws or none: simulate more, or fit a "
+                "family to them"
+            )
+    return pooled
+
+
+def _core(simulated: pk.Simulated) -> tuple[float, float]:
+    """The range of all its draws but the outermost ten on each side."""
+    return simulated.interval(max(1 - 20 / simulated.effective_draws, 0.5))
 
 
 def _panel(experts: Experts, weights: Weights) -> tuple[list[pk.Distribution], pk.Array]:

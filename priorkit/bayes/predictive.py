@@ -285,7 +285,7 @@ class DirichletMultinomial(Joint):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"count {index}" for index in range(len(self.prior.alpha)))
+        return tuple(f"count {label}" for label in self._labels or range(len(self.prior.alpha)))
 
     def _marginal(self, index: int) -> Distribution:
         return self.prior._marginal(index).predictive(Binomial(self.n))
@@ -337,7 +337,9 @@ def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
             parts = [prior.marginal(0), Uniform(prior.r1, prior.r2), prior.marginal(1)]
             return Mixture.from_log_weights(parts, np.log([1, prior.alpha, 1]))
         case Dirichlet(), Multinomial():
-            return DirichletMultinomial._unchecked(prior=prior, n=int(model._trials()))
+            return DirichletMultinomial._unchecked(
+                prior=prior, n=int(model._trials()), _labels=prior._labels
+            )
         case _ if prior._updates_itself and not isinstance(model, CustomModel):
             return prior._predicted(model)
         case Discrete(), _ if len(prior.values) <= 20 and not isinstance(model, CustomModel):

@@ -68,6 +68,9 @@ def test_a_distributions_parameters_meet_by_label():
     many = pk.Beta(TABLE.k, beta=SHUFFLED.n)
     assert many.mean() == approx((TABLE.k / (TABLE.k + TABLE.n)).to_numpy())
     assert many["c"] == pk.Beta(7, 30)
+    x = TABLE.k / TABLE.n
+    assert many.cdf(x[::-1]) == approx(stats.beta.cdf(x, TABLE.k, TABLE.n))
+    assert many.pdf(x[::-1]) == approx(stats.beta.pdf(x, TABLE.k, TABLE.n))
     listed = pk.Discrete(TABLE.k, SHUFFLED.n / 84)
     assert listed.mean() == approx((TABLE.k * TABLE.n).sum() / 84)
     parts = pd.Series({"low": pk.Beta(1, 9), "high": pk.Beta(9, 1)})
@@ -82,6 +85,7 @@ def test_categories_keep_their_labels_through_updates():
     assert posterior.marginal("g") == pk.Beta(6, 10)
     assert "'g'" in repr(posterior)
     assert "roportion g" in posterior.explain()
+    assert posterior.predictive(pk.Multinomial(8)).marginal("g").mean() == approx(3)
     point = pd.Series({"g": 0.5, "b": 0.3, "r": 0.2})
     assert posterior.logpdf(point) == approx(stats.dirichlet([6, 5, 5]).logpdf(point))
     with pytest.raises(pk.DataError, match="only the prior has 'r'"):

@@ -317,6 +317,10 @@ def _on_interval(
         points=sorted({x for x in marks + peaks if low < x < high}),
         name=f"MaxEntropy(support=({low:g}, {high:g}), given {', '.join(constraints.names)})",
     )
+    if isinstance(base, pk.Simulated):
+        but_twenty_draws = base.interval(max(1 - 20 / base.effective_draws, 0.5))
+        if prior.probability(*but_twenty_draws) < 0.95:
+            raise pk.AccuracyError(f"the solution lies where {base!r} has few draws: simulate more")
     # The library integrates by another method, so this catches a feature that either one missed.
     first_event = len(sizes) - len(constraints.probabilities)
     for row, size in enumerate(sizes):

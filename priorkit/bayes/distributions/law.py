@@ -16,6 +16,7 @@ from priorkit.bayes.engine.features import require_repeatable, sharp_features
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.functions import vectorized
+from priorkit.bayes.labels import aligned, in_order
 from priorkit.bayes.roots import crossing, first_reaching
 from priorkit.bayes.special import log_difference
 from priorkit.bayes.values import (
@@ -56,7 +57,7 @@ class Law(Frozen):
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Values:
         """The log density; for a discrete distribution, the log probability."""
-        points, (low, high) = floats(x), self.support()
+        points, (low, high) = floats(self._matched(x)), self.support()
         outside = (points < low) | (points > high) | np.isinf(points)
         logs = self._logpdf(np.minimum(np.maximum(points, low), high))
         return unwrap(np.where(outside, -np.inf, np.where(np.isnan(points), np.nan, logs)))
@@ -83,6 +84,7 @@ class Law(Frozen):
 
     def probability(self, low: ArrayLike, high: ArrayLike) -> Values:
         """P(low < X <= high)."""
+        low, high = aligned(low=self._matched(low), high=self._matched(high))
         if np.any(floats(low) > floats(high)):
             raise BayesError("probability(low, high) needs low <= high")
         below = self.cdf(low)
@@ -140,6 +142,12 @@ class Law(Frozen):
     def _batch_shape(self) -> tuple[int, ...]:
         return ()
 
+    def _matched(self, values: Any) -> Any:
+        """Labelled values, in the order of an array of distributions that has labels too."""
+        if self._labels is None or not self._batch_shape:
+            return values
+        return in_order(values, self._labels, ("the distribution", "the values"))
+
     def _require_proper(self, wanted: str) -> None:
         if not self.is_proper:
             raise ImproperError(
@@ -172,7 +180,7 @@ class Law(Frozen):
     @np.errstate(all="ignore")
     def _tail_at(self, x: ArrayLike, *, upper: bool, log: bool) -> Values:
         self._require_proper("probabilities")
-        points, (low, high) = floats(x), self.support()
+        points, (low, high) = floats(self._matched(x)), self.support()
         before, after = (points < low) | (points == -np.inf), points >= high
         plain = before | after | np.isnan(points)
         inside = np.where(plain, self._typical(), points) if plain.any() else points
@@ -185,7 +193,7 @@ class Law(Frozen):
     @np.errstate(all="ignore")
     def _quantile_at(self, q: ArrayLike, *, upper: bool) -> Values:
         self._require_proper("quantiles")
-        tails = checked("a probability", q, "between 0 and 1")
+        tails = checked("a probability", self._matched(q), "between 0 and 1")
         if isinstance(tails, float) and 0 < tails < 1:
             return unwrap(self._quantile(floats(tails), upper))
         low, high = self.support()[:: -1 if upper else 1]

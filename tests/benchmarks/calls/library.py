@@ -318,6 +318,13 @@ CALLS = [
         COMPONENTS,
         lambda n: updated(pk.QuadratureMixture(mixture(n), mixture(n), ""), pk.Binomial(n=20), 7),
     ),
+    Call(
+        "Simulated",
+        "n draws, and the HDI",
+        (1000, 100_000),
+        lambda n: lambda: pk.Simulated(noise(n)).hdi(),
+    ),
+    Call("from_draws", "n draws", POINTS, lambda n: partial(pk.from_draws, noise(n))),
     Call("as_number", "an int", ONE, lambda n: partial(pk.as_number, "sd", n)),
     Call(
         "as_numbers",
