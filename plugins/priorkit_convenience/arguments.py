@@ -53,8 +53,7 @@ def finite_array(name: str, values: Any) -> NDArray[np.float64]:
     array = pk.as_numbers(name, values, error=pk.DataError).copy()
     if not np.isfinite(array).all():
         raise pk.DataError(f"{name} must be finite, but holds {array[~np.isfinite(array)][0]}")
-    is_one_column = pk.labels_of(values) is not None and array.shape[1:] == (1,)
-    return array[:, 0] if is_one_column else array
+    return array
 
 
 def count(name: str, value: Any) -> int:

@@ -169,7 +169,7 @@ def _simulated(
     below, above = (
         np.mean(~counted & side) > 0.02 for side in (values < observed, values > observed)
     )
-    side = _side(bool(below), bool(above), observed < np.median(values))
+    side = _side(bool(below), bool(above), bool(observed < np.median(values)))
     name = getattr(statistic, "__name__", "<lambda>").replace("<lambda>", "statistic")
     return Conflict(
         name, observed, side, math.log(counted.mean()), draws, (values[1:], counted[1:])

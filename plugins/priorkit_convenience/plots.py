@@ -67,8 +67,10 @@ def plot_predicted_law(
     ylabel = law.plot(ax, label=_PREDICTED, color=_BLUE).get_ylabel()
     _mark_observed(ax, result, ylabel)
     view, label = ax.get_xlim(), _COUNTED
-    for ends in np.add(ranges, 0.5 if law.is_discrete else 0).clip(*view):
-        ax.axvspan(*ends, ymax=0.87, color=_ORANGE, alpha=0.15, linewidth=0, zorder=0, label=label)
+    for low, high in np.add(ranges, 0.5 if law.is_discrete else 0).clip(*view):
+        ax.axvspan(
+            low, high, ymax=0.87, color=_ORANGE, alpha=0.15, linewidth=0, zorder=0, label=label
+        )
         label = ""
     ax.set_xlim(view)
     return _finish(ax, result, result.statistic, ylabel, loc="upper center", ncols=3)

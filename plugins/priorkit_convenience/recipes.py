@@ -39,8 +39,9 @@ def _weak_conjugate(model: Any, data: Any) -> pk.Distribution:
     if isinstance(model, pk.ExponentialRate):
         return pk.Gamma(1, rate=_positive(x.mean(), "time"))
     if isinstance(model, pk.NormalMean):
-        weights = np.broadcast_to((np.min(model.sd) / model.sd) ** 2, x.shape)
-        sd = np.min(model.sd) / math.sqrt(weights.mean())
+        least = _noise(model).min()
+        weights = np.broadcast_to((least / model.sd) ** 2, x.shape)
+        sd = least / math.sqrt(weights[weights > 0].mean())
         return pk.Normal(np.average(x, weights=weights), sd=sd)
     if isinstance(model, pk.NormalMeanPrecision):
         return pk.NormalGamma(x.mean(), kappa=1, shape=0.5, rate=_positive(x.var(), "spread") / 2)
@@ -59,10 +60,18 @@ def _positive(amount: float, what: str) -> float:
     return float(amount)
 
 
+def _noise(model: pk.NormalMean) -> pk.Array:
+    """The sds of the observations that say something."""
+    sds = np.atleast_1d(model.sd)
+    if not 0 < sds.min() < math.inf:
+        raise pk.NotApplicable("it takes its scale from the sd, which here is 0 or infinite")
+    return np.asarray(sds[sds < math.inf])
+
+
 def _heavy_tailed(model: Any, data: Any) -> pk.Distribution:
     if not isinstance(model, pk.NormalMean):
         raise pk.NotApplicable("it is for a normal mean, where the known sd supplies a scale")
-    return pk.Cauchy(0, scale=float(np.median(model.sd)))
+    return pk.Cauchy(0, scale=float(np.median(_noise(model))))
 
 
 RECIPES = [

@@ -203,8 +203,8 @@ def _with_features(
     """The candidates, and the estimand's sharp features wherever a point mass would matter."""
     weights = np.nan_to_num(log_weight(theta), nan=-np.inf)
     heavy = theta[(weights >= weights.max() - 30) & (np.abs(theta) < 1e100)]
-    ends = heavy[[0, -1]] if heavy.size else bulk[[0, -1]]
-    found = [pk.sharp_features(estimand, grid) for grid in (bulk, np.linspace(*ends, 200))]
+    low, high = heavy[[0, -1]] if heavy.size else bulk[[0, -1]]
+    found = [pk.sharp_features(estimand, grid) for grid in (bulk, np.linspace(low, high, 200))]
     marks = np.unique(np.concatenate(found))
     return np.union1d(theta, np.append(marks, marks[1:] / 2 + marks[:-1] / 2))
 

@@ -131,8 +131,9 @@ class Fit(ABC):
         """Raw estimates beside posterior means and intervals, for up to 60 evenly ranked groups."""
         import matplotlib.pyplot as plt
 
+        named = pk.are_names(self._groups.labels)
         if ax is None:
-            ax = plt.subplots(figsize=(7, 3.6), layout="constrained")[1]
+            ax = plt.subplots(figsize=(7, 4.6 if named else 3.6), layout="constrained")[1]
         count, (ranks, chosen) = self.means.size, self._ranked(_MOST_PLOTTED)
         blue, orange = pk.COLORS["blue"], pk.COLORS["orange"]
         ends = self._intervals_of(chosen, mass)
@@ -142,7 +143,7 @@ class Fit(ABC):
         shown = f" ({ranks.size} of {count:,} shown)" * (ranks.size < count)
         ax.set(xlabel=f"group, ranked by its own data{shown}", ylabel=r"$\theta_i$")
         ax.set_title(self._headline())
-        if pk.are_names(self._groups.labels):
+        if named:
             names = [_one_line(self.labels[index], _LONGEST_TICK) for index in chosen]
             size = "small" if len(names) <= 30 else "xx-small"
             ax.set_xticks(ranks + 1, names, rotation=90, fontsize=size, parse_math=False)

@@ -139,7 +139,7 @@ def _truncated_gamma_mean(shape: float, rate: pk.Array) -> pk.Array:
     direct = shape / high * special.gammainc(shape + 1, high) / special.gammainc(shape, high)
     # There, use the same ratio with the tiny common factor cancelled (Kummer's series).
     series = special.hyp1f1(1, shape + 2, low) / special.hyp1f1(1, shape + 1, low)
-    return np.where(rate < shape, shape / (shape + 1) * series, direct)
+    return np.asarray(np.where(rate < shape, shape / (shape + 1) * series, direct))
 
 
 def _mean_shrinkage(
@@ -189,11 +189,9 @@ def _deviations(values: pk.Array) -> pk.Array:
 def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
     values = np.atleast_1d(pk.as_numbers("the data", x, error=pk.DataError))
     pk.NormalMean(sd=1).validate(values.ravel())
-    if pk.labels_of(x) is not None and values.shape[1:] == (1,):
-        values = values[:, 0]  # A table of one column stands for that column.
     if (count := np.size(values, axis=-1)) < fewest:
         raise pk.DataError(f"{rule} needs at least {fewest} means, not {count}")
-    return values
+    return np.asarray(values)
 
 
 def _number(name: str, value: float) -> float:

@@ -105,7 +105,7 @@ def _rungs(distribution: pk.Distribution) -> pk.Array:
     """In a spike at an end, neighbouring quantiles are many powers of ten apart."""
     low, high = distribution.support()
     rungs = np.concatenate([low + _RUNGS, high - _RUNGS, [high - math.ulp(high)]])
-    return rungs[(low < rungs) & (rungs < high)]
+    return np.asarray(rungs[(low < rungs) & (rungs < high)])
 
 
 def _parts(distribution: pk.Distribution) -> list[pk.Distribution]:

@@ -20,8 +20,6 @@ def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
     29.0
     """
     vector = np.atleast_1d(_finite(centre))
-    if pk.labels_of(centre) is not None and vector.shape[1:] == (1,):
-        vector = vector[:, 0]
     if vector.ndim != 1 or not vector.size:
         raise pk.DataError("centre must be one vector, with at least one entry")
     require_numbers(sd=sd)

@@ -94,7 +94,10 @@ def _rules(
     if isinstance(space, Counts):
         stride = np.fmax(np.floor(width / 3), 1)
         start = np.fmax(peak - 32 * stride, space.first)
-        counts, strided = start + stride * np.arange(80)[:, None], (stride > 1).any(axis=(1, 2))
+        counts, strided = (
+            start + stride * np.arange(80)[:, None],
+            np.asarray((stride > 1).any(axis=(1, 2))),
+        )
         yield lambda rows: _Rule(counts[rows], stride[rows], strided[rows])
         offsets, weights = doubling_rule()
         yield lambda _: _Rule(space.first + offsets[:, None], weights[:, None], False)

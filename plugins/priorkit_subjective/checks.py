@@ -47,8 +47,6 @@ def a_model(model: pk.Model) -> None:
 
 def numbers(name: str, values: Any) -> pk.Array:
     array = pk.as_numbers(name, values).copy()
-    if pk.labels_of(values) is not None and array.shape[1:] == (1,):
-        array = array[:, 0]  # A table of one column stands for that column.
     if array.ndim != 1:
         raise pk.BayesError(f"{name} must be a flat list of numbers")
     if np.isnan(array).any():

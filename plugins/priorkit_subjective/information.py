@@ -74,7 +74,8 @@ class ConjugateMixture:
         gaps, shares = slopes - np.take_along_axis(slopes, leader, 1), np.exp(logs - top)
         gaps -= (shares * gaps).sum(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
         lost = np.exp(logs - log_information + 2 * np.log(np.abs(gaps)))
-        return np.nan_to_num(np.exp(top[:, 0]) * (shares @ sizes)) - np.nansum(lost, axis=1)
+        kept = np.nan_to_num(np.exp(top[:, 0]) * (shares @ sizes))
+        return np.asarray(kept - np.nansum(lost, axis=1))
 
     def _integral(self, sizes: pk.Array, cuts: pk.Array, scale: float) -> float:
         """Of `_ratio`, by halving each panel until two of Gauss's rules agree."""

@@ -80,4 +80,4 @@ def from_proportions(proportions: ArrayLike, *, size: float) -> pk.Dirichlet:
             f"the proportion at position {np.argmin(shares)} is 0, and no Dirichlet has that mean: "
             "give that category a small share, or leave it out"
         )
-    return pk.Dirichlet(pk.labelled_like(proportions, shares * checks.positive("size", size)))
+    return pk.Dirichlet(shares * checks.positive("size", size), labels=pk.labels_of(proportions))

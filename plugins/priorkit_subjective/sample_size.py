@@ -105,6 +105,8 @@ def _conjugate_family(model: pk.Model) -> type[pk.Distribution]:
         return pk.Gamma
     if not isinstance(model, pk.NormalMean):
         raise pk.BayesError(f"there is no effective sample size for this prior and {model!r}")
+    if not np.all((model.sd > 0) & (model.sd < math.inf)):
+        raise pk.BayesError("no number of observations with an sd of 0 or infinity matches a prior")
     if np.ptp(model.sd):
         raise pk.BayesError("these observations differ in sd: give a model with a single sd")
     return pk.Normal

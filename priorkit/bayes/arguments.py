@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from priorkit.bayes.errors import BayesError, DataError
+from priorkit.bayes.labels import is_labelled
 
 # pandas is never imported, so its missing value is known by the name of its type.
 _MISSING = ("NoneType", "NAType", "MaskedConstant")
@@ -42,8 +43,8 @@ def _objection(value: Any) -> str | None:
 def as_numbers(name: str, value: Any, *, error: type[BayesError] = BayesError) -> NDArray[Any]:
     """`value` as an array of floats, with NaN wherever an entry is missing or masked.
 
-    Text, times, dicts and sets raise `error`, which calls the argument `name`. The result may
-    share its memory with `value`.
+    Text, times, dicts and sets raise `error`, which calls the argument `name`. A DataFrame of
+    one column stands for that column. The result may share its memory with `value`.
 
     >>> as_numbers("sd", [1, None, True])
     array([ 1., nan,  1.])
@@ -79,7 +80,7 @@ def as_numbers(name: str, value: Any, *, error: type[BayesError] = BayesError) -
         numbers = np.array([converted(entry) for entry in entries.flat]).reshape(array.shape)
     if hasattr(value, "filled"):
         return np.where(np.ma.getmaskarray(value), np.nan, numbers)
-    return numbers
+    return numbers[:, 0] if is_labelled(value) and numbers.shape[1:] == (1,) else numbers
 
 
 def as_number(name: str, value: Any) -> float:

@@ -23,7 +23,14 @@ def is_labelled(values: Any) -> bool:
 
 def labels_of(values: Any) -> Labels | None:
     """The index of a pandas Series or DataFrame, or None for anything else."""
-    return tuple(values.index.tolist()) if is_labelled(values) else None
+    if not is_labelled(values):
+        return None
+    index = values.index
+    if index.nlevels == 1 and index.hasnans:
+        # A missing label is equal to nothing, not even to itself, so None stands in for it.
+        pairs = zip(index.tolist(), index.isna(), strict=True)
+        return tuple(None if missing else label for label, missing in pairs)
+    return tuple(index.tolist())
 
 
 def _listed(labels: Sequence[Hashable]) -> str:

@@ -58,8 +58,6 @@ def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Value
         if _RULES[rule](value):
             return value
     array = as_numbers(name, value).copy()
-    if is_labelled(value) and array.shape[1:] == (1,):
-        array = array[:, 0]  # A table of one column stands for that column.
     allowed = _RULES[rule](array)
     if not np.all(allowed):
         raise BayesError(f"{name} must be {rule}, not {array[~allowed].flat[0]:g}")

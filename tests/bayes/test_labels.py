@@ -59,6 +59,12 @@ def test_repeated_labels_pair_only_in_one_order():
         model.validate(pd.Series([1, 2, 3], index=list("aba")))
 
 
+@pytest.mark.parametrize("labels", [[1.0, np.nan, 3, 4], pd.array(["a", None, "c", "d"], "string")])
+def test_a_missing_label_is_a_label(labels):
+    table = TABLE.set_axis(labels)
+    assert pk.Binomial(table.n).validate(table.k[::-1]).tolist() == TABLE.k.tolist()
+
+
 def test_an_impossible_count_is_placed_in_the_data_as_given():
     with pytest.raises(pk.DataError, match=r"10 successes in 9 trials .* position 2"):
         pk.Binomial(TABLE.n).validate(SHUFFLED.k.replace(1, 10))

@@ -54,3 +54,11 @@ def test_an_sd_of_zero_is_exact():
         pk.Gamma(2, rate=1).update(model, [-5, 4])
     with pytest.raises(pk.DataError, match="both have an sd of 0"):
         prior.update(pk.NormalMean(sd=0), [5, 4])
+
+
+def test_an_observation_with_an_infinite_sd_changes_no_recipes_posterior():
+    with_it = pk.compare(pk.NormalMean(sd=[1, 2, 3, np.inf]), [1, 5, 9, 2]).posteriors
+    without = pk.compare(pk.NormalMean(sd=[1, 2, 3]), [1, 5, 9]).posteriors
+    assert {name: each.interval() for name, each in with_it.items()} == {
+        name: approx(each.interval()) for name, each in without.items()
+    }

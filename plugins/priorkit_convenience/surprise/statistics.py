@@ -93,7 +93,7 @@ class Statistic(ABC):
         chance = pk.CustomModel(
             lambda theta, _: log_chance(np.clip(theta, *inside)), (low, high), points=points
         )
-        return self.prior.log_marginal(chance, 0)
+        return float(self.prior.log_marginal(chance, 0))
 
 
 def _log_difference(larger: pk.Values, smaller: pk.Values) -> pk.Array:
@@ -160,7 +160,7 @@ class Scaled(Statistic):
         shared_by = 1 if isinstance(self.model, pk.UniformUpper) else self.count
         size = (t / shared_by) ** (1 / self.degree)
         one_sample = prior.log_marginal(self.model, np.full(self.count, size))
-        return one_sample + (self.count - 1) * math.log(size)
+        return float(one_sample + (self.count - 1) * math.log(size))
 
     def log_height(self, t: pk.Array) -> pk.Array:
         return np.array([self._height_under(self.prior, each) for each in t])

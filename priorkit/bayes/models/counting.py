@@ -200,9 +200,8 @@ class Multinomial(Model):
         return {} if self.n is None else {"n": self.n}
 
     def validate(self, data: Any) -> Array:
-        if is_labelled(data):
-            is_table = _by_category(data) is not data
-            data = in_order(data, self.labels, ("n", "the data")) if is_table else np.ravel(data)
+        if _by_category(data) is not data:
+            data = in_order(data, self.labels, ("n", "the data"))
         counts = numbers(data)
         refuse_unless_counts(counts)
         rows = np.atleast_2d(counts)
