@@ -27,12 +27,15 @@ class SpreadPrior:
                 f"hyperprior must be a distribution for {name}, such as pk.LogNormal(0, sigma=2), "
                 f"not {hyperprior!r}"
             )
-        low, self.high = map(float, hyperprior.support())
+        low, self.high = (
+            float(np.min(hyperprior.support()[0])),
+            float(np.max(hyperprior.support()[1])),
+        )
         self.low, self.distribution = max(low, 0.0), hyperprior
-        if hyperprior.is_discrete or self.high <= 0 or np.ndim(hyperprior.logpdf(1.0)):
+        if hyperprior.has_point_masses or self.high <= 0 or np.ndim(hyperprior.logpdf(1.0)):
             raise pk.BayesError(
                 f"hyperprior must be one continuous distribution on positive values of {name}, "
-                f"not {hyperprior!r}"
+                f"with no point masses, not {hyperprior!r}"
             )
 
     def spread(self, point: pk.Array) -> pk.Array:

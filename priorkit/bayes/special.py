@@ -16,6 +16,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.errors import AccuracyError
+from priorkit.bayes.labels import aligned
 from priorkit.bayes.values import Array, Values, floats, unwrap
 
 LOG_2PI = float(np.log(2 * np.pi))
@@ -124,7 +125,7 @@ def log_rising(a: ArrayLike, k: ArrayLike) -> Values:
     >>> round(log_rising(1e20, 2), 6)
     92.103404
     """
-    start, steps = floats(a), floats(k)
+    start, steps = map(floats, aligned(a=a, k=k))
     ratio = steps / start
     growth = np.where(ratio < 1e300, np.log1p(ratio), np.log(steps) - np.log(start))
     remainder = factorial_remainder(start + steps) - factorial_remainder(start)
@@ -138,6 +139,7 @@ def log_beta_binomial(k: ArrayLike, n: ArrayLike, alpha: ArrayLike, beta: ArrayL
     >>> round(log_beta_binomial(7, 20, 3e14, 7e14), 4)
     -1.8063
     """
+    k, n, alpha, beta = aligned(k=k, n=n, alpha=alpha, beta=beta)
     successes = floats(k)
     failures = floats(n) - successes
     evidence = log_beta_evidence(successes, failures, floats(alpha), floats(beta))

@@ -53,6 +53,10 @@ class DistributionArray(Distribution):
     def is_discrete(self) -> bool:
         return all(member.is_discrete for member in self.members)
 
+    @property
+    def _has_atoms(self) -> bool:
+        return any(member._has_atoms for member in self.members)
+
     def _each(self, value: Callable[[Distribution], Values]) -> Array:
         return floats([value(member) for member in self.members]).reshape(self._shape)
 

@@ -46,6 +46,11 @@ class Distribution(Law):
     # Whether `_conditioned` and `_predicted` take the place of the general rules.
     _updates_itself = False
 
+    @property
+    def has_point_masses(self) -> bool:
+        """Whether some single value has a probability above 0, as in a spike and slab."""
+        return self._has_atoms
+
     @np.errstate(all="ignore")
     def logpmf(self, x: ArrayLike) -> Values:
         """log P(X = x), which is -inf wherever there is only a density."""

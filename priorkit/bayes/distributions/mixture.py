@@ -15,7 +15,11 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.family import Family, joined
 from priorkit.bayes.distributions.lattice import Lattice
-from priorkit.bayes.distributions.mixture_quantiles import Valleys, quantiles
+from priorkit.bayes.distributions.mixture_quantiles import (
+    Valleys,
+    quantiles,
+    quantiles_beside_spikes,
+)
 from priorkit.bayes.distributions.stack import CountStack, Stack, average, stacked
 from priorkit.bayes.errors import AccuracyError, BayesError, ImproperError
 from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
@@ -173,6 +177,11 @@ class Mixture(Distribution):
         return sum(len(group.places) for group in self._groups)
 
     @property
+    def _is_large(self) -> bool:
+        nested = (part._is_large for _, part in self._parts if isinstance(part, Mixture))
+        return self._count >= _FEWEST_STACKED or any(nested)
+
+    @property
     def _can_go_singly(self) -> bool:
         """Whether its components are worth trying one by one, where their sum has failed."""
         return len(self._groups) < self._count <= _MOST_SINGLY
@@ -282,6 +291,8 @@ class Mixture(Distribution):
     def _quantile(self, q: Array, upper: bool) -> Values:
         if len(self._parts) == 1 and not isinstance(self._parts[0][1], Stack):
             return self._parts[0][1]._quantile(q, upper)
+        if self._has_atoms and not self.is_discrete and self._is_large:
+            return quantiles_beside_spikes(self, self._as_discrete().values, q, upper)
         if self._has_atoms:
             # The mixture's quantile lies among those of its components.
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from priorkit.bayes.distributions.law import Law
+from priorkit.bayes.distributions.law import ROUNDING, Law
 from priorkit.bayes.roots import crossing, float_between
 from priorkit.bayes.values import EPS, Array, Values, floats
 
@@ -20,6 +20,20 @@ def quantiles(law: Law, q: Array, upper: bool) -> Values:
         here = ((q > 0.5) != upper) == side
         if here.any():
             x[here] = _inverted(law, np.log(np.minimum(q, 1 - q)[here]), side)
+    return x
+
+
+def quantiles_beside_spikes(law: Law, spikes: Array, q: Array, upper: bool) -> Values:
+    """The same for a law that also has point masses, at the sorted `spikes`."""
+    sign, q = -1 if upper else 1, floats(q)
+    before, at = (
+        sign * law._tail_at(x, upper=upper, log=False)
+        for x in (np.nextafter(spikes, -np.inf), spikes)
+    )
+    goals = q * (sign - ROUNDING)
+    nearest = np.minimum(np.searchsorted(at, goals), len(spikes) - 1)
+    x, between = np.array(spikes[nearest]), (goals <= before[nearest]) | (goals > at[nearest])
+    x[between] = quantiles(law, q[between], upper)
     return x
 
 
@@ -42,13 +56,14 @@ def _inverted(law: Law, goals: Array, upper: bool) -> Array:
         logs = law._tail_at(x, upper=upper, log=True)
         miss = sign * (logs - goals[active])
         low, high = np.where(miss < 0, x, low), np.where(miss < 0, high, x)
-        newton = x - miss * np.exp(logs - law.logpdf(x))
-        inside = (newton >= low) & (newton <= high)
+        reach = np.exp(logs - law.logpdf(x))
+        newton = x - miss * reach
+        inside = (newton >= low) & (newton <= high) & (reach > 0)
         close = inside & ((np.abs(miss) < 1e-10) | ((newton == x) & (np.abs(miss) < 1e-3)))
         halfway = float_between(low, high)
         result[active] = np.where(close, newton, high)
         going = ~close & (halfway > low) & (halfway < high)
-        x = np.where(inside & (np.abs(miss) < last_miss / 2), newton, halfway)
+        x = np.where(inside & (np.abs(miss) < last_miss / 2) & (newton != x), newton, halfway)
         active, x, low, high, last_miss = (v[going] for v in (active, x, low, high, np.abs(miss)))
     return floats(result)
 

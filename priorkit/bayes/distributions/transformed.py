@@ -51,11 +51,19 @@ class Transformed(Distribution):
     def support(self) -> Interval:
         return self._support
 
+    @property
+    def _limits(self) -> tuple[float, ...]:
+        """Where the base's lowest and highest values go."""
+        return self._support if self._map.increasing else self._support[::-1]
+
     def _preimage(self, y: Values) -> Values:
         return np.clip(self._map.inverse(y), *self.base.support())
 
     def _logpdf(self, x: Array) -> Values:
         logs = self.base.logpdf(self._preimage(x))
+        for end, limit in zip(self.base.support(), self._limits, strict=True):
+            if np.isinf(end):  # Whatever rounds to the limit, no value of the base reaches it.
+                logs = np.where(x == limit, -np.inf, logs)
         return np.where(logs == -np.inf, logs, logs + self._map.log_jacobian(x))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
@@ -197,7 +205,18 @@ class Stretched(Transformed):
         return y
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        return Distribution._draw(self, shape, rng)
+        if not isinstance(self.base, Stack):
+            return Distribution._draw(self, shape, rng)
+        # Its quantiles are costly, so they only replace the draws that have lost their digits.
+        y = np.array(super()._draw(shape, rng))
+        for upper, edge in (
+            (False, -self._REACH),
+            (True, 15.0 if self._map.name == "logit" else self._REACH),
+        ):
+            if (lost := y > edge if upper else y < edge).any():
+                tail = self._tail_at(edge, upper=upper, log=False)
+                y[lost] = self._quantile(tail * (1 - rng.random(int(lost.sum()))), upper)
+        return y
 
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
