@@ -107,9 +107,9 @@ def _turning_points(
 ) -> list[float]:
     levels = np.union1d(special.expit(np.linspace(-27, 27, 200)), np.arange(1, 2000) / 2000)
     if isinstance(prior, pk.Mixture):  # Its quantiles are costly, so most are interpolated.
-        levels = levels[(levels > 1e-6) & (levels < 1 - 1e-6)]
-        known = np.append(levels[::40], levels[-1])
-        grid = np.unique(np.interp(levels, known, prior.ppf(known)))
+        known = np.array([1e-6, 1e-3, 0.05, 0.5, 0.95, 1 - 1e-3, 1 - 1e-6])
+        grid = np.union1d(np.interp(levels, known, prior.ppf(known)), prior.plot_grid(1000))
+        grid = grid[np.append(True, np.diff(grid) > 1e-9 * np.abs(grid[1:]))]
     else:
         grid = np.unique(prior.ppf(levels))
     values = function(grid)

@@ -15,6 +15,7 @@ from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.distributions.mixture import Group, Mixture
 from priorkit.bayes.distributions.numerical import reweighted
 from priorkit.bayes.distributions.stack import Stack, stacked
+from priorkit.bayes.distributions.truncated_stack import TruncatedStack
 from priorkit.bayes.engine.integral import integrate
 from priorkit.bayes.engine.integrand import Integrand
 from priorkit.bayes.errors import AccuracyError
@@ -91,21 +92,45 @@ def _step_by_groups(before: list[Group], kernel: Kernel) -> Step | None:
     return Step(Mixture._from_groups(after), "mixture", lambda: evidence)
 
 
-def stack_step(prior: Stack, kernel: Kernel) -> Step | None:
-    """Every member at once if they are conjugate, and otherwise one integral for them all."""
+def _conjugate_step(prior: Stack, kernel: Kernel) -> Step | None:
+    """Every member at once; None if they are not conjugate."""
     laws = conjugate_posterior(prior.laws, kernel)
-    if isinstance(laws, Family):
-        fits = conjugate_log_evidence(prior.laws, kernel)
-        if fits is None:
-            theta = floats(laws._typical())
-            fits = prior.laws.logpdf(theta) + kernel(theta) - laws.logpdf(theta)
-        logs = prior.log_weights + fits
-        posterior = stacked(laws, normalised_logs(logs, len(logs)))
-        return Step(posterior, "conjugate", lambda: float(log_sum_exp(logs)))
+    if not isinstance(laws, Family):
+        return None
+    fits = conjugate_log_evidence(prior.laws, kernel)
+    if fits is None:
+        theta = floats(laws._typical())
+        fits = prior.laws.logpdf(theta) + kernel(theta) - laws.logpdf(theta)
+    logs = prior.log_weights + fits
+    posterior = stacked(laws, normalised_logs(logs, len(logs)))
+    return Step(posterior, "conjugate", lambda: float(log_sum_exp(logs)))
+
+
+def _integrated_step(prior: Distribution, kernel: Kernel, log_share: float = 0.0) -> Step | None:
+    """One integral for all the members, of whose mass a truncation has left this log share."""
     whole = reweighted(prior, kernel, kernel.support)
     if whole is None:
         return None
-    return Step(whole, "numerical", lambda: whole._integral.log_size)
+    return Step(whole, "numerical", lambda: whole._integral.log_size - log_share)
+
+
+def stack_step(prior: Stack, kernel: Kernel) -> Step | None:
+    return _conjugate_step(prior, kernel) or _integrated_step(prior, kernel)
+
+
+def truncated_stack_step(prior: TruncatedStack, kernel: Kernel) -> Step | None:
+    if (uncut := _conjugate_step(prior.base, kernel)) is None:
+        return _integrated_step(prior, kernel, prior._log_share)
+    posterior = uncut.posterior._truncate(*prior.support())
+    if posterior is None:
+        return None
+    gain = uncut.posterior._log_mass(*prior.support()) - prior._log_share
+    return Step(posterior, "truncated", lambda: uncut.log_evidence() + gain)
+
+
+def integrated_predictive(prior: Distribution, model: Model) -> Distribution:
+    kind = CountPredictive if model.is_discrete else Predictive
+    return kind._unchecked(prior=prior, model=model)
 
 
 def mixture_predictive(prior: Mixture, model: Model) -> Distribution:
@@ -143,5 +168,4 @@ def stack_predictive(prior: Stack, model: Model) -> Distribution:
     elif not isinstance(predictive(prior.laws[0], model), Predictive):
         laws = [predictive(law, model) for law in prior.members]
         return Mixture.from_log_weights(laws, prior.log_weights)
-    kind = CountPredictive if model.is_discrete else Predictive
-    return kind._unchecked(prior=prior, model=model)
+    return integrated_predictive(prior, model)

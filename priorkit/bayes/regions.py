@@ -149,7 +149,7 @@ def peaks_that_hold_mass(distribution: Distribution) -> list[Interval]:
     highest = np.max(heights, where=kept, initial=-np.inf)
     # A peak at an end counts if it is still the highest once the sliver is left out.
     for index in np.flatnonzero(~kept & (heights > highest)):
-        inside = distribution._quantile(floats(_SLIVER), below[index] > 0.5)
+        inside = distribution._quantile(floats(_SLIVER), bool(below[index] > 0.5))
         kept[index] = distribution.logpdf(inside) > highest
     return list(itertools.compress(found, kept)) or found
 

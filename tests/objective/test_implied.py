@@ -66,3 +66,24 @@ def test_simulation_needs_a_proper_prior_and_one_number():
         simulate_implied_prior([pk.Flat()] * 2, sum)
     with pytest.raises(pk.BayesError, match="one finite number"):
         simulate_implied_prior([STANDARD] * 2, np.square)
+
+
+@pytest.mark.sweep
+def test_the_region_of_a_function_with_a_pole_is_in_one_piece():
+    assert implied_prior(pk.Uniform(0, np.pi), np.tan).hdi(0.5) == [approx((-1, 1))]
+
+
+def test_a_function_with_a_pole():
+    tangent = implied_prior(pk.Uniform(0, np.pi), np.tan)
+    assert tangent.cdf([-30, 1]) == approx(stats.cauchy.cdf([-30, 1]))
+    reciprocal = implied_prior(pk.Normal(1, sd=1), lambda x: 1 / x)
+    assert reciprocal.cdf(1) == approx(stats.norm.cdf(-1) + 0.5)
+    with pytest.warns(RuntimeWarning, match="no mean"):
+        assert np.isnan(reciprocal.mean())
+
+
+def test_a_simulated_difference_has_a_two_sided_region():
+    arms = [pk.Beta(121, 881), pk.Beta(146, 856)]
+    difference = simulate_implied_prior(arms, lambda p: p[1] - p[0])
+    # From the convolution of the two densities.
+    assert difference.hdi(0.95) == [approx((-0.0048, 0.0547), abs=0.001)]

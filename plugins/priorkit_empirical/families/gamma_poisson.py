@@ -123,6 +123,9 @@ class GammaPoisson(CountGroups):
     def within_floats(
         self, populations: Populations, centres: pk.Array, logs: pk.Array, share: float
     ) -> Pair:
+        # Populations that are both faint and absurdly large would only make a ragged tail.
+        likeliest = centres.flat[np.argmax(logs)]
+        logs = np.where((centres > likeliest + 50) & (logs < -100), -np.inf, logs)
         # Far below its scale a Gamma is in proportion to rate^shape. So one whose rate was raised
         # gives up weight, to a population that stands for all that lies beyond any data.
         shapes = populations[0]

@@ -178,7 +178,11 @@ class _LogJacobian:
             before, after = (self.forward(np.nextafter(x, side)) for side in REAL_LINE)
             further = self.forward(x + 1e6 * np.spacing(np.abs(x) + 1e-300))
             leaps = np.abs(after - before) > 1e3 * np.abs(further - after)
-            logs = np.where(np.isnan(logs) & leaps & (after != before), -np.inf, logs)
+            logs = np.where(
+                np.isnan(logs) & leaps & (np.abs(after - before) > 1e-9 * np.abs(after)),
+                -np.inf,
+                logs,
+            )
         return logs
 
     def at(self, places: Array) -> Values:
@@ -196,13 +200,19 @@ class _LogJacobian:
         best = np.argmin(doubts, axis=-1)[..., None]
         slope, doubt = (np.take_along_axis(v, best, -1)[..., 0] for v in (slopes, doubts))
         # At an end a slope that will not settle is heading for zero or for infinity.
-        at_end = np.isin(self.forward(places), self.forward(floats(self.domain))) & np.isfinite(
-            places
-        )
+        ends = floats([end for end in self.domain if math.isfinite(end)])
+        y = self.forward(places)
+        at_end = np.isin(y, self.forward(ends)) & np.isfinite(places)
+        # Where the function creeps up to a limit, its values have fewer digits to go by.
+        allowed = np.minimum(1e-8 + 1e4 * EPS * np.abs(y) / (slope * size[..., 0]), 0.01)
         unsettled = np.where(
             tries[2][0][..., 4] > 1.5 * tries[2][0][..., 0] + 1e-9, -np.inf, np.inf
         )
-        return np.where(doubt < 1e-8, -np.log(slope), np.where(at_end, unsettled, np.nan))
+        return np.where(
+            doubt < np.where(at_end, 1e-8, allowed),
+            -np.log(slope),
+            np.where(at_end, unsettled, np.nan),
+        )
 
 
 def _probe_points(domain: Interval) -> Array:
@@ -260,7 +270,7 @@ def _check_inverse(apply: Function, undo: Function, x: Array, domain: Interval) 
 
 def _check_log_jacobian(given: Function, found: Function, y: Array) -> None:
     claimed, true = given(y), found(y)
-    if np.any(wrong := np.isfinite(true) & ~(np.abs(claimed - true) < 1e-6)):
+    if np.any(wrong := np.isfinite(true) & ~(np.abs(claimed - true) < 1e-5)):
         bad = np.flatnonzero(wrong)[np.count_nonzero(wrong) // 2]
         raise BayesError(
             f"log_jacobian must be log |d inverse / dy|, which at y = {y[bad]:g} is "

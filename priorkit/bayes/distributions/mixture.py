@@ -177,11 +177,6 @@ class Mixture(Distribution):
         return sum(len(group.places) for group in self._groups)
 
     @property
-    def _is_large(self) -> bool:
-        nested = (part._is_large for _, part in self._parts if isinstance(part, Mixture))
-        return self._count >= _FEWEST_STACKED or any(nested)
-
-    @property
     def _can_go_singly(self) -> bool:
         """Whether its components are worth trying one by one, where their sum has failed."""
         return len(self._groups) < self._count <= _MOST_SINGLY
@@ -291,7 +286,7 @@ class Mixture(Distribution):
     def _quantile(self, q: Array, upper: bool) -> Values:
         if len(self._parts) == 1 and not isinstance(self._parts[0][1], Stack):
             return self._parts[0][1]._quantile(q, upper)
-        if self._has_atoms and not self.is_discrete and self._is_large:
+        if self._has_atoms and not self.is_discrete:
             return quantiles_beside_spikes(self, self._as_discrete().values, q, upper)
         if self._has_atoms:
             # The mixture's quantile lies among those of its components.
@@ -390,20 +385,12 @@ class Mixture(Distribution):
         return draws.reshape(shape)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        def cut(groups: list[Group]) -> Distribution | None:
-            kept = [
-                Group(log + log_mass, law.truncate(low, high), places)
-                for log, law, places in groups
-                if log > -math.inf and (log_mass := law._log_mass(low, high)) > -math.inf
-            ]
-            return Mixture._from_groups(kept) if kept else None
-
-        try:
-            return cut(self._changeable_groups)
-        except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
-            if not self._can_go_singly:
-                raise
-            return cut(self._single_groups)
+        kept = [
+            Group(log + log_mass, law.truncate(low, high), places)
+            for log, law, places in self._changeable_groups
+            if log > -math.inf and (log_mass := law._log_mass(low, high)) > -math.inf
+        ]
+        return Mixture._from_groups(kept) if kept else None
 
     def _anchors(self) -> tuple[float, ...]:
         points = {x for _, part in self._parts for x in (*part.support(), *part._anchors())}

@@ -33,7 +33,7 @@ def quantiles_beside_spikes(law: Law, spikes: Array, q: Array, upper: bool) -> V
     goals = q * (sign - ROUNDING)
     nearest = np.minimum(np.searchsorted(at, goals), len(spikes) - 1)
     x, between = np.array(spikes[nearest]), (goals <= before[nearest]) | (goals > at[nearest])
-    x[between] = quantiles(law, q[between], upper)
+    x[between] = quantiles(law, sign * goals[between], upper)
     return x
 
 

@@ -52,7 +52,7 @@ class QuadratureMixture(Mixture):
     """
 
     _coarse: Mixture
-    _advice: str
+    _remedy: str
     _moments: dict[str, float]
     _has_slivers = True
 
@@ -66,7 +66,7 @@ class QuadratureMixture(Mixture):
         with np.errstate(all="ignore"):
             fine, coarse = _without_idle_components(fine), _without_idle_components(coarse)
         self._set(
-            _groups=fine._groups, _coarse=coarse, _advice=advice, _moments=dict(moments or {})
+            _groups=fine._groups, _coarse=coarse, _remedy=advice, _moments=dict(moments or {})
         )
 
     @cached_property
@@ -77,14 +77,14 @@ class QuadratureMixture(Mixture):
         return QuadratureMixture._unchecked(
             _groups=_as_mixture(fine)._groups,
             _coarse=_as_mixture(coarse),
-            _advice=self._advice,
+            _remedy=self._remedy,
             _moments={},
         )
 
     def _refusal(self, what: str) -> AccuracyError:
         return AccuracyError(
             f"{what} depends on tails of {self!r} that are further out than its quadrature "
-            f"follows. {self._advice}".strip()
+            f"follows. {self._remedy}".strip()
         )
 
     def _require_close_logs(self, fine: Values, coarse: Values, what: str) -> None:
@@ -167,9 +167,7 @@ class QuadratureMixture(Mixture):
 
         rules = self._fine, self._coarse
         fine, coarse = (under(law, fn) for law in rules)
-        if math.isfinite(fine):
-            self._checked_average(fine, coarse, size)
-        return fine
+        return self._checked_average(fine, coarse, size)
 
     def _entropy(self) -> Values:
         return self._fine._entropy()

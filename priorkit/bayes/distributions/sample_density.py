@@ -150,6 +150,11 @@ class SampleDensity:
     def logpdf(self, x: Array) -> Values:
         return np.interp(x, self.nodes, self._logs)
 
+    def quantile(self, q: Array) -> Values:
+        heights = np.exp(self._logs - self._logs.max())
+        below = np.append(0, np.cumsum((heights[1:] + heights[:-1]) * np.diff(self.nodes)))
+        return np.interp(q * below[-1], below, self.nodes)
+
     def peaks(self) -> list[Interval]:
         return [
             (hump.x[0], hump.x[-1]) if hump.is_level else (hump.x[hump.top],) * 2

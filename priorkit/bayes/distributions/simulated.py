@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -166,7 +167,10 @@ class Simulated(Distribution):
         return average
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        return self._quantile(rng.random(shape), False)
+        # Draws from the sample itself would show its chance clumps as if they were real.
+        smooth = self.effective_draws >= _FEWEST
+        levels = rng.random(shape)
+        return self._density.quantile(levels) if smooth else self._quantile(levels, False)
 
     def _log_mass(self, low: float, high: float) -> float:
         inside = (self.values >= low) & (self.values <= high)
@@ -225,6 +229,33 @@ class Simulated(Distribution):
         return self._density.nodes
 
 
+class SimulatedCounts(Discrete):
+    """Draws of a count or a rounded value, whose chance ups and downs do not break up a region."""
+
+    _draws: int
+
+    def __repr__(self) -> str:
+        return repr(
+            Discrete._unchecked(values=self.values, log_probabilities=self.log_probabilities)
+        )
+
+    def _hdi(self, mass: float) -> list[Interval]:
+        pieces, x = super()._hdi(mass), self.values
+        if len(pieces) == 1 or len(x) < 12 or self._draws < _FEWEST:
+            return pieces
+        # The draws of each value are spread evenly over its own step.
+        step, counts = np.diff(x).min(), np.round(self.probabilities * self._draws).astype(int)
+        places = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        spread = np.repeat(x, counts) + step * ((places + 0.5) / np.repeat(counts, counts) - 0.5)
+        edges = np.column_stack([x - step / 2, x + step / 2]).ravel()
+        levels = np.repeat(np.append(0, np.cumsum(self.probabilities)), 2)[1:-1]
+        region = SampleDensity(spread).region(mass, lambda at: floats(np.interp(at, edges, levels)))
+        touched = [x[(x + step / 2 > low) & (x - step / 2 < high)] for low, high in region]
+        smooth = [(run[0], run[-1]) for run in touched if len(run)]
+        is_apart = all(before[1] < after[0] for before, after in itertools.pairwise(smooth))
+        return smooth if is_apart and len(smooth) < len(pieces) else pieces
+
+
 def _classified(draws: Array, log_weights: Array, independent: Array) -> Distribution:
     """Point masses at the values that `independent` draws repeat, and a density for the rest."""
     values, counts = np.unique(independent, return_counts=True)
@@ -235,7 +266,9 @@ def _classified(draws: Array, log_weights: Array, independent: Array) -> Distrib
         or lone <= 10 * rare
         or lone < min(20, len(draws) / 2 + 1)
     ):
-        return Discrete.from_log_weights(draws, log_weights)
+        if np.ptp(log_weights) > 0:
+            return Discrete.from_log_weights(draws, log_weights)
+        return SimulatedCounts.from_log_weights(draws, log_weights)._with(_draws=len(draws))
     repeated = (
         np.isin(draws, values[counts >= 4]) if rare > 3 else np.isin(draws, values[counts > 1])
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -32,7 +33,8 @@ _NEGLIGIBLE = 37.0
 # In logs: a member that is this far below the sum makes no feature of its own.
 _SLIGHT = 27.0
 _TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25])
-_PROBES = np.sinh(np.linspace(-3, 3, 121)) * 1.5
+# Distances from the middle, in spreads: close together at first, and then far into a heavy tail.
+_DISTANCES = np.append(np.sinh(1.5 * np.sinh(np.linspace(0, 3, 61))), np.exp(np.arange(16, 230, 2)))
 _MOST_TERMS = 30_000_000
 
 
@@ -174,7 +176,7 @@ class Stack(Distribution):
         heaviest = self.laws[int(np.argmax(self.log_weights))]
         quartiles = lattice.to_line(floats(heaviest.interval(0.5)))
         spread = max(np.ptp(quartiles), np.ptp(middles) / 8 if len(middles) else 0)
-        x = lattice.from_line(quartiles.mean() + spread * np.sinh(_PROBES))
+        x = lattice.from_line(quartiles.mean() + spread * np.append(-_DISTANCES, _DISTANCES))
         kept = self.log_weights > -_SLIGHT
         for run in np.array_split(np.unique(x[(x > lattice.low) & (x < lattice.high)]), 10):
             terms = self._log_terms(run, slice(None))
@@ -189,21 +191,33 @@ class Stack(Distribution):
             return floats(laws._tail(x[:, None], upper))
         return floats(laws._tail_at(x[:, None], upper=upper, log=False))
 
-    def _tail_of_run(self, x: Array, upper: bool) -> Array:
+    def _tail_of_run(self, x: Array, upper: bool, chosen: Values) -> Array:
+        """The chosen members' share of the tail."""
+        weights = self._weights[chosen]
         if not self._is_worth_pruning(x):
-            heavy = self._weights > 1e-25
-            tails = self._member_tails(x, heavy, upper) @ self._weights[heavy]
-            if not heavy.all() and tails.min() < 1e-6:
-                tails += self._member_tails(x, ~heavy, upper) @ self._weights[~heavy]
-            return tails
-        ends = self._member_tails(x[[0, -1]], slice(None), upper) * self._weights
+            return self._member_tails(x, chosen, upper) @ weights
+        ends = self._member_tails(x[[0, -1]], chosen, upper) * weights
         least = ends.min(axis=0)
         moving = np.ptp(ends, axis=0) > least.sum() * math.exp(-_NEGLIGIBLE) / len(least)
-        changing = self._member_tails(x, moving, upper) @ self._weights[moving]
+        changing = self._member_tails(x, chosen[moving], upper) @ weights[moving]
         return floats(changing + least[~moving].sum())
 
     def _tail(self, x: Values, upper: bool) -> Values:
-        return self._in_chunks(lambda run: self._tail_of_run(run, upper), x)
+        tails, wanted = np.zeros(np.shape(x)), np.ones(np.shape(x), dtype=bool)
+        for chosen, weight_left in self._tiers:
+            add = functools.partial(self._tail_of_run, upper=upper, chosen=chosen)
+            tails[wanted] += self._in_chunks(add, floats(x)[wanted])
+            wanted = np.asarray(tails * 1e-14 < weight_left)
+        return tails
+
+    @cached_property
+    def _tiers(self) -> list[tuple[Values, float]]:
+        """The members from heavy to light, and after each tier the weight of those still left."""
+        depths = np.searchsorted([42, 55, 100], -self.log_weights)
+        return [
+            (np.flatnonzero(depths == depth), float(self._weights[depths > depth].sum()))
+            for depth in np.unique(depths)
+        ]
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         def in_logs(run: Array) -> Array:
@@ -252,6 +266,16 @@ class Stack(Distribution):
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         chosen = rng.choice(len(self._weights), math.prod(shape), p=self._weights)
         return np.reshape(self.laws[chosen]._draw(chosen.shape, rng), shape)
+
+    def _truncate(self, low: float, high: float) -> Distribution | None:
+        from priorkit.bayes.distributions.truncated_stack import TruncatedStack
+
+        low, high = max(low, self._support[0]), min(high, self._support[1])
+        if (low, high) == self._support:
+            return self
+        if not low < high or (log_share := self._log_mass(low, high)) == -math.inf:
+            return None
+        return TruncatedStack._unchecked(base=self, _support=(low, high), _log_share=log_share)
 
     def complement(self) -> Distribution:
         if isinstance(self.laws, Beta):
