@@ -216,6 +216,15 @@ def population_by_lbfgs(successes, trials):
     return pair if pair.sum() < 200 else (math.inf, math.inf)
 
 
+def multipliers_from_ones(features, targets, base):
+    def tilted(eta):
+        weights = base * np.exp(eta @ features)
+        return weights / weights.sum()
+
+    start = np.ones(len(targets))
+    return tilted(optimize.fsolve(lambda eta: features @ tilted(eta) - targets, start))
+
+
 SOUND_METHODS = [
     *((name, answer) for name, answer, _ in PLAIN_FORMULAS),
     ("shrink_to_grand_mean", grand_mean_by_quad),
@@ -225,6 +234,7 @@ SOUND_METHODS = [
     ("gamma_from_quantiles", quantiles_by("Nelder-Mead")),
     ("gamma_from_quantiles", quantiles_by("BFGS")),
     ("widest_gamma", widest_by_slsqp),
+    ("max_entropy_solver", multipliers_from_ones),
     ("fit_beta_population", population_by_lbfgs),
 ]
 

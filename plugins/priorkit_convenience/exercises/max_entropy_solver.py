@@ -21,20 +21,21 @@ def _problem(rng: Generator, features: pk.Array, base: pk.Array) -> pk.Inputs:
 
 
 def _two_moments(rng: Generator) -> Iterator[pk.Inputs]:
+    # Features of size 1 let a solver start from multipliers of 0 or of 1.
     for size in (5, 7, 9):
-        x = (np.arange(size) - rng.integers(2, size - 1)) / 2
+        x = np.linspace(-1, 1, size).round(2)
         yield _problem(rng, np.array([x, x**2]), np.ones(size))
 
 
 def _uneven_bases(rng: Generator) -> Iterator[pk.Inputs]:
     for count in (1, 2, 3):
-        x = np.linspace(-2, 2, 9)
+        x = np.linspace(-1, 1, 9)
         features = np.array([x, np.abs(x), x > 0], dtype=np.float64)[:count]
         yield _problem(rng, features, rng.permutation(np.linspace(1, 9, 9)))
 
 
 def _zero_weights(rng: Generator) -> Iterator[pk.Inputs]:
-    x = np.linspace(-2, 2, 9)
+    x = np.linspace(-1, 1, 9)
     for features in (np.array([x]), np.array([x, x**2])):
         base = rng.integers(1, 6, 9).astype(float)
         base[[rng.integers(1, 4), rng.integers(5, 8)]] = 0
