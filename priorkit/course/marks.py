@@ -62,6 +62,9 @@ class Note:
     seen: Version | None = None
 
 
+NO_NOTE = Note()
+
+
 @dataclass(frozen=True)
 class Mark:
     """`hold` says why it is held back, and `detail` says more to the instructor alone."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from priorkit.course import files
 from priorkit.course.layout import Course
-from priorkit.course.marks import CellKey, Mark, Note, Version
+from priorkit.course.marks import NO_NOTE, CellKey, Mark, Note, Version
 from priorkit.errors import PriorkitError
 from priorkit.teaching.report import Report
 
@@ -59,7 +59,7 @@ class Record:
     interrupted: bool = False
 
     def note(self, key: CellKey) -> Note:
-        return self.notes.get(key) or Note()
+        return self.notes.get(key, NO_NOTE)
 
     def still_to_look_at(self, marks: Mapping[CellKey, Mark]) -> list[str]:
         """`attention`, less the causes of holds and what has since been marked by hand."""
@@ -172,7 +172,8 @@ def _read(path: Path) -> Record | None:
 
 def _read_note(stored: dict[str, Any]) -> tuple[CellKey, Note]:
     key = stored.pop("notebook"), stored.pop("cell")
-    return key, Note(**stored | {"seen": stored["seen"] and Version(**stored["seen"])})
+    seen = stored.pop("seen")
+    return key, Note(**stored, seen=Version(**seen) if seen else None)
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:

@@ -97,7 +97,8 @@ def _answers_in_graded(
 
 
 def _answers(assignment: Assignment, folder: Path) -> dict[CellKey, str]:
-    submission, found = open_submission(folder, assignment.papers), {}
+    submission = open_submission(folder, assignment.papers)
+    found: dict[CellKey, str] = {}
     for paper, cells in submission.notebooks.items():
         work = Work(paper, repair(paper, cells, submission.editions[paper]).cells)
         found |= {(paper.name, s.label): work.digest(s) for s in paper.slots if s.graded}

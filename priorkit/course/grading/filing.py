@@ -174,7 +174,7 @@ class Filing:
 
 def _subjects(graded: Graded) -> dict[str, tuple[CellKey, ...]]:
     """For each sentence of `attention` that is about particular marks, which those are."""
-    found = defaultdict(list)
+    found: dict[str, list[CellKey]] = defaultdict(list)
     for name, result in graded.notebooks.items():
         causes = [(cause, (label,)) for label, cause in result.held.items()]
         for sentence, labels in [*result.about.items(), *causes]:

@@ -17,7 +17,7 @@ from priorkit.course.grading.autograded import Autograded
 from priorkit.course.layout import Course
 from priorkit.course.lms.lateness import LatePolicy, seconds_late
 from priorkit.course.lms.receipts import read_receipt
-from priorkit.course.marks import CellKey, Mark, Note, shown_digest
+from priorkit.course.marks import NO_NOTE, CellKey, Mark, Note, shown_digest
 from priorkit.course.records import Record
 from priorkit.errors import PriorkitError
 
@@ -178,7 +178,7 @@ class Ledger:
                 {label: comments[key] for key, label in notebook.commented.items()},
                 notebook.points,
                 {
-                    label: record.note((name, label)) if record else Note()
+                    label: record.note((name, label)) if record else NO_NOTE
                     for label in notebook.points
                 },
             )

@@ -19,7 +19,14 @@ from priorkit.course.lms.stored_marks import Cell, StoredMarks, read_marks
 from priorkit.course.lms.text import slug
 from priorkit.course.lms.verdicts import read_verdict
 from priorkit.course.lock import reading_lock
-from priorkit.course.marks import HOW_TO_SETTLE, CellKey, Mark, Note, held_back, shown_digest
+from priorkit.course.marks import (
+    HOW_TO_SETTLE,
+    NO_NOTE,
+    CellKey,
+    Mark,
+    held_back,
+    shown_digest,
+)
 from priorkit.course.records import id_fault
 from priorkit.teaching.cells import CHECK, WRITTEN
 from priorkit.teaching.report import Report
@@ -188,7 +195,7 @@ def _graded(
     if not verdict.current or (resubmitted and not present):
         return replace(standing, status="out of date")
     marks = {
-        key: mark.explained(key[1], record.note(key) if record else Note())
+        key: mark.explained(key[1], record.note(key) if record else NO_NOTE)
         for key, mark in submission.marks.items()
     }
     said = standing.receipt.remarks if standing.receipt and record else ()
@@ -199,14 +206,13 @@ def _graded(
     ]
     if submission.flagged:
         attention.append("Flagged in formgrader.")
-    has_pages = course.folder("autograded", assignment, who).exists()
     standing = replace(
         standing,
         marks=marks,
         reports=verdict.reports,
         attention=attention,
         repairs=record.repairs if record else (),
-        shown=record.shown if record and has_pages else None,
+        shown=record.shown if record and record.graded and record.feedback else None,
     )
     return replace(standing, status=_status(standing, stored.cells, not record or record.graded))
 

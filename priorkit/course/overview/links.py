@@ -27,7 +27,11 @@ class Links:
         self._course, self._marks, self._page = course, marks, out.resolve()
         root = course.root.resolve()
         roots = [each for each in self._page.parents if root.is_relative_to(each)]
-        self._roots = roots[:_FOLDERS_TRIED]
+        self._paths_in_jupyter = [self._page.relative_to(each) for each in roots[:_FOLDERS_TRIED]]
+        # From the page up to Jupyter's own address, and down through `view/` to the page's folder.
+        self._views = [
+            f"{'../' * len(path.parts)}view/{_url(path.parent)}/" for path in self._paths_in_jupyter
+        ]
         bearers = Counter(standing.student.name for standing in marks.standings)
         self._named = {
             each.student.id: self._links(each, _name(each, bearers)) for each in marks.standings
@@ -38,7 +42,7 @@ class Links:
 
     def addresses_in_jupyter(self) -> list[Markup]:
         """How the page's own address ends, for each folder that JupyterLab may have started in."""
-        return [Markup(f"/files/{_url(self._page.relative_to(root))}") for root in self._roots]
+        return [Markup(f"/files/{_url(path)}") for path in self._paths_in_jupyter]
 
     def _links(self, standing: Standing, name: str) -> Markup:
         if standing.status == "no submission":
@@ -47,11 +51,10 @@ class Links:
         if feedback is None:
             folder = self._course.folder("submitted", self._marks.assignment, standing.student.id)
             return _LINK.format("folder", self._relative(folder), name)
-        links = [_LINK.format("page", self._relative(feedback), name)]
-        for number, root in enumerate(self._roots):
-            up = "../" * len(self._page.relative_to(root).parts)
-            address = f"{up}view/{_url(Path(os.path.relpath(feedback, root)))}"
-            links.append(_LINK.format(f"viewed viewed-{number}", address, name))
+        address = self._relative(feedback)
+        links = [_LINK.format("page", address, name)]
+        for number, view in enumerate(self._views):
+            links.append(_LINK.format(f"viewed viewed-{number}", view + address, name))
         return Markup().join(links)
 
     def _feedback(self, standing: Standing) -> Path | None:

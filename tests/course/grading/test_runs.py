@@ -231,7 +231,8 @@ def test_an_interrupted_run_leaves_a_sound_gradebook_and_nothing_running(room, t
         env=os.environ | {"TMPDIR": str(temporary)},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
-        _until(lambda: room.record("cy") and list(temporary.glob("*/*/work/started")))
+        _until(lambda: room.record("cy") and not room.record("cy").interrupted)
+        _until(lambda: list(temporary.glob("*/*/work/started")))
         started = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(number)
         assert run.wait(10)
