@@ -34,6 +34,8 @@ class _Rule(NamedTuple):
     outcomes: pk.Array
     weights: pk.Values
     halves: pk.Values
+    # If only its total vouches for it, the information must lie in this much of the mass.
+    least_mass: float = 0
 
 
 @np.errstate(all="ignore")
@@ -76,6 +78,9 @@ def quick_information(
         sound = coarse | ~np.broadcast_to(rule.halves, rows.shape)[whole]
         if not isinstance(space, Listed):
             sound &= terms[:, -1].sum(axis=1) <= 1e-10 * total
+        if rule.least_mass:
+            fourth_moment = np.nansum(terms**2 / np.abs(masses[whole]), axis=(1, 2))
+            sound &= total**2 > rule.least_mass * fourth_moment
         found[rows[whole]] = np.where(sound, total, np.nan)
         # A finer rule will not help a function that is too noisy to differentiate.
         waiting[rows[whole]] &= ~sound & ~np.isnan(total)
@@ -100,7 +105,7 @@ def _rules(
         )
         yield lambda rows: _Rule(counts[rows], stride[rows], strided[rows])
         offsets, weights = doubling_rule()
-        yield lambda _: _Rule(space.first + offsets[:, None], weights[:, None], False)
+        yield lambda _: _Rule(space.first + offsets[:, None], weights[:, None], False, 0.01)
         return
     on_line = space.coordinate == Coordinate(-math.inf, math.inf)
     if on_line:

@@ -159,6 +159,13 @@ def test_data_at_the_very_bottom_of_a_trough(x):
     assert conflict(pk.Discrete([-3, 3]), ONE_SD, x).p_value == approx(p, rel=1e-7)
 
 
+def test_a_plateau_counts_whole_wherever_on_it_the_data_fall():
+    prior = pk.Discrete([0.34, 0.57, 1.2], [0.34, 0.5, 0.16])
+    for x in np.linspace(0.35, 0.56, 8):
+        p = 0.5 * (1 - 0.34 / 0.57) + 0.16 * (1 - 0.34 / 1.2)
+        assert conflict(prior, pk.UniformUpper(), x).p_value == approx(p, rel=1e-7)
+
+
 def test_a_prior_that_is_not_conjugate_against_mpmath():
     tail = mpmath.quad(
         lambda e: mpmath.npdf(e) * (0.5 - mpmath.atan(20 - e) / mpmath.pi), [-9, 0, 9]

@@ -174,3 +174,11 @@ def test_bad_requests_name_their_cause(call, words):
 def test_many_values_at_once_against_known_formulas(function, right):
     theta = np.geomspace(0.1, 3000, 12)
     assert fisher_information(function, theta, support=(0, np.inf)) == approx(right(theta), 1e-6)
+
+
+def test_information_that_lies_in_a_rare_and_distant_hump():
+    def hurdle(w, x):
+        return np.where(x == 0, np.log1p(-w), np.log(w) + stats.poisson.logpmf(x, 300))
+
+    w = np.array([0.5, 1e-3, 1e-8, 1e-12, 1e-14])
+    assert fisher_information(hurdle, w, support=(0, 1)) == approx(1 / w / (1 - w), rel=1e-6)

@@ -130,7 +130,7 @@ class _Curve:
         lower = high if starts_above else low
         if lower == self._statistic.observed:
             return lower
-        goal = self._tie if self._heights[lower] >= 0 else 0
+        goal = self._tie if self._heights[lower] >= -self._tie else 0
 
         def excess(t: float) -> float:
             self.add([t])
