@@ -25,7 +25,7 @@ def _loaded_dice(rng: Generator) -> Iterator[pk.Inputs]:
 
 
 def _extreme_means(rng: Generator) -> Iterator[pk.Inputs]:
-    for end, beyond in ((0, 0), (-1, 0), (0, -0.1), (-1, 0.1)):
+    for end, beyond in ((0, 0), (0, 0), (-1, 0), (-1, 0), (0, -0.1), (-1, 0.1)):
         faces = _faces(rng)
         yield {"faces": faces, "mean": float(faces[end] + beyond)}
     # A mean on an inner face is no special case.
