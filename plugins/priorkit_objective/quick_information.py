@@ -151,7 +151,8 @@ def _peaks(
         u = np.sort(np.column_stack([u, np.where(np.isin(hints, look), 0.01, hints)]))
     u = np.repeat(u[..., None], observations, axis=2)
     near, logs = around_the_top(u, heights(rows, u))
-    for _ in range(24):
+    # Counts so large that they need more zooming have no digits left to differentiate.
+    for _ in range(9 if isinstance(space, Counts) else 24):
         steep = logs[:, 1] - logs.min(axis=1) > 1
         room = np.diff(near, axis=1).max(axis=1) > (1 if isinstance(space, Counts) else 1e-14)
         if not (rows := np.flatnonzero((steep & room).any(axis=1))).size:

@@ -60,6 +60,10 @@ class Likelihood:
         self._settled = True
         return quick
 
+    @property
+    def has_two_outcomes(self) -> bool:
+        return isinstance(space := self._spaces[0], Listed) and len(space.outcomes) == 2
+
     def quick_information(self, thetas: pk.Array, space: SampleSpace | None = None) -> pk.Array:
         """For one parameter, once `information` has served: its value at each theta, or nan."""
         space, (within,) = space or self._spaces[0], self.ranges

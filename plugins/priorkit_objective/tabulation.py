@@ -147,7 +147,8 @@ def tabulate(likelihood: Likelihood) -> JeffreysTable:
     (coordinate,) = likelihood.ranges
     information = _Information(likelihood)
     below, above = map(_stretches, coordinate.limits(80, 2**16))
-    information.foresee(np.array([_nodes(coordinate, *ends)[::4] for ends in below + above]))
+    every = 1 if likelihood.has_two_outcomes else 4  # With two, more points cost next to nothing.
+    information.foresee(np.array([_nodes(coordinate, *ends)[::every] for ends in below + above]))
     table = _table(information, coordinate, below, above)
     if None in table.tails:
         information.be_thorough()

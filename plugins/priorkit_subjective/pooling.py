@@ -50,7 +50,7 @@ def log_pool(experts: Experts, weights: Weights = None) -> pk.Distribution:
         )
     if any(isinstance(expert, pk.Discrete) for expert in panel):
         return _on_points(panel, shares)
-    if any(map(_has_atoms, panel)):
+    if any(expert.has_point_masses for expert in panel):
         raise pk.BayesError(
             "a logarithmic pool needs priors that are all continuous, or all pk.Discrete: use "
             "linear_pool for these"
@@ -142,10 +142,6 @@ def _pooled_dirichlet(panel: Sequence[pk.Dirichlet], shares: pk.Array) -> pk.Dir
         for expert in panel
     ]
     return pk.Dirichlet(shares @ np.array(alphas), labels=labels)
-
-
-def _has_atoms(prior: pk.Distribution) -> bool:
-    return any(part.is_discrete for part in _parts(prior))
 
 
 def _log_density(panel: Sequence[pk.Distribution], shares: pk.Array, theta: pk.Array) -> pk.Values:

@@ -25,8 +25,8 @@ from calls.targets import AT_ONCE, CHAINED
 
 # A call is repeated on fresh inputs until this much is spent, and its least time is kept.
 ENOUGH, MOST_REPEATS = 0.05, 20
-# The other checkout gets longer on a call with a target, so that "over" can show it is met.
-LONGEST_CAP = 15
+# A call with a target gets longer, and more so in the other checkout, where "over" can show it met.
+TARGET_CAP, LONGEST_CAP = 5, 30
 # Growth counts as faster than linear beyond this power of n, in a call that takes 5 ms or more.
 LINEAR = 1.1
 
@@ -132,7 +132,7 @@ def run(chosen, cap, ours, theirs):
     for index, call in chosen:
         timings = results[call] = {}
         for n in dict.fromkeys(call.sizes):
-            timing = timings[n] = ours(index, n, cap)
+            timing = timings[n] = ours(index, n, max(cap, TARGET_CAP) if call.target else cap)
             columns, missed = "", False
             if theirs:
                 enough = 1.2 * call.target * timing.seconds

@@ -137,7 +137,7 @@ def solve_max_entropy(
         raise pk.BayesError(
             f"base must be a distribution, such as pk.Discrete or pk.from_logpdf, not {base!r}"
         )
-    if base is not None and not base.is_discrete and _has_spikes(base):
+    if base is not None and not base.is_discrete and base.has_point_masses:
         raise pk.BayesError(
             f"the base {base!r} has both point masses and a density: give one kind or the other"
         )
@@ -157,13 +157,6 @@ def solve_max_entropy(
             prior, eta = _on_interval(low, high, constraints, base, marks)
     multipliers = None if eta is None else constraints.uncentred(eta)
     return MaxEntropy(prior, tuple(constraints.names), multipliers, base)
-
-
-def _has_spikes(base: pk.Distribution) -> bool:
-    if not isinstance(base, pk.Mixture):
-        return base.is_discrete
-    pairs = zip(base.log_weights, base.components, strict=True)
-    return any(_has_spikes(part) for log, part in pairs if log > -np.inf)
 
 
 def _listed(support: Any) -> Array | None:
