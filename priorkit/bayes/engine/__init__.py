@@ -5,4 +5,7 @@ anchor it is scanned on a logarithmic grid, so that every scale is seen, and eac
 in on (`scan`). Wherever the scan leaves room for mass, Chebyshev panels are split until they
 agree (`panels`). The last sliver beside an anchor or out to infinity, which floats cannot
 resolve, is a fitted power law (`caps`); its exponent also tells whether the integral diverges.
+
+A user's function is also searched for peaks (`search`), windows (`windows`) and jumps (`breaks`),
+and every later value is held to its integral (`audit`). One that is averaged has `features`.
 """
