@@ -57,10 +57,8 @@ def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool
     function = _loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
-    at_action = vectorized(lambda theta: function(action, theta))
-    if search and not isinstance(loss, str):
-        return belief._expect_users(at_action, anchors)
-    return belief._expect(at_action, anchors=anchors, scrutiny=1)
+    search = search and not isinstance(loss, str)
+    return belief._expect_users(lambda theta: function(action, theta), anchors, search=search)
 
 
 def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:

@@ -107,8 +107,8 @@ class PosteriorMeans:
             if smooth and isinstance(kernel, NormalKernel):
                 families.setdefault(NormalKernel(0.0, kernel.sd), {})[place] = kernel.centre
             elif smooth and isinstance(kernel, GammaKernel) and 0 < kernel.total < math.inf:
-                family = GammaKernel(kernel.count, 1.0, kernel.power)
-                families.setdefault(family, {})[place] = math.log(kernel.total)
+                unit = GammaKernel(kernel.count, 1.0, kernel.power)
+                families.setdefault(unit, {})[place] = math.log(kernel.total)
             else:
                 means[place] = self._once(kernel, data)
         for family, members in families.items():

@@ -26,8 +26,8 @@ def _spots(values: Array) -> list[int]:
     finite = np.isfinite(values)
     highest, lowest = np.where(finite, values, -np.inf), np.where(finite, values, np.inf)
     borders = np.flatnonzero(finite[1:] != finite[:-1])[-2:]
-    spots = (highest.argmax(), lowest.argmin(), len(values) - 1, *borders, *(borders + 1))
-    return sorted(set(map(int, spots)))
+    spots = {int(highest.argmax()), int(lowest.argmin()), len(values) - 1}
+    return sorted(spots.union(borders.tolist(), (borders + 1).tolist()))
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,8 @@ class Snapshot:
         if type(value) is functools.partial:
             named = {name: self._copied(part) for name, part in value.keywords.items()}
             self._reads += named
-            return functools.partial(*map(self._copied, (value.func, *value.args)), **named)
+            inner = self._copied(value.func)
+            return functools.partial(inner, *map(self._copied, value.args), **named)
         own = isinstance(value, types.FunctionType) and value.__globals__ is self._home
         if own and not _assigns_outside(value.__code__):
             return self._twins.get(value) or self._copied_function(value)

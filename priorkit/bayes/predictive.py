@@ -101,7 +101,7 @@ class Predictive(Distribution):
 
     def _log_density_at(self, x: float) -> float:
         try:
-            return self.prior.log_marginal(self.model, x)
+            return float(self.prior.log_marginal(self.model, x))
         except (AccuracyError, DataError):
             # The engine looks at absurdly large and small values too, and can do without them.
             if x and not 1e-6 < abs(x) / max(abs(float(self._scale)), 1e-300) < 1e6:
@@ -242,22 +242,22 @@ class BetaBinomial(CountPredictive):
         return log_beta_binomial(k, self.n, self.alpha, self.beta)
 
     @cached_property
-    def _listed(self) -> Discrete | None:
+    def _every_count(self) -> Discrete | None:
         if self.n > 100_000:
             return None
         k = np.arange(self.n + 1)
         return Discrete.from_log_weights(k, self._log_pmf(k))
 
     def _log_count_tail(self, k: Array, upper: bool) -> Values:
-        listed = self._listed
+        listed = self._every_count
         return super()._log_count_tail(k, upper) if listed is None else listed._log_tail(k, upper)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        listed = self._listed
+        listed = self._every_count
         return super()._quantile(q, upper) if listed is None else listed._quantile(q, upper)
 
     def _window(self, log_tail: float) -> Interval:
-        return super()._window(log_tail) if self._listed is None else (0.0, self.n)
+        return super()._window(log_tail) if self._every_count is None else (0.0, self.n)
 
     def _mean(self) -> Values:
         return self.n * self.prior._mean()

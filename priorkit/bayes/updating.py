@@ -52,7 +52,7 @@ def _by_bayes_rule(
 ) -> Step:
     def log_evidence() -> float:
         if (exact := conjugate_log_evidence(prior, kernel)) is not None:
-            return exact
+            return float(exact)
         # Evidence = prior * likelihood / posterior at any point, and in the bulk nothing cancels.
         theta = floats(posterior._typical())
         return float(prior.logpdf(theta) + kernel(theta) - posterior.logpdf(theta))

@@ -117,10 +117,16 @@ class Law(Frozen):
         return self._summary("entropy", self._entropy)
 
     @np.errstate(all="ignore")
-    def expect(self, function: Callable[[Any], Any], *, points: Sequence[float] = ()) -> float:
-        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps."""
+    def expect(
+        self, function: Callable[[Any], Any], *, points: Sequence[float] = (), search: bool = True
+    ) -> float:
+        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps.
+
+        If they name every narrow feature that it has, `search=False` saves looking for others.
+        """
         self._require_one("expectations")
-        value = self._expect_users(function, np.ravel(checked("points", points)).tolist())
+        anchors = np.ravel(checked("points", points)).tolist()
+        value = self._expect_users(function, anchors, search=search)
         return float(self._warn_if_undefined(value, "expectation of this function"))
 
     def interval(self, mass: float = 0.95) -> tuple[Values, Values]:
@@ -295,12 +301,14 @@ class Law(Frozen):
         )
         return expectation(density, fn, power, opaque=scrutiny > 0)
 
-    def _expect_users(self, function: Callable[[Any], Any], anchors: Sequence[float]) -> float:
-        """The expectation of a user's function, after the full search."""
+    def _expect_users(
+        self, function: Callable[[Any], Any], anchors: Sequence[float], *, search: bool
+    ) -> float:
+        """The expectation of a function that may be random, or have narrow features."""
         evaluate = vectorized(function)
-        if self.is_discrete:
+        if search and self.is_discrete:
             require_repeatable(evaluate, self._landmarks)
-        return self._expect(evaluate, anchors=anchors, scrutiny=16)
+        return self._expect(evaluate, anchors=anchors, scrutiny=16 if search else 1)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.ppf(rng.random(shape))

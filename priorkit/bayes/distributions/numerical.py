@@ -178,6 +178,15 @@ class LogDensity(Numerical):
         return self._narrow_peaks
 
 
+def _ordinary_points(low: float, high: float) -> Array:
+    if math.isfinite(high - low):
+        return floats(low + (high - low) * np.linspace(0.013, 0.981, 2 * FEW))
+    distances = floats(np.geomspace(0.07, 37, 2 * FEW))
+    if math.isfinite(low):
+        return low + distances
+    return high - distances if math.isfinite(high) else floats(distances * np.tile([1, -1], FEW))
+
+
 def from_logpdf(
     function: Callable[[Any], Any],
     support: Interval = REAL_LINE,
@@ -195,18 +204,10 @@ def from_logpdf(
     """
     kept, (low, high) = pinned(function), checked_interval("support", support)
     # It is integrated only when first needed, and must then be what it is now.
-    if math.isfinite(high - low):
-        points = low + (high - low) * np.linspace(0.013, 0.981, 10)
-    else:
-        distances = np.geomspace(0.07, 37, 10)
-        points = (
-            low + distances if math.isfinite(low) else (high if high < math.inf else 0) - distances
-        )
-        if (low, high) == REAL_LINE:
-            points[1::2] *= -1
+    samples = _ordinary_points(low, high)
     with np.errstate(all="ignore"):
-        kept.remember(points[:FEW])
-        kept.remember(points[FEW:])
+        kept.remember(samples[:FEW])
+        kept.remember(samples[FEW:])
     return LogDensity._unchecked(
         function=function,
         _pinned=kept,

@@ -66,7 +66,7 @@ class AuditedDensity:
         """Raise, unless what was missed turns out to hold no mass."""
         near = np.searchsorted(self.seen_x, surprises[:20, None]) + np.arange(-2, 2)
         for index in np.unique(np.clip(near, 0, len(self.seen_x) - 1)):
-            x, before = self.seen_x[index], self.seen_logs[index]
+            x, before = float(self.seen_x[index]), float(self.seen_logs[index])
             now = self.integrand.log_density(floats([x]))[0]
             if not same(before, now) and abs(before - now) > 1e-7:
                 raise changed(x, before, now)

@@ -100,7 +100,7 @@ class Integral:
         x, logs = self.history
         level = logs[min(int(np.searchsorted(x, self.middle())), len(x) - 1)]
         first, last = np.flatnonzero(logs >= level - 30)[[0, -1]]
-        return x[np.unique(np.clip([first - 1, first, last, last + 1], 0, len(x) - 1))]
+        return floats(x[np.unique(np.clip([first - 1, first, last, last + 1], 0, len(x) - 1))])
 
     @cached_property
     def _in_order(self) -> Panels:

@@ -22,6 +22,7 @@ _EXPONENTS = np.concatenate([np.arange(0.5, 6, 0.5), np.arange(6, 30, 2), np.ara
 _DISTANCES = 10.0 ** np.concatenate([-_EXPONENTS[::-1], [0], _EXPONENTS])
 # Formulas that break down beyond this are taken to have overflowed, not to have ended.
 _EXTREME = 1e29
+_NO_POWER_LAW = -1e5
 _ZOOM = np.arange(1, 12) / 12
 _MOST_PEAKS = 300
 
@@ -114,7 +115,17 @@ def narrow_peaks(quick: Callable[[Array], Array | None], support: Interval) -> A
     return floats(x[np.concatenate([peaks - 1, peaks, peaks + 1])])
 
 
-def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -> tuple[Cap, int]:
+def _has_run_out(integrand: Integrand, x: Array) -> bool:
+    """Whether the density under a factor falls faster than any heavy tail at these points."""
+    if integrand.factor is None:
+        return False
+    logs = integrand.log_density(x)
+    return bool(np.any((logs > -np.inf) & (logs < _NO_POWER_LAW)))
+
+
+def _end_cap(
+    integrand: Integrand, x: Array, logs: Array, signs: Array, anchor: float, limit: float
+) -> tuple[Cap, int]:
     """The cap toward zero or infinity, and how many points it replaces; x runs toward it."""
 
     def cap_from(stop: int) -> Cap:
@@ -126,7 +137,8 @@ def _end_cap(x: Array, logs: Array, signs: Array, anchor: float, limit: float) -
     finite = np.flatnonzero(np.isfinite(logs))
     if len(finite) and finite[-1] >= 4:
         distance = abs(x[finite[-1]] - anchor)
-        if distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME:
+        extreme = distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME
+        if extreme and not _has_run_out(integrand, x[finite[-1] :][:3]):
             # Step back from the breakdown, where digits are already being lost.
             stop = int(finite[-1]) - 1
             cap = cap_from(stop)
@@ -170,12 +182,12 @@ def _first_look(layout: Layout, evaluate: Evaluator) -> tuple[Array, Array, list
             cap = near_cap(x[3::-1].tolist(), logs[3::-1].tolist(), arm.anchor, signs[0])
             replaced = arm.inside_cap
         else:
-            cap, replaced = _end_cap(x[::-1], logs[::-1], signs[::-1], 0.0, 0.0)
+            cap, replaced = _end_cap(evaluate.integrand, x[::-1], logs[::-1], signs[::-1], 0.0, 0.0)
         caps.append(cap)
         kept[start : start + replaced] = False
         if arm.endless:
             infinity = math.copysign(math.inf, x[-1] - arm.anchor)
-            cap, replaced = _end_cap(x, logs, signs, arm.anchor, infinity)
+            cap, replaced = _end_cap(evaluate.integrand, x, logs, signs, arm.anchor, infinity)
             caps.append(cap)
             kept[stop - replaced : stop] = False
         start = stop

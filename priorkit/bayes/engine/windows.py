@@ -14,7 +14,7 @@ _FOR_SIBLINGS = 2**13
 
 def _ruled_out(search: Search) -> Mask:
     """The intervals at both ends of which the prior has mass but the likelihood is zero."""
-    gone = (search.logs == -np.inf) & (search.guide_logs > -np.inf)
+    gone: Mask = (search.logs == -np.inf) & (search.guide_logs > -np.inf)
     return gone[:-1] & gone[1:] & search.roomy()
 
 

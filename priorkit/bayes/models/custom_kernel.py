@@ -34,7 +34,7 @@ class Batch(Steady):
     @cached_property
     def _openings(self) -> list[Batch]:
         """The first 1, 2, 4 and so on of the observations; none if the function needs them all."""
-        counts = 2 ** np.arange(math.ceil(math.log2(self.size)))
+        counts = [2**power for power in range(math.ceil(math.log2(self.size)))]
         return [Batch(self.snapshot, first_rows(self.data, count)) for count in counts]
 
     def objections(self, theta: Array) -> Array:
