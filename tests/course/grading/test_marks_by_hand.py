@@ -186,6 +186,7 @@ def test_a_regrade_lists_the_marks_that_it_changes_even_after_an_interruption(ro
     assert "bo: The automatic mark for check-halve went from 4 to 0 after it was" in again
 
 
+@pytest.mark.sweep
 def test_a_misplaced_essay_is_looked_at_again_when_it_may_have_changed(room):
     def misplaced(text):
         return with_cell(essays(room, second=None), "third", new_markdown_cell(text))
