@@ -61,7 +61,7 @@ def tail_rules(hyper: Hyperposterior) -> tuple[Rule, Rule]:
     (below, first), (above, second) = (_even_range(hyper, longest, side) for side in (-1, 1))
     step = min(first, second)
     counts = np.minimum(np.array([below, above]) / step + 6, _MOST_EVEN_ROWS)
-    places, offsets, stretch = even_then_stretched(*counts, _FARTHEST / step)
+    places, offsets, stretch = even_then_stretched(counts[0], counts[1], _FARTHEST / step)
 
     points = hyper.mode + step * offsets
     rough = hyper.rough_log_mass(points)

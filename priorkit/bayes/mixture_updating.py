@@ -14,6 +14,8 @@ from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.distributions.mixture import Group, Mixture
 from priorkit.bayes.distributions.numerical import reweighted
+from priorkit.bayes.distributions.quadrature import QuadratureMixture
+from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.stack import Stack, stacked
 from priorkit.bayes.distributions.truncated_stack import TruncatedStack
 from priorkit.bayes.engine.integral import integrate
@@ -43,6 +45,22 @@ def _rough_log_evidence(prior: Distribution, kernel: Kernel) -> float:
     return integrate(joint, log_only=True).log_size
 
 
+def _is_ruled_out(group: Group, kernel: Kernel, best: float) -> bool:
+    """Whether a component that could not be updated has no weight left beside the `best` one."""
+    law = group.law
+    if isinstance(law, Simulated):
+        step = condition(law._sample, kernel)
+        return step is None or group.log_weight + step.log_evidence() < best + math.log(1e-3)
+    if law._has_atoms:
+        return False
+    rough = _rough_log_evidence(law, kernel)
+    if isinstance(law, QuadratureMixture):
+        # What its rule has left out is too light to count, even where the likelihood is highest.
+        top = np.nanmax(kernel(np.clip(kernel.landmarks(), *kernel.support)), initial=-np.inf)
+        return bool(top > -np.inf and max(rough, top - 600) < best - 40)
+    return rough < best - 1e4
+
+
 def _group_steps(groups: list[Group], kernel: Kernel) -> list[Step | None]:
     """Each group's own update; None for one that has no weight left."""
     steps: list[Step | None] = [None] * len(groups)
@@ -52,15 +70,13 @@ def _group_steps(groups: list[Group], kernel: Kernel) -> list[Step | None]:
             try:
                 steps[index] = condition(group.law, kernel)
             except AccuracyError as error:
-                failures.append((group.law, error))
+                failures.append((group, error))
     if failures:
         # A component in extreme conflict with the data is hard to integrate, and does not matter.
         pairs = zip(groups, steps, strict=True)
         best = max((g.log_weight + s.log_evidence() for g, s in pairs if s), default=-math.inf)
-        for law, failure in failures:
-            if best == -math.inf or law._has_atoms:
-                raise failure
-            if _rough_log_evidence(law, kernel) > best - 1e4:
+        for group, failure in failures:
+            if best == -math.inf or not _is_ruled_out(group, kernel, best):
                 raise failure
     return steps
 

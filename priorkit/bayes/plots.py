@@ -30,7 +30,8 @@ _LEVELS = (np.arange(60) + 0.5) / 60
 
 
 def _heavy_parts(law: Mixture) -> list[Distribution]:
-    heavy, least = [], math.log(0.02)
+    heavy: list[Distribution] = []
+    least = math.log(0.02)
     for log, part in law._parts:
         if isinstance(part, Stack):
             heavy += [part.laws[index] for index in np.flatnonzero(log + part.log_weights > least)]
@@ -84,10 +85,11 @@ def window(laws: Sequence[Distribution], also: Sequence[float] = ()) -> Interval
 @np.errstate(all="ignore")
 def grid(laws: Sequence[Distribution], points: int = 400, ends: Interval | None = None) -> Array:
     """Even steps across the window, with more wherever a narrow peak would fall between them."""
+    if all(law.is_discrete and isinstance(law, Discrete | Mixture) for law in laws):
+        listed = [law._visible_atoms if isinstance(law, Mixture) else law for law in laws]
+        return floats(np.unique(np.concatenate([law._grid() for law in listed])))
     low, high = window(laws) if ends is None else ends
     if all(law.is_discrete for law in laws):
-        if all(isinstance(law, Discrete | Mixture) for law in laws):
-            return floats(np.unique(np.concatenate([law._grid() for law in laws])))
         return floats(np.unique(np.round(np.linspace(math.ceil(low), math.floor(high), points))))
     step = (high - low) / points
     x = [np.linspace(low, high, points), *(_narrow_features(law, step) for law in laws)]
@@ -133,7 +135,7 @@ def _new_axes(ax: Axes | None) -> Axes:
 
 
 def _point_masses(law: Distribution) -> tuple[Array, Array]:
-    x = law._as_discrete().values if isinstance(law, Mixture) else grid([law])
+    x = law._visible_atoms.values if isinstance(law, Mixture) else grid([law])
     return x, law.pmf(x)
 
 
@@ -291,7 +293,7 @@ def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> N
 
 
 def _plot_members(laws: Distribution, ax: Axes | None, color: str | None) -> Axes:
-    members = laws._listed()
+    members = laws._all_members()
     if len(members) > _MOST_CURVES:
         raise BayesError(
             f"{len(members):,} distributions are too many for one picture: pick up to "

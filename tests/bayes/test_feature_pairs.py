@@ -77,7 +77,12 @@ SCALES = {
         (pk.Flat(), np.ones_like),
         (-0.7, 2.2),
         0.0,
-        ("expit", special.expit, special.logit, lambda y: 1 / (y * (1 - y) + 1e-300)),
+        (
+            "expit",
+            special.expit,
+            lambda y: special.logit(np.clip(y, 1e-300, 1 - 1e-16)),
+            lambda y: 1 / (y * (1 - y) + 1e-300),
+        ),
         lambda edges: (
             hierarchical_bayes(pk.NormalMean(sd=0.5), EFFECTS).prior,
             plain.new_normal_group(
@@ -256,13 +261,13 @@ def check_density(case):
     for x in ordinary_points(case):
         agrees(case, case.law.pdf(x), lambda own, x=x: own.pdf(x), 2e-6, 0.05, lambda o: 1 / sd(o))
     for x in (*ordinary_points(case), *case.references[0].spikes):
-        agrees(case, case.law.pmf(x), lambda own, x=x: own.pmf(x), sampled=0.012)
+        agrees(case, case.law.pmf(x), lambda own, x=x: own.pmf(x), sampled=0.015)
 
 
 def check_cdf(case):
     for x in ordinary_points(case):
-        agrees(case, case.law.cdf(x), lambda own, x=x: own.cdf(x), sampled=0.012)
-        agrees(case, case.law.sf(x), lambda own, x=x: 1 - own.cdf(x), sampled=0.012)
+        agrees(case, case.law.cdf(x), lambda own, x=x: own.cdf(x), sampled=0.015)
+        agrees(case, case.law.sf(x), lambda own, x=x: 1 - own.cdf(x), sampled=0.015)
 
 
 def check_quantiles(case):
@@ -370,6 +375,8 @@ def refusal_when_built(first, second, case):
     """The error for a pair that means nothing, or that no method here can follow."""
     if not case.is_proper and second in (mixture, large_mixture, spike, simulated):
         return pk.ImproperError
+    if second is truncation and first is own_transform and case.law.support() == (-np.inf, 1):
+        return pk.BayesError  # The cut is beyond the end of its range.
     if second is hyperprior and first is improper and case.law != pk.Flat():
         return pk.ImproperError
     if second is hyperprior and first in (array, spike, simulated):

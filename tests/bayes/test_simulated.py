@@ -55,6 +55,13 @@ def test_a_simulated_count_has_a_region_in_one_piece(mean):
     assert law.probability(low - 1, high) >= 0.9
 
 
+def test_rounding_makes_neither_new_values_nor_point_masses():
+    a, b = stats.binom.rvs(200, 0.3, size=(2, 10_000), random_state=0) / 200
+    assert pk.from_draws(a - b).pmf(0) == approx(0.0435, abs=0.006)
+    assert pk.from_draws(a - b).hdi(0.9) == [approx((-0.075, 0.075), abs=0.011)]
+    assert not pk.from_draws(stats.beta.rvs(0.01, 1, size=10_000, random_state=0)).has_point_masses
+
+
 def test_what_too_few_draws_would_decide_is_refused():
     law = pk.Simulated(NORMAL_DRAWS)
     with pytest.raises(pk.AccuracyError, match="simulate more"):
@@ -64,3 +71,9 @@ def test_what_too_few_draws_would_decide_is_refused():
     with pytest.raises(pk.AccuracyError, match="may well be infinite"):
         law.transform(lambda x: 1 / x).mean()
     assert law.transform("exp").std() == approx(stats.lognorm(1).std(), rel=0.15)
+
+
+def test_in_a_robust_mixture_it_gives_way_to_surprising_data():
+    heavy, model = pk.Cauchy(0, scale=1), pk.NormalMean(sd=1)
+    posterior = pk.Mixture([pk.Simulated(NORMAL_DRAWS), heavy]).update(model, 12)
+    assert posterior.mean() == approx(heavy.update(model, 12).mean())

@@ -67,6 +67,7 @@ def test_what_lies_beyond_its_rule_is_refused():
             attempt()
     with pytest.raises(pk.AccuracyError):
         prior.truncate(200)
+    assert pk.Mixture([prior, pk.Normal(0, sd=100)]).update(model, 200).weights == approx([0, 1])
 
 
 def test_infinite_moments_reach_whatever_is_made_of_it():

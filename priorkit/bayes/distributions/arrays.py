@@ -35,7 +35,7 @@ class DistributionArray(Distribution):
     def _batch_shape(self) -> tuple[int, ...]:
         return self._shape
 
-    def _listed(self) -> list[Any]:
+    def _all_members(self) -> list[Any]:
         return list(self.members)
 
     def __getitem__(self, index: Any) -> Distribution:
@@ -111,7 +111,7 @@ def array_of(laws: list[Any], shape: tuple[int, ...]) -> Distribution:
 
 
 def each_changed(laws: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
-    changed = [change(law) for law in laws._listed()]
+    changed = [change(law) for law in laws._all_members()]
     return array_of(changed, laws._batch_shape)._with(_labels=laws._labels)
 
 
@@ -119,8 +119,8 @@ def shares_of_data(
     laws: Distribution, model: Model, data: Any, paired: bool | None
 ) -> list[tuple[Distribution, Model, Any]]:
     """Each member of an array, with the model and the data that it is to see."""
-    members = laws._listed()
-    length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", 1) else None
+    members = laws._all_members()
+    length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", None) != 0 else None
     if paired is None:
         own = labels_of(data)
         paired = laws._labels is not None and own is not None and set(own) == set(laws._labels)

@@ -235,12 +235,12 @@ class Distribution(Law):
 
     # For an array of distributions.
 
-    def _listed(self) -> list[Any]:
+    def _all_members(self) -> list[Any]:
         """Its members, in the order of its flattened shape."""
         raise NotImplementedError
 
     def _for_each(self, value: Callable[[Distribution], float]) -> Array:
-        return floats([value(law) for law in self._listed()]).reshape(self._batch_shape)
+        return floats([value(law) for law in self._all_members()]).reshape(self._batch_shape)
 
     def _each_changed(self, change: Callable[[Distribution], Distribution]) -> Distribution:
         from priorkit.bayes.distributions.arrays import each_changed

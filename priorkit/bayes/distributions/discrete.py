@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,28 @@ def _closest_together(x: Array, sure: Values, tied: Values, count: int) -> Value
     shortest = np.flatnonzero(spans <= spans.min() * (1 + _TIE))
     start = shortest[(len(shortest) - 1) // 2]
     return tied[start : start + count]
+
+
+def likeliest_runs(atoms: Callable[[float], tuple[Array, Array]], mass: float) -> list[Interval]:
+    """Runs of the likeliest points that together hold at least this mass.
+
+    Of equally likely points, those are taken that make the shortest span.
+    """
+    for depth in (2, 5, 10):
+        log_tail = math.log(max(1 - mass, 1e-20)) - depth
+        x, logs = atoms(log_tail)
+        order = np.argsort(-logs, kind="stable")
+        count = min(
+            int(np.searchsorted(np.cumsum(np.exp(logs[order])), mass - ROUNDING)) + 1, len(x)
+        )
+        least = logs[order[count - 1]]
+        if least > log_tail:  # No point that was left off the list can be likelier.
+            break
+    sure = np.flatnonzero(logs > least + _TIE)
+    tied = np.flatnonzero((logs >= least - _TIE) & (logs <= least + _TIE))
+    chosen = np.union1d(sure, _closest_together(x, sure, tied, count - len(sure)))
+    runs = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
+    return [(x[run[0]], x[run[-1]]) for run in runs]
 
 
 class Atomic(Distribution):
@@ -85,25 +107,7 @@ class Atomic(Distribution):
         return [(point, point) for point in x[top]]
 
     def _hdi(self, mass: float) -> list[Interval]:
-        """Runs of the likeliest points that together hold at least this mass.
-
-        Of equally likely points, those are taken that make the shortest span.
-        """
-        for depth in (2, 5, 10):
-            log_tail = math.log(max(1 - mass, 1e-20)) - depth
-            x, logs = self._atoms(log_tail)
-            order = np.argsort(-logs, kind="stable")
-            count = min(
-                np.searchsorted(np.cumsum(np.exp(logs[order])), mass - ROUNDING) + 1, len(x)
-            )
-            least = logs[order[count - 1]]
-            if least > log_tail:  # No point that was left off the list can be likelier.
-                break
-        sure = np.flatnonzero(logs > least + _TIE)
-        tied = np.flatnonzero((logs >= least - _TIE) & (logs <= least + _TIE))
-        chosen = np.union1d(sure, _closest_together(x, sure, tied, count - len(sure)))
-        runs = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
-        return [(x[run[0]], x[run[-1]]) for run in runs]
+        return likeliest_runs(self._atoms, mass)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
         x, logs = self._atoms()

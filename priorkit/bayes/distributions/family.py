@@ -83,7 +83,7 @@ class Family(Distribution):
             return member._with(derivation=self._derivations[place])
         return member
 
-    def _listed(self) -> list[Any]:
+    def _all_members(self) -> list[Any]:
         columns = [
             np.broadcast_to(getattr(self, name), self._batch_shape).ravel().tolist()
             for name in self._fields

@@ -6,13 +6,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.discrete import Atomic, Discrete
+from priorkit.bayes.distributions.discrete import Atomic, Discrete, likeliest_runs
 from priorkit.bayes.distributions.family import Family, joined
 from priorkit.bayes.distributions.lattice import Lattice
 from priorkit.bayes.distributions.mixture_quantiles import (
@@ -48,6 +48,10 @@ _FEWEST_STACKED = 8
 _MOST_SINGLY = 3000
 
 
+# A list of distributions, or an array of them.
+Components: TypeAlias = Iterable[Distribution] | Distribution
+
+
 class Group(NamedTuple):
     """One component, or many that are evaluated as one, with their places among all."""
 
@@ -56,10 +60,14 @@ class Group(NamedTuple):
     places: Values
 
 
-def _checked_components(components: Iterable[Distribution]) -> tuple[Distribution, ...]:
+def _checked_components(components: Components) -> tuple[Distribution, ...]:
+    if isinstance(components, Distribution):
+        components = components._all_members() if components._batch_shape else []
     parts = tuple(components)
     if not parts or not all(isinstance(part, Distribution) for part in parts):
-        raise BayesError("a mixture needs a list of priorkit distributions (see from_scipy)")
+        advice = next((part._advice for part in parts if getattr(part, "_advice", "")), "")
+        message = "a mixture needs a list of priorkit distributions"
+        raise BayesError(f"{message}. {advice}" if advice else f"{message} (see from_scipy)")
     for part in parts:
         part._require_single("place in a mixture")
         part.support()  # Refuses a distribution of several parameters.
@@ -68,7 +76,7 @@ def _checked_components(components: Iterable[Distribution]) -> tuple[Distributio
     return parts
 
 
-def _state(components: Iterable[Distribution], weigh: Callable[[int], Array]) -> dict[str, Any]:
+def _state(components: Components, weigh: Callable[[int], Array]) -> dict[str, Any]:
     """A mixture's attributes. A long array of distributions is not taken apart."""
     if isinstance(components, Family) and len(components._batch_shape) == 1:
         count = components._batch_shape[0]
@@ -94,15 +102,11 @@ class Mixture(Distribution):
 
     _updates_itself = True
 
-    def __init__(
-        self, components: Iterable[Distribution], weights: ArrayLike | None = None
-    ) -> None:
+    def __init__(self, components: Components, weights: ArrayLike | None = None) -> None:
         self._set(**_state(components, lambda count: log_proportions("weights", weights, count)))
 
     @classmethod
-    def from_log_weights(
-        cls, components: Iterable[Distribution], log_weights: ArrayLike
-    ) -> Mixture:
+    def from_log_weights(cls, components: Components, log_weights: ArrayLike) -> Mixture:
         """From the logs of weights that need not sum to one."""
         state = _state(components, lambda count: normalised_logs(log_weights, count))
         return Mixture._unchecked(**state)
@@ -142,7 +146,7 @@ class Mixture(Distribution):
         for place, part in enumerate(self.components):
             stackable = isinstance(part, Family) and logs[place] > -math.inf
             kinds[(type(part), math.isinf(part.support()[0])) if stackable else None].append(place)
-        groups = []
+        groups: list[Group] = []
         for kind, places in kinds.items():
             parts: list[Any] = [self.components[place] for place in places]
             if kind is None or len(places) < _FEWEST_STACKED:
@@ -355,24 +359,40 @@ class Mixture(Distribution):
             inner = part._leaves() if isinstance(part, Mixture) else [(0.0, part)]
             yield from ((log + inner_log, leaf) for inner_log, leaf in inner)
 
-    def _as_discrete(self) -> Discrete:
-        """The point masses alone."""
-        atoms = [
-            (log, *leaf._atoms(-40.0)) for log, leaf in self._leaves() if isinstance(leaf, Atomic)
-        ]
+    def _as_discrete(self, log_tail: float = -40.0) -> Discrete:
+        """The point masses alone, out to where each component's tails are this small."""
+        leaves = [(log, leaf) for log, leaf in self._leaves() if isinstance(leaf, Atomic)]
+        try:
+            atoms = [(log, *leaf._atoms(log_tail)) for log, leaf in leaves]
+        except AccuracyError:  # Components that lie far apart have too many counts between them.
+            if not self._can_go_singly:
+                raise
+            singles = [(log, law) for log, law, _ in self._single_groups if isinstance(law, Atomic)]
+            atoms = [(log, *law._atoms(log_tail)) for log, law in singles]
         values = np.concatenate([x for _, x, _ in atoms])
         return Discrete.from_log_weights(
             values, np.concatenate([log + logs for log, _, logs in atoms])
         )
 
+    def _atoms(self, log_tail: float) -> tuple[Array, Array]:
+        x = self._as_discrete(log_tail).values
+        return x, self._log_point_mass(x)
+
+    @cached_property
+    def _visible_atoms(self) -> Discrete:
+        """Those among which a peak is sought, or which a picture shows."""
+        if self._has_slivers:  # Its tails may be too heavy to list.
+            return Discrete.from_log_weights(*self._atoms(-7.0))
+        return self._as_discrete()
+
     def _peaks(self) -> list[Interval]:
         if self._has_atoms:
-            return self._as_discrete()._peaks()
+            return self._visible_atoms._peaks()
         return peaks_that_hold_mass(self) if self._has_slivers else super()._peaks()
 
     def _hdi(self, mass: float) -> list[Interval]:
         if self.is_discrete:
-            return self._as_discrete()._hdi(mass)
+            return likeliest_runs(self._atoms, mass)
         self._require_density("highest-density region: use interval()")
         return highest_density_region(self, mass, without_slivers=self._has_slivers)
 

@@ -87,7 +87,8 @@ class QuadratureMixture(Mixture):
             f"follows. {self._remedy}".strip()
         )
 
-    def _require_close_logs(self, fine: Values, coarse: Values, what: str) -> None:
+    def _require_close_logs(self, both: Values, what: str) -> None:
+        fine, coarse = both
         if not np.all((fine == coarse) | (np.abs(fine - coarse) < _AGREEMENT)):
             raise self._refusal(what)
 
@@ -98,7 +99,7 @@ class QuadratureMixture(Mixture):
         if np.any(doubtful):
             far = np.broadcast_to(floats(x), np.shape(doubtful))[doubtful]
             tails = [law._tail_at(far, upper=upper, log=True) for law in (self._fine, self._coarse)]
-            self._require_close_logs(*tails, what="so small a probability")
+            self._require_close_logs(tails, what="so small a probability")
 
     def _checked_tail(self, x: ArrayLike, *, upper: bool, log: bool) -> Values:
         values = self._tail_at(x, upper=upper, log=log)
@@ -123,7 +124,7 @@ class QuadratureMixture(Mixture):
         mass = self._fine.probability(low, high)
         if np.any(small := np.asarray((mass < _BULK) & (mass > _ALL_BUT_ZERO))):
             both = np.log([mass, self._coarse.probability(low, high)])[:, small]
-            self._require_close_logs(*both, what="so small a probability")
+            self._require_close_logs(both, what="so small a probability")
         return mass
 
     def _quantile_at(self, q: ArrayLike, *, upper: bool) -> Values:
@@ -185,7 +186,7 @@ class QuadratureMixture(Mixture):
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
         masses = (law._log_mass(low, high) for law in (self._fine, self._coarse))
-        self._require_close_logs(*masses, what="this truncation")
+        self._require_close_logs(masses, what="this truncation")
         fine, coarse = self._fine._truncate(low, high), self._coarse._truncate(low, high)
         return None if fine is None or coarse is None else self._successor(fine, coarse)
 
@@ -196,7 +197,7 @@ class QuadratureMixture(Mixture):
         what = "the answer for such surprising data"
         if coarse is None:
             raise self._refusal(what)
-        self._require_close_logs(fine.log_evidence(), coarse.log_evidence(), what)
+        self._require_close_logs([fine.log_evidence(), coarse.log_evidence()], what)
         posterior = self._successor(fine.posterior, coarse.posterior)
         return dataclasses.replace(fine, posterior=posterior)
 

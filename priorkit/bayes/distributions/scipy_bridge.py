@@ -16,6 +16,7 @@ from priorkit.bayes.distributions.numerical import Numerical
 from priorkit.bayes.distributions.positive import Exponential, Gamma, InverseGamma, LogNormal
 from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.errors import AccuracyError, BayesError
+from priorkit.bayes.models.base import Model
 from priorkit.bayes.special import log_sum_exp
 from priorkit.bayes.values import Array, Interval, Values, floats, show
 
@@ -190,6 +191,8 @@ def from_scipy(frozen: Any) -> Distribution:
 
     if isinstance(frozen, Distribution):
         return frozen
+    if isinstance(frozen, Model):
+        raise BayesError(f"{frozen!r} is a model, not a distribution. {frozen._advice}".strip())
     if isinstance(frozen, stats.rv_continuous | stats.rv_discrete) and not frozen.numargs:
         frozen = frozen()
     if not hasattr(frozen, "support") or isinstance(

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
-from priorkit.bayes.distributions.family import Family
 from priorkit.bayes.distributions.mixture import Mixture
 from priorkit.bayes.distributions.sample_density import SampleDensity
 from priorkit.bayes.errors import AccuracyError, BayesError
@@ -210,7 +209,6 @@ class Simulated(Distribution):
         starts = np.unique(runs, return_index=True)[1]
         shares = np.add.reduceat(weights, starts)
         laws = model.given(np.add.reduceat(weights * self.values, starts) / shares)
-        assert isinstance(laws, Family)
         return Mixture(laws, shares)
 
     def _mapped(self, function: Callable[[Array], Values]) -> Distribution:
@@ -256,6 +254,13 @@ class SimulatedCounts(Discrete):
         return smooth if is_apart and len(smooth) < len(pieces) else pieces
 
 
+def _without_rounding_noise(draws: Array) -> Array:
+    """One value for those that differ by rounding alone, as 0.3 - 0.2 and 0.2 - 0.1 do."""
+    values, where = np.unique(draws, return_inverse=True)
+    starts = np.append(True, np.diff(values) > np.minimum(1e-12 * np.abs(values[1:]), 0.5))
+    return floats(values[starts][np.cumsum(starts) - 1][where])
+
+
 def _classified(draws: Array, log_weights: Array, independent: Array) -> Distribution:
     """Point masses at the values that `independent` draws repeat, and a density for the rest."""
     values, counts = np.unique(independent, return_counts=True)
@@ -266,12 +271,15 @@ def _classified(draws: Array, log_weights: Array, independent: Array) -> Distrib
         or lone <= 10 * rare
         or lone < min(20, len(draws) / 2 + 1)
     ):
+        draws = _without_rounding_noise(draws)
         if np.ptp(log_weights) > 0:
             return Discrete.from_log_weights(draws, log_weights)
         return SimulatedCounts.from_log_weights(draws, log_weights)._with(_draws=len(draws))
-    repeated = (
-        np.isin(draws, values[counts >= 4]) if rare > 3 else np.isin(draws, values[counts > 1])
-    )
+    # A few values recur only because floats are coarse, or have run out.
+    gaps = np.concatenate([[np.inf], np.diff(values), [np.inf]])
+    crowded = np.minimum(gaps[1:], gaps[:-1]) < 1e-290 + 1e-13 * np.abs(values)
+    recurring = (counts > (3 if rare > 3 else 1)) & ~(crowded & (counts < 0.01 * len(draws)))
+    repeated = np.isin(draws, values[recurring])
     slab = Simulated._unchecked(
         _sample=Discrete.from_log_weights(draws[~repeated], log_weights[~repeated])
     )
@@ -288,8 +296,8 @@ def from_draws(draws: ArrayLike) -> Distribution:
     A continuous quantity is `Simulated`, a count or an indicator is `Discrete`, and one that is
     continuous but for some values that recur, such as max(x, 0), is a `Mixture` of the two.
 
-    >>> from_draws([0, 1, 1, 0, 1]).pmf(1)
-    0.6
+    >>> from_draws([0, 1, 1, 0, 1])
+    Discrete([0, 1], [0.4, 0.6])
     """
     values = _checked_draws(draws)
     steps = np.diff(values)

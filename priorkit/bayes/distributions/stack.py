@@ -79,7 +79,7 @@ class Stack(Distribution):
 
     @cached_property
     def members(self) -> list[Distribution]:
-        return self.laws._listed()
+        return self.laws._all_members()
 
     @cached_property
     def _weights(self) -> Array:
@@ -343,14 +343,19 @@ class CountStack(Counts, Stack):
     def _log_count_tail(self, k: Array, upper: bool) -> Values:
         return Stack._log_tail(self, k, upper)
 
-    def _listed_between(self, first: float, last: float) -> tuple[Array, Array]:
-        if (last - first) * len(self.log_weights) > _MOST_TERMS:
+    def _affordable(self, log_tail: float) -> Interval:
+        """The first count that matters, and the last that there is time to list."""
+        first = float(self._first_count(log_tail, False))
+        return first, min(first + _MOST_TERMS // len(self.log_weights), self._support[1])
+
+    def _window(self, log_tail: float) -> Interval:
+        if self.logsf(self._affordable(log_tail)[1]) > log_tail:
             raise AccuracyError(f"{self!r} spreads over too many values to sum")
-        return super()._listed_between(first, last)
+        return super()._window(log_tail)
 
     def _atoms_for_sums(self) -> tuple[Array, Array]:
-        first, last = self._window(-70.0)
-        return self._listed_between(first, min(last, first + _MOST_TERMS // len(self.log_weights)))
+        first, last = self._affordable(-70.0)
+        return self._listed_between(first, last) if self.logsf(last) > -70 else self._atoms()
 
 
 def stacked(laws: Family, log_weights: Array) -> Stack:

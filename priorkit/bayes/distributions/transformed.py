@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -266,14 +266,18 @@ def mapped(base: Distribution, change: Map) -> Distribution:
     return Transformed._unchecked(base=base, _map=change)
 
 
+def _mass_between(base: Distribution, lows: Array, highs: Array) -> Values:
+    return np.subtract(*(base._tail_at(x, upper=False, log=False) for x in (highs, lows)))
+
+
 def _mass_beyond_floats(base: Distribution, change: Map) -> float:
     """The mass between the last float and each end that the map sends to infinity."""
     if not base.is_proper or base._has_atoms:
         return 0.0
     low, high = base.support()
     tails = (
-        base.cdf(max(np.nextafter(low, high), -1e300)),
-        base.sf(min(np.nextafter(high, low), 1e300)),
+        base._tail_at(max(np.nextafter(low, high), -1e300), upper=False, log=False),
+        base._tail_at(min(np.nextafter(high, low), 1e300), upper=True, log=False),
     )
     limits = change.image((low, high))[:: 1 if change.increasing else -1]
     return float(np.sum(tails, where=np.isinf(limits)))
@@ -315,7 +319,7 @@ def transform(
         if isinstance(base, Simulated):
             return base._mapped(vectorized(forward))
         domain, typical = base.support(), base._landmarks
-        mass = base.probability if base.is_proper else None
+        mass = partial(_mass_between, base) if base.is_proper else None
         change = from_functions(forward, inverse, log_jacobian, domain, typical, mass)
         lost = _mass_beyond_floats(base, change)
         if (lost > 1e-12 or change.rounds_off) and (name := _name_of(change)):
