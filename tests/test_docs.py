@@ -69,7 +69,8 @@ def test_the_example_course_is_what_init_writes(course):
 
     def contents(root):
         paths = [*root.glob("source/*/*.ipynb"), *root.glob("lessons/*.ipynb")]
-        names = ("nbgrader_config.py", "priorkit.toml", ".gitignore", ".priorkit/generated.json")
+        names = ("nbgrader_config.py", "nbgrader_config.json", "priorkit.toml", ".gitignore")
+        names += (".priorkit/generated.json",)
         paths += [root / name for name in names]
         return {path.relative_to(root): path.read_text("utf-8") for path in paths}
 

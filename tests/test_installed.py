@@ -86,8 +86,8 @@ def test_nbgrader_autograde_marks_and_diagnoses_every_unit(scripts, tmp_path):
             )
         run(scripts / "nbgrader", "autograde", unit, cwd=tmp_path)
         marks = json.loads(run(scripts / "python", "-c", MARKS, unit, cwd=tmp_path))
-        diagnoses = {
-            (student, report.exercise): report.diagnosis
+        reports = {
+            (student, report.exercise): report
             for student in marks
             for cell in files.read_notebook(tmp_path / "autograded" / student / work).cells
             for report in reports_in(cell)
@@ -97,8 +97,12 @@ def test_nbgrader_autograde_marks_and_diagnoses_every_unit(scripts, tmp_path):
             cell = f"check-{exercise.name}"
             assert marks["solved"][cell] == exercise.points
             for index, misconception in enumerate(exercise.misconceptions):
-                assert marks[f"slip-{index}"][cell] < exercise.points
-                assert diagnoses[f"slip-{index}", exercise.name] == misconception.sentence
+                report = reports[f"slip-{index}", exercise.name]
+                # One that fails only where no marks are given earns them all, with a remark.
+                free = not any(group.share for group in report.groups if not group.passed)
+                assert (marks[f"slip-{index}"][cell] == exercise.points) == free
+                said = report.remark if free else report.diagnosis
+                assert said.startswith(misconception.sentence)
 
 
 def test_installing_is_enough_for_validate_to_give_verdicts(scripts, tmp_path):

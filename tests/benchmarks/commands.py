@@ -22,6 +22,7 @@ from priorkit.course.layout import Course
 from priorkit.course.lms.text import words
 from tests.course.lms import school
 from tests.course.overview import big_class
+from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNIT = "subjective"
 FIGURE_BYTES = 100_000
@@ -71,6 +72,7 @@ def measure(students, root):
     times["report"] = timed(course, "priorkit", "report", UNIT)
     times["export"] = timed(course, *export)
     times["export --into"] = timed(course, *export, "--into", "canvas.csv")
+    leave_to_unmodified_nbgrader(course.root)
     times["nbgrader export"] = timed(course, "nbgrader", "export")
     return times
 

@@ -138,8 +138,8 @@ def _likeliest(readings: Sequence[re.Match[str]], usual: _Ids | None) -> re.Matc
     # Canvas numbers uploads in order, so one assignment's attachment ids lie close together.
     ratio = _ratio(int(first["attachment"]), usual.attachment)
     rival = 1.0 if second["entry"] else _ratio(int(second["attachment"]), usual.attachment)
-    user, rival_user = (_ratio(int(each["number"]), usual.user) for each in (first, second))
-    return second if ratio > max(rival, _CLOSE_RATIO) and user > rival_user else first
+    distances = [_ratio(int(each["number"]), usual.user) for each in (first, second)]
+    return second if ratio > max(rival, _CLOSE_RATIO) and distances[0] > distances[1] else first
 
 
 def _ratio(one: float, other: float) -> float:
