@@ -72,6 +72,14 @@ def _indexes(paper: Paper) -> tuple[dict[str, Slot], ...]:
     )
 
 
+def _since_extended(paper: Paper, cell: Cell) -> Slot | None:
+    """The statement that a later release made of this cell, by adding to its end."""
+    if "\n" not in cell.written.source.strip():
+        return None
+    statements = (s for s in paper.slots if s.role == "locked" and s.kind == "markdown")
+    return next((slot for slot in statements if slot.words.startswith(cell.words)), None)
+
+
 def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
     """By nbgrader id, then cell id, then text. Several cells may claim one place."""
     by_label, by_id, by_words, by_heading = _indexes(paper)
@@ -87,7 +95,7 @@ def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
     claimed = Counter(cell.slot for cell in cells)
     for cell in cells:
         if cell.slot is None and cell.written.kind == "markdown" and not cell.written.label:
-            slot = by_heading.get(_heading(cell.written.source))
+            slot = by_heading.get(_heading(cell.written.source)) or _since_extended(paper, cell)
             cell.slot = None if slot in claimed else slot
         elif cell.slot is None and not cell.written.label:
             checks = (slot for slot in paper.checks if slot not in claimed)

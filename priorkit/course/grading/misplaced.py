@@ -15,6 +15,7 @@ from priorkit.course.grading.wording import printable
 _WORDS_ALONE = 3
 _WORDS_BESIDE_CODE = 15
 _WORDS_INSIDE_CODE = 40
+_QUOTED = 50
 _DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md", ".txt", ".tex"}
 _PICTURES = {".png", ".jpg", ".jpeg", ".heic"}
 # Each sign of Chinese or Japanese counts as a word, since those have no spaces.
@@ -37,7 +38,9 @@ def misplaced_answer(paper: Paper, cells: Sequence[Cell], slot: Slot, files: Ite
         added = " ".join(_added_lines(paper, found.written.source))
         if found.written.kind == slot.kind == "code" or not (prose := prose_in(paper, added)):
             prose = [added]
-        return f'the cell that has "{printable(squeezed(prose[0])[:50])}"'
+        words = squeezed(prose[0])
+        quote = words if len(words) <= _QUOTED else f"{words[:_QUOTED].rsplit(' ', 1)[0]} ..."
+        return f'the cell that has "{printable(quote)}"'
     code = "\n".join(cell.written.source for cell in cells if cell.written.kind == "code")
     for path in map(PurePosixPath, files):
         if path.suffix.lower() in _DOCUMENTS | _PICTURES and path.name not in code:

@@ -191,6 +191,12 @@ def test_hangs_and_delegation_are_pointed_out(room):
     assert "hands the work to priorkit" in room.page("delegates")
 
 
+@pytest.mark.parametrize("student", ["loop", "loop-that-swallows", "loops-on-secrets"])
+def test_a_time_out_is_held_back(room, student):
+    held = room.grades(student, "needs_manual_grade")
+    assert [held[f"check-{name}"] for name in RIGHT] == [True, False, False]
+
+
 def test_work_that_is_there_but_never_ran_is_pointed_out(room):
     assert "double is in the notebook" in room.record("fails-before").attention[0]
     assert "TWO is in the notebook" in room.record("helper-below").attention[0]

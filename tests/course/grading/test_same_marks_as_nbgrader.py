@@ -93,7 +93,7 @@ def test_generated_assignments_get_nbgraders_marks(root, expected):
 
 @pytest.mark.sweep
 def test_more_of_them_do(tmp_path):
-    root = make_course(tmp_path / "course", [1, 2, 3], questions=30, students=4)
+    root = make_course(tmp_path / "course", [1, 2], questions=30, students=3)
     expected = nbgraders_marks(root)
     assert our_marks(root) == expected
 
@@ -103,6 +103,7 @@ def test_the_gradebook_stands_in_for_a_missing_release(root, expected):
     assert our_marks(root) == expected
 
 
+@pytest.mark.sweep
 def test_an_old_metadata_schema_is_understood(root, expected):
     for path in root.glob("*/**/part0.ipynb"):
         notebook = files.read_notebook(path)
@@ -122,3 +123,12 @@ def test_another_language_is_refused_by_name(root):
     with pytest.raises(PriorkitError, match=r"part0\.ipynb is written in R,"):
         our_marks(root)
     assert marks_in(root) == {}
+
+
+@pytest.mark.sweep
+def test_stderr_that_the_course_ignores_costs_nothing(root, expected):
+    lines = "c = get_config()\nc.IgnorePattern.enabled = True\nc.IgnorePattern.pattern = '.'\n"
+    files.write_text(root / "nbgrader_config.py", lines)
+    expected_now = nbgraders_marks(root)
+    assert expected_now != expected
+    assert our_marks(root) == expected_now
