@@ -27,6 +27,7 @@ MOST_PANELS = 8000
 _MOST_UNKNOWN_PANELS = 40_000
 # In floats. Narrow caps follow sharp features; wide ones forgive rounding in the user's formula.
 _CAP, _OTHER_CAPS = 2**10, (2**6, 2**26)
+_AT_INNER_NODES = chebyshev.chebvander(2 * NODES[1:-1] - 1, len(NODES) - 1)
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Integral:
         order = np.argsort(self.panels.low)
         below = np.cumsum(self.shares()[order])
         panel = self.panels.take(order[[np.searchsorted(below, below[-1] / 2)]])
-        heights = chebyshev.chebval(2 * NODES[1:-1] - 1, panel.series[0])
+        heights = _AT_INNER_NODES @ panel.series[0]
         return float(panel.nodes()[0, 1 + np.argmax(heights)])
 
     def nodes(self) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -116,7 +116,7 @@ class Panels:
         return len(self.low)
 
     def _columns(self) -> list[Values]:
-        return [getattr(self, column.name) for column in fields(self)]
+        return list(vars(self).values())
 
     def take(self, rows: Values) -> Panels:
         return Panels(*(column[rows] for column in self._columns()))

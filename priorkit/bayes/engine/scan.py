@@ -135,14 +135,15 @@ def _end_cap(
     if math.isfinite(logs[-1]):
         return cap_from(len(x)), 0
     finite = np.flatnonzero(np.isfinite(logs))
-    if len(finite) and finite[-1] >= 4:
+    # A light tail has long since vanished when its formula breaks down.
+    if len(finite) and finite[-1] >= 4 and logs[finite[-1] - 2] > -2e9:
         distance = abs(x[finite[-1]] - anchor)
-        extreme = distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME
-        if extreme and not _has_run_out(integrand, x[finite[-1] :][:3]):
+        if distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME:
             # Step back from the breakdown, where digits are already being lost.
             stop = int(finite[-1]) - 1
             cap = cap_from(stop)
-            if cap.log_mass == math.inf or cap.log_error < cap.log_mass - 1:
+            settled = cap.log_mass == math.inf or cap.log_error < cap.log_mass - 1
+            if settled and not _has_run_out(integrand, x[finite[-1] :][:3]):
                 return cap, len(x) - stop
     return Cap(x[-1], limit), 0
 
