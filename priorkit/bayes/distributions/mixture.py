@@ -250,6 +250,9 @@ class Mixture(Distribution):
             return over([(log, law) for log, law, _ in self._single_groups if log > -math.inf])
 
     def _logpdf(self, x: Array) -> Values:
+        if len(self._parts) == 1 and isinstance(self._parts[0][1], Stack):
+            return self._parts[0][1]._logpdf(x)
+
         def log_density(part: Distribution) -> Values:
             logs = part.logpdf(x)
             beside_a_density = part.is_discrete and not self.is_discrete
@@ -337,13 +340,16 @@ class Mixture(Distribution):
             return self._as_discrete()._entropy()
         self._require_density("entropy")
         # Floats are too coarse next to 1 for a spike there, so the upper half is mirrored.
-        if self._support == UNIT_INTERVAL and self.sf(1 - 1e-9) > 1e-12:
+        if (
+            self._support == UNIT_INTERVAL
+            and self._tail_at(1 - 1e-9, upper=True, log=False) > 1e-12
+        ):
             return sum(half._entropy_below(0.5) for half in (self, self.complement()))
         return self._entropy_below(math.inf)
 
     def _entropy_below(self, end: float) -> float:
         def surprise(x: Array) -> Array:
-            return floats(np.where(x < end, -self.logpdf(x), 0))
+            return floats(np.where(x < end, -self._logpdf(x), 0))
 
         if self._is_sampled:
             return self._expect(surprise, anchors=(end,))

@@ -88,7 +88,7 @@ class Valleys:
     def settle(self, law: Law, x: Values, q: Array, upper: bool) -> Values:
         """The law's quantiles x, with those that lie in a valley found afresh."""
         tails = self._tails[upper]
-        if not len(tails):
+        if not len(tails) or (len(tails) < 8 and not q.ndim and self._is_clear(float(q), tails)):
             return x
         sign = -1 if upper else 1
         valleys = np.minimum(
@@ -102,6 +102,10 @@ class Valleys:
                 here = level & (valleys == valley)
                 x = np.where(here, self._balance(valley + 1), x)
         return x
+
+    def _is_clear(self, q: float, tails: Array) -> bool:
+        """Whether one quantile is in none of a few valleys, which plain floats tell soonest."""
+        return all(abs(q - tail) > self._rounding * q for tail in tails.tolist())
 
     def _balance(self, count: int) -> float:
         """The point that `count` components spill past as much as the others spill before it."""

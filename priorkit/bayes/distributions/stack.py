@@ -101,6 +101,8 @@ class Stack(Distribution):
         flat = np.ravel(x)
         if not len(flat):
             return np.empty(np.shape(x))
+        if len(flat) * len(self.log_weights) <= _SMALL_TABLE:
+            return evaluate(flat).reshape(np.shape(x))
         order, values = np.argsort(flat), np.empty(len(flat))
         size = max(_CHUNK, _SMALL_TABLE // len(self.log_weights))
         for start in range(0, len(flat), size):
