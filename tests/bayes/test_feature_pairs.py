@@ -81,7 +81,7 @@ SCALES = {
             "expit",
             special.expit,
             lambda y: special.logit(np.clip(y, 1e-300, 1 - 1e-16)),
-            lambda y: 1 / (y * (1 - y) + 1e-300),
+            lambda y: 1 / (y * (1 - y) + 1e-30),
         ),
         lambda edges: (
             hierarchical_bayes(pk.NormalMean(sd=0.5), EFFECTS).prior,

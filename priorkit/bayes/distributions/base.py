@@ -102,11 +102,16 @@ class Distribution(Law):
             pieces.append((float(low), float(high)))
         return pieces
 
-    def expect(self, function: Callable[[Any], Any], *, points: Sequence[float] = ()) -> Values:
-        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps."""
+    def expect(
+        self, function: Callable[[Any], Any], *, points: Sequence[float] = (), search: bool = True
+    ) -> Values:
+        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps.
+
+        If they name every narrow feature that it has, `search=False` saves looking for others.
+        """
         if self._batch_shape:
-            return self._for_each(lambda law: law.expect(function, points=points))
-        return super().expect(function, points=points)
+            return self._for_each(lambda law: law.expect(function, points=points, search=search))
+        return super().expect(function, points=points, search=search)
 
     def update(
         self, model: Model, data: Any, *, allow_improper: bool = False, paired: bool | None = None
