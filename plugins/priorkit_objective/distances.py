@@ -10,6 +10,7 @@ from priorkit_objective.arguments import require_distribution, require_model, re
 from priorkit_objective.coordinate import Coordinate
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
+_SMOOTH = pk.Beta | pk.Gamma | pk.Normal | pk.LogNormal | pk.StudentT
 _FEW_PARTS = 8
 _RUNGS = np.geomspace(1e-300, 1, 101)
 
@@ -159,16 +160,20 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
         masses = p.logpmf(x)
         return np.where(infinite & (masses > -np.inf), masses - q.logpmf(x), ratios)
 
-    return max(p.expect(log_ratio, points=_peaks(q).tolist()), 0.0)
+    # Only q can hold a surprise, and a search is dear when either has many components.
+    search = not isinstance(q, pk.Mixture | _SMOOTH)
+    return max(p.expect(log_ratio, points=_turns(q).tolist(), search=search), 0.0)
 
 
-def _peaks(q: pk.Distribution) -> pk.Array:
-    """A mixture's narrow components, which an expectation under another law would not look for."""
+def _turns(q: pk.Distribution) -> pk.Array:
+    """A mixture's peaks and gaps, which an expectation under another law would not look for."""
     if not isinstance(q, pk.Mixture):
         return np.empty(0)
     grid = q.plot_grid()
     logs = q.logpdf(grid)
-    return np.asarray(grid[1:-1][(logs[1:-1] > logs[:-2]) & (logs[1:-1] >= logs[2:])])
+    before, here, after = logs[:-2], logs[1:-1], logs[2:]
+    peaks, troughs = (here > before) & (here >= after), (here < before) & (here <= after)
+    return np.asarray(grid[1:-1][peaks | troughs])
 
 
 def _above_tangent(x: float) -> float:

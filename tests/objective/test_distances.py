@@ -149,6 +149,11 @@ def test_a_neighbourhoods_formula_agrees_with_summing_or_integrating(model):
         assert kl_divergence(model.given(0.3), model.given(end)) == approx(0.2, rel=1e-7)
 
 
+def test_a_narrow_gap_in_a_mixture_makes_the_divergence_infinite():
+    gapped = pk.Mixture([pk.Uniform(0, 0.41), pk.Uniform(0.41001, 1)])
+    assert kl_divergence(pk.Beta(2, 2), gapped) == math.inf
+
+
 def test_many_components_and_a_narrow_one_against_a_grid():
     means, sds = np.random.default_rng(0).uniform([[-3], [0.3]], [[3], [1]], (2, 30))
     sds[0] = 1e-4
