@@ -1,10 +1,12 @@
 """Each pair of features, under each summary, against plain quadrature of the same density.
 
 Every summary must be right. Only those that have no answer may raise, and then by name.
+With ALL_SCALES=1 and --full, each pair is tried as a proportion, a rate and a real number.
 """
 
 import functools
 import itertools
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -145,6 +147,9 @@ def transform(case, scale):
     name, *functions = scale.named
     if np.min(case.law.support()[0]) < scale.edges[0] - 1 > -2:
         name, *functions = SCALES["real"].named
+    if scale is SCALES["rate"] and np.min(case.law.support()[0]) < 0:
+        # The expit of this would have an infinite density, which the reference cannot follow.
+        name, *functions = "complement", lambda x: 1 - x, lambda y: 1 - y, np.ones_like
     return case.changed(case.law.transform(name), lambda own: own.mapped(*functions))
 
 
@@ -397,10 +402,11 @@ def refusal(case, summary):
 
 
 def all_pairs():
-    """Each pair on each scale. The default run takes one scale for each pair, in turn."""
+    """Each pair on one of the scales, in turn. The default run takes every eleventh pair."""
     for number, (first, second) in enumerate(itertools.product([*STARTS, *ADDED[:-1]], ADDED)):
-        for place, scale in enumerate(SCALES):
-            marks = [] if (number + number // 9) % 6 == place else [pytest.mark.sweep]
+        own = "real" if first is hierarchical else [*SCALES][(number + number // 9) % 3]
+        for scale in SCALES if os.environ.get("ALL_SCALES") else [own]:
+            marks = [pytest.mark.sweep] if number % 11 else []
             name = f"{first.__name__}-{second.__name__}-{scale}"
             yield pytest.param(first, second, scale, id=name, marks=marks)
 

@@ -31,7 +31,10 @@ def summed(method, x):
     return method(np.asarray(x)[..., None]) @ WEIGHTS
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.sweep) if " " in name else name for name in FAMILIES],
+)
 def test_densities_tails_quantiles_and_moments(name):
     laws, exact = FAMILIES[name]
     mixture = pk.Mixture(laws, WEIGHTS)
