@@ -58,7 +58,7 @@ class Vectorized:
         with warnings.catch_warnings(action="ignore"):
             return self._all_at_once(points)
 
-    def _at(self, x: float) -> float:
+    def _total(self, x: float) -> float:
         try:
             result = self.function(np.float64(x))
         except _NEEDS_ARRAYS as error:
@@ -71,7 +71,9 @@ class Vectorized:
         if result is None:
             raise BayesError("the function returned None: is a `return` missing?")
         terms = floats(result)
-        if terms.size != 1 and not self.sum_terms:
+        if terms.size == 1:
+            return terms.item()
+        if not self.sum_terms:
             raise BayesError(
                 f"the function must return one number for each input, not {terms.size}"
             )
@@ -125,17 +127,19 @@ class Vectorized:
         )
 
     def _one_by_one(self, points: Array) -> Array:
-        values = np.full(len(points), np.nan)
-        for index, x in enumerate(points):
-            try:
-                values[index] = self._at(x)
-            except (OverflowError, ZeroDivisionError):
-                pass
-            except ValueError as error:
-                # The math module raises where numpy returns nan; other errors are real.
-                if not any(words in str(error) for words in ("math domain error", "expected a ")):
-                    raise
-        return values
+        return np.array([self.at(x) for x in points.tolist()], dtype=float)
+
+    def at(self, x: float) -> float:
+        """The value at one point, or nan. It is for the caller to silence warnings."""
+        try:
+            return self._total(x)
+        except (OverflowError, ZeroDivisionError):
+            return math.nan
+        except ValueError as error:
+            # The math module raises where numpy returns nan; other errors are real.
+            if any(words in str(error) for words in ("math domain error", "expected a ")):
+                return math.nan
+            raise
 
 
 def vectorized(function: Callable[[Any], Any]) -> Callable[[ArrayLike], Array]:

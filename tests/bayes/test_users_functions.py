@@ -177,6 +177,17 @@ def test_a_penalty_in_the_likelihood_counts_once_for_each_update():
     assert_allclose(posterior.mean(), (400 + 60) / 20.04, 1e-9)
 
 
+def test_a_change_during_one_update_of_a_chain_is_named():
+    settings = types.SimpleNamespace(width=1)
+    model = pk.CustomModel(lambda mu, x: bell(mu, x) / settings.width**2)
+    posterior = PRIOR
+    for step, y in enumerate(Y):
+        settings.width = 2 if step == 10 else 1
+        posterior = posterior.update(model, y)
+    with pytest.raises(pk.ChangedFunctionError, match="has been changed"):
+        posterior.mean()
+
+
 def test_impossible_data_late_in_a_chain_is_refused_at_once():
     window = pk.CustomModel(lambda mu, x: np.where(abs(x - mu) < 1, 0, -np.inf))
     posterior = chained(window, [0.1, 0.5, -0.2, 0.7, 0.3])

@@ -6,6 +6,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -228,7 +229,7 @@ class Reweighted(Numerical):
     _updates = 0
     # In a chain of those, points at which it is known to have mass. With any, it is integrated
     # only when a number is asked of it.
-    _footholds: Array = np.empty(0)
+    _footholds: tuple[float, ...] = ()
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -273,7 +274,7 @@ class Reweighted(Numerical):
         if self._updates and math.isfinite(integral.log_size):
             for kernel in self._kernels:
                 kernel.remember(integral.borders())
-        if len(self._footholds) and integral.divergences:
+        if self._footholds and integral.divergences:
             raise ImproperError(f"{self!r} is improper. It takes more data, or a proper prior")
         return integral
 
@@ -283,7 +284,7 @@ class Reweighted(Numerical):
 
     @property
     def is_proper(self) -> bool:
-        return (len(self._footholds) > 0 and not self._is_integrated) or super().is_proper
+        return (bool(self._footholds) and not self._is_integrated) or super().is_proper
 
     def _kernel(self, x: Array) -> Values:
         logs = self.base._kernel(x)
@@ -320,7 +321,8 @@ class Truncated(Reweighted):
 
 def reweighted(prior: Distribution, kernel: Kernel | None, within: Interval) -> Reweighted | None:
     """The prior times a likelihood, inside an interval; None if no mass is left."""
-    low, high = max(within[0], prior.support()[0]), min(within[1], prior.support()[1])
+    start, end = prior.support()
+    low, high = max(within[0], start), min(within[1], end)
     if not low < high:
         return None
     # Unwrapping keeps a long chain of updates as cheap as one.
@@ -331,7 +333,7 @@ def reweighted(prior: Distribution, kernel: Kernel | None, within: Interval) -> 
         carried.setdefault("_updates", int(kernel.opaque))
     kind = Reweighted if kernels else Truncated
     result = kind._unchecked(base=base, _kernels=kernels, _support=(low, high), **carried)
-    return result if len(result._footholds) or not result._is_empty else None
+    return result if result._footholds or not result._is_empty else None
 
 
 def _with_one_more(kernels: tuple[Kernel, ...], kernel: Kernel) -> tuple[Kernel, ...]:
@@ -347,15 +349,15 @@ def _carried_over(prior: Reweighted, kernel: Kernel | None, within: Interval) ->
         return {}
     peaks, footholds = prior._inherited, prior._footholds
     if prior._is_integrated:
-        peaks, footholds = prior._integral.summits(), np.empty(0)
+        peaks, footholds = prior._integral.summits(), ()
         if prior.is_proper:
-            footholds = prior._integral.spread(3.0, [0.3, 0.6])
+            footholds = tuple(prior._integral.spread(3.0, [0.3, 0.6]).tolist())
     is_custom = kernel is not None and kernel.opaque
     carried = {"_inherited": peaks, "_updates": prior._updates + is_custom}
     if kernel is not None and is_custom:
-        footholds = footholds[(footholds > within[0]) & (footholds < within[1])]
-        possible = footholds[np.isfinite(kernel.remember(footholds))]
+        inside = [x for x in footholds if within[0] < x < within[1]]
+        logs = kernel.remember(np.array(inside)).tolist()
         # The second update is still checked at once for an improper posterior.
         if prior._updates > 1:
-            carried["_footholds"] = possible
+            carried["_footholds"] = tuple(compress(inside, map(math.isfinite, logs)))
     return carried

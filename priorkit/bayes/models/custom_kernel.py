@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 import warnings
 from collections.abc import Iterable
@@ -16,12 +15,14 @@ import numpy as np
 from priorkit.bayes.functions import Vectorized
 from priorkit.bayes.models.columns import Columns, count_of, first_rows, is_frame, joined, parts
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.bayes.pinning import Snapshot, Steady
+from priorkit.bayes.pinning import Snapshot, Steady, changed, same
 from priorkit.bayes.values import Array, Interval, Values, floats
 
 
 class Batch(Steady):
     """One function on one set of data."""
+
+    function: Vectorized
 
     def __init__(self, snapshot: Snapshot, data: Array | Columns) -> None:
         self.snapshot, self.data, self.size = snapshot, data, count_of(data)
@@ -54,8 +55,18 @@ class Batch(Steady):
 
 
 def _adds_up(whole: Batch, batches: list[Batch], points: Array) -> bool:
-    apart = np.sum([batch.function(points) for batch in batches], axis=0)
+    with warnings.catch_warnings(action="ignore"):
+        apart = [np.sum([batch.function.at(x) for batch in batches]) for x in points.tolist()]
     return bool(np.allclose(whole.function(points), apart, rtol=1e-12, atol=1e-10))
+
+
+def _verify(batches: list[Batch]) -> None:
+    """As `verify` on each, without the overhead that a long chain would pay for every one."""
+    with warnings.catch_warnings(action="ignore"):
+        for batch in batches:
+            for x, before in reversed(batch.answers):
+                if not same(before, now := batch.function.at(x)):
+                    raise changed(x, before, now)
 
 
 def _pooled(batches: list[Batch]) -> Batch | None:
@@ -91,8 +102,7 @@ class CustomKernel(Kernel):
         pools = {}
         for group in groups.values():
             if len(group) > 1 and (whole := _pooled(group)) is not None:
-                for batch in group:
-                    batch.verify()
+                _verify(group)
                 pools[whole] = group
             else:
                 pools.update({batch: [batch] for batch in group})
@@ -111,7 +121,8 @@ class CustomKernel(Kernel):
         return logs
 
     def remember(self, theta: Array) -> Array:
-        return functools.reduce(np.add, (batch.remember(theta) for batch in self._called))
+        first, *others = [batch.remember(theta) for batch in self._called]
+        return sum(others, first)
 
     def confirm(self, theta: Array) -> bool:
         pools = self._pools
