@@ -12,7 +12,7 @@ from scipy import special
 
 import priorkit as pk
 from priorkit_objective.arguments import require_distribution
-from priorkit_objective.information import Range, terms_of
+from priorkit_objective.information import Range, Termwise, terms_of
 
 _MOST_TURNS = 50
 _MOST_COMPONENTS = 20
@@ -34,18 +34,44 @@ def reparameterise(
 
 
 @dataclass(frozen=True)
-class _NewTerms:
+class _NewTerms(Termwise):
     model: pk.Model
     to_original: Callable[[Any], Any]
 
     def __call__(self, new: Any, data: pk.Array) -> Any:
         if np.ndim(new):
             return self.model.log_likelihood(pk.vectorized(self.to_original)(new), data)
-        theta, (low, high) = float(self.to_original(new)), self.model.support
+        return self._terms_at(float(self.to_original(new)), data)
+
+    def terms(self, theta: Any, data: pk.Array) -> Any:
+        if not np.ndim(theta):
+            return self(theta, data)
+        # The user's function gets one value at a time, so it need not take arrays.
+        values, place = np.unique(theta, return_inverse=True)
+        originals = np.array([self._original_or_nan(value) for value in values])
+        originals, (low, high) = originals[place].reshape(theta.shape), self.model.support
+        of_row = originals.reshape(len(data), -1)[:, 0]
+        logs = np.full(data.shape, np.nan)
+        if (inside := (low < of_row) & (of_row < high)).any():
+            logs[inside] = terms_of(self.model)(originals[inside], data[inside])
+        # At an end of its range the model may have no law, which must not spoil the other rows.
+        for end in (low, high):
+            if (rows := of_row == end).any():
+                logs[rows] = self._terms_at(float(end), data[rows])
+        return logs
+
+    def _original_or_nan(self, new: float) -> float:
         try:
-            return terms_of(self.model)(theta, data)
+            return float(self.to_original(new))
+        except ArithmeticError:  # the math module raises where numpy overflows
+            return math.nan
+
+    def _terms_at(self, original: float, data: pk.Array) -> Any:
+        low, high = self.model.support
+        try:
+            return terms_of(self.model)(original, data)
         except pk.BayesError:
-            if low < theta < high:
+            if low < original < high:
                 raise
             return np.full(np.shape(data), np.nan)  # far out, theta has overflowed
 

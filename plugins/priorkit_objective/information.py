@@ -1,8 +1,9 @@
 """Fisher information: in closed form for the built-in models, and numerically for any other."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,14 @@ Support: TypeAlias = Range | Sequence[Range]
 
 _REAL_LINE = (-math.inf, math.inf)
 _MOST_OUTCOMES = 1_000_000
+
+
+class Termwise(ABC):
+    """A model's function that can pair each row of data with a value of the parameter."""
+
+    @abstractmethod
+    def terms(self, theta: Any, data: pk.Array) -> Any:
+        """One term per observation. `theta` is a number, or an array shaped like `data`."""
 
 
 def fisher_information(
@@ -93,7 +102,7 @@ def likelihood_of(
 def terms_of(model: pk.Model) -> LogLikelihood:
     """A model's log-likelihood, with one term per observation where the model can give that."""
     if isinstance(model, pk.CustomModel):
-        return model.function
+        return model.function.terms if isinstance(model.function, Termwise) else model.function
     return lambda theta, data: model.given(theta).logpdf(data)
 
 

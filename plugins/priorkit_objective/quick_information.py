@@ -179,12 +179,12 @@ def _terms(
     def mean(values: pk.Array) -> pk.Array:
         return np.asarray(np.sum(masses * values, axis=(1, 2)))
 
-    def slope(steps: pk.Array) -> pk.Array:
-        change = laws(thetas + steps, outcomes) - laws(thetas - steps, outcomes)
-        return np.where(masses != 0, change / (2 * steps[:, None, None]), 0)
-
     steps = _steps(laws, thetas, within, outcomes, logs, np.abs(masses))
-    coarse, middle, fine = slope(steps), slope(steps / 2), slope(steps / 4)
+    # All six shifts share a call, which in scipy.stats costs more than its arithmetic does.
+    shifts = steps / np.array([[1], [2], [4]])
+    shifted = laws(np.ravel([thetas + shifts, thetas - shifts]), np.tile(outcomes, (6, 1, 1)))
+    above, below = shifted.reshape(2, 3, *outcomes.shape)
+    coarse, middle, fine = np.where(masses != 0, (above - below) / (2 * shifts[..., None, None]), 0)
     good = fine + (fine - middle) / 3
     best = good + (good - middle - (middle - coarse) / 3) / 15
     size = np.sqrt(mean(best * best))
@@ -210,10 +210,15 @@ def _steps(
         outcomes, logs, masses = (np.take_along_axis(x, few, 1) for x in (outcomes, logs, masses))
     room = np.minimum(thetas - within.low, within.high - thetas).clip(max=1e100) / 32
     steps, rows = np.minimum(room, np.maximum(np.abs(thetas), 1) / 32), np.arange(len(thetas))
+    too_long = np.full(len(thetas), np.inf)
     for _ in range(12):
         moved = np.abs(laws(thetas[rows] + steps[rows], outcomes[rows]) - logs[rows])
         largest = np.fmin(moved, np.inf).max(axis=(1, 2), where=masses[rows] > 0, initial=0)
-        off = (largest > 2 * _CHANGE) | ((largest < _CHANGE / 16) & (steps[rows] < room[rows]))
+        long = largest > 2 * _CHANGE
+        too_long[rows[long]] = steps[rows[long]]
+        # Where the likelihood is flat and then steep, no step is right, so none is tried twice.
+        may_grow = steps[rows] < np.minimum(room[rows], too_long[rows] / 16)
+        off = long | ((largest < _CHANGE / 16) & may_grow)
         rows = rows[off]
         if not rows.size:
             break

@@ -41,7 +41,8 @@ class Likelihood:
     ) -> None:
         self._kept, self.ranges, self._spaces = pk.Snapshot(function), tuple(ranges), list(spaces)
         self._observations, self._settled = 0, False
-        self._takes_many: bool | None = None
+        # Whether the function takes an array of outcomes, once that has been tried.
+        self.takes_outcomes: bool | None = None
         # Whether the function takes an array of thetas beside an array of outcomes.
         self.takes_thetas = True
 
@@ -177,13 +178,15 @@ class Likelihood:
         room = min(at - within.low, within.high - at, 1e100) / 8
         step = min(room, max(abs(at), 1) / 8)
         matters = (weights > 1e-9) | (len(weights) <= 64) & (weights > 0)
+        too_long = math.inf
         for _ in range(100):
             moved = np.abs(change(step))
             lost = ~np.isfinite(moved)
             largest = moved.max(where=matters & ~lost, initial=0)
             if weights[lost].sum() > 1e-3 or largest > 4 * _FIRST_CHANGE:
+                too_long = step
                 step *= np.clip(_FIRST_CHANGE / largest, 1 / 256, 1 / 4) if largest else 1 / 256
-            elif largest < _FIRST_CHANGE / 1000 and step < room:
+            elif largest < _FIRST_CHANGE / 1000 and step < min(room, too_long / 16):
                 step = min(16 * step, room)
             else:
                 break
@@ -197,7 +200,7 @@ class Likelihood:
         point = theta[0] if len(self.ranges) == 1 else theta.copy()
         if not self._observations:
             self._observations = self._call(point, outcomes[:1]).size
-        logs = self._all_at_once(point, outcomes) if self._takes_many is not False else None
+        logs = self._all_at_once(point, outcomes) if self.takes_outcomes is not False else None
         if logs is None:
             logs = self._one_by_one(point, outcomes)
         return np.where(logs < np.inf, logs, -np.inf)
@@ -255,12 +258,15 @@ class Likelihood:
             logs = self._call(point, data).reshape(shape)
         except (ArithmeticError, IndexError, TypeError, ValueError):
             return None
-        if self._takes_many is None and len(finite := np.flatnonzero(np.isfinite(logs).all(1))) > 1:
-            self._takes_many = all(
+        if (
+            self.takes_outcomes is None
+            and len(finite := np.flatnonzero(np.isfinite(logs).all(1))) > 1
+        ):
+            self.takes_outcomes = all(
                 np.allclose(logs[row], self._alone(point, outcomes[row]), rtol=1e-9, atol=0)
                 for row in finite[[0, -1]]
             )
-        return None if self._takes_many is False else logs
+        return None if self.takes_outcomes is False else logs
 
 
 def _not_regular(theta: pk.Array) -> NotRegularError:

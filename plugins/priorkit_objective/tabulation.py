@@ -107,13 +107,23 @@ class _Information:
         """From now on, try the slow way wherever the quick one is in doubt."""
         self._helped = {False, True}
 
+    def survey(self, nodes: pk.Array) -> None:
+        """Try together those of each stretch's nodes that are likeliest to be wanted."""
+        if self._likelihood.takes_thetas:
+            # With two outcomes, more points cost next to nothing.
+            self._try_quickly(nodes[:, :: 1 if self._likelihood.has_two_outcomes else 4].ravel())
+        elif self._likelihood.takes_outcomes:
+            # Each theta costs its own calls, so try only what a power law needs.
+            beside_middle = nodes[:, -1] == self._middle
+            self._try_quickly(np.append(nodes[beside_middle, ::4], nodes[:, ::8]))
+
     def foresee(self, thetas: pk.Array) -> None:
         """These may be wanted, and cost next to nothing if they can all share one call."""
         if self._likelihood.takes_thetas:
-            self._try_quickly(thetas.ravel())
+            self._try_quickly(thetas)
 
     def _try_quickly(self, thetas: pk.Array) -> None:
-        if new := [theta for theta in thetas.tolist() if theta not in self._known]:
+        if new := [theta for theta in dict.fromkeys(thetas.tolist()) if theta not in self._known]:
             found = self._likelihood.quick_information(np.array(new))
             self._known.update(zip(new, found.tolist(), strict=True))
 
@@ -147,8 +157,7 @@ def tabulate(likelihood: Likelihood) -> JeffreysTable:
     (coordinate,) = likelihood.ranges
     information = _Information(likelihood)
     below, above = map(_stretches, coordinate.limits(80, 2**16))
-    every = 1 if likelihood.has_two_outcomes else 4  # With two, more points cost next to nothing.
-    information.foresee(np.array([_nodes(coordinate, *ends)[::every] for ends in below + above]))
+    information.survey(np.array([_nodes(coordinate, *ends) for ends in below + above]))
     table = _table(information, coordinate, below, above)
     if None in table.tails:
         information.be_thorough()
@@ -198,6 +207,7 @@ def _walk(
         else:
             middle = (inner + outer) / 2
             waiting += [(middle, outer), (inner, middle)]
+            information.foresee(_nodes(coordinate, inner, middle))
     return pieces
 
 

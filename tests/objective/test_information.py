@@ -182,3 +182,41 @@ def test_information_that_lies_in_a_rare_and_distant_hump():
 
     w = np.array([0.5, 1e-3, 1e-8, 1e-12, 1e-14])
     assert fisher_information(hurdle, w, support=(0, 1)) == approx(1 / w / (1 - w), rel=1e-6)
+
+
+def summed_waiting(rate, x):
+    return np.sum(np.log(rate) - rate * x)
+
+
+@pytest.mark.parametrize(
+    ("model", "to_original", "exact"),
+    [
+        (pk.Binomial(n=20), special.expit, lambda t: 20 * stats.logistic.pdf(t)),
+        (pk.Binomial(n=[10, 20]), special.expit, lambda t: 30 * stats.logistic.pdf(t)),
+        (pk.Poisson(), math.exp, np.exp),
+        (pk.CustomModel(summed_waiting, POSITIVE), np.exp, np.ones_like),
+    ],
+)
+def test_a_new_parameter_is_right_at_many_values_together(model, to_original, exact):
+    thetas = np.array([0.5, -6, 3, 3, -1, 6])
+    found = fisher_information(reparameterise(model, to_original), thetas)
+    assert found == approx(exact(thetas), rel=1e-6)
+
+
+def test_a_new_parameter_that_overflows_spoils_no_other_value():
+    # The rate is 0 at the first value, and too large for a float at the last.
+    thetas, counts = np.array([-800.0, 1, 2, 800]), np.array([3.0, 3, 5, 3])
+    logs = reparameterise(pk.Poisson(), math.exp).function.terms(thetas, counts)
+    assert logs[1:3] == approx(stats.poisson.logpmf([3, 5], np.exp([1, 2])))
+    assert not np.isfinite(logs[[0, 3]]).any()
+
+
+def test_a_likelihood_that_is_flat_and_then_steep_ends_the_search_for_a_step():
+    thetas = []
+
+    def logistic(t, y):
+        thetas.append(t)
+        return special.log_expit((2 * y - 1) * t)
+
+    assert fisher_information(logistic, -10_000.0, outcomes=[0, 1]) == 0
+    assert len(thetas) < 40

@@ -1,9 +1,10 @@
 """The calls that once were slow, each with the speed-up that it must keep."""
 
+import math
 from functools import partial
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 import priorkit as pk
 import priorkit_empirical as pe
@@ -16,6 +17,14 @@ CHAINED = "Distribution.update: n chained, then the mean"
 AT_ONCE = "Distribution.update: n at once, then the mean"
 GROWTH = (25, 50, 200, 800)
 
+DOSES = np.linspace(0.5, 3, 12)
+
+
+def two_normals(weight, x):
+    first, second = stats.norm.logpdf(x), stats.norm.logpdf(x, 3)
+    return np.logaddexp(np.log(weight) + first, np.log1p(-weight) + second)
+
+
 LIKELIHOODS = {
     "coin": (lambda p, x: x * np.log(p) + (1 - x) * np.log1p(-p), (0, 1)),
     "Poisson": (lambda rate, x: x * np.log(rate) - rate - special.gammaln(x + 1), (0, np.inf)),
@@ -24,6 +33,12 @@ LIKELIHOODS = {
     "Weibull shape": (lambda k, x: np.log(k) + (k - 1) * np.log(x) - x**k, (0, np.inf)),
     "Cauchy location": (lambda mu, x: -np.log(np.pi) - np.log1p((x - mu) ** 2), (-np.inf, np.inf)),
     "normal mean": (lambda mu, x: -((x - mu) ** 2 + np.log(2 * np.pi)) / 2, (-np.inf, np.inf)),
+    "waiting time, with math.log": (lambda rate, x: math.log(rate) - rate * x, (0, np.inf)),
+    "t degrees of freedom": (lambda df, x: stats.t.logpdf(x, df), (0, np.inf)),
+    "Laplace location": (lambda mu, x: -abs(x - mu) - np.log(2), (-np.inf, np.inf)),
+    "binomial in log-odds": (po.reparameterise(pk.Binomial(20), special.expit), None),
+    "logistic slope": (lambda b, y: special.log_expit((2 * y - 1) * b * DOSES), (-np.inf, np.inf)),
+    "mixture weight": (two_normals, (0, 1)),
 }
 
 
