@@ -1,6 +1,7 @@
 """Which of a student's cells each mark is about."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Sequence
 
@@ -28,7 +29,8 @@ class Work:
     def behind(self, slot: Slot) -> list[Cell]:
         """The work that a graded cell marks, with the helpers that it uses. Empty if blank."""
         if slot.role == "answer":
-            return self._with_helpers([cell for cell in self._own if cell.slot is slot], slot)
+            answer = [cell for cell in self._own if cell.slot is slot]
+            return self._with_helpers(answer + self._continuation(slot), slot)
         if slot.role == "test":
             return self._with_helpers(self.tested_by(slot), slot)
         return self._following(slot)
@@ -76,6 +78,14 @@ class Work:
                 found |= helpers
                 pending += helpers
         return [cell for cell in self._own if cell in found]
+
+    def _continuation(self, answer: Slot) -> list[Cell]:
+        """Whoever marks a written answer reads on, through the student's text just below it."""
+        if answer.kind == "code":
+            return []
+        start = next(at for at, cell in enumerate(self._all) if cell.slot is answer)
+        below = itertools.takewhile(lambda cell: cell.slot is None, self._all[start + 1 :])
+        return [cell for cell in below if cell.written.kind != "code"]
 
     def _following(self, task: Slot) -> list[Cell]:
         """A task is about the work up to the next task or, if there is none there, all of it."""

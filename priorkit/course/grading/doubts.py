@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from priorkit.course.grading.answers import Work
 from priorkit.course.grading.identify import Cell
 from priorkit.course.grading.marking import Findings
-from priorkit.course.grading.paper import Paper, Slot
+from priorkit.course.grading.paper import Paper, Slot, functions_in
 from priorkit.course.grading.repair import Repaired
 from priorkit.course.grading.sandbox.protocol import Obstacle, ObstacleKind
 from priorkit.course.grading.sandbox.replies import Reply
@@ -154,11 +154,16 @@ class Doubts:
         if report.status == "syntax-error":
             return ""
         wanted = _UNDEFINED.findall(report.message)
-        if any(outcome.kind == "missing" for outcome in self._findings.shown[cell].outcomes):
+        missing = any(outcome.kind == "missing" for outcome in self._findings.shown[cell].outcomes)
+        if missing:
             wanted = [slot.function]
         for name in wanted:
             if any(each.binds(name) for each in self._cells):
                 return f"{name} is in the notebook, but its cell failed or comes after the check"
+        code = "\n".join(each.written.source for each in self._work.behind(slot))
+        if missing and (others := sorted(functions_in(code))):
+            names = printable(some(others, 3)[:200])
+            return f"the answer defines {names}, and no function called {slot.function}"
         return ""
 
     @property
