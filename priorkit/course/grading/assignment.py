@@ -138,7 +138,10 @@ class Assignment:
             total.update(path.read_bytes())
         for trials in self.trials.values():
             for trial in (trials.public, trials.secret) if isinstance(trials, Trials) else ():
-                total.update(codec.dumps([group.cases for group in trial.key.groups]).encode())
+                for group in trial.key.groups:
+                    # The answers to misread inputs follow from the rest, and are slow to work out.
+                    cases = [(case.inputs, case.expected, case.mistaken) for case in group.cases]
+                    total.update(codec.dumps(cases).encode())
         # The grader's rules, comparators and tutors' sentences are code.
         plugins = {at for name in self.exercises for at in installed().provider(name).locations}
         for code in _code_in([*_RULES, *map(Path, sorted(plugins))]):
