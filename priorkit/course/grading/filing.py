@@ -133,9 +133,11 @@ class Filing:
     @cached_property
     def _libraries(self) -> list[str]:
         """The names in Python's folders of libraries, which include each package's version."""
-        # These two are on the path or not, according to how the command was started.
-        incidental = {self._course.root.resolve(), Path(sys.argv[0]).resolve().parent}
-        folders = {Path(each).resolve() for each in sys.path} - incidental
+        # The rest of sys.path depends on how the command was started.
+        installed = [each for each in sys.path if each.endswith("-packages")]
+        added = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        folders = {Path(each).resolve() for each in (*installed, *added)}
+        folders.discard(self._course.root.resolve())
         names = {path.name for folder in folders for path in folder.glob("[!.]*")}
         return sorted(names - {"__pycache__"})
 
