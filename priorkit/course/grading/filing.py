@@ -7,6 +7,7 @@ import datetime as dt
 import hashlib
 import json
 import mimetypes
+import os
 import sys
 from collections import defaultdict
 from dataclasses import replace
