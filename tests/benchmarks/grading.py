@@ -22,6 +22,7 @@ import psutil
 from priorkit.course import files
 from priorkit.course.build import init_course
 from priorkit.course.layout import Course
+from priorkit.course.records import read_records
 from priorkit.course.simulate import simulate_class
 from priorkit.teaching import cells
 from tests.course.unmodified import leave_to_unmodified_nbgrader
@@ -59,6 +60,10 @@ def timed(root, *commands):
         seconds = time.perf_counter() - start
         with Course(copy).gradebook() as gradebook:
             marks = {each.id: round(each.score, 2) for each in gradebook.students}
+        # nbgrader has only the practice cases, on which a wrong answer can be lucky.
+        for record in read_records(Course(copy), commands[0][2]).values():
+            if any("fresh cases" in sentence for sentence in record.attention):
+                del marks[record.student]
     return seconds, peak / 2**20, marks
 
 
@@ -101,7 +106,9 @@ def compare(folder, units, students, plots, with_stock):
             row += f"  --jobs {jobs} {seconds:5.1f}"
             if with_stock:
                 row += f" ({baseline / seconds:.1f}x)"
-                assert marks == expected, "the two graders disagree"
+                assert marks.items() <= expected.items(), "the two graders disagree"
+        if with_stock:
+            row += f"  marks equal for {len(marks)}; the rest are listed for losing on fresh cases"
         print(row, flush=True)
 
 
