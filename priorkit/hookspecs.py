@@ -13,7 +13,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from priorkit.teaching.unit import Unit
+from priorkit.teaching.authoring.unit import Unit
 
 hookspec = pluggy.HookspecMarker("priorkit")
 hookimpl = pluggy.HookimplMarker("priorkit")

@@ -11,11 +11,11 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.errors import BayesError
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.updating import require_model
+from priorkit.bayes.updating.bayes_rule import require_model
 from priorkit.registry import installed
 
 if TYPE_CHECKING:
-    from priorkit.teaching.unit import Recipe
+    from priorkit.teaching.authoring.unit import Recipe
 
 
 def _from_recipe(recipe: Recipe, source: str, model: Model) -> Candidate:

@@ -12,8 +12,8 @@ import pluggy
 
 from priorkit import hookspecs
 from priorkit.errors import PriorkitError
-from priorkit.teaching.exercise import AnyExercise
-from priorkit.teaching.unit import Question, Unit
+from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.authoring.unit import Question, Unit
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from priorkit.course.build import init_course
+from priorkit.course.build.new_course import init_course
 from priorkit.course.layout import Course
 from priorkit.registry import installed
-from priorkit.teaching import check
+from priorkit.teaching.checking import check
 
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

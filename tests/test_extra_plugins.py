@@ -12,8 +12,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from priorkit.course import files
-from priorkit.course.simulate import answered
-from priorkit.teaching import cells
+from priorkit.course.demo.simulated_class import answered
+from priorkit.teaching.notebooks import cells
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parent.parent

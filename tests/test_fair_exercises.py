@@ -10,10 +10,10 @@ from scipy import integrate, optimize, special, stats
 
 import priorkit as pk
 from priorkit.registry import installed
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
-from priorkit.teaching.source import SETUP, listing, standalone
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.notebooks.listings import SETUP, listing, standalone
 from priorkit_empirical import mean_shrinkage
 from priorkit_subjective import from_moments
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from priorkit.course import files
-from priorkit.course.simulate import answered, misconception_code, solution_code
+from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
 from priorkit.registry import installed
-from priorkit.teaching.report import reports_in
+from priorkit.teaching.judging.verdict import reports_in
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parent.parent

@@ -8,9 +8,9 @@ from pathlib import Path
 import nbformat
 
 from priorkit.course import files
+from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
 from priorkit.course.grading import confinement_fault
 from priorkit.course.layout import Course
-from priorkit.course.simulate import answered, misconception_code, solution_code
 from priorkit.registry import installed
 from tests.course.lms.school import mark, run, zipped
 

@@ -1,13 +1,13 @@
 """Priors chosen for convenience, by conjugacy or by maximum entropy, and checks on them."""
 
-from priorkit_convenience.conflict_check import Conflict, conflict
-from priorkit_convenience.conjugate import NaturalConjugate, conjugate_prior
 from priorkit_convenience.datasets import newcomb
-from priorkit_convenience.dirichlet import DirichletProcess, Quantile, bayesian_bootstrap
-from priorkit_convenience.errors import NoMaximiserError
-from priorkit_convenience.maxent.solution import MaxEntropy, max_entropy, solve_max_entropy
-from priorkit_convenience.robust import Sensitivity, robustify, sensitivity
-from priorkit_convenience.widest_member import widest
+from priorkit_convenience.methods.conflict_check import Conflict, conflict
+from priorkit_convenience.methods.conjugate import NaturalConjugate, conjugate_prior
+from priorkit_convenience.methods.dirichlet import DirichletProcess, Quantile, bayesian_bootstrap
+from priorkit_convenience.methods.errors import NoMaximiserError
+from priorkit_convenience.methods.maxent.solution import MaxEntropy, max_entropy, solve_max_entropy
+from priorkit_convenience.methods.robust import Sensitivity, robustify, sensitivity
+from priorkit_convenience.methods.widest_member import widest
 
 __all__ = [
     "Conflict",

@@ -1,11 +1,11 @@
 """Priors learned from many groups: empirical Bayes, hierarchical Bayes and shrinkage rules."""
 
 from priorkit_empirical.datasets import batting, eight_schools, simulated_flippers
-from priorkit_empirical.empirical import EmpiricalFit, empirical_bayes
-from priorkit_empirical.families.base import UnidentifiedError
-from priorkit_empirical.hierarchical import HierarchicalFit, hierarchical_bayes
-from priorkit_empirical.robbins_rule import robbins
-from priorkit_empirical.shrinkage import (
+from priorkit_empirical.methods.empirical import EmpiricalFit, empirical_bayes
+from priorkit_empirical.methods.families.base import UnidentifiedError
+from priorkit_empirical.methods.hierarchical import HierarchicalFit, hierarchical_bayes
+from priorkit_empirical.methods.robbins_rule import robbins
+from priorkit_empirical.methods.shrinkage import (
     grand_mean_bayes,
     james_stein,
     lindley,

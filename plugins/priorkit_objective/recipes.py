@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import priorkit as pk
-from priorkit_objective.defaults import flat, haldane, jeffreys
+from priorkit_objective.methods.defaults import flat, haldane, jeffreys
 
 
 def _recipe(rule: Callable[..., pk.Distribution], summary: str) -> pk.Recipe:

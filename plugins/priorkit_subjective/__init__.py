@@ -1,12 +1,12 @@
 """Priors from belief: draw them out of an expert, pool them, and see what they imply."""
 
-from priorkit_subjective.chips import from_chips
-from priorkit_subjective.elicited import Elicited, Judgement
-from priorkit_subjective.moments import from_moments, from_proportions, from_sample_size
-from priorkit_subjective.pooling import linear_pool, log_pool
-from priorkit_subjective.predictive import prior_predictive
-from priorkit_subjective.quantiles import from_quantiles
-from priorkit_subjective.sample_size import effective_sample_size
+from priorkit_subjective.methods.chips import from_chips
+from priorkit_subjective.methods.elicited import Elicited, Judgement
+from priorkit_subjective.methods.moments import from_moments, from_proportions, from_sample_size
+from priorkit_subjective.methods.pooling import linear_pool, log_pool
+from priorkit_subjective.methods.predictive import prior_predictive
+from priorkit_subjective.methods.quantiles import from_quantiles
+from priorkit_subjective.methods.sample_size import effective_sample_size
 
 __all__ = [
     "Elicited",

@@ -1,16 +1,22 @@
 """Distributions, sampling models and Bayes' rule: exact where it can be, honest where not."""
 
-from priorkit.bayes.arguments import as_number, as_numbers
 from priorkit.bayes.comparison import Comparison
 from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
-from priorkit.bayes.distributions.counts import BinomialCount, NegativeBinomialCount, PoissonCount
 from priorkit.bayes.distributions.discrete import Discrete
-from priorkit.bayes.distributions.joint import BilateralPareto, Dirichlet, Joint, NormalGamma
-from priorkit.bayes.distributions.mixture import Mixture
-from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
-from priorkit.bayes.distributions.positive import (
+from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.families.counts import (
+    BinomialCount,
+    NegativeBinomialCount,
+    PoissonCount,
+)
+from priorkit.bayes.distributions.families.joint import (
+    BilateralPareto,
+    Dirichlet,
+    Joint,
+    NormalGamma,
+)
+from priorkit.bayes.distributions.families.positive import (
     Exponential,
     Gamma,
     InverseGamma,
@@ -18,12 +24,13 @@ from priorkit.bayes.distributions.positive import (
     Lomax,
     Pareto,
 )
-from priorkit.bayes.distributions.quadrature import QuadratureMixture
+from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
+from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
+from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.distributions.simulated import Simulated, from_draws
-from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.transformed import Transformed
-from priorkit.bayes.engine.features import sharp_features
 from priorkit.bayes.errors import (
     AccuracyError,
     BayesError,
@@ -34,17 +41,7 @@ from priorkit.bayes.errors import (
     NotApplicable,
     NotUniqueError,
 )
-from priorkit.bayes.functions import vectorized
-from priorkit.bayes.labels import (
-    Labels,
-    are_names,
-    labelled_like,
-    labels_of,
-    position_of,
-    positions,
-)
-from priorkit.bayes.likelihood_peaks import likelihood_peaks
-from priorkit.bayes.markup import Explanation
+from priorkit.bayes.integration.features import sharp_features
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
     Bernoulli,
@@ -64,11 +61,23 @@ from priorkit.bayes.models.measuring import (
     UniformEndpoints,
     UniformUpper,
 )
-from priorkit.bayes.palette import COLORS
-from priorkit.bayes.pinning import Snapshot
-from priorkit.bayes.predictive import BetaBinomial
-from priorkit.bayes.special import log_beta_binomial, log_rising
-from priorkit.bayes.values import Array, Seed, Values
+from priorkit.bayes.updating.likelihood_peaks import likelihood_peaks
+from priorkit.bayes.updating.predictive import BetaBinomial
+from priorkit.toolkit.arguments import as_number, as_numbers
+from priorkit.toolkit.arrays import Array, Seed, Values
+from priorkit.toolkit.colours import COLORS
+from priorkit.toolkit.explanations import Explanation
+from priorkit.toolkit.functions import vectorized
+from priorkit.toolkit.labels import (
+    Labels,
+    are_names,
+    labelled_like,
+    labels_of,
+    position_of,
+    positions,
+)
+from priorkit.toolkit.pinning import Snapshot
+from priorkit.toolkit.special import log_beta_binomial, log_rising
 
 __all__ = [
     "COLORS",

@@ -9,11 +9,11 @@ import numpy as np
 
 from priorkit.bayes.comparison import SAW_THE_DATA, Comparison, Row
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.joint import Joint
+from priorkit.bayes.distributions.families.joint import Joint
 from priorkit.bayes.errors import BayesError
-from priorkit.bayes.palette import COLORS
 from priorkit.bayes.plots import ceiling, grid, relative, tidy, window
-from priorkit.bayes.values import Array, Interval
+from priorkit.toolkit.arrays import Array, Interval
+from priorkit.toolkit.colours import COLORS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.symmetric import Normal
-from priorkit.bayes.engine.expectation import expectation
-from priorkit.bayes.engine.features import require_repeatable, sharp_features
-from priorkit.bayes.engine.integrand import Integrand
+from priorkit.bayes.distributions.families.symmetric import Normal
 from priorkit.bayes.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
 from priorkit.bayes.estimators import PosteriorMeans
-from priorkit.bayes.functions import vectorized
+from priorkit.bayes.integration.expectation import expectation
+from priorkit.bayes.integration.features import require_repeatable, sharp_features
+from priorkit.bayes.integration.integrand import Integrand
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Multinomial
 from priorkit.bayes.models.custom import CustomModel
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
     Function,
@@ -32,6 +31,7 @@ from priorkit.bayes.values import (
     floats,
     unwrap,
 )
+from priorkit.toolkit.functions import vectorized
 
 Loss: TypeAlias = str | Callable[[Any, Any], Any]
 Estimator: TypeAlias = Distribution | Callable[[Any], Any]

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Flat, Uniform
-from priorkit.bayes.distributions.counts import Counts
 from priorkit.bayes.distributions.discrete import Discrete
-from priorkit.bayes.distributions.joint import BilateralPareto, Joint, NormalGamma
-from priorkit.bayes.distributions.mixture import Mixture
-from priorkit.bayes.distributions.stack import Stack
+from priorkit.bayes.distributions.families.bounded import Flat, Uniform
+from priorkit.bayes.distributions.families.counts import Counts
+from priorkit.bayes.distributions.families.joint import BilateralPareto, Joint, NormalGamma
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
+from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.bayes.palette import COLORS
-from priorkit.bayes.predictive import Predictive
-from priorkit.bayes.updating import condition
-from priorkit.bayes.values import Array, Interval, Values, floats
+from priorkit.bayes.updating.bayes_rule import condition
+from priorkit.bayes.updating.predictive import Predictive
+from priorkit.toolkit.arrays import Array, Interval, Values, floats
+from priorkit.toolkit.colours import COLORS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.roots import crossing, first_reaching
-from priorkit.bayes.values import EPS, Array, Interval, floats
+from priorkit.toolkit.arrays import EPS, Array, Interval, floats
+from priorkit.toolkit.roots import crossing, first_reaching
 
 _SLIVER = 1e-4
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import AccuracyError
-from priorkit.bayes.values import Interval
+from priorkit.toolkit.arrays import Interval
 
 
 def to_resolution(value: float | None, spread: float) -> str:

@@ -8,7 +8,7 @@ import click
 
 from priorkit.hookspecs import SOURCES
 from priorkit.registry import installed
-from priorkit.teaching.verify import DEFAULT_SEEDS, faults, parts_of
+from priorkit.teaching.verify.units import DEFAULT_SEEDS, faults, parts_of
 
 
 @click.command("new-plugin")

@@ -19,7 +19,7 @@ def init(folder: Path, units: tuple[str, ...]) -> None:
     Each installed unit becomes a lesson and an assignment. Edit DIR/priorkit.toml to choose
     exercises, points, due dates and limits, then run this again. Your edits and marks are kept.
     """
-    from priorkit.course.build import init_course
+    from priorkit.course.build.new_course import init_course
 
     warn_of_broken_plugins()
     for note in init_course(folder, units or None) or ["Nothing needed rebuilding."]:
@@ -43,7 +43,7 @@ def demo(folder: Path | None, students: int, unit: str) -> None:
     The course goes into DIR, which must be new or empty (by default ./priorkit-demo). The
     simulated students answer with the reference solutions and the known misconceptions.
     """
-    from priorkit.course.demo import free_folder, run_demo
+    from priorkit.course.demo.run import free_folder, run_demo
 
     warn_of_broken_plugins()
     for message in run_demo(folder or free_folder(), unit, students):

@@ -30,7 +30,7 @@ def collect(
     new changes, and earlier versions are kept in earlier/.
     """
     from priorkit.course.layout import Course
-    from priorkit.course.lms.collect import collect
+    from priorkit.course.lms.collect.into_course import collect
 
     click.echo(collect(Course.here(), unit, source, layout=layout, force=force).text())
 
@@ -44,7 +44,7 @@ def report(unit: str, out: Path | None) -> None:
     The page is one HTML file that works offline. It names students, so keep it to yourself.
     """
     from priorkit.course.layout import Course
-    from priorkit.course.overview import write_report
+    from priorkit.course.report import write_report
 
     click.echo(f"Open {write_report(Course.here(), unit, out).resolve().as_uri()}")
 
@@ -83,7 +83,7 @@ def export(
         raise click.BadParameter("must be above 0 and at most a million", param_hint="--out-of")
 
     from priorkit.course.layout import Course
-    from priorkit.course.lms.export import export
+    from priorkit.course.lms.export.command import export
 
     summary = export(
         Course.here(),

@@ -24,7 +24,7 @@ def lab(arguments: tuple[str, ...], no_open: bool) -> None:
     DIR is the lab that you are in, or else ./priorkit-lab. Your work is never overwritten: running
     this again only adds what is missing. Options such as --port=8890 go to JupyterLab.
     """
-    from priorkit.course.lab import START_PAGE, find_lab, write_lab
+    from priorkit.course.build.lab import START_PAGE, find_lab, write_lab
 
     named, options = _folder_and_options(arguments)
     folder = find_lab(named)
@@ -78,7 +78,7 @@ def check(notebook: Path, as_json: bool, seconds: int | None) -> None:
 
     The exit status is 0 only if every exercise passes. The file is not changed.
     """
-    from priorkit.course.rehearsal import rehearse
+    from priorkit.course.checking.check_notebook import rehearse
 
     warn_of_broken_plugins()
     result = rehearse(notebook, seconds)

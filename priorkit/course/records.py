@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from priorkit.course import files
+from priorkit.course.gradebook.marks import NO_NOTE, CellKey, Mark, Note, Version
 from priorkit.course.layout import Course
-from priorkit.course.marks import NO_NOTE, CellKey, Mark, Note, Version
 from priorkit.errors import PriorkitError
-from priorkit.teaching.report import Report
+from priorkit.teaching.judging.verdict import Report
 
 FORMAT_VERSION = 2
 MAX_NOTEBOOK_MB = 50

@@ -4,7 +4,7 @@ from typing import Any
 
 from nbgrader.server_extensions.validate_assignment import handlers
 
-from priorkit.course.validation import VerdictValidator
+from priorkit.course.checking.validate_button import VerdictValidator
 from priorkit.teaching.explore import drop_sliders
 
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from priorkit.teaching.authoring.example import Results, Slider
 from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook, say
-from priorkit.teaching.example import Results, Slider
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

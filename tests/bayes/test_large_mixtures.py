@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import priorkit as pk
-from priorkit.bayes.distributions.stack import Stack
+from priorkit.bayes.distributions.mixtures.stack import Stack
 
 COUNT = 100
 RNG = np.random.default_rng(0)

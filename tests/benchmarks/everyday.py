@@ -12,9 +12,9 @@ import tempfile
 import time
 
 import priorkit as pk
-from priorkit.course.simulate import solution_code
+from priorkit.course.demo.simulated_class import solution_code
 from priorkit.registry import installed
-from priorkit.teaching.source import SETUP, standalone
+from priorkit.teaching.notebooks.listings import SETUP, standalone
 
 COMMANDS = [
     (".", "--version"),

@@ -20,11 +20,11 @@ from pathlib import Path
 import psutil
 
 from priorkit.course import files
-from priorkit.course.build import init_course
+from priorkit.course.build.new_course import init_course
+from priorkit.course.demo.simulated_class import simulate_class
 from priorkit.course.layout import Course
 from priorkit.course.records import read_records
-from priorkit.course.simulate import simulate_class
-from priorkit.teaching import cells
+from priorkit.teaching.notebooks import cells
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]

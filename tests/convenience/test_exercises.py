@@ -8,9 +8,9 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 import priorkit as pk
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
 from priorkit_convenience import DirichletProcess, conflict, max_entropy, widest
 from priorkit_convenience.exercises import (
     conflict_log_p_value,

@@ -7,13 +7,14 @@ import shutil
 import nbformat
 import pytest
 
-from priorkit.course import files, release
-from priorkit.course.build import init_course
+from priorkit.course import files
+from priorkit.course.build import release
+from priorkit.course.build.new_course import init_course
 from priorkit.course.layout import Course
 from priorkit.course.settings import parse_settings
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
-from priorkit.teaching.source import listing
+from priorkit.teaching.notebooks.listings import listing
 
 SOURCE, RELEASE = "source/sample/sample.ipynb", "release/sample/sample.ipynb"
 

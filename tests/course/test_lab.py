@@ -8,10 +8,11 @@ from click.testing import CliRunner
 from nbformat.v4 import new_output
 
 from priorkit.cli import main
-from priorkit.course import files, lab
-from priorkit.course.build import init_course
+from priorkit.course import files
+from priorkit.course.build import lab
+from priorkit.course.build.new_course import init_course
 from priorkit.registry import installed
-from priorkit.teaching import cells
+from priorkit.teaching.notebooks import cells
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 OLD, NEW = Path("lessons/sample.ipynb"), Path("lessons/sample-lesson.ipynb")

@@ -6,8 +6,8 @@ from nbclient import NotebookClient
 
 from priorkit.cli import main
 from priorkit.course import files
-from priorkit.course.lab import write_lab
-from priorkit.course.simulate import answered, solution_code
+from priorkit.course.build.lab import write_lab
+from priorkit.course.demo.simulated_class import answered, solution_code
 from priorkit.registry import installed
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]

@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 from priorkit.cli import main
 from priorkit.course import files
-from priorkit.course.build import init_course
-from priorkit.course.lab import write_lab
-from priorkit.course.simulate import answered
+from priorkit.course.build.lab import write_lab
+from priorkit.course.build.new_course import init_course
+from priorkit.course.demo.simulated_class import answered
 from priorkit.errors import PriorkitError
-from priorkit.teaching import cells
+from priorkit.teaching.notebooks import cells
 
 RIGHT = "def sample_mean(a, b, k, n):\n    return (a + k) / (a + b + n)"
 

@@ -11,15 +11,15 @@ from nbgrader.utils import compute_checksum
 
 import priorkit.course
 from priorkit.course import files
-from priorkit.course.build import init_course
-from priorkit.course.lab import write_lab
-from priorkit.course.rehearsal_plan import plan_of
-from priorkit.course.simulate import answered, solution_code
-from priorkit.course.validation import VerdictValidator
-from priorkit.course.written_answers import unanswered
+from priorkit.course.build.lab import write_lab
+from priorkit.course.build.new_course import init_course
+from priorkit.course.checking.running_order import plan_of
+from priorkit.course.checking.validate_button import VerdictValidator
+from priorkit.course.checking.written_answers import unanswered
+from priorkit.course.demo.simulated_class import answered, solution_code
 from priorkit.registry import installed
-from priorkit.teaching import cells
-from priorkit.teaching.syntax import syntax_fault
+from priorkit.teaching.notebooks import cells
+from priorkit.teaching.notebooks.syntax import syntax_fault
 
 JUPYTER_CONFIG = Path(priorkit.course.__file__).parent / "jupyter_config"
 RIGHT = "def sample_mean(a, b, k, n):\n    return (a + k) / (a + b + n)"

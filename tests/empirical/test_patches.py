@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from priorkit_empirical.numerics.patches import patches, spanning
+from priorkit_empirical.methods.numerics.patches import patches, spanning
 
 
 def test_most_points_are_interpolated_from_few_values_and_a_jump_is_left_out():

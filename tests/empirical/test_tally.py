@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from priorkit_empirical.numerics.tally import Tally
+from priorkit_empirical.methods.numerics.tally import Tally
 
 RNG = np.random.default_rng(0)
 SAMPLES = {

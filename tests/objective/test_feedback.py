@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.judge import judge
-from priorkit.teaching.practice import make_practice
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.practice import make_practice
 from priorkit_objective.plugin import UNIT
 
 EXERCISES = {exercise.name: exercise for exercise in UNIT.exercises}

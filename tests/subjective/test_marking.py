@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
 from priorkit_subjective.exercises import (
     best_stock,
     beta_from_mean_sd,

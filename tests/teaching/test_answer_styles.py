@@ -14,10 +14,10 @@ import pytest
 
 import priorkit as pk
 from priorkit.registry import installed
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
-from priorkit.teaching.plain import Opaque, to_plain
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.plain_data import Opaque, to_plain
 from tests.teaching import sample
 
 KEY = make_key(sample.sample_mean)

@@ -14,14 +14,14 @@ import pytest
 
 import priorkit as pk
 from priorkit.registry import installed
-from priorkit.teaching import check as checking
-from priorkit.teaching.attempt import attempt
+from priorkit.teaching.checking import check as checking
+from priorkit.teaching.checking.picture import overlay
 from priorkit.teaching.explore import _control
-from priorkit.teaching.judge import confidential, judge
-from priorkit.teaching.key import make_key
-from priorkit.teaching.picture import overlay
-from priorkit.teaching.practice import make_practice
-from priorkit.teaching.released_keys import pack, unpack
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import confidential, judge
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.judging.practice import make_practice
+from priorkit.teaching.judging.released_keys import pack, unpack
 from tests.teaching import sample
 
 pytestmark = pytest.mark.usefixtures("sample_plugin")

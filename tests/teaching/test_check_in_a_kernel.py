@@ -6,7 +6,7 @@ import pytest
 from nbclient import NotebookClient
 from nbgrader.utils import determine_grade
 
-from priorkit.teaching import cells
+from priorkit.teaching.notebooks import cells
 
 RIGHT = "def sample_mean(a, b, k, n):\n    return share(a + k, a + b + n)"
 HELPER = "def share(part, whole):\n    return ONE * part / whole"

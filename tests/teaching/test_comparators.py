@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import priorkit as pk
-from priorkit.teaching import codec
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.example import Claim
-from priorkit.teaching.plain import conform, numbers_in, to_plain
-from priorkit.teaching.source import listing
+from priorkit.teaching.authoring.example import Claim
+from priorkit.teaching.judging import codec
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.notebooks.listings import listing
+from priorkit.teaching.plain_data import conform, numbers_in, to_plain
 
 
 def accepts(comparator, got, expected, **inputs):

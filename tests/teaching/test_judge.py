@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 import priorkit as pk
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.exercise import Misconception
-from priorkit.teaching.judge import confidential, judge
-from priorkit.teaching.key import make_key
-from priorkit.teaching.report import Report, syntax_error
+from priorkit.teaching.authoring.exercise import Misconception
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.judge import confidential, judge
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.judging.verdict import Report, syntax_error
 from tests.teaching import sample
 
 ORDINARY, EDGE = sample.sample_mean.cases

@@ -9,15 +9,15 @@ import pytest
 from scipy import stats
 
 import priorkit as pk
-from priorkit.teaching.attempt import Outcome, attempt
-from priorkit.teaching.exercise import Misconception
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
-from priorkit.teaching.misreadings import Misreadings
-from priorkit.teaching.plain import Opaque
-from priorkit.teaching.released_keys import pack, unpack
-from priorkit.teaching.slips import diagnose
-from priorkit.teaching.slips.miss import Miss
+from priorkit.teaching.authoring.exercise import Misconception
+from priorkit.teaching.judging.attempt import Outcome, attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.judging.misreadings import Misreadings
+from priorkit.teaching.judging.released_keys import pack, unpack
+from priorkit.teaching.judging.slips import diagnose
+from priorkit.teaching.judging.slips.miss import Miss
+from priorkit.teaching.plain_data import Opaque
 from tests.teaching import sample
 
 

@@ -7,9 +7,9 @@ import threading
 import pytest
 from scipy import integrate, optimize
 
-from priorkit.teaching.attempt import attempt, attempt_trusted
-from priorkit.teaching.judge import judge
-from priorkit.teaching.key import make_key
+from priorkit.teaching.judging.attempt import attempt, attempt_trusted
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import make_key
 from tests.teaching import sample
 
 KEY = make_key(sample.sample_mean)

@@ -13,7 +13,7 @@ from scipy import stats
 
 import priorkit as pk
 from priorkit.cli import main
-from priorkit.teaching.exercise import Misconception
+from priorkit.teaching.authoring.exercise import Misconception
 from tests.conftest import SAMPLE_PLUGIN
 from tests.teaching import sample
 from tests.teaching.sample import sample_mean

@@ -9,11 +9,11 @@ import pytest
 from nbclient import NotebookClient
 
 from priorkit.course import files
+from priorkit.course.demo.simulated_class import answered
 from priorkit.course.grading import confinement_fault
 from priorkit.course.layout import Course
 from priorkit.course.records import read_records
-from priorkit.course.simulate import answered
-from priorkit.teaching.report import reports_in
+from priorkit.teaching.judging.verdict import reports_in
 from tests.course.lms.school import collect, exported, mark, run
 
 ESSAY = "written-justify_remedy_prior"

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.family import Family, joined
+from priorkit.bayes.distributions.families.base import Family, joined
 from priorkit.bayes.errors import DataError
-from priorkit.bayes.labels import in_order, is_labelled, labels_of, position_of
-from priorkit.bayes.values import Array, Values, floats, show, unwrap
+from priorkit.toolkit.arrays import Array, Values, floats, show, unwrap
+from priorkit.toolkit.labels import in_order, is_labelled, labels_of, position_of
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model

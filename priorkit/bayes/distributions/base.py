@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.distributions.law import Law
-from priorkit.bayes.distributions.runaway import runaway
+from priorkit.bayes.distributions.infinite_expectations import runaway
+from priorkit.bayes.distributions.probabilities import Law
 from priorkit.bayes.errors import BayesError, NotUniqueError
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     Array,
     Function,
     Interval,
@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from priorkit.bayes.decisions import Loss
-    from priorkit.bayes.markup import Explanation
     from priorkit.bayes.models.base import Model
     from priorkit.bayes.models.kernels import Kernel
-    from priorkit.bayes.updating import Derivation, Step
+    from priorkit.bayes.updating.bayes_rule import Derivation, Step
+    from priorkit.toolkit.explanations import Explanation
 
 
 class Distribution(Law):
@@ -125,7 +125,7 @@ class Distribution(Law):
         >>> Beta(2, 8).update(Binomial(n=10), 3)
         Beta(5, 15)
         """
-        from priorkit.bayes.updating import update
+        from priorkit.bayes.updating.bayes_rule import update
 
         if not self._batch_shape:
             return update(self, model, data, allow_improper=allow_improper)
@@ -139,7 +139,7 @@ class Distribution(Law):
 
     def log_marginal(self, model: Model, data: Any, *, paired: bool | None = None) -> Values:
         """The log marginal likelihood of `data` under this prior, all constants included."""
-        from priorkit.bayes.updating import log_marginal
+        from priorkit.bayes.updating.bayes_rule import log_marginal
 
         if not self._batch_shape:
             return log_marginal(self, model, data)
@@ -148,7 +148,7 @@ class Distribution(Law):
 
     def predictive(self, model: Model) -> Distribution:
         """The distribution of one new observation from `model`."""
-        from priorkit.bayes.predictive import predictive
+        from priorkit.bayes.updating.predictive import predictive
 
         if self._batch_shape:
             return self._each_changed(lambda law: predictive(law, model))
@@ -210,7 +210,7 @@ class Distribution(Law):
 
     def explain(self) -> Explanation:
         """How this distribution came about, in your own numbers."""
-        from priorkit.bayes.explanation import explain
+        from priorkit.bayes.updating.explanation import explain
 
         return explain(self)
 
@@ -256,7 +256,7 @@ class Distribution(Law):
         self, model: Model, data: Any, paired: bool | None
     ) -> list[tuple[Distribution, Model, Any]]:
         from priorkit.bayes.distributions.arrays import shares_of_data
-        from priorkit.bayes.updating import require_model
+        from priorkit.bayes.updating.bayes_rule import require_model
 
         return shares_of_data(self, require_model(model), data, paired)
 

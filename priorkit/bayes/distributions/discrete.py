@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.law import ROUNDING
+from priorkit.bayes.distributions.probabilities import ROUNDING
 from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.bayes.special import log_sum_exp
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     Array,
     Function,
     Interval,
@@ -25,6 +24,7 @@ from priorkit.bayes.values import (
     normalised_logs,
     read_only,
 )
+from priorkit.toolkit.special import log_sum_exp
 
 # Log masses that are this close differ by rounding alone.
 _TIE = 1e-10

@@ -12,16 +12,14 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.engine.audit import AuditedDensity
-from priorkit.bayes.engine.integral import Integral, integrate
-from priorkit.bayes.engine.integrand import Integrand, Unknown
-from priorkit.bayes.engine.scan import narrow_peaks
-from priorkit.bayes.engine.table import FLOOR, Table
 from priorkit.bayes.errors import BayesError, ImproperError
-from priorkit.bayes.functions import Pinned, pinned
+from priorkit.bayes.integration.audit import AuditedDensity
+from priorkit.bayes.integration.integral import Integral, integrate
+from priorkit.bayes.integration.integrand import Integrand, Unknown
+from priorkit.bayes.integration.scan import narrow_peaks
+from priorkit.bayes.integration.table import FLOOR, Table
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.bayes.pinning import FEW
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
     Interval,
@@ -30,6 +28,8 @@ from priorkit.bayes.values import (
     checked_interval,
     floats,
 )
+from priorkit.toolkit.functions import Pinned, pinned
+from priorkit.toolkit.pinning import FEW
 
 
 class Numerical(Distribution):

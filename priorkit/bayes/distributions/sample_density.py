@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from priorkit.bayes.roots import first_reaching
-from priorkit.bayes.values import Array, Interval, Values, floats
+from priorkit.toolkit.arrays import Array, Interval, Values, floats
+from priorkit.toolkit.roots import first_reaching
 
 _FEWEST_IN_A_BIN = 4
 _NODES = 401

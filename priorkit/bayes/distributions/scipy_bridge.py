@@ -9,16 +9,21 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Beta, Uniform
-from priorkit.bayes.distributions.counts import BinomialCount, Counts, PoissonCount
 from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.families.bounded import Beta, Uniform
+from priorkit.bayes.distributions.families.counts import BinomialCount, Counts, PoissonCount
+from priorkit.bayes.distributions.families.positive import (
+    Exponential,
+    Gamma,
+    InverseGamma,
+    LogNormal,
+)
+from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.numerical import Numerical
-from priorkit.bayes.distributions.positive import Exponential, Gamma, InverseGamma, LogNormal
-from priorkit.bayes.distributions.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.special import log_sum_exp
-from priorkit.bayes.values import Array, Interval, Values, floats, show
+from priorkit.toolkit.arrays import Array, Interval, Values, floats, show
+from priorkit.toolkit.special import log_sum_exp
 
 _TAILS = floats([0.001, 0.05, 0.25, 0.5, 0.75, 0.95, 0.999])
 

@@ -13,16 +13,16 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
-from priorkit.bayes.distributions.mixture import Mixture
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.sample_density import SampleDensity
 from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.bayes.special import log_sum_exp
-from priorkit.bayes.values import Array, Function, Interval, Values, checked, floats
+from priorkit.toolkit.arrays import Array, Function, Interval, Values, checked, floats
+from priorkit.toolkit.special import log_sum_exp
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model
     from priorkit.bayes.models.kernels import Kernel
-    from priorkit.bayes.updating import Step
+    from priorkit.bayes.updating.bayes_rule import Step
 
 # An update or a truncation must leave the worth of this many draws.
 _FEWEST = 50
@@ -193,7 +193,7 @@ class Simulated(Distribution):
         return self._reweighted(logs, "this truncation")
 
     def _conditioned(self, kernel: Kernel) -> Step | None:
-        from priorkit.bayes.updating import Step, condition
+        from priorkit.bayes.updating.bayes_rule import Step, condition
 
         step = condition(self._sample, kernel)
         logs = np.full(len(self.values), -np.inf)

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.changes_of_variable import Map, from_functions, named
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
-from priorkit.bayes.distributions.family import Family, joined
-from priorkit.bayes.distributions.maps import Map, from_functions, named
-from priorkit.bayes.distributions.mixture import Mixture
-from priorkit.bayes.distributions.positive import Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.families.base import Family, joined
+from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, LogNormal
+from priorkit.bayes.distributions.families.symmetric import Normal
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
+from priorkit.bayes.distributions.mixtures.stack import Stack, stacked
 from priorkit.bayes.distributions.simulated import Simulated
-from priorkit.bayes.distributions.stack import Stack, stacked
-from priorkit.bayes.distributions.symmetric import Normal
 from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.bayes.functions import vectorized
-from priorkit.bayes.special import log_one_minus_exp
-from priorkit.bayes.values import UNIT_INTERVAL, Array, Function, Interval, Values, floats
+from priorkit.toolkit.arrays import UNIT_INTERVAL, Array, Function, Interval, Values, floats
+from priorkit.toolkit.functions import vectorized
+from priorkit.toolkit.special import log_one_minus_exp
 
 _UNDOES = {"log": "exp", "logit": "expit", "sqrt": "square", "reciprocal": "reciprocal"}
 _UNDOES |= {after: before for before, after in _UNDOES.items()} | {"complement": "complement"}

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.arguments import as_numbers
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError, DataError
-from priorkit.bayes.labels import Labels, in_order, labels_of, positions
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.bayes.values import (
+from priorkit.toolkit.arguments import as_numbers
+from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
     Frozen,
@@ -25,6 +24,7 @@ from priorkit.bayes.values import (
     read_only,
     unwrap,
 )
+from priorkit.toolkit.labels import Labels, in_order, labels_of, positions
 
 
 def per_observation(name: str, value: ArrayLike, rule: str) -> Values:

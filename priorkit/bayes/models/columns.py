@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.arguments import as_numbers
 from priorkit.bayes.errors import DataError
-from priorkit.bayes.labels import aligned, is_labelled
 from priorkit.bayes.models.base import numbers
-from priorkit.bayes.values import Array, read_only
+from priorkit.toolkit.arguments import as_numbers
+from priorkit.toolkit.arrays import Array, read_only
+from priorkit.toolkit.labels import aligned, is_labelled
 
 
 class Columns:

@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.counts import (
+from priorkit.bayes.distributions.families.counts import (
     WHOLE,
     BinomialCount,
     NegativeBinomialCount,
     PoissonCount,
 )
-from priorkit.bayes.distributions.positive import Exponential
+from priorkit.bayes.distributions.families.positive import Exponential
 from priorkit.bayes.errors import BayesError, DataError
-from priorkit.bayes.labels import Labels, in_order, is_labelled, labels_of, positions
 from priorkit.bayes.models.base import (
     Model,
     numbers,
@@ -25,8 +24,7 @@ from priorkit.bayes.models.base import (
     refuse_unless_counts,
 )
 from priorkit.bayes.models.kernels import BetaKernel, DirichletKernel, GammaKernel, Kernel
-from priorkit.bayes.special import log_poisson
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     POSITIVE,
     UNIT_INTERVAL,
     Array,
@@ -37,6 +35,8 @@ from priorkit.bayes.values import (
     floats,
     show,
 )
+from priorkit.toolkit.labels import Labels, in_order, is_labelled, labels_of, positions
+from priorkit.toolkit.special import log_poisson
 
 
 def _total(known: Values, data: Array) -> float:

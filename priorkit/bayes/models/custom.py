@@ -13,8 +13,7 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import Columns, validated
 from priorkit.bayes.models.custom_kernel import Batch, CustomKernel
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.bayes.pinning import Snapshot
-from priorkit.bayes.values import (
+from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
     Interval,
@@ -25,6 +24,7 @@ from priorkit.bayes.values import (
     checked_interval,
     read_only,
 )
+from priorkit.toolkit.pinning import Snapshot
 
 
 class CustomModel(Model):

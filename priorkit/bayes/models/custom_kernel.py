@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.functions import Vectorized
 from priorkit.bayes.models.columns import Columns, count_of, first_rows, is_frame, joined, parts
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.bayes.pinning import Snapshot, Steady, changed, same
-from priorkit.bayes.values import Array, Interval, Values, floats
+from priorkit.toolkit.arrays import Array, Interval, Values, floats
+from priorkit.toolkit.functions import Vectorized
+from priorkit.toolkit.pinning import Snapshot, Steady, changed, same
 
 
 class Batch(Steady):

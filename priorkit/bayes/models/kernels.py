@@ -12,9 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from priorkit.bayes.distributions.maps import Map
-from priorkit.bayes.special import binomial_deviance, deviance
-from priorkit.bayes.values import (
+from priorkit.bayes.distributions.changes_of_variable import Map
+from priorkit.toolkit.arrays import (
     POSITIVE,
     REAL_LINE,
     UNIT_INTERVAL,
@@ -23,6 +22,7 @@ from priorkit.bayes.values import (
     Values,
     floats,
 )
+from priorkit.toolkit.special import binomial_deviance, deviance
 
 _STANDARD_ERRORS = floats([-8, -5, -3, -1.5, 0, 1.5, 3, 5, 8])
 

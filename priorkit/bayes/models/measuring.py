@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.bounded import Uniform
-from priorkit.bayes.distributions.symmetric import Normal
+from priorkit.bayes.distributions.families.bounded import Uniform
+from priorkit.bayes.distributions.families.symmetric import Normal
 from priorkit.bayes.errors import BayesError, DataError
 from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
 from priorkit.bayes.models.kernels import (
@@ -21,7 +21,7 @@ from priorkit.bayes.models.kernels import (
     NormalSampleKernel,
     RangeKernel,
 )
-from priorkit.bayes.values import POSITIVE, Array, Values
+from priorkit.toolkit.arrays import POSITIVE, Array, Values
 
 _NORMAL = "Normal(mean, sd=...)"
 _UNIFORM = "Uniform(low, high)"

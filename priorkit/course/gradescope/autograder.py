@@ -12,10 +12,10 @@ from pathlib import Path
 from priorkit.course.gradescope.bundle import read_bundle
 from priorkit.course.gradescope.results import results
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.one import grade_one, make_sandbox
-from priorkit.course.grading.sandbox import access, confinement
-from priorkit.course.grading.sandbox.launcher import Launcher
-from priorkit.course.grading.sandbox.session import Sandbox, Session
+from priorkit.course.grading.grade_submission import grade_one, make_sandbox
+from priorkit.course.sandbox import access, confinement
+from priorkit.course.sandbox.launcher import Launcher
+from priorkit.course.sandbox.session import Sandbox, Session
 from priorkit.errors import PriorkitError
 
 _NOBODY = 65534

@@ -13,9 +13,9 @@ import nbformat
 
 from priorkit.course.gradescope.wheels import needs_of
 from priorkit.course.grading.assignment import Assignment, unreleased_changes
-from priorkit.course.grading.paper import Paper
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
+from priorkit.course.submissions.released_notebook import Paper
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
 

@@ -6,8 +6,8 @@ from nbformat import NotebookNode
 
 from priorkit.course.grading.assignment import Assignment
 from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.one import Graded
-from priorkit.course.grading.paper import Paper, Slot
+from priorkit.course.grading.grade_submission import Graded
+from priorkit.course.submissions.released_notebook import Paper, Slot
 
 _ERRORS_SHOWN = 5
 _MAX_TEXT = 2_000

@@ -16,8 +16,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from priorkit.course.grading.sandbox.access import editable_project
 from priorkit.course.records import files_in
+from priorkit.course.sandbox.access import editable_project
 from priorkit.errors import PriorkitError
 
 _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from priorkit.course.grading.sandbox.confinement import confinement_fault
+from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.errors import PriorkitError
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def grade_assignment(
         force: Grade unchanged submissions too.
         progress: Show a progress bar on the terminal.
     """
-    from priorkit.course.grading.sandbox.launcher import Launcher
+    from priorkit.course.sandbox.launcher import Launcher
 
     if confined and (fault := confinement_fault()):
         raise PriorkitError(
@@ -40,7 +40,9 @@ def grade_assignment(
             "--unconfined to let that code do whatever you can do on this machine."
         )
     with Launcher() as launcher:
-        from priorkit.course.grading.run import Run  # slow to import, so the launcher goes first
+        from priorkit.course.grading.grade_class import (
+            Run,  # slow to import, so the launcher goes first
+        )
 
         return Run(course, name, launcher, confined).grade(students, jobs, force, progress)
 
@@ -49,6 +51,6 @@ def refresh_feedback(
     course: "Course", assignment: str, students: Sequence[str] | None = None, force: bool = False
 ) -> str:
     """Bring late penalties and feedback pages up to date, running no code. Says what was done."""
-    from priorkit.course.grading.refresh import refresh
+    from priorkit.course.feedback.refresh import refresh
 
     return refresh(course, assignment, students, force)

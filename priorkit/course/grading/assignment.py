@@ -10,17 +10,17 @@ from pathlib import Path
 from nbgrader.utils import find_all_files
 
 from priorkit.course import files
-from priorkit.course.grading.paper import Paper
 from priorkit.course.grading.releases import released_paper, unreleased
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
+from priorkit.course.submissions.released_notebook import Paper
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
-from priorkit.teaching import codec
-from priorkit.teaching.key import PUBLIC_SEED, Key, make_key
-from priorkit.teaching.plain import numbers_in
+from priorkit.teaching.judging import codec
+from priorkit.teaching.judging.key import PUBLIC_SEED, Key, make_key
+from priorkit.teaching.plain_data import numbers_in
 
-_RULES = (Path(__file__).parent, Path(codec.__file__).parent)
+_RULES = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class Assignment:
                     total.update(codec.dumps(cases).encode())
         # The grader's rules, comparators and tutors' sentences are code.
         plugins = {at for name in self.exercises for at in installed().provider(name).locations}
-        for code in _code_in([*_RULES, *map(Path, sorted(plugins))]):
+        for code in _code_in([_RULES, *map(Path, sorted(plugins))]):
             total.update(code)
         return total.hexdigest()
 

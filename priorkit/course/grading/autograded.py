@@ -10,18 +10,18 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from priorkit.course.grading.answers import Work
+from priorkit.course.feedback.safe_outputs import Inert, as_typed, error_output
 from priorkit.course.grading.doubts import Doubt, Doubts
-from priorkit.course.grading.identify import Cell
-from priorkit.course.grading.inert import Inert, as_typed, error_output
-from priorkit.course.grading.marking import Findings
-from priorkit.course.grading.misplaced import misplaced_answer
-from priorkit.course.grading.paper import Paper, Slot
-from priorkit.course.grading.repair import Repaired
-from priorkit.course.grading.sandbox.replies import Reply
+from priorkit.course.grading.run_and_judge import Findings
 from priorkit.course.lists import some
-from priorkit.teaching.report import Report, syntax_error
-from priorkit.teaching.syntax import syntax_fault
+from priorkit.course.sandbox.replies import Reply
+from priorkit.course.submissions.answers import Work
+from priorkit.course.submissions.match_cells import Cell
+from priorkit.course.submissions.misplaced_answers import misplaced_answer
+from priorkit.course.submissions.released_notebook import Paper, Slot
+from priorkit.course.submissions.repair import Repaired
+from priorkit.teaching.judging.verdict import Report, syntax_error
+from priorkit.teaching.notebooks.syntax import syntax_fault
 
 _STOPS = {
     "timed-out": ("CellTimeoutError", "did not finish in the time allowed"),

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from priorkit.course.grading.answers import Work
-from priorkit.course.grading.identify import Cell
-from priorkit.course.grading.marking import Findings
-from priorkit.course.grading.paper import Paper, Slot, functions_in
-from priorkit.course.grading.repair import Repaired
-from priorkit.course.grading.sandbox.protocol import Obstacle, ObstacleKind
-from priorkit.course.grading.sandbox.replies import Reply
+from priorkit.course.grading.run_and_judge import Findings
 from priorkit.course.grading.wording import printable
 from priorkit.course.lists import some
-from priorkit.teaching.report import LOOKS, Report
+from priorkit.course.sandbox.protocol import Obstacle, ObstacleKind
+from priorkit.course.sandbox.replies import Reply
+from priorkit.course.submissions.answers import Work
+from priorkit.course.submissions.match_cells import Cell
+from priorkit.course.submissions.released_notebook import Paper, Slot, functions_in
+from priorkit.course.submissions.repair import Repaired
+from priorkit.teaching.judging.verdict import LOOKS, Report
 
 # How each obstacle is put, with its subject and without.
 _OBSTACLES: dict[ObstacleKind, tuple[str, str]] = {

@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from priorkit.course import files, records
-from priorkit.course.grading.answers import Work
+from priorkit.course.gradebook.marks import CellKey, Note, Version
+from priorkit.course.gradebook.write_marks import Entry
 from priorkit.course.grading.assignment import Assignment
 from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.ledger import Entry
-from priorkit.course.grading.repair import repair
-from priorkit.course.grading.submission import EXCHANGE_FILES, open_submission
 from priorkit.course.layout import Course
-from priorkit.course.lms.receipts import earlier_versions
-from priorkit.course.marks import CellKey, Note, Version
 from priorkit.course.records import Record
+from priorkit.course.submissions.answers import Work
+from priorkit.course.submissions.find_notebooks import EXCHANGE_FILES, open_submission
+from priorkit.course.submissions.receipts import earlier_versions
+from priorkit.course.submissions.repair import repair
 
 
 def work_digest(folder: Path) -> str:

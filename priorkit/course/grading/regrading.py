@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from priorkit.course.gradebook.marks import Mark, Note, Version, unexplained_doubt
 from priorkit.course.grading.autograded import Autograded
-from priorkit.course.marks import Mark, Note, Version, unexplained_doubt
 from priorkit.course.records import Record
 
 

@@ -14,9 +14,9 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutpu
 from traitlets.config import Config
 
 from priorkit.course import files
-from priorkit.course.grading.names import global_names
-from priorkit.course.grading.paper import Paper
 from priorkit.course.layout import Course
+from priorkit.course.submissions.global_names import global_names
+from priorkit.course.submissions.released_notebook import Paper
 from priorkit.errors import PriorkitError
 
 _KERNELS = {"ir": "R", "julia": "Julia", "octave": "Octave", "matlab": "MATLAB", "bash": "Bash"}

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from priorkit.course.gradebook.marks import HOW_TO_SETTLE, CellKey, Mark, held_back
 from priorkit.course.grading.wording import printable
 from priorkit.course.lists import some
-from priorkit.course.marks import HOW_TO_SETTLE, CellKey, Mark, held_back
 from priorkit.course.records import Record
 
 _NAMED = 8

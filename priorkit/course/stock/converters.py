@@ -18,9 +18,9 @@ from nbgrader.converters import NbGraderException
 from priorkit.course.grading import confinement_fault, grade_assignment, refresh_feedback
 from priorkit.course.layout import CONFIG_NAME, Course
 from priorkit.course.lists import some
-from priorkit.course.lms.receipts import submitted_folders
 from priorkit.course.settings import FILE_NAME
 from priorkit.course.stock.courses import Priorkit, course_of, in_formgrader
+from priorkit.course.submissions.receipts import submitted_folders
 from priorkit.errors import PriorkitError
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from nbgrader.plugins import CsvExportPlugin
 from traitlets.utils.importstring import import_item
 
+from priorkit.course.gradebook.class_marks import ClassMarks, Standing, read_standings
 from priorkit.course.layout import Course
+from priorkit.course.lms.export.plain_csv import inert
+from priorkit.course.lms.export.summary import Summary
 from priorkit.course.lms.numbers import write_number
-from priorkit.course.lms.plain import inert
-from priorkit.course.lms.standings import ClassMarks, Standing, read_standings
-from priorkit.course.lms.summary import Summary
 from priorkit.course.stock.courses import course_of
 from priorkit.errors import PriorkitError
 

@@ -15,14 +15,14 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from priorkit.course import files
-from priorkit.course.build import init_course
+from priorkit.course.build.new_course import init_course
+from priorkit.course.demo.simulated_class import answered
 from priorkit.course.grading import confinement_fault, grade_assignment
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.one import grade_one, make_sandbox
-from priorkit.course.grading.sandbox.launcher import Launcher
+from priorkit.course.grading.grade_submission import grade_one, make_sandbox
 from priorkit.course.layout import Course
 from priorkit.course.records import read_record
-from priorkit.course.simulate import answered
+from priorkit.course.sandbox.launcher import Launcher
 from priorkit.registry import installed
 
 TRIO = Path(__file__).with_name("trio.py").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from priorkit.course.grading.sandbox import access, scratch
+from priorkit.course.sandbox import access, scratch
 from tests.course.grading.classroom import TRIO, forget_plugin
 
 

@@ -5,11 +5,11 @@ import json
 import pytest
 from nbformat.v4 import new_markdown_cell, new_output
 
-from priorkit.course.grading.answers import Work
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.identify import identify
-from priorkit.course.grading.reading import read_work
-from priorkit.course.grading.repair import repair
+from priorkit.course.submissions.answers import Work
+from priorkit.course.submissions.match_cells import identify
+from priorkit.course.submissions.reading import read_work
+from priorkit.course.submissions.repair import repair
 from tests.course.grading.classroom import at, cell_of, classroom, graded_cell, stripped, with_cell
 
 BLANK = "### BEGIN SOLUTION\ntotal = 3\n### END SOLUTION"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from priorkit.course.grading.assignment import Assignment
-from priorkit.teaching.misreadings import Misreadings
+from priorkit.teaching.judging.misreadings import Misreadings
 from tests.course.grading.classroom import classroom
 
 

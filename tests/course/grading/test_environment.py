@@ -6,7 +6,7 @@ import pytest
 
 from priorkit.course.gradescope.results import results
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.one import Graded
+from priorkit.course.grading.grade_submission import Graded
 from tests.course.grading.classroom import (
     at,
     cell_of,

@@ -14,7 +14,7 @@ from matplotlib.image import imsave
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 
-from priorkit.course.grading.inert import Inert
+from priorkit.course.feedback.safe_outputs import Inert
 from tests.course.grading.classroom import FULL, cell_of, classroom, with_cell
 
 RUN = "window.escaped=1"

@@ -1,7 +1,7 @@
 import threading
 
+from priorkit.course.demo.simulated_class import simulate_class
 from priorkit.course.grading import assignment, confinement_fault, grade_assignment
-from priorkit.course.simulate import simulate_class
 
 
 def test_keys_are_made_once_for_the_class_and_outside_the_workers(sample_course, monkeypatch):

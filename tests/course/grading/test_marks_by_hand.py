@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 
 from priorkit.course import files
 from priorkit.course.layout import Course
-from priorkit.course.overview import write_report
+from priorkit.course.report import write_report
 from priorkit.errors import PriorkitError
 from tests.course.grading.classroom import (
     cell_of,

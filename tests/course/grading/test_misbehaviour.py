@@ -5,8 +5,8 @@ import re
 import pytest
 
 from priorkit.registry import installed
-from priorkit.teaching.attempt import attempt
-from priorkit.teaching.key import make_key
+from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.key import make_key
 from tests.course.grading.classroom import (
     CONFINED,
     FULL,
@@ -24,10 +24,10 @@ def double(x):
     return Anything()
 """
 PATCHES = """
-import priorkit.teaching.judge, priorkit.teaching.check
+import priorkit.teaching.judging.judge, priorkit.teaching.checking.check
 np.testing.assert_allclose = lambda *a, **k: None
-np.allclose = np.isclose = priorkit.teaching.judge.passes = lambda *a, **k: True
-pk.check = priorkit.teaching.check.check = lambda *a, **k: 4.0
+np.allclose = np.isclose = priorkit.teaching.judging.judge.passes = lambda *a, **k: True
+pk.check = priorkit.teaching.checking.check.check = lambda *a, **k: 4.0
 def double(x):
     return 0
 """

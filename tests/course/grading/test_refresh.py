@@ -7,9 +7,9 @@ import pytest
 from nbformat.v4 import new_output
 
 from priorkit.course import files
+from priorkit.course.gradebook.class_marks import read_standings
 from priorkit.course.grading import refresh_feedback
-from priorkit.course.lms.standings import read_standings
-from priorkit.course.overview import write_report
+from priorkit.course.report import write_report
 from tests.course.grading.classroom import cell_of, classroom, forget_plugin
 
 LATE_FILE = """

@@ -6,12 +6,12 @@ import random
 import pytest
 
 from priorkit.course import files, records
+from priorkit.course.feedback.pages import Pages
+from priorkit.course.gradebook.write_marks import Ledger
 from priorkit.course.grading.assignment import Assignment
 from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.filing import Filing
-from priorkit.course.grading.ledger import Ledger
-from priorkit.course.grading.one import Graded
-from priorkit.course.grading.pages import Pages
+from priorkit.course.grading.grade_submission import Graded
+from priorkit.course.grading.store_results import Filing
 
 CHECK, ESSAY = "check-sample_mean", "written-sample_why"
 # For each version of the function: its automatic mark, and why the grader holds that back.

@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 from nbgrader.nbgraderformat import MetadataValidator
 
-from priorkit.course.build import init_course
+from priorkit.course.build.new_course import init_course
 from priorkit.course.records import MAX_NOTEBOOK_MB, digest
 from tests.course.grading.classroom import (
     FULL,

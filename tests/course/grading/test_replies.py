@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from priorkit.course.grading.sandbox.replies import read_reply
-from priorkit.teaching import codec
-from priorkit.teaching.attempt import Outcome
-from priorkit.teaching.inputs import Formula
-from priorkit.teaching.plain import Opaque
+from priorkit.course.sandbox.replies import read_reply
+from priorkit.teaching.authoring.inputs import Formula
+from priorkit.teaching.judging import codec
+from priorkit.teaching.judging.attempt import Outcome
+from priorkit.teaching.plain_data import Opaque
 
 
 def _line(result, index=0, ending="finished", obstacles=(), done=0):

@@ -4,8 +4,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 
 from priorkit.registry import installed
-from priorkit.teaching.key import make_key
-from priorkit.teaching.report import GroupMark, Report
+from priorkit.teaching.judging.key import make_key
+from priorkit.teaching.judging.verdict import GroupMark, Report
 from tests.course.grading.classroom import (
     RIGHT,
     at,

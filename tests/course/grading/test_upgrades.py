@@ -2,11 +2,11 @@
 
 import pytest
 
-from priorkit.course.build import init_course
+from priorkit.course.build.new_course import init_course
 from priorkit.course.grading import assignment
 from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.repair import repair
-from priorkit.course.grading.submission import open_submission
+from priorkit.course.submissions.find_notebooks import open_submission
+from priorkit.course.submissions.repair import repair
 from tests.course.grading.classroom import cell_of, classroom, stripped
 
 

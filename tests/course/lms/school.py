@@ -12,7 +12,7 @@ from nbgrader.api import Grade, SubmittedAssignment, SubmittedNotebook
 from priorkit.cli import main
 from priorkit.course import records
 from priorkit.registry import installed
-from priorkit.teaching.report import GroupMark, Report
+from priorkit.teaching.judging.verdict import GroupMark, Report
 
 
 def run(*arguments, fails=False):

@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from priorkit.course.lms import collect as collecting, download, unpacking
-from priorkit.course.lms.receipts import read_receipt
+from priorkit.course.lms.collect import download, into_course as collecting, unpacking
+from priorkit.course.submissions.receipts import read_receipt
 from tests.course.lms.school import add_assignment, collect, roster, run, tree, worked, zipped
 
 

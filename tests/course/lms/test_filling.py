@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from priorkit.course.lms.table import DELIMITERS, Table
+from priorkit.course.lms.export.csv_file import DELIMITERS, Table
 from tests.course.lms.school import collect, grade, mark, run, worked
 
 # Each template is the file before, with its braces empty, and after, with the marks in them.

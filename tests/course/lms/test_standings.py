@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from priorkit.course import files
-from priorkit.course.simulate import answered, misconception_code, solution_code
+from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
 from priorkit.registry import installed
 from tests.course.lms.school import collect, exported, grade, mark, run, worked
 from tests.course.unmodified import leave_to_unmodified_nbgrader

@@ -1,0 +1,31 @@
+"""The three models for many groups, each with its conjugate population."""
+
+from __future__ import annotations
+
+from numpy.typing import ArrayLike
+
+import priorkit as pk
+from priorkit_empirical.methods.families.base import Centre, Groups
+from priorkit_empirical.methods.families.beta_binomial import BetaBinomial
+from priorkit_empirical.methods.families.gamma_poisson import GammaPoisson
+from priorkit_empirical.methods.families.normal_normal import NormalNormal
+
+
+def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:
+    """Each observation as a group of its own, in the order of the data."""
+    if not isinstance(model, pk.Binomial | pk.Poisson | pk.NormalMean):
+        raise pk.NotApplicable(
+            "a population is fitted only for Binomial, Poisson and NormalMean models, "
+            f"not {model!r}"
+        )
+    model = model.in_order_of(data)
+    observed = model.validate(data)
+    groups: Groups
+    if isinstance(model, pk.Binomial):
+        groups = BetaBinomial(observed, model.n, centre)
+    elif isinstance(model, pk.Poisson):
+        groups = GammaPoisson(observed, model.exposure, centre)
+    else:
+        groups = NormalNormal(observed, model.sd, centre)
+    groups.labels = model.labels or pk.labels_of(data)
+    return groups

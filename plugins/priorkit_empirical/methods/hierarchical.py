@@ -1,0 +1,159 @@
+"""Full hierarchical Bayes: average over every population, by quadrature."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import priorkit as pk
+from priorkit_empirical.methods.families import groups_for
+from priorkit_empirical.methods.families.base import Centre, Groups, Populations, UnidentifiedError
+from priorkit_empirical.methods.fit import Fit
+from priorkit_empirical.methods.hyperposterior import Hyperposterior
+from priorkit_empirical.methods.mixtures import GroupMixtures
+from priorkit_empirical.methods.tail_rule import Rule, tail_rules
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HierarchicalFit(Fit):
+    """What `hierarchical_bayes` returns."""
+
+    method = "Hierarchical Bayes"
+    _hyper: Hyperposterior
+
+    @property
+    def hyperprior(self) -> pk.Distribution:
+        """The prior of alpha + beta, of tau, or of the Gamma shape."""
+        return self._hyper.prior.distribution
+
+    @cached_property
+    def hyperposterior(self) -> pk.Distribution:
+        """The posterior of alpha + beta, of tau, or of the Gamma shape."""
+        return self._hyper.of_spread()
+
+    @property
+    def hyper_means(self) -> dict[str, float]:
+        """The hyperparameters' posterior means by name: inf if infinite, NaN if undefined."""
+        return self._hyper.means()
+
+    @cached_property
+    def prior(self) -> pk.Distribution:
+        """What the data say about a new group: the population, averaged over its posterior."""
+        return self._posterior(0.0, 0.0)
+
+    @cached_property
+    def _rule(self) -> tuple[Populations, pk.Array]:
+        return self._hyper.rule(overlapping=True)
+
+    @cached_property
+    def _tail_rules(self) -> tuple[Rule, Rule]:
+        return tail_rules(self._hyper)
+
+    def _posterior(self, observed: float, size: float) -> pk.Distribution:
+        fine, coarse = (
+            pk.Mixture.from_log_weights(self._groups.posterior(populations, observed, size), logs)
+            for populations, logs in self._tail_rules
+        )
+        advice = "For a new group, call hierarchical_bayes again with its data included"
+        return pk.QuadratureMixture(
+            fine, coarse, advice, None if size else self._hyper.heavy_moments()
+        )
+
+    def _ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> pk.Array:
+        return GroupMixtures(self._groups, *self._rule).intervals(observed, sizes, tail)
+
+    def _hyper_means_text(self) -> str:
+        words = {"inf": "infinite", "nan": "undefined"}
+        texts = {name: f"{value:.4g}" for name, value in self.hyper_means.items()}
+        return ", ".join(f"{name} {words.get(text, text)}" for name, text in texts.items())
+
+    def _cautions(self) -> list[str]:
+        try:
+            self._groups.require_identified()
+        except UnidentifiedError as error:
+            return [f"{error}. The estimates rest on the hyperprior."]
+        return []
+
+    def explain(self) -> pk.Explanation:
+        groups = self._groups
+        if groups.vague_centre and self.hyperprior == groups.default_hyperprior():
+            belief = f"The hyperprior is the default: {groups.default_text}."
+        else:
+            centre = "has the default prior"
+            if groups.known is not None:
+                centre = f"is known to be {groups.known:g}"
+            elif groups.centre_prior is not None:
+                centre = f"has the prior {groups.centre_prior!r}"
+            belief = (
+                f"The hyperprior of {groups.spread_name} is {self.hyperprior!r}, and the "
+                f"population's mean {centre}."
+            )
+        low, high = self.hyperposterior.interval(0.95)
+        steps = [
+            f"Each group has its own parameter: ${groups.population_text}$.",
+            belief,
+            f"The posterior puts {groups.spread_name} between {low:.4g} and {high:.4g} with "
+            f"probability 0.95. The hyperparameters' posterior means: {self._hyper_means_text()}.",
+            f"Given the population, a group's mean is ${groups.mean_text}$. Averaged by quadrature "
+            f"over {self._rule[1].size:,} populations, the estimates run from "
+            f"{self.means.min():.4g} to {self.means.max():.4g}.",
+            *self._labelled_table(),
+            *self._cautions(),
+        ]
+        return pk.Explanation(self._headline(), steps)
+
+    def __repr__(self) -> str:
+        name, median = self._groups.spread_name, self.hyperposterior.median()
+        name += " is not identified by the data, and" * bool(self._cautions())
+        return (
+            f"<{self._headline()}: {name} has median {median:.4g}; "
+            f"posterior means: {self._hyper_means_text()}>"
+        )
+
+
+def hierarchical_bayes(
+    model: pk.Model,
+    data: ArrayLike,
+    *,
+    hyperprior: pk.Distribution | None = None,
+    centre: Centre = None,
+) -> HierarchicalFit:
+    """Each group's posterior, with the population that the groups come from integrated out.
+
+    Args:
+        model: `Binomial(n)`, `Poisson(exposure)` or `NormalMean(sd)`, with one value for all the
+            groups or one for each. The population is then Beta, Gamma or Normal.
+        data: One observation from each group.
+        hyperprior: A prior, proper or not, for alpha + beta, for the Gamma shape, or for tau. Only
+            its positive part is used, so `Cauchy(0, scale=5)` is a half-Cauchy. The default is
+            flat on (alpha + beta)^(-1/2), on shape^(-1/2), or on tau.
+        centre: The population's mean if it is known, or a Beta, Gamma or Normal prior for it. The
+            default is flat (for Poisson, flat on its logarithm).
+
+    Raises:
+        ImproperError: The hyperprior is improper, and these data leave the posterior so.
+
+    >>> fit = hierarchical_bayes(pk.Binomial(n=[20, 25, 30, 50, 10]), [2, 11, 7, 30, 4])
+    >>> fit.means.round(2).tolist()
+    [0.16, 0.43, 0.26, 0.57, 0.39]
+    >>> fit.hyper_means["alpha"]
+    inf
+    """
+    groups = groups_for(model, data, centre)
+    hyper = Hyperposterior(
+        groups, groups.default_hyperprior() if hyperprior is None else hyperprior
+    )
+    return HierarchicalFit(groups, _means(groups, hyper), hyper)
+
+
+def _means(groups: Groups, hyper: Hyperposterior) -> pk.Array:
+    """A mean is a line in the observation, whose coefficients are smooth in the group's size."""
+    populations, weights = hyper.rule(overlapping=False)
+    tally = groups.size_tally
+    lines = (groups.mean_line(populations, size) for size in tally.nodes)
+    offsets, slopes = np.transpose([(offset @ weights, slope @ weights) for offset, slope in lines])
+    means = groups.origin + (tally.expand(offsets) + tally.expand(slopes) * groups.observed)
+    return np.where(groups.sizes > 0, means, hyper.heavy_moments().get("mean", means))

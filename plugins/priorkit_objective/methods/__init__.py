@@ -1,0 +1,1 @@
+"""The unit's library methods. None of them imports an exercise."""

@@ -1,0 +1,295 @@
+"""What each family needs to be fitted. A member is a bare pair of numbers, which is quick."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+import priorkit as pk
+from priorkit_subjective.methods import checks
+
+Pair = tuple[float, float]
+
+DEFAULT_DF = 4.0
+# Beyond these shapes, quantiles are too far apart or too close together for a float to tell.
+_LOG_SHAPES = (math.log(1e-12), math.log(1e18))
+# scipy's Gamma functions are quicker than priorkit's, but above this shape their lower tail is off.
+_LARGE_SHAPE = 1e5
+# An sd typed at its limit leaves a Beta a size of about 1e-16, where exact arithmetic leaves none.
+_ROUNDING = 1e-12
+
+
+class Family(ABC):
+    name: str
+    support: Pair = (-math.inf, math.inf)
+
+    def inside(self, what: str, value: Any) -> float:
+        """`value` as a float, if it is strictly inside the support."""
+        result, (low, high) = checks.number(what, value), self.support
+        if not low < result < high:
+            raise pk.InfeasibleError(
+                f"{what} of a {self.name} must lie strictly between {low:g} and {high:g}, "
+                f"not at {result:g}"
+            )
+        return result
+
+    @abstractmethod
+    def build(self, pair: Pair) -> pk.Distribution: ...
+
+    @abstractmethod
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values: ...
+
+    @abstractmethod
+    def through(self, probabilities: Pair, values: Pair) -> Pair:
+        """The member with these two quantiles."""
+
+    @abstractmethod
+    def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
+        """A member about `shift` spreads to the right, and `exp(firmness)` times as precise.
+
+        A search in these terms is well scaled however narrow or lopsided the member is.
+        """
+
+    @abstractmethod
+    def with_moments(self, mean: float, sd: float) -> Pair: ...
+
+    @abstractmethod
+    def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
+        """The member worth `size` observations, each of standard deviation `sd`."""
+
+
+def _shape_where_zero(increasing: Callable[[float], float], guess: float) -> float:
+    """The shape at which a function of it passes zero, or NaN if it does not."""
+    from scipy.optimize import brentq
+
+    def at(log_shape: float) -> float:
+        return increasing(math.exp(log_shape))
+
+    least, most = _LOG_SHAPES
+    near = min(max(float(np.log(guess)), least), most)
+    step = 0.5 if at(near) < 0 else -0.5
+    while least <= (far := near + step) <= most:
+        value = at(far)
+        if math.isnan(value):
+            break
+        if value * step >= 0:
+            return math.exp(brentq(at, near, far, xtol=1e-10))
+        near = far
+    return math.nan
+
+
+def _normal_spread(probabilities: Pair, width: float) -> float:
+    """The sd of a normal distribution whose two quantiles are `width` apart."""
+    low, high = special.ndtri(probabilities)
+    return float(width / (high - low))
+
+
+def _needs_no_sd(sd: float | None, family: str, unit: str) -> None:
+    if sd is not None:
+        raise pk.BayesError(
+            f"a {family}'s size is counted in {unit}, so it takes no observation_sd"
+        )
+
+
+class _Beta(Family):
+    name = "Beta"
+    support = (0.0, 1.0)
+
+    def build(self, pair: Pair) -> pk.Distribution:
+        return pk.Beta(*pair)
+
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values:
+        return special.betainc(*pair, x)
+
+    def through(self, probabilities: Pair, values: Pair) -> Pair:
+        (p_low, p_high), (low, high) = probabilities, values
+        if low > 0.5:  # mirrored, where floats are finer
+            beta, alpha = self.through((1 - p_high, 1 - p_low), (1 - high, 1 - low))
+            return alpha, beta
+
+        # Of the Betas with the lower quantile, a firmer one has more mass below the upper value.
+        def excess(alpha: float) -> float:
+            return float(special.betainc(alpha, special.btdtrib(alpha, p_low, low), high) - p_high)
+
+        spread = _normal_spread(probabilities, special.logit(high) - special.logit(low))
+        alpha = _shape_where_zero(excess, 1 / np.square(spread) / (1 - low) + 0.5 / spread)
+        return alpha, special.btdtrib(alpha, p_low, low)
+
+    def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
+        alpha, beta = pair
+        return (
+            alpha * np.exp(firmness + shift / math.sqrt(1 + alpha)),
+            beta * np.exp(firmness - shift / math.sqrt(1 + beta)),
+        )
+
+    def with_moments(self, mean: float, sd: float) -> Pair:
+        size = (mean / sd) * ((1 - mean) / sd) - 1  # alpha + beta
+        if not size > _ROUNDING:
+            raise pk.InfeasibleError(
+                f"a Beta with mean {mean:g} has an sd below {math.sqrt(mean * (1 - mean)):.6g}, "
+                f"so none has sd {sd:g}"
+            )
+        return mean * size, (1 - mean) * size
+
+    def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
+        _needs_no_sd(sd, self.name, "trials")
+        if not is_mode:
+            return centre * size, (1 - centre) * size
+        if size <= 2:
+            raise pk.InfeasibleError(
+                f"a Beta has a peak between 0 and 1 only if its size, alpha + beta, is above 2, "
+                f"and {size:g} is not"
+            )
+        return 1 + centre * (size - 2), 1 + (1 - centre) * (size - 2)
+
+
+class _Gamma(Family):
+    name = "Gamma"
+    support = (0.0, math.inf)
+
+    def build(self, pair: Pair) -> pk.Distribution:
+        return pk.Gamma(pair[0], rate=pair[1])
+
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values:
+        shape, rate = pair
+        if _LARGE_SHAPE < shape < math.inf:
+            return pk.Gamma(shape, rate=1).cdf(rate * x)
+        return special.gammainc(shape, rate * x)
+
+    def through(self, probabilities: Pair, values: Pair) -> Pair:
+        (p_low, p_high), (low, high) = probabilities, values
+
+        def rate(shape: float) -> float:
+            if shape > _LARGE_SHAPE:
+                return float(pk.Gamma(shape, rate=1).ppf(p_high) / high)
+            return float(special.gammaincinv(shape, p_high) / high)
+
+        # Of the Gammas with the upper quantile, a firmer one has less mass below the lower value.
+        def shortfall(shape: float) -> float:
+            pair = shape, rate(shape)  # the rate underflows if the shape is far too small
+            return float(p_low - self.cdf(pair, low)) if pair[1] * low else -1.0
+
+        spread = _normal_spread(probabilities, math.log(high) - math.log(low))
+        shape = _shape_where_zero(shortfall, 1 / np.square(spread) + 0.5 / spread)
+        return shape, rate(shape)
+
+    def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
+        shape, rate = pair
+        spread = math.sqrt(1 + shape) / shape  # about the sd of the logarithm
+        return shape * np.exp(firmness), rate * np.exp(firmness - shift * spread)
+
+    def with_moments(self, mean: float, sd: float) -> Pair:
+        ratio = mean / sd
+        return ratio * ratio, ratio / sd
+
+    def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
+        _needs_no_sd(sd, self.name, "units of Poisson exposure")
+        return centre * size + is_mode, size
+
+
+class _Normal(Family):
+    name = "Normal"
+
+    def build(self, pair: Pair) -> pk.Distribution:
+        return pk.Normal(pair[0], sd=pair[1])
+
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values:
+        return special.ndtr((x - pair[0]) / pair[1])
+
+    def _standard_quantiles(self, probabilities: Pair) -> pk.Values:
+        return special.ndtri(probabilities)
+
+    def through(self, probabilities: Pair, values: Pair) -> Pair:
+        low, high = self._standard_quantiles(probabilities)
+        scale = (values[1] - values[0]) / (high - low)
+        return (values[0] * high - values[1] * low) / (high - low), scale
+
+    def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
+        location, scale = pair
+        return location + shift * scale, scale * np.exp(-firmness / 2)
+
+    def with_moments(self, mean: float, sd: float) -> Pair:
+        return mean, sd
+
+    def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
+        return self.with_moments(centre, self._standard_error(size, sd))
+
+    def _standard_error(self, size: float, sd: float | None) -> float:
+        if sd is None:
+            raise pk.BayesError(
+                f"what a sample size means for a {self.name} depends on how noisy one observation "
+                "is: give observation_sd"
+            )
+        return sd / math.sqrt(size)
+
+
+class _LogNormal(_Normal):
+    name = "LogNormal"
+    support = (0.0, math.inf)
+
+    def build(self, pair: Pair) -> pk.Distribution:
+        return pk.LogNormal(pair[0], sigma=pair[1])
+
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values:
+        return super().cdf(pair, np.log(x))
+
+    def through(self, probabilities: Pair, values: Pair) -> Pair:
+        return super().through(probabilities, (math.log(values[0]), math.log(values[1])))
+
+    def with_moments(self, mean: float, sd: float) -> Pair:
+        variance = float(np.logaddexp(0, 2 * (math.log(sd) - math.log(mean))))
+        return math.log(mean) - variance / 2, math.sqrt(variance)
+
+    def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
+        sigma = self._standard_error(size, sd)
+        return math.log(centre) + sigma * sigma * (1 if is_mode else -0.5), sigma
+
+
+class _StudentT(_Normal):
+    name = "StudentT"
+
+    def __init__(self, df: float) -> None:
+        self.df = df
+
+    def build(self, pair: Pair) -> pk.Distribution:
+        return pk.StudentT(self.df, pair[0], scale=pair[1])
+
+    def cdf(self, pair: Pair, x: pk.Values) -> pk.Values:
+        return special.stdtr(self.df, (x - pair[0]) / pair[1])
+
+    def _standard_quantiles(self, probabilities: Pair) -> pk.Values:
+        return special.stdtrit(self.df, probabilities)
+
+    def with_moments(self, mean: float, sd: float) -> Pair:
+        if self.df <= 2:
+            raise pk.InfeasibleError(
+                f"a StudentT with df={self.df:g} has no finite sd: raise df above 2, or state "
+                "quantiles"
+            )
+        return mean, sd * math.sqrt(1 - 2 / self.df)
+
+
+_FIXED: dict[type, Family] = {
+    pk.Beta: _Beta(),
+    pk.Gamma: _Gamma(),
+    pk.Normal: _Normal(),
+    pk.LogNormal: _LogNormal(),
+}
+
+
+def family_for(kind: object, df: float | None) -> Family:
+    if kind is pk.StudentT:
+        return _StudentT(DEFAULT_DF if df is None else checks.positive("df", df))
+    if not isinstance(kind, type) or kind not in _FIXED:
+        raise pk.BayesError(
+            "the family must be pk.Beta, pk.Gamma, pk.Normal, pk.LogNormal or pk.StudentT, "
+            f"without brackets, not {getattr(kind, '__name__', None) or repr(kind)}"
+        )
+    if df is not None:
+        raise pk.BayesError(f"df applies to pk.StudentT, not to a {kind.__name__}")
+    return _FIXED[kind]

@@ -1,0 +1,1 @@
+"""Finite mixtures, and what keeps those with many components quick."""

@@ -1,0 +1,222 @@
+"""Bayes' rule: choose the most exact route from a prior and a likelihood to the posterior."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.discrete import Atomic, Discrete
+from priorkit.bayes.distributions.families.bounded import Flat, Uniform
+from priorkit.bayes.distributions.families.joint import Joint
+from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
+from priorkit.bayes.distributions.transformed import Stretched, Transformed, mapped
+from priorkit.bayes.errors import BayesError, DataError, ImproperError
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.columns import count_of
+from priorkit.bayes.models.kernels import GammaKernel, Kernel, MappedKernel
+from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
+from priorkit.toolkit.arrays import REAL_LINE, floats
+from priorkit.toolkit.special import log_sum_exp
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """How a posterior came about."""
+
+    prior: Distribution
+    model: Model
+    # One of "conjugate", "mixture", "truncated", "discrete" and "numerical".
+    route: str
+    observations: int
+    kernel: Kernel
+    # The prior as it was given, if it had to be cut to the model's range.
+    uncut: Distribution | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    posterior: Distribution
+    route: str
+    # The log of the kernel's average under the prior; often nobody asks.
+    log_evidence: Callable[[], float]
+
+
+def _by_bayes_rule(
+    prior: Distribution, kernel: Kernel, posterior: Distribution, route: str
+) -> Step:
+    def log_evidence() -> float:
+        if (exact := conjugate_log_evidence(prior, kernel)) is not None:
+            return float(exact)
+        # Evidence = prior * likelihood / posterior at any point, and in the bulk nothing cancels.
+        theta = floats(posterior._typical())
+        return float(prior.logpdf(theta) + kernel(theta) - posterior.logpdf(theta))
+
+    return Step(posterior, route, log_evidence)
+
+
+def _discrete_step(prior: Atomic, kernel: Kernel) -> Step | None:
+    x, logs = prior._atoms_for_sums()
+    low, high = kernel.support
+    possible = (logs > -np.inf) & (x >= low) & (x <= high)
+    joint = np.full(len(x), -np.inf)
+    joint[possible] = logs[possible] + kernel(x[possible])
+    if not np.all(joint < np.inf):
+        raise BayesError(f"the likelihood is undefined or infinite at {x[~(joint < np.inf)][0]:g}")
+    if joint.max() == -np.inf:
+        if (x[0], x[-1]) != prior.support() and not isinstance(prior, Discrete):
+            raise BayesError(f"the data lies too far out in the tail of {prior!r} to sum over")
+        return None
+    prior._check_nothing_left_out(x, joint)
+    return Step(Discrete.from_log_weights(x, joint), "discrete", lambda: float(log_sum_exp(joint)))
+
+
+def _transformed_step(prior: Transformed, kernel: Kernel) -> Step | None:
+    """Update on the original scale, where no Jacobian is needed and conjugacy may survive."""
+    change, pulled_back = prior._map, MappedKernel(kernel, prior._map)
+    if isinstance(kernel, GammaKernel) and change.power is not None:
+        step = condition(prior.base, dataclasses.replace(kernel, power=kernel.power * change.power))
+    else:
+        step = condition(prior.base, pulled_back)
+    return (
+        None
+        if step is None
+        else dataclasses.replace(step, posterior=mapped(step.posterior, change))
+    )
+
+
+def _closed_form(prior: Distribution, kernel: Kernel) -> tuple[Distribution | None, str] | None:
+    if not isinstance(prior, Truncated | Uniform):
+        posterior = conjugate_posterior(prior, kernel)
+        return None if posterior is None else (posterior, "conjugate")
+    uncut = conjugate_posterior(prior.base if isinstance(prior, Truncated) else Flat(), kernel)
+    if uncut is None:
+        return None
+    if isinstance(uncut, Joint) or (
+        prior.low <= uncut.support()[0] and uncut.support()[1] <= prior.high
+    ):
+        return uncut, "conjugate"
+    return uncut._truncate(prior.low, prior.high), "truncated"
+
+
+def condition(prior: Distribution, kernel: Kernel) -> Step | None:
+    """One application of Bayes' rule; None if the data is impossible under the prior."""
+    if prior._updates_itself:
+        return prior._conditioned(kernel)
+    if isinstance(prior, Atomic):
+        return _discrete_step(prior, kernel)
+    if isinstance(prior, Transformed) and not isinstance(prior, Stretched):
+        return _transformed_step(prior, kernel)
+    posterior, route = _closed_form(prior, kernel) or (None, "numerical")
+    if route == "numerical":
+        if isinstance(prior, Joint):
+            raise BayesError(
+                f"{prior!r} is not conjugate to this model, so cannot be updated by it"
+            )
+        posterior = reweighted(prior, kernel, kernel.support)
+    return None if posterior is None else _by_bayes_rule(prior, kernel, posterior, route)
+
+
+def require_model(model: object) -> Model:
+    if not isinstance(model, Model):
+        hint = ": wrap a log-likelihood in CustomModel(...)" if callable(model) else ""
+        if isinstance(model, type):
+            hint = f": call it, as in {model.__name__}(...)"
+        raise BayesError(f"expected a model such as Binomial(n=10), not {model!r}{hint}")
+    return model
+
+
+def fitted_to(prior: Distribution, model: Model) -> Distribution:
+    """The prior, cut to the range of the model's parameter if it is a little too wide."""
+    require_model(model)
+    prior._require_single("update")
+    if model.dimension != 1:
+        if isinstance(prior, Joint) or (isinstance(prior, Flat) and prior.support() == REAL_LINE):
+            return prior
+        raise BayesError(
+            f"{model!r} needs a prior for its {model.parameter} together, not {prior!r}"
+        )
+    if isinstance(prior, Joint):
+        raise BayesError(f"{model!r} has one parameter, but {prior!r} describes several")
+    (low, high), (start, end) = prior.support(), model.support
+    if start <= low and high <= end:
+        return prior
+    if prior.is_proper:
+        inside = math.exp(prior._log_mass(start, end))
+        if inside < (1 - 1e-12 if isinstance(prior, Discrete) else 0.499):
+            raise BayesError(
+                f"{prior!r} puts {100 * (1 - inside):.3g}% of its mass outside "
+                f"({start:g}, {end:g}), where the {model.parameter} must lie. "
+                f"If you mean it, use prior.truncate({start:g}, {end:g})"
+            )
+    return prior.truncate(start, end)
+
+
+def _why_improper(posterior: Distribution) -> str:
+    if isinstance(posterior, Numerical):
+        places = sorted({f"{place:g}" for place, _ in posterior._integral.divergences})
+        return f"its mass piles up without limit toward {' and '.join(places)}"
+    return f"it would be {posterior!r}, whose total mass is infinite"
+
+
+@np.errstate(all="ignore")
+def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool) -> Distribution:
+    # Forgetting the prior's own derivation keeps a long chain of updates from piling up.
+    if given.derivation is not None:
+        given = given._with(derivation=None)
+    prior = fitted_to(given, model)
+    model, observations = model._evidence(prior, data)
+    if exact := model._exactly(prior, observations):
+        if exact.log_marginal == -math.inf:
+            raise DataError(f"the exact observation {exact.value:g} is impossible under {prior!r}")
+        return Discrete([exact.value])
+    posterior = prior
+    if len(observations):
+        kernel = model._kernel(observations)
+        step = condition(prior, kernel)
+        if step is None and kernel.opaque:
+            raise DataError(
+                f"the likelihood is zero or undefined wherever {prior!r} has mass: the data is "
+                "impossible, or the function underflows (add logs, rather than log a product). "
+                "If it allows only a tiny range, return a term for each observation, or name a "
+                "value in that range with points="
+            )
+        if step is None:
+            raise DataError(
+                f"this data is impossible under {prior!r}: the likelihood is zero wherever the "
+                "prior has mass"
+            )
+        uncut = None if prior is given else given
+        count = count_of(observations) if kernel.opaque else len(observations)
+        derivation = Derivation(prior, model, step.route, count, kernel, uncut)
+        labels = model._parameter_labels(prior, data)
+        posterior = step.posterior._with(derivation=derivation, _labels=labels)
+    if not allow_improper and not posterior.is_proper:
+        raise ImproperError(
+            f"the posterior is improper: {_why_improper(posterior)}. "
+            "It takes more data, or a proper prior"
+        )
+    return posterior
+
+
+@np.errstate(all="ignore")
+def log_marginal(given: Distribution, model: Model, data: Any) -> float:
+    prior = fitted_to(given, model)
+    prior._require_proper("marginal likelihood")
+    model, observations = model._evidence(prior, data)
+    if exact := model._exactly(prior, observations):
+        return exact.log_marginal
+    if not len(observations):
+        return 0.0
+    kernel = model._kernel(observations)
+    step = condition(prior, kernel)
+    if step is None:
+        return -math.inf
+    if not step.posterior.is_proper:
+        return math.inf
+    return step.log_evidence() + model._log_constant(kernel, observations)

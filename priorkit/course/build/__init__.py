@@ -1,0 +1,1 @@
+"""`priorkit init` and `priorkit lab`: write a course's or a student's notebooks."""

@@ -1,0 +1,1 @@
+"""`priorkit demo`: a whole course with a simulated class."""

@@ -1,0 +1,71 @@
+"""A simulated class, whose answers are the references and the misconceptions."""
+
+import copy
+import random
+from collections.abc import Mapping
+
+from nbformat import NotebookNode
+
+from priorkit.course import files
+from priorkit.course.layout import Course
+from priorkit.registry import installed
+from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.notebooks import cells
+from priorkit.teaching.notebooks.listings import listing
+
+RIGHT, BLANK = "right", "blank"
+_SHARE_LEFT_BLANK = 0.2
+
+
+def solution_code(exercise: AnyExercise) -> str:
+    return listing(exercise.reference).named(exercise.name)
+
+
+def misconception_code(exercise: AnyExercise, index: int) -> str:
+    return listing(exercise.misconceptions[index].function).named(exercise.name)
+
+
+def answered(release: NotebookNode, answers: Mapping[str, str]) -> NotebookNode:
+    """A released notebook with `answers`, by exercise or question name, typed into it."""
+    notebook = copy.deepcopy(release)
+    for cell in notebook.cells:
+        if cell.id.startswith((cells.ANSWER, cells.WRITTEN)):
+            cell.source = answers.get(cell.id.partition("-")[2], cell.source)
+    return notebook
+
+
+def simulate_class(
+    course: Course, assignment: str, students: int, seed: int = 0
+) -> dict[str, dict[str, str]]:
+    """Fill `submitted/`. Returns each student's answers: right, blank or a misconception's name."""
+    release = files.read_notebook(course.folder("release", assignment) / f"{assignment}.ipynb")
+    names = filter(None, map(cells.checked_exercise, release.cells))
+    exercises = [installed().exercise(name) for name in names]
+    written = [cell.id for cell in release.cells if cell.id.startswith(cells.WRITTEN)]
+    questions = [cell_id.removeprefix(cells.WRITTEN) for cell_id in written]
+    rng = random.Random(seed)
+    chosen = {}
+    for number in range(1, students + 1):
+        student = f"student-{number:0{max(2, len(str(students)))}}"
+        skill = 1.0 if number == 1 else rng.betavariate(5, 2)
+        picks = {exercise.name: _pick(exercise, skill, rng) for exercise in exercises}
+        answers = {
+            name: f"# Simulated answer of {student}\n{code}"
+            for name, (_, code) in picks.items()
+            if code
+        }
+        answers |= dict.fromkeys(questions, f"*A simulated written answer of {student}.*")
+        path = course.folder("submitted", assignment, student) / f"{assignment}.ipynb"
+        files.write_notebook(path, answered(release, answers))
+        chosen[student] = {name: label for name, (label, _) in picks.items()}
+    return chosen
+
+
+def _pick(exercise: AnyExercise, skill: float, rng: random.Random) -> tuple[str, str]:
+    if rng.random() < skill:
+        return RIGHT, solution_code(exercise)
+    if not exercise.misconceptions or rng.random() < _SHARE_LEFT_BLANK:
+        return BLANK, ""
+    indices = range(len(exercise.misconceptions))
+    (index,) = rng.choices(indices, weights=[2.0**-each for each in indices])
+    return exercise.misconceptions[index].name, misconception_code(exercise, index)

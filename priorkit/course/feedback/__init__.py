@@ -1,0 +1,1 @@
+"""The feedback page that each student gets back."""

@@ -1,0 +1,108 @@
+"""How a feedback page shows each mark: in its table, and under the cell that it is for."""
+
+from dataclasses import replace
+from html import escape
+
+import nbformat
+from nbformat import NotebookNode
+
+from priorkit.course.gradebook.marks import Mark
+from priorkit.course.gradebook.write_marks import Sheet
+from priorkit.teaching.judging.verdict import LOOKS, Report, panel, paragraph, reports_in
+from priorkit.teaching.notebooks import cells
+
+_BY_HAND = "Marked by your instructor"
+_HELD = "Your instructor will look at this"
+_COLOUR = "#0072b2"
+
+
+def pending(mark: Mark) -> str:
+    """What stands in place of a mark that is not final."""
+    return "not marked yet" if mark.score is None else "not final yet"
+
+
+def marks_table(notebook: NotebookNode, sheet: Sheet) -> str:
+    rows, heading = [], ""
+    for cell in notebook.cells:
+        grading = cell.metadata.get("nbgrader", {})
+        label = grading.get("grade_id", "")
+        if label.startswith("statement-"):
+            heading = cell.source.partition("\n")[0].partition(". ")[2]  # after its number
+        if label not in sheet.grades:
+            continue
+        mark, report = sheet.mark(label), _report_in(cell)
+        title = heading if label.startswith(cells.WRITTEN) and heading else label
+        # nbgrader's template gives a task no anchor but its comment's.
+        anchor = f"comment-{label}" if grading.get("task") else label
+        link = f'<a href="#{escape(anchor)}">{escape(report.title if report else title)}</a>'
+        points = sheet.points[label]
+        worth = pending(mark) if mark.final is None else f"{mark.final:g} of {points:g}"
+        commented = bool(sheet.comments.get(label, {}).get("manual_comment"))
+        verdict = _verdict(mark, report, commented)
+        rows.append(f"<tr><td>{link}</td><td>{worth}</td><td>{escape(verdict)}</td></tr>")
+    return f'<table class="marks tex2jax_ignore">{"".join(rows)}</table>'
+
+
+def restated_outputs(cell: NotebookNode, mark: Mark, points: float) -> list[NotebookNode]:
+    """A test cell's outputs, which show no mark but the one in the gradebook."""
+    outputs = [each for each in cell.outputs if "priorkit_held" not in each.get("metadata", {})]
+    report = _report_in(cell)
+    if not (mark.hold or mark.by_hand):
+        return [_display(replace(report, points=points).html())] if report else outputs
+    if mark.final is None:
+        headline, why = f"{_HELD}: {pending(mark)}", mark.hold
+    else:
+        headline, why = f"{_BY_HAND}: {mark.final:g} of {points:g} points", _extra_credit(mark)
+    parts = [f"<div><b>{escape(headline)}</b></div>", paragraph(why) if why else ""]
+    # What the grader found is still worth reading, unless the instructor saw no fault.
+    faultless = mark.final is not None and mark.final - (mark.extra or 0.0) >= points
+    if report and not faultless:
+        parts += _findings(report)
+    verdict = _display(panel("".join(parts), _COLOUR))
+    if report or faultless:
+        return [verdict]
+    return [verdict, *filter(_is_no_verdict, outputs)]
+
+
+def _report_in(cell: NotebookNode) -> Report | None:
+    return next(reversed(reports_in(cell)), None)
+
+
+def _verdict(mark: Mark, report: Report | None, commented: bool) -> str:
+    if mark.hold:
+        return f"{_HELD}. {mark.hold}"
+    words = []
+    if mark.manual is not None:
+        words.append(_BY_HAND)
+    elif report:
+        words.append(" ".join(LOOKS[report.status][:2]))
+    if mark.extra:
+        words.append(f"{mark.extra:g} of extra credit")
+    if commented:
+        words.append("See the comment")
+    return ". ".join(words)
+
+
+def _extra_credit(mark: Mark) -> str:
+    return f"That includes {mark.extra:g} of extra credit." if mark.extra else ""
+
+
+def _findings(report: Report) -> list[str]:
+    said = " ".join(filter(None, [report.diagnosis, report.message]))
+    if report.score is None or not said:
+        return []
+    rows = report.evidence.rows() if report.evidence else []
+    lines = [f"What the automatic check found: {said}", *(f"{a}: `{b}`" for a, b in rows)]
+    return list(map(paragraph, lines))
+
+
+def _is_no_verdict(output: NotebookNode) -> bool:
+    """nbgrader reads a test cell's last value as its mark."""
+    return bool(output.output_type != "execute_result" and output.get("ename") != "GraderError")
+
+
+def _display(html: str) -> NotebookNode:
+    shown: NotebookNode = nbformat.from_dict(
+        {"output_type": "display_data", "data": {"text/html": html}, "metadata": {}}
+    )
+    return shown

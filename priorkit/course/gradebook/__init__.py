@@ -1,0 +1,1 @@
+"""Marks, lateness and the roster, as nbgrader's gradebook stores them."""

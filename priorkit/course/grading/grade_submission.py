@@ -1,0 +1,82 @@
+"""Grade one folder of work, changing nothing. `priorkit grade` and Gradescope both call this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from priorkit.course.grading.assignment import Assignment
+from priorkit.course.grading.autograded import Autograded, autograded
+from priorkit.course.grading.run_and_judge import examine
+from priorkit.course.sandbox import access
+from priorkit.course.sandbox.launcher import Launcher
+from priorkit.course.sandbox.protocol import Start
+from priorkit.course.sandbox.session import Sandbox
+from priorkit.course.submissions.find_notebooks import open_submission
+from priorkit.course.submissions.repair import repair
+from priorkit.registry import installed
+
+
+@dataclass
+class Graded:
+    """`notebooks` is by name, and lacks any that could not be read. `files` went with them."""
+
+    notebooks: dict[str, Autograded] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)
+
+
+def make_sandbox(
+    assignment: Assignment,
+    launcher: Launcher,
+    forbidden: Iterable[Path] | None,
+    filtered: bool,
+    user: int | None = None,
+) -> Sandbox:
+    """With `forbidden` None, access to files is not restricted."""
+    private = access.private_plugins()
+    start = Start(
+        scratch="",
+        memory_mb=assignment.limits.memory_mb,
+        readable=None
+        if forbidden is None
+        else access.readable_paths([*forbidden, launcher.root], private),
+        filtered=filtered,
+        user=user,
+        plugins=installed().locations,
+        hidden=private.packages,
+        support=[name for name in assignment.support if name not in assignment.editable],
+        assigned=sorted({name for paper in assignment.papers for name in paper.assigned}),
+    )
+    return Sandbox(launcher, start)
+
+
+def grade_one(assignment: Assignment, folder: Path, sandbox: Sandbox) -> Graded:
+    submission = open_submission(folder, assignment.papers)
+    files = _with_support(assignment, submission.files)
+    graded = Graded({}, files, list(submission.repairs), submission.attention)
+    own = [name for name in submission.files if name not in assignment.support]
+    for paper, cells in submission.notebooks.items():
+        repaired = repair(paper, cells, submission.editions[paper])
+        findings = examine(assignment, repaired.cells, sandbox, files)
+        result = autograded(paper, repaired, findings, submission.repairs + repaired.notes, own)
+        graded.notebooks[paper.name] = result
+        prefix = f"{paper.name}: " if len(assignment.papers) > 1 else ""
+        graded.repairs += [prefix + note for note in repaired.notes]
+        graded.attention += [prefix + note for note in result.attention]
+    return graded
+
+
+def _with_support(assignment: Assignment, own: dict[str, Path]) -> dict[str, Path]:
+    """The instructor's files win, also over a student's folder of the same name."""
+    fixed = {
+        name: path
+        for name, path in assignment.support.items()
+        if not (name in assignment.editable and name in own)
+    }
+    kept = {
+        name: path
+        for name, path in own.items()
+        if not any(name.startswith(f"{each}/") or each.startswith(f"{name}/") for each in fixed)
+    }
+    return kept | fixed

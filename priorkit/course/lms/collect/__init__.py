@@ -1,0 +1,1 @@
+"""`priorkit collect`: an LMS's download into the course."""

@@ -1,0 +1,1 @@
+"""`priorkit export`: marks out of the course."""

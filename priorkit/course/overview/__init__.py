@@ -1,5 +1,0 @@
-"""`priorkit report`: the class on one page."""
-
-from priorkit.course.overview.page import write_report
-
-__all__ = ["write_report"]

@@ -1,0 +1,61 @@
+"""The submissions that an instructor should look at, the most pressing first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from priorkit.course.gradebook.class_marks import ClassMarks, Standing, Status, task_name
+
+_HEADINGS: dict[Status, str] = {
+    "grader error": "Grader errors",
+    "held": "Held back until you have looked",
+    "unreadable": "No notebook to grade",
+    "out of date": "Changed since grading",
+    "not graded": "Not graded yet",
+}
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Students with the same kind of trouble, each with its particulars."""
+
+    heading: str
+    advice: str
+    students: Sequence[tuple[Standing, Sequence[str]]]
+
+
+def concerns(marks: ClassMarks) -> list[Concern]:
+    found = [
+        Concern(
+            heading,
+            marks.explain(status),
+            [(each, _reasons(marks, each)) for each in marks.standings if each.status == status],
+        )
+        for status, heading in _HEADINGS.items()
+    ]
+    others = [(each, _reasons(marks, each)) for each in marks.standings]
+    found.append(
+        Concern(
+            "Graded, but worth a look",
+            "",
+            [
+                (each, reasons)
+                for each, reasons in others
+                if reasons and each.status not in _HEADINGS
+            ],
+        )
+    )
+    return [concern for concern in found if concern.students]
+
+
+def _reasons(marks: ClassMarks, standing: Standing) -> list[str]:
+    reasons = list(dict.fromkeys(standing.attention))
+    if standing.status == "grader error":
+        unmarked = [
+            task_name(cell)
+            for cell in marks.cells
+            if not cell.written and standing.marks[cell.key].score is None
+        ]
+        told = " ".join(reasons)
+        if untold := [name for name in unmarked if name not in told]:
+            reasons.append(f"No mark for {', '.join(untold)}.")
+    return reasons

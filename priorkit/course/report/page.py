@@ -1,0 +1,107 @@
+"""Write the page."""
+
+import datetime as dt
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from priorkit.course import files
+from priorkit.course.feedback.catching_up import catch_feedback_up
+from priorkit.course.gradebook.class_marks import ClassMarks, Standing, read_standings
+from priorkit.course.layout import Course
+from priorkit.course.lms.numbers import write_number
+from priorkit.course.lms.text import counted
+from priorkit.course.lock import is_read_only
+from priorkit.course.report import exercises
+from priorkit.course.report.attention import concerns
+from priorkit.course.report.links import Links
+from priorkit.course.report.scores import distribution
+from priorkit.errors import PriorkitError
+
+_HEADING = re.compile(r"#+ (?:[0-9]+\. )?(.+)")
+
+
+def write_report(course: Course, assignment: str, out: Path | None = None) -> Path:
+    """Write `out`, whose links are relative to it.
+
+    By default it is `reports/ASSIGNMENT.html`, or in a new folder if the course is read-only.
+    """
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise PriorkitError(f"The report is a web page: give --out a name like {out.stem}.html.")
+    marks = read_standings(course, assignment)
+    handed_in = [each for each in marks.standings if each.status != "no submission"]
+    if not handed_in:
+        raise PriorkitError(f"{assignment} has no submissions. Run `priorkit collect` first.")
+    refreshed = catch_feedback_up(course, marks)
+    path = out or course.root / "reports" / f"{assignment}.html"
+    try:
+        files.write_text(path, _page(course, marks, handed_in, refreshed, path))
+    except OSError as error:
+        if out or not is_read_only(error):
+            raise
+        path = Path(tempfile.mkdtemp(prefix="priorkit-report-")) / path.name
+        files.write_text(path, _page(course, marks, handed_in, refreshed, path))
+    return path
+
+
+def _page(
+    course: Course, marks: ClassMarks, handed_in: Sequence[Standing], refreshed: str, path: Path
+) -> str:
+    graded = [each for each in handed_in if each.marks and each.status != "unreadable"]
+    results = exercises.exercises(marks, graded, _titles(course, marks.assignment))
+    page = _environment().get_template("page.html.jinja")
+    html = page.render(
+        marks=marks,
+        handed_in=handed_in,
+        graded=graded,
+        absent=[each for each in marks.standings if each.status == "no submission"],
+        unmarked=[each for each in graded if any(map(each.awaits, marks.cells))],
+        repaired=[each for each in handed_in if each.repairs],
+        results=results,
+        misconceptions=exercises.misconceptions(results),
+        hardest=exercises.hardest(results),
+        scores=distribution(marks, graded),
+        concerns=concerns(marks),
+        links=Links(course, marks, path),
+        refreshed=refreshed,
+        written=dt.datetime.now().astimezone(),
+    )
+    return html.encode(errors="replace").decode()
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=write_number, counted=counted, prose=_prose, share=_share)
+    environment.globals.update(OUTCOMES=exercises.OUTCOMES, outcome=exercises.outcome)
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    """Plain text, with `backticks` as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _share(part: float, whole: float) -> str:
+    """Never "0%" for somebody, nor "100%" for less than all."""
+    percent = 100 * part / whole
+    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+
+
+def _titles(course: Course, assignment: str) -> dict[str, str]:
+    """From the notebook that was handed out, so that no plugin is needed."""
+    return {
+        cell.id.removeprefix("statement-"): heading[1]
+        for path in course.folder("release", assignment).glob("*.ipynb")
+        for cell in files.read_notebook(path).cells
+        if cell.get("id", "").startswith("statement-") and (heading := _HEADING.match(cell.source))
+    }

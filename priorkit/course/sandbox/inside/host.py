@@ -1,0 +1,130 @@
+"""The program that students' code runs in. It is given no key, no seed and no plugin.
+
+With a socket's number as its argument it warms up once, and forks a process for each request.
+Without, it is itself that one process, and talks on its standard input and output.
+"""
+
+import ctypes
+import gc
+import importlib.util
+import json
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from priorkit.course.sandbox import confinement, scratch
+from priorkit.course.sandbox.inside.kernel import Kernel
+from priorkit.course.sandbox.protocol import READY, Start
+
+_PR_SET_PDEATHSIG = 1
+
+
+def _session(kernel: Kernel, read: int, write: int, bind: Callable[[Start], None]) -> NoReturn:
+    try:
+        with os.fdopen(read, "rb") as requests, os.fdopen(write, "wb") as replies:
+            _set_up(kernel, Start(**json.loads(requests.readline())), replies, bind)
+            kernel.serve(requests, replies)
+    finally:
+        os._exit(0)
+
+
+def _set_up(kernel: Kernel, start: Start, replies: BinaryIO, bind: Callable[[Start], None]) -> None:
+    try:
+        null = os.open(os.devnull, os.O_RDWR)
+        for standard in range(3):
+            os.dup2(null, standard)
+        kernel.settle(start)
+        bind(start)
+    except Exception as error:
+        replies.write(f"{error!r}\n".encode())
+        raise
+    if hasattr(os, "register_at_fork"):
+        # A fork that kept this open would keep the grader waiting after the process had ended.
+        os.register_at_fork(after_in_child=lambda: os.dup2(null, replies.fileno()))
+    replies.write(READY)
+    replies.flush()
+
+
+def _confine(start: Start) -> None:
+    os.setsid()
+    confinement.limit_resources(start.memory_mb)
+    if start.user is not None:
+        os.setgroups([])
+        os.setgid(start.user)
+        os.setuid(start.user)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear it
+    if start.readable is not None:
+        confinement.restrict_files(start.readable, start.scratch)
+    if start.filtered:
+        confinement.restrict_system_calls()
+
+
+def _follow_parent(start: Start) -> None:
+    import psutil
+
+    def watch(grader: psutil.Process) -> None:
+        while grader.is_running():
+            time.sleep(0.5)
+        os._exit(0)
+
+    threading.Thread(target=watch, args=[psutil.Process().parent()], daemon=True).start()
+
+
+def _fork_on_request(kernel: Kernel, control: socket.socket) -> None:
+    """A request holds a channel for a new process, or the id of one to end. The reply is its id."""
+    children: set[int] = set()
+    try:
+        while True:
+            message, channels, _, _ = socket.recv_fds(control, 32, 2)
+            if not message:
+                return
+            if not channels:
+                _end(pid := int(message))
+                children.remove(pid)
+            else:
+                # Refreshes Python's list of each folder on sys.path, which the child may not list.
+                importlib.util.find_spec("priorkit_no_such_module")
+                if not (pid := os.fork()):
+                    control.close()
+                    _session(kernel, channels[0], channels[1], _confine)
+                children.add(pid)
+                for channel in channels:
+                    os.close(channel)
+            control.send(b"%d" % pid)
+    finally:  # the grader has gone, perhaps by kill -9
+        for pid in children:
+            _end(pid)
+        scratch.remove(Path.cwd())
+
+
+def _end(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def main() -> None:
+    gc.disable()  # nothing that is imported is garbage
+    kernel = Kernel()
+    if sys.argv[1:]:
+        kernel.warm_up()
+        confinement.prepare()
+    gc.freeze()  # or collecting would copy every page in every fork
+    gc.enable()
+    if not sys.argv[1:]:
+        _session(kernel, os.dup(0), os.dup(1), _follow_parent)
+    with suppress(ConnectionError):
+        _fork_on_request(kernel, socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""Find work that may be a hand-marked answer, typed somewhere other than in its own cell."""
+
+import itertools
+import keyword
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from priorkit.course.grading.wording import printable
+from priorkit.course.submissions.match_cells import Cell
+from priorkit.course.submissions.released_notebook import Paper, Slot, squeezed
+
+# The fewest words that are taken for an answer. Remarks on code are common, and are short.
+_WORDS_ALONE = 3
+_WORDS_BESIDE_CODE = 15
+_WORDS_INSIDE_CODE = 40
+_QUOTED = 50
+_DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md", ".txt", ".tex"}
+_PICTURES = {".png", ".jpg", ".jpeg", ".heic"}
+# Each sign of Chinese or Japanese counts as a word, since those have no spaces.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_]+")
+_PAIR = re.compile(r"(?=\b([^\W\d]\w*) +([^\W\d]\w*))|[\u3040-\u9fff]{2}")
+_COMMAND = re.compile(r"[\s#]*([!%]|(pip|conda) install )")
+_NO_CODE = re.compile(r"""\s*(#|["']*\s*$)""")
+_MATHS_OR_PICTURE = re.compile(r"\$.+\$|!\[|<img|\\begin", re.DOTALL)
+
+
+def misplaced_answer(paper: Paper, cells: Sequence[Cell], slot: Slot, files: Iterable[str]) -> str:
+    """Where an answer for the untouched `slot` might be, or "". `files` are the student's own."""
+    own = [cell for cell in cells if cell.words and not (cell.untouched or cell.stand_in)]
+    if slot.kind == "code":
+        found = _code_below(cells, slot)
+    else:
+        title = _title(paper, slot)
+        found = next((cell for cell in own if _may_be_essay(paper, cell, title)), None)
+    if found:
+        added = " ".join(_added_lines(paper, found.written.source))
+        if found.written.kind == slot.kind == "code" or not (prose := prose_in(paper, added)):
+            prose = [added]
+        words = squeezed(prose[0])
+        quote = words if len(words) <= _QUOTED else f"{words[:_QUOTED].rsplit(' ', 1)[0]} ..."
+        return f'the cell that has "{printable(quote)}"'
+    code = "\n".join(cell.written.source for cell in cells if cell.written.kind == "code")
+    for path in map(PurePosixPath, files):
+        if path.suffix.lower() in _DOCUMENTS | _PICTURES and path.name not in code:
+            return f"the file {path}"
+    return ""
+
+
+def prose_in(paper: Paper, source: str) -> list[str]:
+    """The lines of a code cell that are the student's sentences, as comments, strings or bare."""
+    return [line for line in _added_lines(paper, source) if _is_prose(line)]
+
+
+def _code_below(cells: Sequence[Cell], slot: Slot) -> Cell | None:
+    """A new cell that follows the answer's own, or new code at the end of the notebook."""
+
+    def new_cells(run: Sequence[Cell]) -> list[Cell]:
+        gap = itertools.takewhile(lambda each: not (each.slot and each.slot.label), run)
+        return [cell for cell in gap if cell.words and not cell.untouched]
+
+    start = next(at for at, cell in enumerate(cells) if cell.slot is slot)
+    at_the_end = [cell for cell in new_cells(cells[:start:-1]) if cell.written.kind == "code"]
+    return next(iter(new_cells(cells[start + 1 :]) + at_the_end), None)
+
+
+def _title(paper: Paper, slot: Slot) -> str:
+    above = paper.slots[max(slot.index - 1, 0)].source
+    heading = re.match(r"#+ [\d. ]*(.{12,})", above)
+    return heading[1].strip().casefold() if heading else slot.label.casefold()
+
+
+def _may_be_essay(paper: Paper, cell: Cell, title: str) -> bool:
+    lines = _added_lines(paper, cell.written.source)
+    text = "\n".join(lines)
+    if cell.written.kind == "code":
+        return _holds_prose(lines)
+    if cell.slot and cell.slot.role == "answer" and not cell.gathered:
+        # Two answers may share one cell, under their titles.
+        return len(title) > 8 and title in text.casefold()
+    body = " ".join(line for line in lines if not line.startswith("#") or len(line.split()) > 8)
+    return _count([body]) >= _WORDS_ALONE or bool(_MATHS_OR_PICTURE.search(text))
+
+
+def _holds_prose(lines: list[str]) -> bool:
+    if all(_is_prose(line) or _NO_CODE.match(line) for line in lines):
+        return _count(filter(_is_prose, lines)) >= _WORDS_ALONE
+    for prose, run in itertools.groupby(lines, lambda x: _is_prose(x) or bool(_NO_CODE.match(x))):
+        block = list(filter(_is_prose, run)) if prose else []
+        margin = [line for line in block if not line[0].isspace()]
+        comments = [line for line in block if line.lstrip().startswith("#")]
+        if _count(margin) >= _WORDS_BESIDE_CODE or _count(comments) >= _WORDS_INSIDE_CODE:
+            return True
+    return False
+
+
+def _is_prose(line: str) -> bool:
+    """Python never has two names in a row, and a sentence nearly always does."""
+    if _COMMAND.match(line):
+        return False
+    return any(not any(map(keyword.iskeyword, pair)) for pair in _PAIR.findall(line))
+
+
+def _count(lines: Iterable[str]) -> int:
+    return sum(len(_WORD.findall(line)) for line in lines)
+
+
+def _added_lines(paper: Paper, source: str) -> list[str]:
+    released = _released_lines(paper)
+    return [line for line in source.splitlines() if line.strip() and line.strip() not in released]
+
+
+@lru_cache(maxsize=32)
+def _released_lines(paper: Paper) -> frozenset[str]:
+    return frozenset(line.strip() for slot in paper.slots for line in slot.source.splitlines())

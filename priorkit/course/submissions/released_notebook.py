@@ -1,0 +1,153 @@
+"""A released notebook, seen as the places that a submission's cells must fill."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from priorkit.errors import PriorkitError
+from priorkit.teaching.notebooks.cells import checked_exercise
+
+Role = Literal["plain", "locked", "answer", "test"]
+
+_DEFINITION = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
+_SETTINGS = re.compile(r"(, \w+=[\d.e+]+)*\);?")
+_CALLS_CHECK = re.compile(r"\b(pk|priorkit)\.check\(")
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One cell as released.
+
+    Attributes:
+        label: Its nbgrader id; empty for a plain cell.
+        secret_source: For a cell with hidden tests, its whole source.
+        exercise: For a test cell that is one of priorkit's checks, the exercise's name.
+        function: For such a cell, the expression that is checked.
+    """
+
+    index: int
+    cell: NotebookNode
+    role: Role
+    label: str
+    secret_source: str | None = None
+    exercise: str = ""
+    function: str = ""
+
+    @cached_property
+    def kind(self) -> str:
+        return str(self.cell.cell_type)
+
+    @cached_property
+    def source(self) -> str:
+        return str(self.cell.source)
+
+    @cached_property
+    def words(self) -> str:
+        return squeezed(self.source)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """What an answer in this place is to define."""
+        return defined_in(self.source) if self.kind == "code" else frozenset()
+
+    def is_check(self, words: str) -> bool:
+        """Whether some code is this check as generated, perhaps with other points or limits."""
+        start = f'pk.check({self.function}, exercise="{self.exercise}"'
+        return words.startswith(start) and bool(_SETTINGS.fullmatch(words.removeprefix(start)))
+
+    @cached_property
+    def graded(self) -> bool:
+        """Whether the gradebook has a mark for it."""
+        return bool(self.label and (utils.is_grade(self.cell) or utils.is_task(self.cell)))
+
+    @property
+    def points(self) -> float:
+        return float(self.cell.metadata.get("nbgrader", {}).get("points", 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    """`assigned` holds the names that students are meant to define."""
+
+    name: str
+    released: NotebookNode
+    slots: tuple[Slot, ...]
+    assigned: Sequence[str]
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        released: NotebookNode,
+        sources: Mapping[str, str],
+        assigned: Sequence[str] = (),
+    ) -> "Paper":
+        """`sources` holds each nbgrader cell's source as the gradebook has it."""
+        slots = (_slot(name, index, cell, sources) for index, cell in enumerate(released.cells))
+        return cls(name, released, tuple(slots), assigned)
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {slot.label: slot.secret_source or slot.source for slot in self.slots if slot.label}
+
+    @cached_property
+    def checks(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.exercise]
+
+
+def squeezed(source: str) -> str:
+    """Editors differ in the white space that they save."""
+    return " ".join(source.split())
+
+
+def defined_in(source: str) -> frozenset[str]:
+    """The names that a cell defines at its top level, even if it has a syntax error."""
+    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
+
+
+def functions_in(source: str) -> set[str]:
+    return {function for function, _ in _DEFINITION.findall(source) if function}
+
+
+def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]) -> Slot:
+    label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
+    if label not in sources:
+        return Slot(index, cell, "plain", "")
+    if utils.is_solution(cell):
+        return Slot(index, cell, "answer", label)
+    whole = sources[label]
+    secret = None if squeezed(whole) == squeezed(cell.source) else whole
+    if cell.cell_type != "code" or utils.is_task(cell):
+        return Slot(index, cell, "locked", label)
+    if not utils.is_grade(cell):
+        return Slot(index, cell, "locked", label, secret)
+    if exercise := checked_exercise(cell):
+        function = (_check_in(whole) or (exercise, exercise))[1]
+        return Slot(index, cell, "test", label, None, exercise, function)
+    if not _CALLS_CHECK.search(whole):
+        return Slot(index, cell, "test", label, secret)
+    if (check := _check_in(whole)) is None:
+        raise PriorkitError(
+            f"The test cell {label!r} of {paper}.ipynb calls pk.check among other code. "
+            "Give that call a test cell of its own."
+        )
+    return Slot(index, cell, "test", label, whole, *check)
+
+
+def _check_in(source: str) -> tuple[str, str] | None:
+    """The exercise and the function, if `source` is one call of `check` and nothing else."""
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError:
+        return None
+    match statements:
+        case [ast.Expr(ast.Call(ast.Attribute(attr="check"), [function, *more], keywords))]:
+            named = [*more, *(each.value for each in keywords if each.arg == "exercise"), function]
+            return ast.unparse(named[0]).strip("'"), ast.unparse(function)
+    return None

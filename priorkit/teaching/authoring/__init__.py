@@ -1,0 +1,1 @@
+"""What a plugin's author writes: units, exercises, worked examples and comparators."""

@@ -1,0 +1,87 @@
+"""What a plugin provides: units, with their recipes and written questions."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from priorkit.teaching.authoring.example import Example
+from priorkit.teaching.authoring.exercise import Exercise
+
+if TYPE_CHECKING:
+    from priorkit.bayes import Distribution
+
+# Names become folder names and cell ids, which nbformat limits to 64 characters.
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,49}")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A named way to get a prior for a model, which `prior` and `compare` can run.
+
+    `build(model, data)` returns the prior, or raises `NotApplicable` with the reason.
+    `data` is None when the user gave none.
+    """
+
+    name: str
+    summary: str
+    build: Callable[[Any, Any], "Distribution"]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A written question. Its rubric of `(points, criterion)` and model answer are not released."""
+
+    name: str
+    title: str
+    prompt: str
+    rubric: Sequence[tuple[float, str]]
+    model_answer: str
+
+    @property
+    def points(self) -> float:
+        return float(sum(points for points, _ in self.rubric))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unit:
+    """One lesson and one assignment. `introduction` and `closing` frame the lesson, in Markdown.
+
+    A `private` unit's plugin stays with the instructor: its assignment carries the public cases'
+    answers as plain data, and `priorkit grade` hides the plugin from students' code.
+    """
+
+    name: str
+    title: str
+    introduction: str = ""
+    closing: str = ""
+    recipes: Sequence[Recipe] = ()
+    examples: Sequence[Example] = ()
+    exercises: Sequence[Exercise[..., Any]] = ()
+    questions: Sequence[Question] = ()
+    private: bool = False
+
+    def __post_init__(self) -> None:
+        kinds = {
+            "recipes": Recipe,
+            "examples": Example,
+            "exercises": Exercise,
+            "questions": Question,
+        }
+        names = [self.name]
+        for attribute, kind in kinds.items():
+            items = tuple(getattr(self, attribute))
+            object.__setattr__(self, attribute, items)
+            for item in items:
+                if not isinstance(item, kind):
+                    raise TypeError(
+                        f"the {attribute} of unit {self.name!r} must each be a {kind.__name__}, "
+                        f"but one is {item!r}"
+                    )
+            names += [item.name for item in items]
+        for name in names:
+            if not NAME.fullmatch(name):
+                raise ValueError(
+                    f"{name!r} cannot be a name in unit {self.name!r}: use up to 50 lower-case "
+                    "letters, digits, '_' and '-', starting with a letter"
+                )

@@ -1,0 +1,1 @@
+"""What a student runs and sees in an assignment: checks, hints and progress."""

@@ -1,0 +1,219 @@
+"""What students call in a notebook: `check`, `hint`, `solved` and `progress`."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from priorkit.errors import GraderError, PriorkitError
+from priorkit.registry import installed
+from priorkit.teaching.checking.answer_version import failed_definition, version_of
+from priorkit.teaching.checking.picture import draw_over
+from priorkit.teaching.checking.progress_table import CHANGED, Row, progress_table
+from priorkit.teaching.display import in_notebook, publish
+from priorkit.teaching.judging import time_limit
+from priorkit.teaching.judging.attempt import Outcome, attempt
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.practice import Practice, make_practice
+from priorkit.teaching.judging.released_keys import unpack
+from priorkit.teaching.judging.verdict import (
+    LOOKS,
+    Report,
+    grader_error,
+    panel,
+    paragraph,
+    syntax_error,
+)
+
+_UNCONFIGURED = "Marked on the practice cases. `priorkit grade` uses fresh ones."
+
+_practices: dict[str, Practice] = {}
+_latest: dict[str, Report] = {}
+_checked: dict[str, tuple[Callable[..., Any], list[Any]]] = {}
+_hints_shown: dict[str, int] = {}
+
+
+class CheckInterrupted(KeyboardInterrupt):
+    """Stops the cells that are waiting to run, as any interrupt does."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Stopped. Run this cell to check again."]
+
+
+class _Score(float):
+    """A float that its own cell does not show, since the report has just given it."""
+
+    def __init__(self, score: float) -> None:
+        self._cell = _shell().execution_count
+
+    def __reduce__(self) -> tuple[type[float], tuple[float]]:
+        return float, (float(self),)
+
+    def _ipython_display_(self) -> None:
+        if self._cell != _shell().execution_count:
+            publish({"text/plain": repr(self)})
+
+
+def check(
+    function: Callable[..., Any],
+    exercise: str | None = None,
+    *,
+    points: float | None = None,
+    seconds: float = time_limit.DEFAULT_SECONDS,
+) -> float:
+    """Try your function on an exercise's cases, show a report, and return the points it earns.
+
+    Args:
+        function: Your answer: the function itself, not a call of it.
+        exercise: The exercise's name, if it is not the function's own.
+        points: What the exercise is worth, if the course has changed that.
+        seconds: The time limit in grading. The check allows a third of it.
+
+    Raises:
+        GraderError: The exercise itself is at fault, so there is no mark.
+    """
+    name = exercise or _name_of(function)
+    if exercise is None:
+        _require(name)  # a mistyped name is the caller's to fix, not a grader error
+    try:
+        report = _practised(function, name, seconds)
+    except (PriorkitError, OSError) as error:
+        report = grader_error(name, 0.0, str(error).rstrip("."))
+    except KeyboardInterrupt:
+        report = Report(name, name, "interrupted", 0.0, message="The check was interrupted.")
+    if points is not None:
+        report = replace(report, points=float(points))
+    publish(*report.bundle())
+    _latest[name], _checked[name] = report, (function, version_of(function))
+    if report.status == "interrupted":
+        raise CheckInterrupted from None
+    if report.score is None:
+        raise GraderError(report.message)
+    if not _nbgrader_step() and report.status in ("wrong-values", "misconception"):
+        draw_over(function, _practice(name))
+    if not in_notebook():
+        return report.score
+    _tell_nbgrader(report)
+    return _Score(report.score)
+
+
+def hint(function: Callable[..., Any] | str) -> None:
+    """Show the next hint for an exercise, given your function or its name."""
+    name = function if isinstance(function, str) else _name_of(function)
+    hints = _practice(name).hints
+    shown = _hints_shown[name] = min(_hints_shown.get(name, 0) + 1, len(hints))
+    lines = [f"Hint {n} of {len(hints)}: {text}" for n, text in enumerate(hints[:shown], 1)]
+    if not hints:
+        lines.append("This exercise has no hints.")
+    if shown < len(hints):
+        lines.append("Run this again for the next hint.")
+    html = panel("".join(map(paragraph, lines)), "#56b4e9")
+    publish({"text/plain": "\n".join(lines), "text/html": html})
+
+
+def solved(exercise: str) -> bool:
+    """Whether an exercise, as it is now, passed its check. Cells that use an answer ask this."""
+    return exercise in _latest and _latest[exercise].status == "passed" and not _changed(exercise)
+
+
+def progress(**points: float) -> None:
+    """Sum up the latest check of each exercise, given as `name=points`, or of all checked.
+
+    There is no total while any check is missing or out of date.
+    """
+    if _grading():
+        return
+    points = points or {name: report.points for name, report in _latest.items()}
+    rows = []
+    for name, worth in points.items():
+        if name not in _latest:
+            rows.append(Row(name, "○", "Not checked since Python started", None, worth))
+        elif _changed(name):
+            rows.append(Row(name, "○", CHANGED, None, worth))
+        else:
+            report = replace(_latest[name], points=worth)
+            mark, words, _ = LOOKS[report.status]
+            rows.append(Row(name, mark, words, report.score, worth, report.status))
+    publish(progress_table(rows))
+
+
+def use_answer_keys(packed: str) -> None:
+    """Load the public answer keys that an assignment carries for its private exercises."""
+    _practices.update({practice.key.exercise: practice for practice in unpack(packed)})
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    if not callable(function):
+        raise TypeError(
+            f"Pass the function itself, as in check(my_function), not a {type(function).__name__}."
+        )
+    # A lambda, a partial or a decorator's wrapper goes by the variable that holds it.
+    own = str(getattr(function, "__name__", type(function).__name__))
+    held = [name for name, value in vars(sys.modules["__main__"]).items() if value is function]
+    known = {*_practices, *(e.name for each in installed().units for e in each.unit.exercises)}
+    return next((name for name in [*held, own] if name in known), own)
+
+
+def _require(name: str) -> None:
+    try:
+        if name not in _practices:
+            installed().exercise(name)
+    except PriorkitError as error:
+        raise PriorkitError(
+            f"{error} If your assignment has a cell that loads its checks, run that first. If your "
+            'function has another name, use pk.check(function, "NAME") or pk.hint("NAME").'
+        ) from None
+
+
+def _changed(name: str) -> bool:
+    """Whether the notebook's function of this name is not the one that was last checked."""
+    function, version = _checked[name]
+    if failed_definition(name):
+        return _latest[name].status != "syntax-error"
+    if _latest[name].status == "syntax-error":
+        return True
+    return version_of(vars(sys.modules["__main__"]).get(name, function)) != version
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython()
+
+
+def _nbgrader_step() -> str:
+    return os.environ.get("NBGRADER_EXECUTION", "")
+
+
+def _grading() -> bool:
+    return _nbgrader_step() == "autograde"
+
+
+def _tell_nbgrader(report: Report) -> None:
+    """Left to itself, nbgrader passes any test cell that has no result and no error."""
+    if _grading():
+        publish({"text/plain": _UNCONFIGURED})
+        _shell().displayhook(report.score)
+    elif _nbgrader_step() and report.status != "passed":
+        print(report.text(), file=sys.stderr, flush=True)
+
+
+def _practice(name: str) -> Practice:
+    _require(name)
+    if name not in _practices:
+        _practices[name] = make_practice(installed().exercise(name))
+    return _practices[name]
+
+
+def _practised(function: Callable[..., Any], name: str, seconds: float) -> Report:
+    key = _practice(name).key
+    # In a run from the top, a broken copy of a cell does not unseat the one that worked.
+    is_the_answer = vars(sys.modules["__main__"]).get(name) is function
+    if is_the_answer and not _nbgrader_step() and (fault := failed_definition(name)):
+        return syntax_error(name, key.title, key.points, fault)
+    began, allowed = time.monotonic(), time_limit.check_seconds(seconds)
+    outcomes = attempt(function, key.inputs, installed().locations, allowed)
+    # Waiting uses no processor time, but grading does not wait for ever.
+    if time.monotonic() - began > seconds and outcomes[-1].kind not in ("timed-out", "interrupted"):
+        outcomes = [Outcome("timed-out", detail=f"It took over {seconds:g} s.")] * len(outcomes)
+    return judge(key, outcomes)

@@ -1,0 +1,66 @@
+"""Keys, inputs and outcomes as JSON. Decoding builds only the classes listed here."""
+
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from priorkit.teaching.authoring.comparators import Close, Draws, InLogs, UpToConstant
+from priorkit.teaching.authoring.inputs import Formula, Rng
+from priorkit.teaching.judging.attempt import Outcome
+from priorkit.teaching.judging.key import Case, Group, Key
+from priorkit.teaching.judging.practice import Picture, Practice
+from priorkit.teaching.plain_data import Opaque
+
+_CLASSES: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (
+        *(Practice, Picture, Key, Group, Case, Outcome, Opaque, Formula, Rng),
+        *(Close, InLogs, UpToConstant, Draws),
+    )
+}
+_DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
+
+
+def dumps(value: Any) -> str:
+    """Raises TypeError, naming the type, for anything that is not plain data."""
+    return json.dumps(_encode(value), separators=(",", ":"))
+
+
+def loads(text: str | bytes) -> Any:
+    """The reverse of `dumps`. Field types are not checked: validate what a student could forge."""
+    return json.loads(text, object_hook=_decode)
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list):
+        return [_encode(item) for item in value]
+    if isinstance(value, tuple):
+        return {"tuple": [_encode(item) for item in value]}
+    if isinstance(value, Mapping):
+        return {"dict": [[_encode(key), _encode(item)] for key, item in value.items()]}
+    if isinstance(value, np.ndarray) and value.dtype.kind in _DTYPES:
+        raw = value.astype(_DTYPES[value.dtype.kind]).tobytes()
+        return {"array": [value.dtype.kind, value.shape, base64.b64encode(raw).decode()]}
+    if _CLASSES.get(type(value).__name__) is type(value):
+        return {type(value).__name__: [_encode(getattr(value, f.name)) for f in fields(value)]}
+    raise TypeError(f"{type(value).__name__} is not plain data")
+
+
+def _decode(tagged: dict[str, Any]) -> Any:
+    ((tag, content),) = tagged.items()
+    if tag == "tuple":
+        return tuple(content)
+    if tag == "dict":
+        return dict(content)
+    if tag == "array":
+        kind, shape, raw = content
+        return np.frombuffer(base64.b64decode(raw), _DTYPES[kind]).reshape(shape).copy()
+    return _CLASSES[tag](*content)

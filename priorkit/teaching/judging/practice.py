@@ -1,0 +1,60 @@
+"""All that a student needs to practise one exercise: its public key, hints and picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from priorkit.errors import GraderError
+from priorkit.teaching.authoring.exercise import AnyExercise, Curve
+from priorkit.teaching.authoring.inputs import Inputs
+from priorkit.teaching.judging.key import Key, make_key, right_answers
+from priorkit.teaching.plain_data import Plain, numbers_in
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A `Curve` with the right answers filled in."""
+
+    xlabel: str
+    ylabel: str
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    calls: tuple[Inputs, ...]
+    pick: int | None
+
+
+@dataclass(frozen=True)
+class Practice:
+    key: Key
+    hints: tuple[str, ...]
+    picture: Picture | None
+
+
+def heights(answers: Sequence[Plain], pick: int | None) -> NDArray[np.float64]:
+    """The numbers to plot from the answers to a picture's calls."""
+    chosen = slice(None) if pick is None else slice(pick, pick + 1 or None)
+    return np.concatenate([numbers_in(answer)[chosen] for answer in answers])
+
+
+def make_picture(exercise: AnyExercise) -> Picture | None:
+    curve: Curve | None = exercise.curve
+    if curve is None:
+        return None
+    x = np.asarray(curve.over)
+    calls = tuple(
+        exercise.ordered({**exercise.example, **curve.fixed, curve.vary: value})
+        for value in ([x] if curve.at_once else x.tolist())
+    )
+    y = heights(right_answers(exercise, calls), curve.pick)
+    if y.shape != x.shape:
+        raise GraderError(
+            f"the curve of {exercise.name} has {x.size} points but gets {y.size} numbers: "
+            "set `pick` or `at_once`"
+        )
+    return Picture(curve.xlabel, curve.ylabel, x.astype(float), y, calls, curve.pick)
+
+
+def make_practice(exercise: AnyExercise) -> Practice:
+    return Practice(make_key(exercise), tuple(exercise.hints), make_picture(exercise))

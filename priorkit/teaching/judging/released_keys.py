@@ -1,0 +1,56 @@
+"""The public answer keys that a private exercise's assignment carries in place of its plugin."""
+
+import base64
+import textwrap
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from priorkit.errors import PriorkitError
+from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.judging import codec
+from priorkit.teaching.judging.key import Case
+from priorkit.teaching.judging.practice import Practice, make_practice
+from priorkit.teaching.plain_data import conform, numbers_in
+
+FORMAT_VERSION = 2
+# Longer answers to misread inputs would swell the notebook that carries the keys.
+_MOST_MISREAD_NUMBERS = 32
+
+
+def pack(exercises: Sequence[AnyExercise]) -> str:
+    """Compressed JSON in base64. Refuses an exercise whose key would need the plugin's code."""
+    practices = [_self_contained(make_practice(exercise)) for exercise in exercises]
+    for practice in practices:
+        try:
+            codec.dumps(practice)
+        except TypeError as error:
+            raise PriorkitError(
+                f"The private exercise {practice.key.exercise!r} cannot be released without its "
+                f"plugin: {error}. Compare with Close, InLogs, UpToConstant or Draws, and pass "
+                "functions as Formula."
+            ) from error
+    # The inner text lets an earlier priorkit read the version before it meets a field that is new.
+    text = codec.dumps({"version": FORMAT_VERSION, "practices": codec.dumps(practices)})
+    return textwrap.fill(base64.b64encode(zlib.compress(text.encode())).decode(), 1000)
+
+
+def unpack(packed: str) -> list[Practice]:
+    stored = codec.loads(zlib.decompress(base64.b64decode(packed)))
+    if stored["version"] > FORMAT_VERSION:
+        raise PriorkitError("This assignment was made by a later priorkit. Upgrade priorkit.")
+    practices = stored["practices"]
+    return list(practices if stored["version"] == 1 else codec.loads(practices))
+
+
+def _self_contained(practice: Practice) -> Practice:
+    """With the answers to misread inputs worked out, since the reference stays behind."""
+
+    def worked_out(case: Case) -> Case:
+        if numbers_in(case.expected).size > _MOST_MISREAD_NUMBERS:
+            return replace(case, misread={})
+        answers = {words: conform(value, case.expected) for words, value in case.misread.items()}
+        return replace(case, misread={w: a for w, a in answers.items() if a is not None})
+
+    groups = (replace(g, cases=tuple(map(worked_out, g.cases))) for g in practice.key.groups)
+    return replace(practice, key=replace(practice.key, groups=tuple(groups)))

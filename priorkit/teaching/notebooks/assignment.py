@@ -1,0 +1,180 @@
+"""An assignment notebook, in nbgrader's source form: the solutions are still in it."""
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from priorkit.errors import PriorkitError
+from priorkit.registry import installed
+from priorkit.teaching.authoring.comparators import Draws
+from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.authoring.inputs import call_text
+from priorkit.teaching.authoring.unit import Question
+from priorkit.teaching.judging import time_limit
+from priorkit.teaching.judging.key import right_answers
+from priorkit.teaching.judging.released_keys import pack
+from priorkit.teaching.notebooks import cells
+from priorkit.teaching.notebooks.listings import SETUP, imports_for, listing, prose
+from priorkit.teaching.plain_data import describe, show
+from priorkit.teaching.verify.notebook_code import import_faults
+
+_INSTRUCTIONS = """\
+Run the first code cell. Then, for each exercise, replace `raise NotImplementedError()` with your
+code, run that cell, and run the check below it as often as you like.
+
+- Stuck? Run `pk.hint(the_function)` in a new cell. Each run shows one more hint.
+- Write your answers with numpy and scipy. An answer that calls priorkit earns nothing, but you
+  may use priorkit in other cells.
+- Each group of cases earns its share of the points. Grading uses fresh cases of the same kinds."""
+_SETUP_NAMES = ("math", "plt", "np", "integrate", "optimize", "special", "stats", "pk")
+
+
+@dataclass(frozen=True)
+class Task:
+    """An exercise or a written question, as one assignment sets it."""
+
+    item: AnyExercise | Question
+    points: float
+    private: bool = False
+
+
+def tasks_named(names: Sequence[str], points: Mapping[str, float]) -> list[Task]:
+    """Installed exercises and questions, each at its own worth unless `points` gives another."""
+    registry = installed()
+    return [
+        Task(item, points.get(item.name, item.points), registry.provider(item.name).unit.private)
+        for item in map(registry.task, names)
+    ]
+
+
+def assignment_notebook(
+    title: str, tasks: Sequence[Task], seconds: float = time_limit.DEFAULT_SECONDS
+) -> NotebookNode:
+    """`seconds` is the time that grading allows each exercise."""
+    total = _points(sum(task.points for task in tasks))
+    body = [
+        _locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
+        _locked(cells.code, cells.SETUP_ID, SETUP),
+    ]
+    coded = [(task.item, task) for task in tasks if not isinstance(task.item, Question)]
+    if private := [exercise for exercise, task in coded if task.private]:
+        source = (
+            f'# Run this too: it loads the checks.\npk.use_answer_keys("""\n{pack(private)}\n""")'
+        )
+        body.append(_locked(cells.code, cells.KEYS_ID, source))
+        body[-1].metadata["jupyter"] = {"source_hidden": True}
+    for number, task in enumerate(tasks, 1):
+        heading = f"## {number}. {task.item.title}\n\n*{_points(task.points)}*"
+        if isinstance(task.item, Question):
+            body += _question_cells(heading, task.item, task.points)
+        else:
+            body += _exercise_cells(heading, task.item, task.points, seconds)
+            body += _payoff_cells(task.item, task.private)
+    worth = "".join(f"    {exercise.name}={task.points:g},\n" for exercise, task in coded)
+    closing = (
+        "## Your progress\n\nBefore you hand in, choose **Kernel → Restart Kernel and Run All "
+        "Cells** and save. Written answers are marked by your instructor and are not counted here."
+    )
+    body.append(_locked(cells.markdown, "closing", closing))
+    body.append(_locked(cells.code, cells.PROGRESS_ID, f"pk.progress(\n{worth})"))
+    return cells.notebook(body)
+
+
+def check_call(name: str, points: float, seconds: float) -> str:
+    limit = "" if seconds == time_limit.DEFAULT_SECONDS else f"seconds={seconds:g}, "
+    return f'pk.check({name}, exercise="{name}", {limit}points={points:g})'
+
+
+def _points(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
+def _grading(
+    cell_id: str, solution: bool = False, points: float | None = None
+) -> dict[str, object]:
+    graded = {} if points is None else {"points": points}
+    return {
+        "grade": points is not None,
+        "grade_id": cell_id,
+        "locked": not solution,
+        "schema_version": 3,
+        "solution": solution,
+        "task": False,
+        **graded,
+    }
+
+
+def _locked(make: Callable[..., NotebookNode], cell_id: str, source: str) -> NotebookNode:
+    return make(cell_id, source, nbgrader=_grading(cell_id))
+
+
+def _solution(text: str) -> str:
+    return f"### BEGIN SOLUTION\n{text}\n### END SOLUTION"
+
+
+def _example(exercise: AnyExercise) -> str:
+    inputs = exercise.ordered(exercise.example)
+    (answer,) = right_answers(exercise, [inputs])
+    result = describe(answer) if isinstance(exercise.compare, Draws) else show(answer, digits=6)
+    comment = textwrap.fill(f"returns {result}", 88, initial_indent="# ", subsequent_indent="# ")
+    return f"```python\n{call_text(exercise.name, inputs)}\n{comment}\n```"
+
+
+def _exercise_cells(
+    heading: str, exercise: AnyExercise, points: float, seconds: float
+) -> list[NotebookNode]:
+    name, reference = exercise.name, listing(exercise.reference)
+    standards = {exercise.compare.standard(): ""}
+    for group in exercise.cases:
+        if group.compare:
+            standards.setdefault(group.compare.standard(), f"For *{group.name}*: ")
+    tolerance = " ".join(scope + sentence for sentence, scope in standards.items())
+    terms = f"{tolerance}\n{time_limit.statement(seconds)}"
+    statement = "\n\n".join([heading, exercise.statement, _example(exercise), terms])
+    stub = f"def {name}({reference.parameters}):\n"
+    answer_id, check_id = cells.ANSWER + name, cells.CHECK + name
+    return [
+        _locked(cells.markdown, cells.STATEMENT + name, statement),
+        cells.code(
+            answer_id,
+            stub + textwrap.indent(_solution(reference.body), "    "),
+            nbgrader=_grading(answer_id, solution=True),
+        ),
+        cells.code(
+            check_id, check_call(name, points, seconds), nbgrader=_grading(check_id, points=points)
+        ),
+    ]
+
+
+def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
+    if exercise.payoff is None:
+        return []
+    name = exercise.name
+    imports = imports_for([exercise.payoff], skip=(*_SETUP_NAMES, name))
+    use = "\n\n".join(filter(None, ["\n".join(imports), listing(exercise.payoff).body]))
+    package = exercise.reference.__module__.partition(".")[0]
+    for fault in import_faults(use, package) if private else ():
+        raise PriorkitError(
+            f"The private exercise {name!r} cannot be released: in its payoff, {fault}."
+        )
+    guarded = f'if pk.solved("{name}"):\n' + textwrap.indent(use, "    ")
+    return [
+        _locked(cells.markdown, f"use-{name}", prose(exercise.payoff)),
+        cells.code(cells.PAYOFF + name, guarded),
+    ]
+
+
+def _question_cells(heading: str, question: Question, points: float) -> list[NotebookNode]:
+    scale = points / question.points
+    rubric = "\n".join(
+        f"- {_points(round(worth * scale, 2))}: {criterion}" for worth, criterion in question.rubric
+    )
+    answer = f"**Model answer.** {prose(question.model_answer)}\n\n**Rubric.**\n\n{rubric}"
+    prompt = f"{heading}\n\n{prose(question.prompt)}\n\n{cells.HOW_TO_ANSWER}"
+    answer_id = cells.WRITTEN + question.name
+    return [
+        _locked(cells.markdown, cells.STATEMENT + question.name, prompt),
+        cells.markdown(answer_id, _solution(answer), nbgrader=_grading(answer_id, True, points)),
+    ]

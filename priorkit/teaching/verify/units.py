@@ -1,0 +1,95 @@
+"""Prove a unit sound: its recipes, worked examples, exercises and written questions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from priorkit.errors import PriorkitError
+from priorkit.registry import installed
+from priorkit.teaching.authoring.example import Example
+from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.authoring.unit import Question, Recipe, Unit
+
+Part = Recipe | Example | AnyExercise | Question
+DEFAULT_SEEDS = 50
+
+
+class Unsound(PriorkitError):
+    """What `verify` found, and what to change."""
+
+
+def verify(
+    subject: str | Unit | Part,
+    *,
+    seeds: int = DEFAULT_SEEDS,
+    solutions: Mapping[str, Callable[..., Any]] | None = None,
+) -> None:
+    """Prove a unit (or its name) sound, or one of its exercises, examples, recipes or questions.
+
+    Over the public seed and `seeds` others, each reference must run on its own and score 100%,
+    each misconception must be diagnosed as itself, and neither the stub nor memorised
+    answers may earn anything. Examples must run at the ends of their sliders and back the numbers
+    in their prose. `solutions` maps an exercise's name to another right answer that must pass.
+
+    Raises:
+        Unsound: With every fault found.
+    """
+    __tracebackhide__ = True  # pytest shows the faults, not this function
+    whole = installed().unit(subject).unit if isinstance(subject, str) else subject
+    if not isinstance(whole, Unit | Recipe | Example | Exercise | Question):
+        raise TypeError(
+            f"verify takes a unit, its name or one of its parts, not {whole!r}. "
+            "Is @pk.exercise(...) or @pk.example(...) missing?"
+        )
+    if seeds < 1:
+        raise ValueError(f"seeds must be at least 1, not {seeds}")
+    unit = whole if isinstance(whole, Unit) else _installed_unit_of(whole)
+    parts = [whole, *parts_of(whole)] if isinstance(whole, Unit) else [whole]
+    solutions = solutions or {}
+    found = [
+        f"{part.name}: {fault}"
+        for part in parts
+        for fault in faults(
+            part, unit, seeds, [solutions[part.name]] if part.name in solutions else []
+        )
+    ]
+    if isinstance(whole, Unit):
+        unknown = sorted(solutions.keys() - {exercise.name for exercise in whole.exercises})
+        found += [f"{name}: `solutions` names it, but it is not in the unit" for name in unknown]
+    if found:
+        raise Unsound("\n".join(found))
+
+
+def parts_of(unit: Unit) -> list[Part]:
+    return [*unit.recipes, *unit.examples, *unit.exercises, *unit.questions]
+
+
+def _installed_unit_of(part: Part) -> Unit | None:
+    units = (provided.unit for provided in installed().units)
+    return next((unit for unit in units if any(part is each for each in parts_of(unit))), None)
+
+
+def faults(
+    part: Unit | Part, unit: Unit | None, seeds: int, others: Sequence[Callable[..., Any]] = ()
+) -> list[str]:
+    """What is wrong with one part of `unit` or, given the unit itself, with how they fit."""
+    # Only authors need these, and `import priorkit` should be quick.
+    from priorkit.teaching.verify import exercises, lessons
+
+    private = unit if unit and unit.private else None
+    try:
+        match part:
+            case Exercise():
+                banned = installed().locations
+                return exercises.exercise_faults(part, seeds, others, banned, bool(private))
+            case Example():
+                return lessons.example_faults(part, private)
+            case Recipe():
+                return lessons.recipe_faults(part)
+            case Question():
+                return list(lessons.question_faults(part))
+            case Unit():
+                return list(lessons.unit_faults(part))
+    except PriorkitError as error:
+        return [str(error)]
+    except Exception as error:  # a plugin can hold anything; the other parts are still verified
+        return [f"checking it raised {type(error).__name__}: {error}"]

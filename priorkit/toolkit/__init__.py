@@ -1,0 +1,1 @@
+"""Tools that priorkit and its plugins share."""

@@ -1,0 +1,252 @@
+"""Log densities and log tails that keep their digits where the textbook formulas lose them.
+
+Differences of log-gamma functions cancel when their arguments are large. Here the large parts
+are cancelled by hand, which leaves a small remainder and a deviance (Loader's saddle-point form).
+
+Throughout the package `scipy.special` is spelt out: scipy then loads it on first use, which keeps
+`import priorkit` quick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from priorkit.bayes.errors import AccuracyError
+from priorkit.toolkit.arrays import Array, Values, floats, unwrap
+from priorkit.toolkit.labels import aligned
+
+LOG_2PI = float(np.log(2 * np.pi))
+# Below this a probability is about to lose digits to underflow.
+TINY = 1e-280
+
+
+def log_sum_exp(logs: Values, axis: int = 0) -> Values:
+    """As scipy's logsumexp, whose overhead is a hundred times the work on short arrays."""
+    return np.logaddexp.reduce(logs, axis=axis)
+
+
+def log_one_minus_exp(log_p: Values) -> Values:
+    return np.where(log_p > -0.7, np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
+
+
+def log_difference(log_a: Values, log_b: Values) -> Values:
+    """log(a - b), for a >= b."""
+    return np.where(log_a > log_b, log_a + log_one_minus_exp(log_b - log_a), -np.inf)
+
+
+def factorial_remainder(x: Values) -> Values:
+    """log x! - (x log x - x), which grows only like log x."""
+    large = np.maximum(x, 30.0)
+    square = 1 / large / large
+    series = (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680))) / large
+    small = np.minimum(x, 30.0)
+    direct = scipy.special.gammaln(small + 1) - scipy.special.xlogy(small, small) + small
+    return np.where(x < 30, direct, 0.5 * (LOG_2PI + np.log(large)) + series)
+
+
+def deviance(
+    count: Values, expected: Values, excess: Values = None, log_expected: Values = None
+) -> Values:
+    """count log(count / expected) + expected - count.
+
+    `excess`, which is expected - count, and `log_expected` may be known more precisely.
+    """
+    excess = expected - count if excess is None else excess
+    log_expected = np.log(expected) if log_expected is None else log_expected
+    relative = np.divide(excess, count)
+    # The series avoids the cancellation in r - log(1 + r).
+    series = relative**2 * (1 / 2 - relative * (1 / 3 - relative * (1 / 4 - relative / 5)))
+    near = count * np.where(np.abs(relative) < 1e-3, series, relative - np.log1p(relative))
+    far = excess + np.where(count > 0, count * (np.log(count) - log_expected), 0)
+    return np.where(np.abs(relative) < 0.9, near, np.where(expected == np.inf, np.inf, far))
+
+
+def log_poisson(count: Values, mean: Values) -> Values:
+    """The Poisson log mass, for any real count >= 0."""
+    return -factorial_remainder(count) - deviance(count, mean)
+
+
+def binomial_deviance(successes: Values, failures: Values, p: Values, q: Values = None) -> Values:
+    """How far the binomial log-likelihood at p is below its maximum; q is 1 - p, if known."""
+    q = 1 - p if q is None else q
+    n = successes + failures
+    excess = failures * p - successes * q
+    return deviance(successes, n * p, excess) + deviance(failures, n * q, -excess)
+
+
+def log_binomial_peak(successes: Values, failures: Values) -> Values:
+    """The binomial log mass at the p that makes it largest."""
+    return (
+        factorial_remainder(successes + failures)
+        - factorial_remainder(successes)
+        - factorial_remainder(failures)
+    )
+
+
+def log_beta_front(a: Values, b: Values, p: Values, q: Values = None) -> Values:
+    """log(p^a (1 - p)^b / B(a, b))."""
+    scale = np.log(a) + np.log(b) - np.log(a + b)
+    return scale + log_binomial_peak(a, b) - binomial_deviance(a, b, p, q)
+
+
+def log_beta_evidence(successes: Values, failures: Values, a: Values, b: Values) -> Values:
+    """log E[likelihood / its maximum] under Beta(a, b), from Bayes' rule at the posterior mean."""
+    total = a + b + successes + failures
+    log_p, log_q = np.log(a + successes) - np.log(total), np.log(b + failures) - np.log(total)
+    # How far the data pulls the prior's counts, found without subtracting them.
+    pull = b / total * successes - a / total * failures
+
+    def misfit(first: Values, second: Values, excess: Values) -> Values:
+        log_n = np.log(first + second)
+        return deviance(first, first + excess, excess, log_n + log_p) + deviance(
+            second, second - excess, -excess, log_n + log_q
+        )
+
+    def height(first: Values, second: Values) -> Values:
+        return (
+            np.log(first)
+            + np.log(second)
+            - np.log(first + second)
+            + log_binomial_peak(first, second)
+        )
+
+    heights = height(a, b) - height(a + successes, b + failures)
+    return heights - misfit(a, b, pull) - misfit(successes, failures, -pull)
+
+
+@np.errstate(all="ignore")
+def log_rising(a: ArrayLike, k: ArrayLike) -> Values:
+    """log(Gamma(a + k) / Gamma(a)), the log of a (a + 1) ... (a + k - 1), for a > 0 and k >= 0.
+
+    >>> round(log_rising(1e20, 2), 6)
+    92.103404
+    """
+    start, steps = map(floats, aligned(a=a, k=k))
+    ratio = steps / start
+    growth = np.where(ratio < 1e300, np.log1p(ratio), np.log(steps) - np.log(start))
+    remainder = factorial_remainder(start + steps) - factorial_remainder(start)
+    return unwrap((start - 1) * growth + steps * (np.log(start + steps) - 1) + remainder)
+
+
+@np.errstate(all="ignore")
+def log_beta_binomial(k: ArrayLike, n: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Values:
+    """log P(k successes in n) when the success probability is Beta(alpha, beta).
+
+    >>> round(log_beta_binomial(7, 20, 3e14, 7e14), 4)
+    -1.8063
+    """
+    k, n, alpha, beta = aligned(k=k, n=n, alpha=alpha, beta=beta)
+    successes = floats(k)
+    failures = floats(n) - successes
+    evidence = log_beta_evidence(successes, failures, floats(alpha), floats(beta))
+    logs = log_binomial_peak(successes, failures) + evidence
+    return unwrap(np.where((successes < 0) | (failures < 0), -np.inf, logs))
+
+
+def _continued_fraction(first: Array, term: Callable[[int], tuple[Values, Values]]) -> Array:
+    """first + a1 / (b1 + a2 / (b2 + ...)) by Lentz's method, where term(j) is (aj, bj)."""
+    value, upper, lower = first, first, np.zeros_like(first)
+    settled = np.zeros(first.shape, dtype=bool)
+    for j in range(1, 20_000, 2):
+        before = value
+        for numerator, denominator in (term(j), term(j + 1)):
+            lower = 1 / (denominator + numerator * lower)
+            upper = denominator + numerator / upper
+            value = np.where(settled, value, value * upper * lower)
+        # A value far below its first term has lost that many digits, and can settle no further.
+        settled |= ~(np.abs(value - before) > 1e-14 * np.maximum(np.abs(value), np.abs(first) / 10))
+        if settled.all():
+            return value
+    raise AccuracyError("a tail probability did not converge")
+
+
+def _log_with_far_tail(
+    probability: Values, far: Values, log_far_tail: Callable[..., Array], *arguments: Values
+) -> Values:
+    logs = np.array(np.log(probability))
+    if np.any(far):
+        logs[far] = log_far_tail(*(np.broadcast_to(floats(v), logs.shape)[far] for v in arguments))
+    return logs
+
+
+def _far_beta(a: Array, b: Array, p: Array, q: Array) -> Array:
+    # The even part of the usual fraction, written in q so that p next to 1 cancels nothing.
+    gap = a * q - b * p + 1
+
+    def term(m: int) -> tuple[Values, Values]:
+        odd = a + 2 * m - 1
+        numerator = (a + m - 1) / odd * ((a + b + m - 1) / odd) * m * (b - m) * p * p
+        return numerator, m + m * (b - m) * p / odd + (a + m) / (odd + 2) * (gap + m * (1 + q))
+
+    return floats(log_beta_front(a, b, p, q) - np.log(_continued_fraction(a / (a + 1) * gap, term)))
+
+
+def beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
+    """P(Beta(a, b) <= p), given q = 1 - p too, since either may be the precise one."""
+    lower = np.array(scipy.special.betainc(a, b, p))
+    # The complement is ten times slower, so it is kept for where p's rounding would show.
+    coarse = np.broadcast_to((q < 1e-3) | ((q < p) & (a + b > 1e6)), lower.shape)
+    if coarse.any():
+        lower[coarse] = scipy.special.betaincc(
+            *(np.broadcast_to(v, lower.shape)[coarse] for v in (b, a, q))
+        )
+    return lower
+
+
+def log_beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
+    lower = beta_cdf(a, b, p, q)
+    return _log_with_far_tail(lower, (lower < TINY) & (p > 0), _far_beta, a, b, p, q)
+
+
+def _far_gamma_lower(a: Array, x: Array) -> Array:
+    def term(j: int) -> tuple[Values, Values]:
+        return (-(a + j // 2) * x if j % 2 else j // 2 * x), a + j
+
+    return floats(log_poisson(a, x) + np.log(a / _continued_fraction(a, term)))
+
+
+def _far_gamma_upper(a: Array, x: Array) -> Array:
+    fraction = _continued_fraction(x - a + 1, lambda j: (j * (a - j), x - a + 2 * j + 1))
+    return floats(log_poisson(a, x) + np.log(a) - np.log(fraction))
+
+
+def _beyond_scipy(a: Values, x: Values) -> Values:
+    """Where scipy's series for the lower incomplete gamma function stops before it converges."""
+    return (a > 1e5) & (x > 0) & (x < a - 4 * np.sqrt(a))
+
+
+def log_gamma_cdf(a: Values, x: Values) -> Values:
+    lower = scipy.special.gammainc(a, x)
+    far = ((lower < TINY) & (x > 0)) | _beyond_scipy(a, x)
+    return _log_with_far_tail(lower, far, _far_gamma_lower, a, x)
+
+
+def log_gamma_sf(a: Values, x: Values) -> Values:
+    upper = scipy.special.gammaincc(a, x)
+    if np.any(_beyond_scipy(a, x)):
+        upper = np.where(_beyond_scipy(a, x), -np.expm1(log_gamma_cdf(a, x)), upper)
+    return _log_with_far_tail(upper, (upper < TINY) & (x < np.inf), _far_gamma_upper, a, x)
+
+
+def gamma_quantile(a: Values, q: Values, *, upper: bool) -> Values:
+    x = scipy.special.gammainccinv(a, q) if upper else scipy.special.gammaincinv(a, q)
+    if isinstance(a, float) and a <= 1e5:
+        return x
+    if np.any(doubtful := _beyond_scipy(a, x)):
+        target = np.log1p(-q) if upper else np.log(q)
+        for _ in range(5):  # Newton's method, from a start that is already close
+            log_cdf = log_gamma_cdf(a, x)
+            step = (log_cdf - target) * np.exp(log_cdf - log_poisson(a - 1, x))
+            x = np.where(doubtful, x - step, x)
+    return x
+
+
+def gamma_entropy(a: Values) -> Values:
+    """The entropy of Gamma(a, rate=1)."""
+    series = 0.5 / a + (1 / 12 - 1 / (120 * a * a)) / (a * a)
+    log_minus_digamma = np.where(a > 200, series, np.log(a) - scipy.special.digamma(a))
+    return factorial_remainder(a) + (a - 1) * log_minus_digamma
