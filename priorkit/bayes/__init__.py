@@ -1,5 +1,6 @@
 """Distributions, sampling models and Bayes' rule: exact where it can be, honest where not."""
 
+from priorkit.bayes.arguments import as_model, as_prior
 from priorkit.bayes.comparison import Comparison
 from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
@@ -141,8 +142,10 @@ __all__ = [
     "UniformUpper",
     "Values",
     "are_names",
+    "as_model",
     "as_number",
     "as_numbers",
+    "as_prior",
     "from_draws",
     "from_logpdf",
     "from_scipy",

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.infinite_expectations import runaway
-from priorkit.bayes.distributions.probabilities import Law
+from priorkit.bayes.distributions.probabilities import BaseDistribution
 from priorkit.bayes.errors import BayesError, NotUniqueError
 from priorkit.toolkit.arrays import (
     Array,
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from priorkit.toolkit.explanations import Explanation
 
 
-class Distribution(Law):
+class Distribution(BaseDistribution):
     """A prior, a posterior or a predictive distribution.
 
     The methods that scipy.stats also has work as they do there. Those of an improper

@@ -38,7 +38,7 @@ _LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
 _GRID_TAILS = floats([math.erfc(z / math.sqrt(2)) / 2 for z in np.linspace(8, 0, 321)])
 
 
-class Law(Frozen):
+class BaseDistribution(Frozen):
     """A distribution as probability theory sees it, before there is any data."""
 
     @property
@@ -275,7 +275,7 @@ class Law(Frozen):
         return unit * math.sqrt(self._expect(lambda x: (x - centre - offset) / unit, power=2))
 
     def _std(self) -> Values:
-        own_formula = type(self)._var is not Law._var
+        own_formula = type(self)._var is not BaseDistribution._var
         return np.sqrt(self._var()) if own_formula else self._integrated_std
 
     def _var(self) -> Values:

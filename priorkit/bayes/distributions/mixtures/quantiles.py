@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from priorkit.bayes.distributions.probabilities import ROUNDING, Law
+from priorkit.bayes.distributions.probabilities import ROUNDING, BaseDistribution
 from priorkit.toolkit.arrays import EPS, Array, Values, floats
 from priorkit.toolkit.roots import crossing, float_between
 
 
-def quantiles(law: Law, q: Array, upper: bool) -> Values:
+def quantiles(law: BaseDistribution, q: Array, upper: bool) -> Values:
     """Invert whichever tail is smaller, as it has the digits. The law must have a density."""
     q = floats(q)
     x = np.empty(q.shape)
@@ -23,7 +23,7 @@ def quantiles(law: Law, q: Array, upper: bool) -> Values:
     return x
 
 
-def quantiles_beside_spikes(law: Law, spikes: Array, q: Array, upper: bool) -> Values:
+def quantiles_beside_spikes(law: BaseDistribution, spikes: Array, q: Array, upper: bool) -> Values:
     """The same for a law that also has point masses, at the sorted `spikes`."""
     sign, q = -1 if upper else 1, floats(q)
     before, at = (
@@ -37,7 +37,7 @@ def quantiles_beside_spikes(law: Law, spikes: Array, q: Array, upper: bool) -> V
     return x
 
 
-def _inverted(law: Law, goals: Array, upper: bool) -> Array:
+def _inverted(law: BaseDistribution, goals: Array, upper: bool) -> Array:
     """Bisect among the landmarks, and then take Newton's steps while they stay in the bracket."""
     sign = -1 if upper else 1
     marks = np.union1d(law._landmarks, law.support())
@@ -74,7 +74,7 @@ class Valleys:
     `parts` holds log weights with their distribution, or with their array of distributions.
     """
 
-    def __init__(self, parts: Sequence[tuple[Array, Law]]) -> None:
+    def __init__(self, parts: Sequence[tuple[Array, BaseDistribution]]) -> None:
         self._parts = parts
         centres = np.hstack([law._typical() for _, law in parts])
         self._order = np.argsort(centres, kind="stable")
@@ -85,7 +85,7 @@ class Valleys:
         self._tails = floats(np.cumsum(weights)[:-1]), floats(np.cumsum(weights[::-1])[-2::-1])
         self._rounding = 4 * EPS * max(1, math.log(len(weights)))
 
-    def settle(self, law: Law, x: Values, q: Array, upper: bool) -> Values:
+    def settle(self, law: BaseDistribution, x: Values, q: Array, upper: bool) -> Values:
         """The law's quantiles x, with those that lie in a valley found afresh."""
         tails = self._tails[upper]
         if not len(tails) or (len(tails) < 8 and not q.ndim and self._is_clear(float(q), tails)):

@@ -1,0 +1,59 @@
+"""The checks that every function applies to a prior or a model that it is given."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.errors import BayesError, ImproperError
+from priorkit.bayes.models.base import Model
+
+
+def as_prior(
+    value: Any, name: str = "prior", *, proper: bool = False, single: bool = False
+) -> Distribution:
+    """`value` as a priorkit distribution. One from scipy.stats is converted.
+
+    Anything else raises a `BayesError` that calls the argument `name`. With `proper` an improper
+    distribution is refused too, and with `single` an array of distributions.
+
+    >>> from scipy import stats
+    >>> as_prior(stats.beta(2, 8))
+    Beta(2, 8)
+    """
+    prior = value if isinstance(value, Distribution) else _converted(value, name)
+    if single and prior._batch_shape:
+        raise BayesError(
+            f"{name} must be one distribution, not an array of them: pick one by its index"
+        )
+    if proper and not prior.is_proper:
+        raise ImproperError(f"{name} must be proper, not {prior!r}, which is improper")
+    return prior
+
+
+def _converted(value: Any, name: str) -> Distribution:
+    if isinstance(value, Model):
+        raise BayesError(
+            f"{name} must be a distribution, not the model {value!r}. {value._advice}".strip()
+        )
+    if hasattr(value, "support") and not isinstance(value, type):
+        return from_scipy(value)
+    raise BayesError(f"{name} must be a distribution such as pk.Beta(2, 8), not {_named(value)}")
+
+
+def as_model(value: Any) -> Model:
+    """`value`, if it is a model. Anything else raises a `BayesError` that says what to do."""
+    if isinstance(value, Model):
+        return value
+    message = f"model must be a model such as pk.Binomial(n=10), not {_named(value)}"
+    if callable(value) and not isinstance(value, type):
+        message += ": wrap a log-likelihood in pk.CustomModel(...)"
+    raise BayesError(message)
+
+
+def _named(value: Any) -> str:
+    if isinstance(value, type):
+        return f"the class {value.__name__}: call it, with brackets, as in {value.__name__}(...)"
+    return repr(value) if isinstance(value, Distribution) else reprlib.repr(value)
