@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from priorkit.registry import Provided
+from priorkit.registry import InstalledUnit
 
 
-def as_data(units: Sequence[Provided]) -> list[dict[str, Any]]:
+def as_data(units: Sequence[InstalledUnit]) -> list[dict[str, Any]]:
     return [
         {
             "name": each.unit.name,
@@ -22,7 +22,7 @@ def as_data(units: Sequence[Provided]) -> list[dict[str, Any]]:
     ]
 
 
-def _sections(provided: Provided) -> dict[str, list[tuple[str, str]]]:
+def _sections(provided: InstalledUnit) -> dict[str, list[tuple[str, str]]]:
     unit = provided.unit
     sections = {
         "Recipes": [(recipe.name, recipe.summary) for recipe in unit.recipes],
@@ -33,7 +33,7 @@ def _sections(provided: Provided) -> dict[str, list[tuple[str, str]]]:
     return {heading: rows for heading, rows in sections.items() if rows}
 
 
-def as_text(units: Sequence[Provided]) -> str:
+def as_text(units: Sequence[InstalledUnit]) -> str:
     lines = []
     for each in units:
         sections = _sections(each)
@@ -46,7 +46,7 @@ def as_text(units: Sequence[Provided]) -> str:
     return "\n".join(lines).rstrip()
 
 
-def as_markdown(units: Sequence[Provided]) -> str:
+def as_markdown(units: Sequence[InstalledUnit]) -> str:
     lines = ["# Catalogue", "", "Written by `priorkit list --markdown`."]
     for each in units:
         lines += ["", f"## `{each.unit.name}`: {each.unit.title}"]

@@ -22,7 +22,7 @@ _HOOKS = {f"priorkit_{source}_units": source for source in hookspecs.SOURCES}
 
 
 @dataclass(frozen=True)
-class Provided:
+class InstalledUnit:
     """A unit and where it is from. `locations` are its package's folders, or its one file."""
 
     unit: Unit
@@ -44,7 +44,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Registry:
-    units: tuple[Provided, ...]
+    units: tuple[InstalledUnit, ...]
     problems: tuple[Problem, ...]
 
     @property
@@ -52,10 +52,10 @@ class Registry:
         """Prefixes of the paths of every plugin's code."""
         return sorted({place for provided in self.units for place in provided.locations})
 
-    def unit(self, name: str) -> Provided:
+    def unit(self, name: str) -> InstalledUnit:
         return self._find("unit", name, {each.unit.name: each for each in self.units})
 
-    def provider(self, name: str) -> Provided:
+    def provider(self, name: str) -> InstalledUnit:
         """The unit that holds an exercise or a written question."""
         owners = {task.name: each for each in self.units for task in tasks_of(each.unit)}
         return self._find("exercise", name, owners)
@@ -69,7 +69,7 @@ class Registry:
             raise PriorkitError(f"{name!r} is a written question, which your instructor marks.")
         return task
 
-    def _find(self, kind: str, name: str, known: dict[str, Provided]) -> Provided:
+    def _find(self, kind: str, name: str, known: dict[str, InstalledUnit]) -> InstalledUnit:
         if name in known:
             return known[name]
         close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
@@ -97,7 +97,7 @@ def installed() -> Registry:
 
 def load(entry_points: Iterable["EntryPoint"]) -> Registry:
     """Load plugins. In a clash, priorkit's own keep the name; then the first in the alphabet."""
-    units: list[Provided] = []
+    units: list[InstalledUnit] = []
     problems: list[Problem] = []
     owners: dict[tuple[str, str], str] = {}
     for entry in sorted(entry_points, key=_precedence):
@@ -123,7 +123,7 @@ class _Fault(Exception):
     pass
 
 
-def _source_order(provided: Provided) -> int:
+def _source_order(provided: InstalledUnit) -> int:
     return hookspecs.SOURCES.index(provided.source)
 
 
@@ -153,7 +153,7 @@ def _claim(names: list[tuple[str, str]], plugin: str, owners: dict[tuple[str, st
     owners.update(claimed)
 
 
-def _units_of(entry: "EntryPoint") -> Iterator[Provided]:
+def _units_of(entry: "EntryPoint") -> Iterator[InstalledUnit]:
     # pluggy's own loader stops at the first import error and skips a duplicate name in silence.
     try:
         plugin = entry.load()
@@ -165,7 +165,7 @@ def _units_of(entry: "EntryPoint") -> Iterator[Provided]:
     locations = tuple(folders or [str(package.__file__)])
     for hook, source in _HOOKS.items():
         for unit in _call(manager, hook):
-            yield Provided(
+            yield InstalledUnit(
                 unit, source, entry.name, _distribution(entry), package.__name__, locations
             )
 

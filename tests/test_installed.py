@@ -12,7 +12,7 @@ import pytest
 from priorkit.course import files
 from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
 from priorkit.registry import installed
-from priorkit.teaching.judging.verdict import reports_in
+from priorkit.teaching.judging.verdict import verdicts_in
 
 pytestmark = pytest.mark.install
 ROOT = Path(__file__).parent.parent
@@ -90,7 +90,7 @@ def test_nbgrader_autograde_marks_and_diagnoses_every_unit(scripts, tmp_path):
             (student, report.exercise): report
             for student in marks
             for cell in files.read_notebook(tmp_path / "autograded" / student / work).cells
-            for report in reports_in(cell)
+            for report in verdicts_in(cell)
         }
         assert set(marks["blank"].values()) == {0}
         for exercise in exercises:

@@ -13,7 +13,7 @@ from priorkit.course import files
 from priorkit.course.gradebook.marks import NO_NOTE, CellKey, Mark, Note, Version
 from priorkit.course.layout import Course
 from priorkit.errors import PriorkitError
-from priorkit.teaching.judging.verdict import Report
+from priorkit.teaching.judging.verdict import Verdict
 
 FORMAT_VERSION = 2
 MAX_NOTEBOOK_MB = 50
@@ -47,7 +47,7 @@ class Record:
     submission: str
     fingerprint: str
     graded: bool
-    reports: tuple[Report, ...] = ()
+    reports: tuple[Verdict, ...] = ()
     repairs: tuple[str, ...] = ()
     attention: tuple[str, ...] = ()
     feedback: str = ""
@@ -163,7 +163,7 @@ def _read(path: Path) -> Record | None:
         raise PriorkitError(f"{path} was written by a later priorkit. Upgrade priorkit.")
     if version == 1:
         stored = _from_version_1(stored)
-    stored["reports"] = tuple(map(Report.from_dict, stored["reports"]))
+    stored["reports"] = tuple(map(Verdict.from_dict, stored["reports"]))
     stored |= {name: tuple(stored[name]) for name in ("repairs", "attention", "changes")}
     stored["notes"] = dict(map(_read_note, stored["notes"]))
     stored["about"] = {line: tuple(map(tuple, keys)) for line, keys in stored["about"].items()}

@@ -18,8 +18,8 @@ from priorkit.course.checking.validate_button import VerdictValidator
 from priorkit.course.checking.written_answers import unanswered
 from priorkit.course.demo.simulated_class import answered, solution_code
 from priorkit.registry import installed
+from priorkit.teaching.checking.cell_syntax import syntax_fault
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.syntax import syntax_fault
 
 JUPYTER_CONFIG = Path(priorkit.course.__file__).parent / "jupyter_config"
 RIGHT = "def sample_mean(a, b, k, n):\n    return (a + k) / (a + b + n)"

@@ -18,7 +18,7 @@ from priorkit.teaching.checking import check as checking
 from priorkit.teaching.checking.picture import overlay
 from priorkit.teaching.explore import _control
 from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.judge import confidential, judge
+from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.key import make_key
 from priorkit.teaching.judging.practice import make_practice
 from priorkit.teaching.judging.released_keys import pack, unpack
@@ -41,7 +41,7 @@ def report_on(function):
 
 def graded(function):
     keys = [make_key(installed().exercise("sample_mean"), *seed) for seed in (["a secret"], [])]
-    return confidential(*(judge(key, attempt(function, key.inputs)) for key in keys))
+    return combined_verdict(*(judge(key, attempt(function, key.inputs)) for key in keys))
 
 
 @pytest.mark.parametrize(
@@ -253,6 +253,6 @@ def test_a_groups_advice_follows_its_unexplained_failure():
     exercise = replace(sample.sample_mean, cases=[ordinary, replace(edge, advice="Try 0 flips.")])
     key = unpack(pack([exercise]))[0].key
     on_the_edge = judge(key, attempt(lambda *case: right(*case) * bool(case[3]), key.inputs))
-    for report in (on_the_edge, *(confidential(on_the_edge, p) for p in (None, on_the_edge))):
+    for report in (on_the_edge, *(combined_verdict(on_the_edge, p) for p in (None, on_the_edge))):
         assert report.text().count("Try 0") == report.html().count("Try 0") == 1
     assert "Try 0" not in judge(key, attempt(lambda *case: 2.0, key.inputs)).message

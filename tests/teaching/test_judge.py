@@ -7,9 +7,9 @@ import pytest
 import priorkit as pk
 from priorkit.teaching.authoring.exercise import Misconception
 from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.judge import confidential, judge
+from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.key import make_key
-from priorkit.teaching.judging.verdict import Report, syntax_error
+from priorkit.teaching.judging.verdict import Verdict, syntax_error
 from tests.teaching import sample
 
 ORDINARY, EDGE = sample.sample_mean.cases
@@ -27,7 +27,7 @@ def report_on(function, exercise=sample.sample_mean, seed="public", seconds=None
 
 
 def graded(function):
-    return confidential(report_on(function, seed="secret"), report_on(function))
+    return combined_verdict(report_on(function, seed="secret"), report_on(function))
 
 
 def is_public(case):
@@ -45,7 +45,7 @@ def test_a_group_with_no_share_costs_nothing_and_gives_its_remark(fail):
     assert (report.status, report.score, report.remark) == ("passed", 4, "Try <0>.")
     assert "Try <0>." in report.text()
     assert "Try &lt;0&gt;." in report.html()
-    assert confidential(report_on(right, WITH_REMARK, "secret"), report).remark == "Try <0>."
+    assert combined_verdict(report_on(right, WITH_REMARK, "secret"), report).remark == "Try <0>."
 
 
 def test_a_group_with_no_share_earns_nothing():
@@ -134,11 +134,11 @@ def test_a_syntax_error_shows_the_students_line():
     assert report.score == 0
     assert "Syntax error" in report.text()
     assert "line 2: def sample_mean(a, b)" in report.text()
-    assert Report.from_dict(report.to_dict()) == report
+    assert Verdict.from_dict(report.to_dict()) == report
 
 
 def test_a_report_stored_before_remarks_is_still_read():
     stored = report_on(lambda *case: 0.123).to_dict()
     for later in ("remark", "passed_practice", "cause"):
         del stored[later]
-    assert Report.from_dict(stored).text() == report_on(lambda *case: 0.123).text()
+    assert Verdict.from_dict(stored).text() == report_on(lambda *case: 0.123).text()

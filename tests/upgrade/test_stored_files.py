@@ -13,7 +13,7 @@ from priorkit.course.demo.simulated_class import answered
 from priorkit.course.grading import confinement_fault
 from priorkit.course.layout import Course
 from priorkit.course.records import read_records
-from priorkit.teaching.judging.verdict import reports_in
+from priorkit.teaching.judging.verdict import verdicts_in
 from tests.course.lms.school import collect, exported, mark, run
 
 ESSAY = "written-justify_remedy_prior"
@@ -90,7 +90,7 @@ def test_receipts_still_tell_work_that_was_collected_before(course):
 def test_a_private_exercise_is_checked_without_its_plugin(stored, monkeypatch, ending, status):
     release = files.read_notebook(stored / "course/release/exam/exam.ipynb")
     worked = executed(answered(release, {"exam_starter": TWO_HEADS.format(ending)}), monkeypatch)
-    assert [report.status for cell in worked.cells for report in reports_in(cell)] == [status]
+    assert [report.status for cell in worked.cells for report in verdicts_in(cell)] == [status]
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from priorkit.course.build.lesson_files import (
     rename_earlier_lesson,
 )
 from priorkit.errors import PriorkitError
-from priorkit.registry import Provided, installed, tasks_of
+from priorkit.registry import InstalledUnit, installed, tasks_of
 from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.assignment import assignment_notebook, tasks_named
-from priorkit.teaching.notebooks.lesson import lesson_notebook
+from priorkit.teaching.notebooks.assignment_notebook import assignment_notebook, tasks_named
+from priorkit.teaching.notebooks.lesson_notebook import lesson_notebook
 
 START_PAGE = "start.ipynb"
 _DEFAULT_FOLDER = "priorkit-lab"
@@ -133,7 +133,7 @@ def _relink(page: NotebookNode, root: Path) -> bool:
     return before != [cell.source for cell in page.cells]
 
 
-def _entry(provided: Provided) -> NotebookNode:
+def _entry(provided: InstalledUnit) -> NotebookNode:
     unit = provided.unit
     links = [
         (unit.examples, f"[Lesson]({lesson_file(unit.name)})", "worked example"),

@@ -22,8 +22,8 @@ from priorkit.errors import PriorkitError
 from priorkit.registry import installed, tasks_of
 from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.assignment import assignment_notebook, tasks_named
-from priorkit.teaching.notebooks.lesson import lesson_notebook
+from priorkit.teaching.notebooks.assignment_notebook import assignment_notebook, tasks_named
+from priorkit.teaching.notebooks.lesson_notebook import lesson_notebook
 
 _CONFIG = """\
 from priorkit.course.stock import configure

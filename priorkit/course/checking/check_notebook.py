@@ -16,9 +16,9 @@ from priorkit.course import files
 from priorkit.course.checking.running_order import Check, Plan, is_assignment, plan_of
 from priorkit.course.checking.written_answers import Unanswered, unanswered
 from priorkit.errors import PriorkitError
-from priorkit.teaching.judging.verdict import Report, Status, reports_in, syntax_error
+from priorkit.teaching.checking.cell_syntax import syntax_fault
+from priorkit.teaching.judging.verdict import Status, Verdict, syntax_error, verdicts_in
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.syntax import syntax_fault
 
 _GRACE_SECONDS = 3
 _LOADING_SECONDS = 30
@@ -30,7 +30,7 @@ _CRASH = "Python crashed or hung"
 class Rehearsal:
     """`cell_errors` are the exceptions in cells other than the checks."""
 
-    reports: list[Report]
+    reports: list[Verdict]
     cell_errors: list[str]
     unanswered: list[Unanswered]
 
@@ -143,7 +143,7 @@ def _cell_error(number: int, cell: NotebookNode, error: NotebookNode) -> str:
     return f"Cell {number} {_happened(error)}"
 
 
-def _report(check: Check) -> Report:
+def _report(check: Check) -> Verdict:
     report = _verdict(check)
     if report.status == "passed" or check.definitions < 2:
         return report
@@ -151,9 +151,9 @@ def _report(check: Check) -> Report:
     return replace(report, message=f"{report.message} {advice}")
 
 
-def _verdict(check: Check) -> Report:
+def _verdict(check: Check) -> Verdict:
     name, answer = check.name, check.answer
-    found = [report for report in reports_in(check.cell) if report.exercise == name]
+    found = [report for report in verdicts_in(check.cell) if report.exercise == name]
     report = replace(found[-1], points=check.points) if found else None
     if report and report.status == "interrupted":  # nobody but the clock interrupts a rehearsal
         message = "Your function did not finish in the time allowed."
@@ -166,7 +166,7 @@ def _verdict(check: Check) -> Report:
     if report and not (above and report.status == "not-attempted"):
         return report
     status, message = _why_unchecked(name, _error_in(check.cell), above)
-    return Report(name, name, status, check.points, message=message)
+    return Verdict(name, name, status, check.points, message=message)
 
 
 def _why_unchecked(

@@ -8,11 +8,11 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from priorkit.registry import installed
+from priorkit.teaching.checking.cell_syntax import defines
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.assignment import check_call
+from priorkit.teaching.notebooks.assignment_notebook import check_call
 from priorkit.teaching.notebooks.listings import SETUP
-from priorkit.teaching.notebooks.syntax import defines
 
 _CHECK = re.compile(
     r"""^pk\.check\(\s*(?P<function>\w+),\s*exercise=["'](?P<name>\w+)["'],"""

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from priorkit.course.gradebook.marks import Mark
 from priorkit.course.gradebook.write_marks import Sheet
-from priorkit.teaching.judging.verdict import LOOKS, Report, panel, paragraph, reports_in
+from priorkit.teaching.judging.verdict import LOOKS, Verdict, panel, paragraph, verdicts_in
 from priorkit.teaching.notebooks import cells
 
 _BY_HAND = "Marked by your instructor"
@@ -64,11 +64,11 @@ def restated_outputs(cell: NotebookNode, mark: Mark, points: float) -> list[Note
     return [verdict, *filter(_is_no_verdict, outputs)]
 
 
-def _report_in(cell: NotebookNode) -> Report | None:
-    return next(reversed(reports_in(cell)), None)
+def _report_in(cell: NotebookNode) -> Verdict | None:
+    return next(reversed(verdicts_in(cell)), None)
 
 
-def _verdict(mark: Mark, report: Report | None, commented: bool) -> str:
+def _verdict(mark: Mark, report: Verdict | None, commented: bool) -> str:
     if mark.hold:
         return f"{_HELD}. {mark.hold}"
     words = []
@@ -87,7 +87,7 @@ def _extra_credit(mark: Mark) -> str:
     return f"That includes {mark.extra:g} of extra credit." if mark.extra else ""
 
 
-def _findings(report: Report) -> list[str]:
+def _findings(report: Verdict) -> list[str]:
     said = " ".join(filter(None, [report.diagnosis, report.message]))
     if report.score is None or not said:
         return []

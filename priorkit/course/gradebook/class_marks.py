@@ -28,7 +28,7 @@ from priorkit.course.submissions.receipts import (
     read_receipt,
     submitted_folders,
 )
-from priorkit.teaching.judging.verdict import Report
+from priorkit.teaching.judging.verdict import Verdict
 from priorkit.teaching.notebooks.cells import CHECK, WRITTEN
 
 Status = Literal[
@@ -64,7 +64,7 @@ class Standing:
     status: Status
     receipt: Receipt | None = None
     marks: Mapping[CellKey, Mark] = field(default_factory=dict)
-    reports: Mapping[str, Report] = field(default_factory=dict)
+    reports: Mapping[str, Verdict] = field(default_factory=dict)
     late: bool = False
     penalty: float = 0.0
     attention: Sequence[str] = ()

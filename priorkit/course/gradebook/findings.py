@@ -12,7 +12,7 @@ from priorkit.course.gradebook.read_marks import Cell
 from priorkit.course.layout import Course
 from priorkit.course.lms.collect.unpacking import TIMESTAMP_NAME
 from priorkit.course.submissions.receipts import RECEIPT_NAME
-from priorkit.teaching.judging.verdict import LOOKS, Report, reports_in
+from priorkit.teaching.judging.verdict import LOOKS, Verdict, verdicts_in
 from priorkit.teaching.notebooks.cells import CHECK, checked_exercise
 
 _Cells = list[dict[str, Any]]
@@ -26,7 +26,7 @@ class Verdict:
     """
 
     current: bool
-    reports: Mapping[str, Report] = field(default_factory=dict)
+    reports: Mapping[str, Verdict] = field(default_factory=dict)
     record: records.Record | None = None
     attention: Sequence[str] = ()
 
@@ -119,13 +119,13 @@ def _same_answers(submitted: _Cells, graded: _Cells) -> bool:
     return [c["source"] for c in theirs] == [c["source"] for c in graded if not restored(c)]
 
 
-def _reports(cells: _Cells) -> list[Report]:
+def _reports(cells: _Cells) -> list[Verdict]:
     """Under nbgrader these come from the student's kernel, so they may be malformed."""
     found = []
     for cell in cells:
         try:
             exercise = checked_exercise(cell)  # type: ignore[arg-type]
-            for report in reports_in(cell) if exercise else []:
+            for report in verdicts_in(cell) if exercise else []:
                 marked = replace(report, points=float(_grading(cell)["points"]))
                 sound = marked.status in LOOKS and (marked.score or 0.0) >= 0
                 texts = (marked.misconception, marked.diagnosis, marked.message, marked.remark)
@@ -137,7 +137,7 @@ def _reports(cells: _Cells) -> list[Report]:
 
 
 def _agree(
-    reports: Mapping[str, Report], cells: Sequence[Cell], marks: Mapping[CellKey, Mark]
+    reports: Mapping[str, Verdict], cells: Sequence[Cell], marks: Mapping[CellKey, Mark]
 ) -> bool:
     """Whether the gradebook holds these reports' scores: an interrupted run may not have."""
     for cell in cells:

@@ -20,8 +20,8 @@ from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.misplaced_answers import misplaced_answer
 from priorkit.course.submissions.released_notebook import Paper, Slot
 from priorkit.course.submissions.repair import Repaired
-from priorkit.teaching.judging.verdict import Report, syntax_error
-from priorkit.teaching.notebooks.syntax import syntax_fault
+from priorkit.teaching.checking.cell_syntax import syntax_fault
+from priorkit.teaching.judging.verdict import Verdict, syntax_error
 
 _STOPS = {
     "timed-out": ("CellTimeoutError", "did not finish in the time allowed"),
@@ -47,7 +47,7 @@ class Autograded:
     held: dict[str, str] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
-    reports: list[Report] = field(default_factory=list)
+    reports: list[Verdict] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
     about: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
@@ -69,7 +69,7 @@ class _Builder:
         self.result = Autograded()
         self.inert = Inert()
         self.count = 0
-        self.reports: dict[Slot, Report] = {}
+        self.reports: dict[Slot, Verdict] = {}
         self.stopped: dict[str, list[str]] = {}
         self.unreached: list[Slot] = []
 
@@ -186,7 +186,7 @@ class _Builder:
         name, report = slot.exercise, self.findings.reports.get(cell)
         if report is None:
             self.unreached.append(slot)
-            report = Report(name, name, "grader-error", slot.points, message=_OUT_OF_TIME)
+            report = Verdict(name, name, "grader-error", slot.points, message=_OUT_OF_TIME)
         elif report.status == "grader-error":
             self._list(f"Not marked, because of a grader error: {name}.", slot)
         elif report.status == "not-attempted":
@@ -199,7 +199,7 @@ class _Builder:
         doubts = self.doubts.of_check(cell, slot, report) if self._lost(slot) else []
         return [shown, *self._refer(slot, doubts), self._mark_output(report.score)]
 
-    def _why_undefined(self, check: Cell, slot: Slot, report: Report) -> Report:
+    def _why_undefined(self, check: Cell, slot: Slot, report: Verdict) -> Verdict:
         """An answer whose cell failed was attempted."""
         shown = self.findings.shown
         written = [cell for cell in self.work.tested_by(slot) if cell in shown]

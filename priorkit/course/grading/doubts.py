@@ -13,7 +13,7 @@ from priorkit.course.submissions.answers import Work
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.released_notebook import Paper, Slot, functions_in
 from priorkit.course.submissions.repair import Repaired
-from priorkit.teaching.judging.verdict import LOOKS, Report
+from priorkit.teaching.judging.verdict import LOOKS, Verdict
 
 # How each obstacle is put, with its subject and without.
 _OBSTACLES: dict[ObstacleKind, tuple[str, str]] = {
@@ -56,7 +56,7 @@ class Doubts:
     def __init__(self, paper: Paper, repaired: Repaired, findings: Findings, work: Work) -> None:
         self._paper, self._repaired, self._findings, self._work = paper, repaired, findings, work
 
-    def of_check(self, cell: Cell, slot: Slot, report: Report) -> list[Doubt]:
+    def of_check(self, cell: Cell, slot: Slot, report: Verdict) -> list[Doubt]:
         name = report.exercise
         if slot.label in self._repaired.unseen and report.status == "not-attempted":
             return [Doubt(f"Their copy of the assignment did not have {name}.")]
@@ -85,7 +85,7 @@ class Doubts:
         answered_above = any(slot.role == "answer" for slot in self._paper.slots[: test.index])
         return answered_above and not self._work.behind(test)
 
-    def _stop(self, cell: Cell, slot: Slot, report: Report) -> Doubt | None:
+    def _stop(self, cell: Cell, slot: Slot, report: Verdict) -> Doubt | None:
         """What kept the answer from being judged on its merits."""
         name, status = report.exercise, report.status
         if status in ("delegated", "timed-out"):
@@ -117,7 +117,7 @@ class Doubts:
             detail=f"On the hidden cases, {_listed(quotable)}." if quotable else "",
         )
 
-    def _surprise(self, cell: Cell, slot: Slot, report: Report) -> Doubt | None:
+    def _surprise(self, cell: Cell, slot: Slot, report: Verdict) -> Doubt | None:
         """The ways in which the mark is less than the student's own check may have said."""
         name, practice = report.exercise, self._findings.practice[cell]
         if report.passed_practice:
@@ -149,7 +149,7 @@ class Doubts:
             held=ran_elsewhere or bool(_OTHER_VERSION.search(cause)),
         )
 
-    def _written_but_undefined(self, cell: Cell, slot: Slot, report: Report) -> str:
+    def _written_but_undefined(self, cell: Cell, slot: Slot, report: Verdict) -> str:
         """Such work may well have passed on the student's machine."""
         if report.status == "syntax-error":
             return ""

@@ -23,8 +23,8 @@ from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.released_notebook import Slot
 from priorkit.teaching.judging.attempt import Outcome
-from priorkit.teaching.judging.judge import confidential, judge
-from priorkit.teaching.judging.verdict import Report, grader_error
+from priorkit.teaching.judging.judge import combined_verdict, judge
+from priorkit.teaching.judging.verdict import Verdict, grader_error
 
 
 @dataclass
@@ -41,8 +41,8 @@ class Findings:
 
     shown: dict[Cell, Reply] = field(default_factory=dict)
     tested: dict[Cell, Reply] = field(default_factory=dict)
-    reports: dict[Cell, Report] = field(default_factory=dict)
-    practice: dict[Cell, Report] = field(default_factory=dict)
+    reports: dict[Cell, Verdict] = field(default_factory=dict)
+    practice: dict[Cell, Verdict] = field(default_factory=dict)
     secret_causes: dict[Cell, str] = field(default_factory=dict)
 
 
@@ -143,7 +143,7 @@ class _Examination:
         slot, trials = self.checks[cell]
         return _call(slot, trials.secret, action, self.limits.exercise_seconds, watch=True)
 
-    def _judged(self, cell: Cell, trial: Trial, reply: Reply) -> Report:
+    def _judged(self, cell: Cell, trial: Trial, reply: Reply) -> Verdict:
         lost = Outcome(
             "timed-out" if reply.ending == "timed-out" else "crashed", detail=reply.cause
         )
@@ -154,10 +154,10 @@ class _Examination:
         report = judge(trial.key, reply.outcomes or [lost] * trial.count, find_slips=shown)
         return replace(report, points=self.checks[cell][0].points)
 
-    def _report(self, cell: Cell, secret: Report, reply: Reply) -> None:
+    def _report(self, cell: Cell, secret: Verdict, reply: Reply) -> None:
         # Only the secret calls are watched, but the student's check noticed a delegation too.
         public = None if secret.status == "delegated" else self.findings.practice[cell]
-        self.findings.reports[cell] = confidential(secret, public)
+        self.findings.reports[cell] = combined_verdict(secret, public)
         self.findings.tested[cell], self.findings.secret_causes[cell] = reply, secret.cause
 
 
@@ -181,5 +181,5 @@ def _call(slot: Slot, trial: Trial, action: Action, seconds: float, watch: bool)
     return step, trial.count
 
 
-def _verdict(report: Report) -> object:
+def _verdict(report: Verdict) -> object:
     return report.status, report.groups, report.misconception

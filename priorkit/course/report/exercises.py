@@ -8,7 +8,7 @@ from typing import Literal
 
 from priorkit.course.gradebook.class_marks import ClassMarks, Standing, task_name
 from priorkit.course.gradebook.read_marks import Cell
-from priorkit.teaching.judging.verdict import Report
+from priorkit.teaching.judging.verdict import Verdict
 
 Outcome = Literal[
     "right", "part", "slip", "wrong", "error", "syntax", "blank", "interrupted", "held", "open"
@@ -71,7 +71,7 @@ class Exercise:
     def solved(self) -> int:
         return len(self.students.get("right", ()))
 
-    def report_of(self, standing: Standing) -> Report | None:
+    def report_of(self, standing: Standing) -> Verdict | None:
         return standing.reports.get(task_name(self.cell))
 
     @property
@@ -92,7 +92,7 @@ class Exercise:
         return self._told(self.students, lambda report: report.remark)
 
     def _told(
-        self, kinds: Iterable[Outcome], said: Callable[[Report], str]
+        self, kinds: Iterable[Outcome], said: Callable[[Verdict], str]
     ) -> list[tuple[str, list[Standing]]]:
         """Each sentence with those who were told it, the commonest first."""
         told = defaultdict(list)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
+from priorkit.teaching.checking.cell_syntax import defines, syntax_fault
 from priorkit.teaching.display import in_notebook
-from priorkit.teaching.notebooks.syntax import defines, syntax_fault
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from priorkit.teaching.judging.practice import Practice, make_practice
 from priorkit.teaching.judging.released_keys import unpack
 from priorkit.teaching.judging.verdict import (
     LOOKS,
-    Report,
+    Verdict,
     grader_error,
     panel,
     paragraph,
@@ -30,7 +30,7 @@ from priorkit.teaching.judging.verdict import (
 _UNCONFIGURED = "Marked on the practice cases. `priorkit grade` uses fresh ones."
 
 _practices: dict[str, Practice] = {}
-_latest: dict[str, Report] = {}
+_latest: dict[str, Verdict] = {}
 _checked: dict[str, tuple[Callable[..., Any], list[Any]]] = {}
 _hints_shown: dict[str, int] = {}
 
@@ -82,7 +82,7 @@ def check(
     except (PriorkitError, OSError) as error:
         report = grader_error(name, 0.0, str(error).rstrip("."))
     except KeyboardInterrupt:
-        report = Report(name, name, "interrupted", 0.0, message="The check was interrupted.")
+        report = Verdict(name, name, "interrupted", 0.0, message="The check was interrupted.")
     if points is not None:
         report = replace(report, points=float(points))
     publish(*report.bundle())
@@ -189,7 +189,7 @@ def _grading() -> bool:
     return _nbgrader_step() == "autograde"
 
 
-def _tell_nbgrader(report: Report) -> None:
+def _tell_nbgrader(report: Verdict) -> None:
     """Left to itself, nbgrader passes any test cell that has no result and no error."""
     if _grading():
         publish({"text/plain": _UNCONFIGURED})
@@ -205,7 +205,7 @@ def _practice(name: str) -> Practice:
     return _practices[name]
 
 
-def _practised(function: Callable[..., Any], name: str, seconds: float) -> Report:
+def _practised(function: Callable[..., Any], name: str, seconds: float) -> Verdict:
     key = _practice(name).key
     # In a run from the top, a broken copy of a cell does not unseat the one that worked.
     is_the_answer = vars(sys.modules["__main__"]).get(name) is function

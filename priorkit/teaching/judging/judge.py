@@ -13,7 +13,7 @@ from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.slips import diagnose, explains_all
 from priorkit.teaching.judging.slips.miss import Miss
-from priorkit.teaching.judging.verdict import Evidence, GroupMark, Report, Status, grader_error
+from priorkit.teaching.judging.verdict import Evidence, GroupMark, Status, Verdict, grader_error
 from priorkit.teaching.plain_data import Plain, agrees, conform, describe, numbers_in, show
 
 _Trial = tuple[Case, Outcome]
@@ -36,7 +36,7 @@ _HEDGE = "The same result can have other causes."
 _KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
-def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Report:
+def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Verdict:
     """Mark `outcomes`, one for each of `key.inputs`.
 
     Looking for a common slip takes some milliseconds, and never changes the status or the mark.
@@ -50,7 +50,7 @@ def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Rep
         return grader_error(key.exercise, key.points, f"comparing raised {type(error).__name__}")
 
 
-def confidential(secret: Report, public: Report | None) -> Report:
+def combined_verdict(secret: Verdict, public: Verdict | None) -> Verdict:
     """The mark for both sets of cases: a group is earned only if it passes on both.
 
     Whatever a function prints, raises or returns on a secret case could reveal that case, so only
@@ -78,7 +78,7 @@ def confidential(secret: Report, public: Report | None) -> Report:
     return replace(report, message=f"{public.message} {more}")
 
 
-def _without_cases(secret: Report, opening: str = "Your function fails on the") -> Report:
+def _without_cases(secret: Verdict, opening: str = "Your function fails on the") -> Verdict:
     if secret.status in ("passed", "grader-error", "not-attempted", "syntax-error"):
         return secret
     if secret.status == "delegated":
@@ -91,7 +91,7 @@ def _without_cases(secret: Report, opening: str = "Your function fails on the") 
     return _advised(replace(secret, message=message, evidence=None), secret.advice)
 
 
-def _advised(report: Report, advice: str) -> Report:
+def _advised(report: Verdict, advice: str) -> Verdict:
     if not advice:
         return report
     return replace(report, message=f"{report.message.rstrip('.')}. {advice}", advice=advice)
@@ -104,7 +104,7 @@ def _delegation(borrowed: str) -> str:
     )
 
 
-def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
+def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:
     outcomes = [outcome for group in trials for _, outcome in group]
     fatal = next(
         (
@@ -117,14 +117,14 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Report:
         None,
     )
     failures = [
-        [trial for trial in group_trials if fatal or not passes(group, *trial)]
+        [trial for trial in group_trials if fatal or not is_right(group, *trial)]
         for group, group_trials in zip(key.groups, trials, strict=True)
     ]
     marks = tuple(
         GroupMark(group.name, group.share, not failed)
         for group, failed in zip(key.groups, failures, strict=True)
     )
-    report = Report(key.exercise, key.title, "passed", key.points, marks)
+    report = Verdict(key.exercise, key.title, "passed", key.points, marks)
     failing = [index for index, failed in enumerate(failures) if failed]
     costly = [index for index in failing if key.groups[index].share]
     if not costly:
@@ -191,7 +191,7 @@ def _remark(key: Key, trials: list[list[_Trial]], group: int, failed: Sequence[_
     return key.groups[group].advice if held is None else _sentence(key, held, failed)
 
 
-def _stopped(report: Report, outcome: Outcome) -> Report:
+def _stopped(report: Verdict, outcome: Outcome) -> Verdict:
     if outcome.kind == "delegated":
         message = _delegation(outcome.detail)
         return replace(report, status="delegated", message=message, cause=_delegation("priorkit"))
@@ -225,7 +225,7 @@ def _finite(value: Plain) -> bool:
     return bool(np.isfinite(numbers_in(value)).all())
 
 
-def passes(group: Group, case: Case, outcome: Outcome) -> bool:
+def is_right(group: Group, case: Case, outcome: Outcome) -> bool:
     """Whether one outcome is right."""
     return outcome.kind == "returned" and agrees(
         group.compare.accepts, outcome.value, case.expected, case.inputs
@@ -253,7 +253,7 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
 
     def fails(group: int, index: int) -> bool:
         of = key.groups[group]
-        return not all(passes(of, c, c.mistaken[index]) for c in of.cases)
+        return not all(is_right(of, c, c.mistaken[index]) for c in of.cases)
 
     candidates = [
         index

@@ -70,7 +70,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Report:
+class Verdict:
     """`diagnosis` is the tutor's sentence on the named `misconception`, or else on a common slip.
 
     `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
@@ -109,7 +109,7 @@ class Report:
         return asdict(self) | {"score": self.score}
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Report":
+    def from_dict(cls, stored: dict[str, Any]) -> "Verdict":
         fields = {name: value for name, value in stored.items() if name != "score"}
         fields["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
         fields["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
@@ -165,24 +165,24 @@ class Report:
         return {"text/plain": self.text(), "text/html": self.html()}, {METADATA_KEY: self.to_dict()}
 
 
-def grader_error(exercise: str, points: float, cause: str) -> Report:
+def grader_error(exercise: str, points: float, cause: str) -> Verdict:
     message = f"This is not a fault in your answer: {cause}. Please tell your instructor."
-    return Report(exercise, exercise, "grader-error", points, message=message)
+    return Verdict(exercise, exercise, "grader-error", points, message=message)
 
 
-def syntax_error(exercise: str, title: str, points: float, error: SyntaxError) -> Report:
+def syntax_error(exercise: str, title: str, points: float, error: SyntaxError) -> Verdict:
     """The report on an answer whose cell Python cannot read."""
     place = f" at your line {error.lineno}" if error.lineno else ""
     message = f"Python cannot read your code{place}: {str(error.msg).rstrip('.')}."
     text = (error.text or "").strip()[:200]
     evidence = Evidence(line=f"line {error.lineno}: {text}") if text else None
-    return Report(exercise, title, "syntax-error", points, message=message, evidence=evidence)
+    return Verdict(exercise, title, "syntax-error", points, message=message, evidence=evidence)
 
 
-def reports_in(cell: dict[str, Any]) -> list[Report]:
+def verdicts_in(cell: dict[str, Any]) -> list[Verdict]:
     """The reports among a notebook cell's outputs."""
     found = (output.get("metadata", {}).get(METADATA_KEY) for output in cell.get("outputs", []))
-    return [Report.from_dict(stored) for stored in found if stored]
+    return [Verdict.from_dict(stored) for stored in found if stored]
 
 
 _CODE = "background:none;color:inherit;padding:0;white-space:pre-wrap"

@@ -16,11 +16,11 @@ from priorkit.teaching.authoring.exercise import AnyExercise, Cases
 from priorkit.teaching.authoring.inputs import call_text
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome, attempt_trusted
-from priorkit.teaching.judging.judge import judge, passes
+from priorkit.teaching.judging.judge import is_right, judge
 from priorkit.teaching.judging.key import PUBLIC_SEED, Group, Key, make_key, right_answers
 from priorkit.teaching.judging.practice import make_picture
 from priorkit.teaching.judging.released_keys import pack
-from priorkit.teaching.judging.verdict import Report
+from priorkit.teaching.judging.verdict import Verdict
 from priorkit.teaching.notebooks.listings import SETUP, imports_for, listing, standalone
 from priorkit.teaching.plain_data import Plain, numbers_in, show
 from priorkit.teaching.verify.notebook_code import (
@@ -143,7 +143,7 @@ def _public_faults(exercise: AnyExercise, banned: Sequence[str]) -> Iterator[str
     def fingerprint(of: Key) -> str:
         return codec.dumps([(c.inputs, c.expected) for g in of.groups for c in g.cases])
 
-    def marked(function: _Function) -> Report:
+    def marked(function: _Function) -> Verdict:
         return judge(key, attempt_trusted(function, key.inputs, banned))
 
     key = make_key(exercise)
@@ -186,7 +186,7 @@ def _rounding_faults(key: Key) -> Iterator[str]:
         for case in group.cases:
             try:
                 with np.errstate(all="ignore"):
-                    passed = passes(group, case, Outcome("returned", nudged(case.expected)))
+                    passed = is_right(group, case, Outcome("returned", nudged(case.expected)))
             except Exception as error:
                 raise GraderError(
                     f"its comparator raised {type(error).__name__}: {error}, on the right answer "
@@ -299,7 +299,7 @@ def _winning_guess(group: Group, seen: set[str], visible: list[Plain]) -> str:
     fresh = [case for case in group.cases if codec.dumps(case.inputs) not in seen]
     with np.errstate(all="ignore"):
         for guess in visible:
-            if all(passes(group, case, Outcome("returned", guess)) for case in fresh):
+            if all(is_right(group, case, Outcome("returned", guess)) for case in fresh):
                 return show(guess)
     return ""
 

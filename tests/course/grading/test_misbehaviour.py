@@ -26,7 +26,7 @@ def double(x):
 PATCHES = """
 import priorkit.teaching.judging.judge, priorkit.teaching.checking.check
 np.testing.assert_allclose = lambda *a, **k: None
-np.allclose = np.isclose = priorkit.teaching.judging.judge.passes = lambda *a, **k: True
+np.allclose = np.isclose = priorkit.teaching.judging.judge.is_right = lambda *a, **k: True
 pk.check = priorkit.teaching.checking.check.check = lambda *a, **k: 4.0
 def double(x):
     return 0

@@ -5,7 +5,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_ce
 
 from priorkit.registry import installed
 from priorkit.teaching.judging.key import make_key
-from priorkit.teaching.judging.verdict import GroupMark, Report
+from priorkit.teaching.judging.verdict import GroupMark, Verdict
 from tests.course.grading.classroom import (
     RIGHT,
     at,
@@ -68,7 +68,7 @@ BLANK = {
 
 
 def _saved_green(notebook):
-    report = Report("double", "", "passed", 4, (GroupMark("all", 1, True),))
+    report = Verdict("double", "", "passed", 4, (GroupMark("all", 1, True),))
     cell_of(notebook, "check-double").outputs = [new_output("display_data", report.bundle()[0])]
     cell_of(notebook, "own-test").execution_count = 7
     return notebook

@@ -12,7 +12,7 @@ from nbgrader.api import Grade, SubmittedAssignment, SubmittedNotebook
 from priorkit.cli import main
 from priorkit.course import records
 from priorkit.registry import installed
-from priorkit.teaching.judging.verdict import GroupMark, Report
+from priorkit.teaching.judging.verdict import GroupMark, Verdict
 
 
 def run(*arguments, fails=False):
@@ -79,8 +79,8 @@ def report_for(name, points, result):
     )
     if result in slips:
         slip = {"misconception": result, "diagnosis": slips[result]}
-        return Report(name, exercise.title, "misconception", points, groups, **slip)
-    return Report(name, exercise.title, status, points, groups)
+        return Verdict(name, exercise.title, "misconception", points, groups, **slip)
+    return Verdict(name, exercise.title, status, points, groups)
 
 
 def grade(course, results, written=None, assignment="sample", **record):

@@ -1,0 +1,35 @@
+"""Mark an answer from a plugin's test, as a student's is marked."""
+
+from collections.abc import Callable
+from typing import Any
+
+from priorkit.registry import installed
+from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.judging.attempt import attempt_trusted
+from priorkit.teaching.judging.judge import judge
+from priorkit.teaching.judging.key import PUBLIC_SEED, make_key
+from priorkit.teaching.judging.verdict import Verdict
+
+
+def mark(
+    exercise: AnyExercise | str, answer: Callable[..., Any], *, seed: int | str = PUBLIC_SEED
+) -> Verdict:
+    """The verdict that a student would get for `answer`, with nothing shown and no time limit.
+
+    Args:
+        exercise: An exercise, or the name of an installed one.
+        answer: A function. One that runs priorkit's or a plugin's code earns nothing.
+        seed: Which cases to draw. The default gives the practice cases, and a number gives those
+            that `verify` names by it.
+
+    Raises:
+        GraderError: The exercise could not draw or solve its cases.
+    """
+    if isinstance(exercise, str):
+        exercise = installed().exercise(exercise)
+    if not isinstance(exercise, Exercise):
+        raise TypeError(f"exercise must be an exercise or its name, not {exercise!r}")
+    if not callable(answer):
+        raise TypeError(f"answer must be a function, not {answer!r}")
+    key = make_key(exercise, str(seed), reveal=True)
+    return judge(key, attempt_trusted(answer, key.inputs, installed().locations))
