@@ -2,7 +2,7 @@
 
 from priorkit_empirical.datasets import batting, eight_schools, simulated_flippers
 from priorkit_empirical.methods.empirical import EmpiricalFit, empirical_bayes
-from priorkit_empirical.methods.families.base import UnidentifiedError
+from priorkit_empirical.methods.group_models.base import UnidentifiedError
 from priorkit_empirical.methods.hierarchical import HierarchicalFit, hierarchical_bayes
 from priorkit_empirical.methods.robbins_rule import robbins
 from priorkit_empirical.methods.shrinkage import (

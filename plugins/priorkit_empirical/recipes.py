@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_empirical.methods.empirical import empirical_bayes
-from priorkit_empirical.methods.families.base import PARTIAL_POOLING, UnidentifiedError
+from priorkit_empirical.methods.group_models.base import PARTIAL_POOLING, UnidentifiedError
 
 # Two groups can be fitted, but their two numbers are used up on the prior's two parameters.
 _FEWEST_GROUPS = 3

@@ -6,8 +6,8 @@ from priorkit_objective.methods.distances import kl_divergence, kl_neighbourhood
 from priorkit_objective.methods.implied import implied_prior, reparameterise, simulate_implied_prior
 from priorkit_objective.methods.information import fisher_information
 from priorkit_objective.methods.many_means import soft_threshold, squared_length
+from priorkit_objective.methods.numerical_information import NotRegularError
 from priorkit_objective.methods.propriety import Propriety, posterior_is_proper
-from priorkit_objective.methods.scores import NotRegularError
 
 __all__ = [
     "JointJeffreys",

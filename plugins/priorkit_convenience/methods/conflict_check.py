@@ -10,10 +10,18 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_convenience.methods.arguments import count, proper_prior
+from priorkit_convenience.methods.conflict_p_value.exact import (
+    Range,
+    improbable_ranges,
+    log_chance_of,
+)
+from priorkit_convenience.methods.conflict_p_value.simulated import measured, simulated_samples
+from priorkit_convenience.methods.conflict_p_value.statistics import (
+    Pooled,
+    Scaled,
+    sufficient_statistic,
+)
 from priorkit_convenience.methods.plots import plot_predicted_draws, plot_predicted_law
-from priorkit_convenience.methods.surprise.exact import Range, improbable_ranges, log_chance_of
-from priorkit_convenience.methods.surprise.simulated import measured, simulated_samples
-from priorkit_convenience.methods.surprise.statistics import Pooled, Scaled, sufficient_statistic
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +71,7 @@ class Conflict:
         """What the prior predicted for the statistic, and the part that makes up the p-value."""
         predicted, counted = self._prediction
         if isinstance(predicted, Pooled):
-            return plot_predicted_law(self, predicted.law, counted, ax)
+            return plot_predicted_law(self, predicted.predictive, counted, ax)
         if isinstance(predicted, Scaled):
             predicted = predicted.draws()
             counted = np.searchsorted(np.ravel(counted), predicted) % 2 == 1

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_empirical.methods.families import groups_for
-from priorkit_empirical.methods.families.base import (
+from priorkit_empirical.methods.fit import Fit
+from priorkit_empirical.methods.group_models import groups_for
+from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
     NO_POOLING,
     PARTIAL_POOLING,
@@ -17,7 +18,6 @@ from priorkit_empirical.methods.families.base import (
     Limit,
     Populations,
 )
-from priorkit_empirical.methods.fit import Fit
 from priorkit_empirical.methods.numerics.peaks import peaks
 
 # A population must beat complete pooling by this much log-likelihood to count as better.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import Groups
+from priorkit_empirical.methods.group_models.base import Groups
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,11 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_empirical.methods.families import groups_for
-from priorkit_empirical.methods.families.base import Centre, Groups, Populations, UnidentifiedError
 from priorkit_empirical.methods.fit import Fit
+from priorkit_empirical.methods.group_intervals import GroupMixtures
+from priorkit_empirical.methods.group_models import groups_for
+from priorkit_empirical.methods.group_models.base import (
+    Centre,
+    Groups,
+    Populations,
+    UnidentifiedError,
+)
 from priorkit_empirical.methods.hyperposterior import Hyperposterior
-from priorkit_empirical.methods.mixtures import GroupMixtures
 from priorkit_empirical.methods.tail_rule import Rule, tail_rules
 
 

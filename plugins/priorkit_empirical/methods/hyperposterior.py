@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import Groups, Populations, Rows
+from priorkit_empirical.methods.group_models.base import Groups, Populations, Rows
 from priorkit_empirical.methods.numerics.peaks import peaks
 
 # In logs: the rule runs out to where the density has fallen by _DEPTH, and goes at most _FARTHEST

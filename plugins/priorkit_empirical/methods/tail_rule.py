@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import Populations
+from priorkit_empirical.methods.group_models.base import Populations
 from priorkit_empirical.methods.hyperposterior import Hyperposterior
 from priorkit_empirical.methods.numerics.stretching import even_then_stretched
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_objective.methods.arguments import require_distribution, require_model
-from priorkit_objective.methods.scores import NotRegularError
+from priorkit_objective.methods.numerical_information import NotRegularError
 
 _CURVATURE_ERROR = 1e-5
 

@@ -16,8 +16,8 @@ from priorkit_objective.methods.information import (
     likelihood_of,
     numerical_information,
 )
-from priorkit_objective.methods.scores import Likelihood, LogLikelihood
-from priorkit_objective.methods.tabulation import tabulate
+from priorkit_objective.methods.jeffreys_table import tabulate
+from priorkit_objective.methods.numerical_information import Likelihood, LogLikelihood
 
 _SINGULAR = 1e-13
 

@@ -10,8 +10,12 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_objective.methods.coordinate import Coordinate
+from priorkit_objective.methods.numerical_information import (
+    Likelihood,
+    LogLikelihood,
+    NotRegularError,
+)
 from priorkit_objective.methods.sample_spaces import COMMON_SPACES, Continuum, Listed, SampleSpace
-from priorkit_objective.methods.scores import Likelihood, LogLikelihood, NotRegularError
 
 Range: TypeAlias = tuple[float, float]
 Support: TypeAlias = Range | Sequence[Range]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 import priorkit as pk
 from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
-from priorkit_subjective.methods.families import Family, Pair, family_for
+from priorkit_subjective.methods.families import FamilyFitter, Pair, fitter_for
 from priorkit_subjective.methods.quantiles import member_through
 
 _MOST_BINS = 1000
@@ -32,7 +32,7 @@ def from_chips(
     >>> round(prior.alpha, 4), round(prior.beta, 4)
     (2.0, 1.0)
     """
-    kind = family_for(family, df)
+    kind = fitter_for(family, df)
     cuts, shares = checks.numbers("edges", edges), checks.shares("chips", chips)
     shares = shares[_order_of_bins(pk.labels_of(chips), cuts)]
     _check(kind, cuts, shares)
@@ -78,7 +78,7 @@ def _log_masses(prior: pk.Distribution, lows: pk.Array, highs: pk.Array) -> pk.V
 
 
 def _likeliest(
-    family: Family, pair: Pair, lows: pk.Array, highs: pk.Array, shares: pk.Array
+    family: FamilyFitter, pair: Pair, lows: pk.Array, highs: pk.Array, shares: pk.Array
 ) -> Pair:
     from scipy.optimize import minimize
 
@@ -98,7 +98,7 @@ def _likeliest(
     raise pk.AccuracyError(f"the search for the likeliest {family.name} did not settle")
 
 
-def _check(family: Family, edges: pk.Array, shares: pk.Array) -> None:
+def _check(family: FamilyFitter, edges: pk.Array, shares: pk.Array) -> None:
     if len(shares) > _MOST_BINS:
         raise pk.BayesError(
             f"{len(shares):,} bins are too many: merge them to {_MOST_BINS:,} or fewer"

@@ -24,7 +24,7 @@ _LARGE_SHAPE = 1e5
 _ROUNDING = 1e-12
 
 
-class Family(ABC):
+class FamilyFitter(ABC):
     name: str
     support: Pair = (-math.inf, math.inf)
 
@@ -96,7 +96,7 @@ def _needs_no_sd(sd: float | None, family: str, unit: str) -> None:
         )
 
 
-class _Beta(Family):
+class _Beta(FamilyFitter):
     name = "Beta"
     support = (0.0, 1.0)
 
@@ -148,7 +148,7 @@ class _Beta(Family):
         return 1 + centre * (size - 2), 1 + (1 - centre) * (size - 2)
 
 
-class _Gamma(Family):
+class _Gamma(FamilyFitter):
     name = "Gamma"
     support = (0.0, math.inf)
 
@@ -192,7 +192,7 @@ class _Gamma(Family):
         return centre * size + is_mode, size
 
 
-class _Normal(Family):
+class _Normal(FamilyFitter):
     name = "Normal"
 
     def build(self, pair: Pair) -> pk.Distribution:
@@ -274,7 +274,7 @@ class _StudentT(_Normal):
         return mean, sd * math.sqrt(1 - 2 / self.df)
 
 
-_FIXED: dict[type, Family] = {
+_FIXED: dict[type, FamilyFitter] = {
     pk.Beta: _Beta(),
     pk.Gamma: _Gamma(),
     pk.Normal: _Normal(),
@@ -282,7 +282,7 @@ _FIXED: dict[type, Family] = {
 }
 
 
-def family_for(kind: object, df: float | None) -> Family:
+def fitter_for(kind: object, df: float | None) -> FamilyFitter:
     if kind is pk.StudentT:
         return _StudentT(DEFAULT_DF if df is None else checks.positive("df", df))
     if not isinstance(kind, type) or kind not in _FIXED:

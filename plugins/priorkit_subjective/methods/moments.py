@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 import priorkit as pk
 from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
-from priorkit_subjective.methods.families import family_for
+from priorkit_subjective.methods.families import fitter_for
 
 
 def from_moments(
@@ -22,7 +22,7 @@ def from_moments(
     >>> from_moments(pk.Gamma, mean=20, sd=10)
     Gamma(shape=4, rate=0.2)
     """
-    kind = family_for(family, df)
+    kind = fitter_for(family, df)
     mean, sd = kind.inside("the mean", mean), checks.positive("sd", sd)
     prior = kind.build(kind.with_moments(mean, sd))
     judgements = [Judgement("mean", mean, prior.mean()), Judgement("sd", sd, prior.std())]
@@ -49,7 +49,7 @@ def from_sample_size(
     >>> from_sample_size(pk.Normal, mean=170, size=4, observation_sd=10)
     Normal(170, sd=5)
     """
-    kind = family_for(family, df)
+    kind = fitter_for(family, df)
     if (mean is None) == (mode is None):
         raise pk.BayesError("give either mean= or mode=, and not both")
     about = "mean" if mode is None else "mode"

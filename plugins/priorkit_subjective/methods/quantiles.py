@@ -12,7 +12,7 @@ from scipy import special
 import priorkit as pk
 from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
-from priorkit_subjective.methods.families import Family, Pair, family_for
+from priorkit_subjective.methods.families import FamilyFitter, Pair, fitter_for
 
 _SMALLEST_TAIL = 1e-9
 _MET = 1e-6  # in normal scores
@@ -38,7 +38,7 @@ def from_quantiles(
     >>> prior.largest_miss < 1e-9
     True
     """
-    kind = family_for(family, df)
+    kind = fitter_for(family, df)
     probabilities, values = _checked(kind, quantiles)
     with np.errstate(all="ignore"):
         pair = member_through(kind, probabilities, values)
@@ -58,7 +58,7 @@ def from_quantiles(
     return elicited(kind.build(pair), judgements, method)
 
 
-def member_through(family: Family, probabilities: pk.Array, values: pk.Array) -> Pair:
+def member_through(family: FamilyFitter, probabilities: pk.Array, values: pk.Array) -> Pair:
     """The member that has the first and the last of these quantiles."""
     probabilities, values = probabilities[[0, -1]], values[[0, -1]]
     pair = family.through(tuple(probabilities), tuple(values))
@@ -71,11 +71,13 @@ def member_through(family: Family, probabilities: pk.Array, values: pk.Array) ->
     return pair
 
 
-def _misses(family: Family, pair: Pair, probabilities: pk.Array, values: pk.Array) -> pk.Values:
+def _misses(
+    family: FamilyFitter, pair: Pair, probabilities: pk.Array, values: pk.Array
+) -> pk.Values:
     return special.ndtri(family.cdf(pair, values)) - special.ndtri(probabilities)
 
 
-def _closest(family: Family, start: Pair, probabilities: pk.Array, values: pk.Array) -> Pair:
+def _closest(family: FamilyFitter, start: Pair, probabilities: pk.Array, values: pk.Array) -> Pair:
     from scipy.optimize import leastsq
 
     # MINPACK sizes its steps by the starting point, so `start` is at (1, 1) and not at (0, 0).
@@ -96,7 +98,7 @@ def _closest(family: Family, start: Pair, probabilities: pk.Array, values: pk.Ar
     return member(step)
 
 
-def _checked(family: Family, quantiles: Mapping[float, float]) -> tuple[pk.Array, pk.Array]:
+def _checked(family: FamilyFitter, quantiles: Mapping[float, float]) -> tuple[pk.Array, pk.Array]:
     if not hasattr(quantiles, "items"):
         raise pk.BayesError("give the quantiles as {probability: value}, like {0.05: 1, 0.95: 4}")
     stated = []

@@ -10,7 +10,7 @@ import numpy as np
 
 import priorkit as pk
 from priorkit_subjective.methods import checks
-from priorkit_subjective.methods.information import ConjugateMixture
+from priorkit_subjective.methods.mixture_information import ConjugateMixture
 
 _BULK = 0.99
 

@@ -15,9 +15,9 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.integration.audit import AuditedDensity
 from priorkit.bayes.integration.integral import Integral, integrate
-from priorkit.bayes.integration.integrand import Integrand, Unknown
+from priorkit.bayes.integration.integrand import Integrand, UserFunction
 from priorkit.bayes.integration.scan import narrow_peaks
-from priorkit.bayes.integration.table import FLOOR, Table
+from priorkit.bayes.integration.tail_table import FLOOR, TailTable
 from priorkit.bayes.models.kernels import Kernel
 from priorkit.toolkit.arrays import (
     REAL_LINE,
@@ -39,7 +39,7 @@ class Numerical(Distribution):
         return self._support
 
     @property
-    def _unknown(self) -> Unknown | None:
+    def _unknown(self) -> UserFunction | None:
         """What the search has to go by, if the density is in part a user's function."""
         return None
 
@@ -65,16 +65,16 @@ class Numerical(Distribution):
 
     @cached_property
     def _audited(self) -> AuditedDensity | None:
-        if self._integrand.unknown is None or not math.isfinite(self._integral.log_size):
+        if self._integrand.user_function is None or not math.isfinite(self._integral.log_size):
             return None
         return AuditedDensity(self._integrand, self._integral)
 
     @cached_property
-    def _table(self) -> Table:
+    def _table(self) -> TailTable:
         if self._audited is None:
-            return Table(self._integrand, self._integral)
+            return TailTable(self._integrand, self._integral)
         audited = dataclasses.replace(self._integrand, log_density=self._audited)
-        return Table(audited, self._integral)
+        return TailTable(audited, self._integral)
 
     @property
     def _is_empty(self) -> bool:
@@ -161,8 +161,8 @@ class LogDensity(Numerical):
         return 400
 
     @property
-    def _unknown(self) -> Unknown:
-        return Unknown()
+    def _unknown(self) -> UserFunction:
+        return UserFunction()
 
     def _kernel(self, x: Array) -> Values:
         return self._pinned(x)
@@ -244,9 +244,9 @@ class Reweighted(Numerical):
         return max(self.base._search, 50 * any(kernel.opaque for kernel in self._kernels))
 
     @property
-    def _unknown(self) -> Unknown | None:
+    def _unknown(self) -> UserFunction | None:
         if size := sum(kernel.size for kernel in self._kernels):
-            return Unknown(size, self.base._kernel, self._objections)
+            return UserFunction(size, self.base._kernel, self._objections)
         return self.base._unknown if isinstance(self.base, Numerical) else None
 
     def _objections(self, x: Array) -> Array:

@@ -36,7 +36,7 @@ class AuditedDensity:
     @cached_property
     def _stand_in(self) -> Chebyshev | None:
         """A polynomial for the bulk of a density that is costly, and smooth there."""
-        if self.integrand.unknown is None or not self.integrand.unknown.costly:
+        if self.integrand.user_function is None or not self.integrand.user_function.costly:
             return None
         x, logs = self.seen_x, np.where(self.seen_logs < np.inf, self.seen_logs, -np.inf)
         high = np.flatnonzero(logs > logs.max() - 90)

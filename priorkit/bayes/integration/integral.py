@@ -15,7 +15,7 @@ from numpy.polynomial import chebyshev
 
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.end_pieces import Cap
-from priorkit.bayes.integration.integrand import Evaluator, Integrand, Unknown
+from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.panels import NODES, Panels, locate
 from priorkit.bayes.integration.scan import Scan, lay_out
 from priorkit.toolkit.arrays import EPS, Array, Mask, floats
@@ -24,7 +24,7 @@ TOLERANCE = 1e-8
 _TARGET = 1e-10
 MOST_PANELS = 8000
 # A user's likelihood may have a jump, a kink or a wave for every observation.
-_MOST_UNKNOWN_PANELS = 40_000
+_MOST_USER_PANELS = 40_000
 # In floats. Narrow caps follow sharp features; wide ones forgive rounding in the user's formula.
 _CAP, _OTHER_CAPS = 2**10, (2**6, 2**26)
 _AT_INNER_NODES = chebyshev.chebvander(2 * NODES[1:-1] - 1, len(NODES) - 1)
@@ -140,11 +140,11 @@ def _refine(scan: Scan) -> Integral:
     cap_top = max(cap.log_mass for cap in caps)
     if not chosen.any() and cap_top == -math.inf:
         return Integral(-math.inf, 0.0, 0.0, panels, caps)
-    # No panel of an unknown function may hold much, so that its nodes double as a dense search.
-    unknown = evaluate.integrand.unknown
-    searching = evaluate.integrand.search and not (unknown and unknown.costly)
+    # No panel of a user's function may hold much, so that its nodes double as a dense search.
+    user_function = evaluate.integrand.user_function
+    searching = evaluate.integrand.search and not (user_function and user_function.costly)
     largest_share = 1 / 40 if searching else math.inf
-    most = len(panels) + (MOST_PANELS if unknown is None else _MOST_UNKNOWN_PANELS)
+    most = len(panels) + (MOST_PANELS if user_function is None else _MOST_USER_PANELS)
     for _ in range(200):
         if chosen.any():
             panels = panels.refined(chosen, evaluate)
@@ -235,14 +235,14 @@ def _check_zeros(integral: Integral, scan: Scan) -> None:
             )
 
 
-def _search_and_refine(scan: Scan, unknown: Unknown, skeleton: Array) -> Integral:
+def _search_and_refine(scan: Scan, user_function: UserFunction, skeleton: Array) -> Integral:
     """Integrate a user's function, and again for as long as any point seen contradicts it."""
-    if unknown.prior is None:
+    if user_function.prior is None:
         scan.zoom()
     else:
         scan.zoom(most=24)
     if all(cap.log_mass < math.inf for cap in scan.caps):
-        scan.search(unknown, skeleton)
+        scan.search(user_function, skeleton)
     for _ in range(8):
         integral = _refine(scan)
         history = scan.evaluate.history()
@@ -259,16 +259,18 @@ def _search_and_refine(scan: Scan, unknown: Unknown, skeleton: Array) -> Integra
 def _attempt(integrand: Integrand, anchors: tuple[float, ...], cap_width: int) -> Integral:
     scan = Scan(lay_out(integrand.support, anchors, cap_width), Evaluator(integrand))
     scan.add(floats(integrand.landmarks))
-    skeleton, unknown = scan.x, integrand.unknown
+    skeleton, user_function = scan.x, integrand.user_function
     if len(integrand.probes):
         scan.probe(floats(integrand.probes))
     if integrand.search:
-        scan.probe_densely(integrand.search, 1 if unknown is None else 1 + unknown.size // 2500)
-    if unknown is None:
+        scan.probe_densely(
+            integrand.search, 1 if user_function is None else 1 + user_function.size // 2500
+        )
+    if user_function is None:
         scan.zoom()
         integral = _refine(scan)
     else:
-        integral = _search_and_refine(scan, unknown, skeleton)
+        integral = _search_and_refine(scan, user_function, skeleton)
     if not integral.divergences and not scan.evaluate.all_defined():
         integral = _check_undefined(integral, scan)
     if not integral.divergences and integrand.factor is None and scan.evaluate.ever_zero():

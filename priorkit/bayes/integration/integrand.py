@@ -11,7 +11,7 @@ from priorkit.toolkit.arrays import Array, Function, Interval
 
 
 @dataclass(frozen=True)
-class Unknown:
+class UserFunction:
     """What there is to go by when part of a density is a user's function."""
 
     # How many numbers one call of it goes through. Effort is counted, never timed.
@@ -53,7 +53,7 @@ class Integrand:
     probes: Sequence[float] | Array = ()
     # If nothing is known of its shape: how many points to try in each order of magnitude.
     search: int = 0
-    unknown: Unknown | None = None
+    user_function: UserFunction | None = None
     # Maps x and log_density(x) to the log of a factor's size, and its sign.
     factor: Callable[[Array, Array], tuple[Array, Array]] | None = None
 

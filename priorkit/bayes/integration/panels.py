@@ -144,7 +144,7 @@ class Panels:
             cuts = np.sort(
                 _spread(self.low[split], self.high[split], self.anchor[split], _QUARTERS)
             )
-            if evaluate.integrand.unknown is not None:
+            if evaluate.integrand.user_function is not None:
                 cuts = self.take(split)._cut_at_breaks(cuts, evaluate)
             wide = (cuts[:, 1:] > cuts[:, :-1]).ravel()
             low = np.concatenate([low, cuts[:, :-1].ravel()[wide]])

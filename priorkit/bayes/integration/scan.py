@@ -12,7 +12,7 @@ import numpy as np
 
 from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.end_pieces import Cap, far_cap, logarithmic_cap, near_cap
-from priorkit.bayes.integration.integrand import Evaluator, Integrand, Unknown
+from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.panels import Panels, place
 from priorkit.bayes.integration.search import Search
 from priorkit.bayes.integration.windows import find_windows
@@ -238,9 +238,9 @@ class Scan:
         distances = _dense_distances(per_decade)[::stride]
         self.probe(np.concatenate([distances, -distances]))
 
-    def search(self, unknown: Unknown, skeleton: Array) -> None:
+    def search(self, user_function: UserFunction, skeleton: Array) -> None:
         """Search a user's function, and keep the peaks and troughs that are found."""
-        search = Search(self.evaluate, unknown, skeleton, self.panels()[1])
+        search = Search(self.evaluate, user_function, skeleton, self.panels()[1])
         find_windows(search, self.x[self.logs > -np.inf])
         search.resolve()
         logs = np.maximum(search.logs, -1e300)

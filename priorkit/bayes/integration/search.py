@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from priorkit.bayes.errors import AccuracyError
-from priorkit.bayes.integration.integrand import Evaluator, Unknown
+from priorkit.bayes.integration.integrand import Evaluator, UserFunction
 from priorkit.toolkit.arrays import EPS, Array, Function, Mask, Values, floats
 
 # A peak is taken to rise at most this many times the roughness around it.
@@ -117,14 +117,16 @@ def _either_end(values: Values) -> Values:
 class Search:
     """Ordered points with the log density at each, added to until nothing can hide among them."""
 
-    def __init__(self, evaluate: Evaluator, unknown: Unknown, skeleton: Array, least: float):
-        self.evaluate, self.unknown = evaluate, unknown
+    def __init__(
+        self, evaluate: Evaluator, user_function: UserFunction, skeleton: Array, least: float
+    ):
+        self.evaluate, self.user_function = evaluate, user_function
         low, high = evaluate.integrand.support
-        self.guide = _guide(unknown.prior, skeleton, bounded=math.isfinite(high - low))
+        self.guide = _guide(user_function.prior, skeleton, bounded=math.isfinite(high - low))
         # The log of a lower bound on the total mass.
         self.least = least
         self.x, self.logs, self.guide_logs = np.empty(0), np.empty(0), np.empty(0)
-        self.add(_first_grid(skeleton, self.guide, unknown.first_points))
+        self.add(_first_grid(skeleton, self.guide, user_function.first_points))
 
     def add(self, points: Array) -> None:
         self.x, first = np.unique(np.concatenate([self.x, points]), return_index=True)
@@ -183,7 +185,7 @@ class Search:
         return doubtful & self.roomy(), seeming
 
     def _likelihood(self) -> Array:
-        return self.logs - self.guide_logs if self.guide is self.unknown.prior else self.logs
+        return self.logs - self.guide_logs if self.guide is self.user_function.prior else self.logs
 
     def _comb_plateaus(self) -> None:
         """A level likelihood has no roughness to give its scale away, so it is searched blindly."""
@@ -192,14 +194,14 @@ class Search:
             return
         for _ in range(4):
             cells = np.flatnonzero(self.roomy())
-            widest = np.argsort(-self.plausible_shares()[cells])[: self.unknown.first_points]
+            widest = np.argsort(-self.plausible_shares()[cells])[: self.user_function.first_points]
             self.add(self.halves(np.sort(cells[widest])))
 
     def resolve(self) -> None:
         if len(self.x) < 16:
             return
         self._comb_plateaus()
-        most = len(self.x) + self.unknown.most_points
+        most = len(self.x) + self.user_function.most_points
         for _ in range(80):
             doubtful, seeming = self._doubtful()
             cells = np.flatnonzero(doubtful)

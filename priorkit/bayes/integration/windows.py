@@ -71,10 +71,10 @@ def find_windows(search: Search, known: Array) -> None:
     low, high = search.x[[0, -1]]
     if len(known := known[(known > low) & (known < high)]):
         search.add(known[:: len(known) // 64 + 1])
-    unknown = search.unknown
-    guided = unknown.objections is not None and _follow(search, unknown.objections)
+    user_function = search.user_function
+    guided = user_function.objections is not None and _follow(search, user_function.objections)
     if not guided:
-        _comb(search, unknown.most_blind_points)
+        _comb(search, user_function.most_blind_points)
     # A parameter that enters by its square has a second window, which mirrors the first.
     mirrored = -search.x[search.logs > -np.inf]
     if len(mirrored := mirrored[(mirrored > low) & (mirrored < high)]):

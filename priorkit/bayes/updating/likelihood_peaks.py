@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.integration.integrand import Evaluator, Integrand, Unknown
+from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.scan import Scan, lay_out
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.updating.bayes_rule import require_model
@@ -33,17 +33,19 @@ def likelihood_peaks(model: Model, data: Any, near: ArrayLike) -> Array:
         logs = np.concatenate([[-math.inf], -np.log(np.diff(marks)), [-math.inf]])
         return floats(logs[np.searchsorted(marks, x)])
 
-    unknown = Unknown(kernel.size, plausible if len(marks) > 1 else None, kernel.objections)
+    user_function = UserFunction(
+        kernel.size, plausible if len(marks) > 1 else None, kernel.objections
+    )
     scan = Scan(
         lay_out(kernel.support, kernel.anchors, 2**10),
         Evaluator(Integrand(kernel, kernel.support)),
     )
     scan.add(np.concatenate([marks, kernel.landmarks()]))
     skeleton = scan.x
-    scan.probe(kernel.probes()[: 2 * unknown.first_points])
-    scan.probe_densely(50, 1 + unknown.size // 2500)
+    scan.probe(kernel.probes()[: 2 * user_function.first_points])
+    scan.probe_densely(50, 1 + user_function.size // 2500)
     scan.zoom(most=24)
-    scan.search(unknown, skeleton)
+    scan.search(user_function, skeleton)
     x, logs = scan.evaluate.history()
     logs = np.where(logs < np.inf, logs, -np.inf)
     high = (logs > logs.max() - 50) & (np.abs(x) < 1e100)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import (
+from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
     NO_POOLING,
     Centre,
@@ -14,7 +14,7 @@ from priorkit_empirical.methods.families.base import (
     Pair,
     Populations,
 )
-from priorkit_empirical.methods.families.counts import (
+from priorkit_empirical.methods.group_models.counts import (
     POINT_LIKE,
     CoefficientSum,
     CountGroups,

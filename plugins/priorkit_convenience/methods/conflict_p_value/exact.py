@@ -12,7 +12,7 @@ import scipy
 from scipy import special
 
 import priorkit as pk
-from priorkit_convenience.methods.surprise.statistics import NARROW, Scaled, Statistic
+from priorkit_convenience.methods.conflict_p_value.statistics import NARROW, Scaled, Statistic
 
 Range = tuple[float, float]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import (
+from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
     Centre,
     Groups,

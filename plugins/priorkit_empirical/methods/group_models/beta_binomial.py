@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import (
+from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
     NO_POOLING,
     Centre,
@@ -15,7 +15,7 @@ from priorkit_empirical.methods.families.base import (
     Populations,
     UnidentifiedError,
 )
-from priorkit_empirical.methods.families.counts import (
+from priorkit_empirical.methods.group_models.counts import (
     POINT_LIKE,
     CoefficientSum,
     CountGroups,

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit_objective.methods.coordinate import Coordinate
-from priorkit_objective.methods.scores import Likelihood
+from priorkit_objective.methods.numerical_information import Likelihood
 
 _Stretch = tuple[float, float]
 

@@ -106,7 +106,7 @@ class Pooled(Statistic):
     """A total or a mean, which is itself one observation from `model`."""
 
     @cached_property
-    def law(self) -> pk.Distribution:
+    def predictive(self) -> pk.Distribution:
         return self.prior.predictive(self.model)
 
     @property
@@ -116,10 +116,10 @@ class Pooled(Statistic):
         return (0.0, max(1e15, self.observed)) if self.model.is_discrete else (-1e150, 1e150)
 
     def log_density(self, t: pk.Array) -> pk.Array:
-        return np.asarray(self.law.logpdf(t))
+        return np.asarray(self.predictive.logpdf(t))
 
     def log_tail(self, t: float, upper: bool) -> float:
-        return float(self.law.logsf(t) if upper else self.law.logcdf(t))
+        return float(self.predictive.logsf(t) if upper else self.law.logcdf(t))
 
     def log_tails_given(self, theta: pk.Array, t: float) -> tuple[pk.Array, pk.Array]:
         law = self.model.given(theta)

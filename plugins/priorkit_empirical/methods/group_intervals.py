@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import Groups, Populations
+from priorkit_empirical.methods.group_models.base import Groups, Populations
 from priorkit_empirical.methods.numerics.patches import patches, spanning
 
 _BLOCK = 300_000

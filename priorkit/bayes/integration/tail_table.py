@@ -33,7 +33,7 @@ def _polynomials(t: Array) -> Values:
     return np.cos(np.arccos(np.clip(2 * t - 1, -1, 1))[:, None] * np.arange(DEGREE + 2))
 
 
-class Table:
+class TailTable:
     """Cells in order, each a panel or a cap, with the mass below and above every one."""
 
     @np.errstate(all="ignore")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import Centre, Groups
-from priorkit_empirical.methods.families.beta_binomial import BetaBinomial
-from priorkit_empirical.methods.families.gamma_poisson import GammaPoisson
-from priorkit_empirical.methods.families.normal_normal import NormalNormal
+from priorkit_empirical.methods.group_models.base import Centre, Groups
+from priorkit_empirical.methods.group_models.beta_binomial import BetaBinomial
+from priorkit_empirical.methods.group_models.gamma_poisson import GammaPoisson
+from priorkit_empirical.methods.group_models.normal_normal import NormalNormal
 
 
 def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:

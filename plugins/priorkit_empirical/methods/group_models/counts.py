@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_empirical.methods.families.base import COMPLETE_POOLING, Groups, Limit, Pair, Rows
+from priorkit_empirical.methods.group_models.base import COMPLETE_POOLING, Groups, Limit, Pair, Rows
 from priorkit_empirical.methods.numerics.peaks import Peak, climb
 from priorkit_empirical.methods.numerics.stretching import even_then_stretched
 from priorkit_empirical.methods.numerics.tally import Tally
