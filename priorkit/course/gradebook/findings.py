@@ -19,7 +19,7 @@ _Cells = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Findings:
     """`current`: the marks are of the files in `submitted/`. `reports` are by exercise.
 
     `record` is None where it was nbgrader that graded last.
@@ -37,7 +37,7 @@ def read_verdict(
     student: str,
     cells: Sequence[Cell],
     marks: Mapping[CellKey, Mark],
-) -> Verdict:
+) -> Findings:
     """From the record of `priorkit grade`, or else from what `nbgrader autograde` left."""
     submitted = course.folder("submitted", assignment, student)
     autograded = course.folder("autograded", assignment, student)
@@ -53,17 +53,17 @@ def read_verdict(
         if any(path.stat().st_mtime_ns > recorded for path in autograded.glob("*.ipynb")):
             # nbgrader has graded it again since.
             return _left_by_nbgrader(submitted, autograded, cells, marks)
-    return Verdict(current, reports, record)
+    return Findings(current, reports, record)
 
 
 def _left_by_nbgrader(
     submitted: Path, autograded: Path, cells: Sequence[Cell], marks: Mapping[CellKey, Mark]
-) -> Verdict:
+) -> Findings:
     names = {cell.notebook for cell in cells}
     graded = {name: _cells_of(autograded / f"{name}.ipynb") for name in names}
     reports = {each.exercise: each for found in graded.values() for each in _reports(found)}
     if not submitted.exists():
-        return Verdict(current=True, reports=reports)
+        return Findings(current=True, reports=reports)
     current = (
         any(graded.values())
         and _agree(reports, cells, marks)
@@ -77,7 +77,7 @@ def _left_by_nbgrader(
             if name == TIMESTAMP_NAME or (autograded / name).exists()
         )
     )
-    return Verdict(current, reports, attention=_unrecognised(graded, cells))
+    return Findings(current, reports, attention=_unrecognised(graded, cells))
 
 
 def _unrecognised(graded: Mapping[str, _Cells], cells: Sequence[Cell]) -> list[str]:
