@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from priorkit.bayes.comparison import Candidate, Comparison, compare_candidates
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
-from priorkit.bayes.errors import BayesError
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.updating.bayes_rule import require_model
+from priorkit.errors import BayesError
 from priorkit.registry import installed
 
 if TYPE_CHECKING:

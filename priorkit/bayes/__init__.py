@@ -32,16 +32,6 @@ from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.distributions.simulated import Simulated, from_draws
 from priorkit.bayes.distributions.transformed import Transformed
-from priorkit.bayes.errors import (
-    AccuracyError,
-    BayesError,
-    ChangedFunctionError,
-    DataError,
-    ImproperError,
-    InfeasibleError,
-    NotApplicable,
-    NotUniqueError,
-)
 from priorkit.bayes.integration.features import sharp_features
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
@@ -64,8 +54,17 @@ from priorkit.bayes.models.measuring import (
 )
 from priorkit.bayes.updating.likelihood_peaks import likelihood_peaks
 from priorkit.bayes.updating.predictive import BetaBinomial
-from priorkit.toolkit.arguments import as_number, as_numbers
-from priorkit.toolkit.arrays import Array, Seed, Values
+from priorkit.errors import (
+    AccuracyError,
+    BayesError,
+    ChangedFunctionError,
+    DataError,
+    ImproperError,
+    InfeasibleError,
+    NotApplicable,
+    NotUniqueError,
+)
+from priorkit.toolkit.arrays import Array, Seed, Values, as_number, as_numbers
 from priorkit.toolkit.colours import COLORS
 from priorkit.toolkit.explanations import Explanation
 from priorkit.toolkit.functions import vectorized
@@ -108,7 +107,6 @@ __all__ = [
     "InfeasibleError",
     "InverseGamma",
     "Joint",
-    "Labels",
     "Laplace",
     "LogNormal",
     "Lomax",
@@ -133,7 +131,6 @@ __all__ = [
     "Seed",
     "Simulated",
     "SimulatedRisk",
-    "Snapshot",
     "StudentT",
     "Transformed",
     "Truncated",
@@ -141,21 +138,14 @@ __all__ = [
     "UniformEndpoints",
     "UniformUpper",
     "Values",
-    "are_names",
     "as_model",
-    "as_number",
-    "as_numbers",
     "as_prior",
     "from_draws",
     "from_logpdf",
     "from_scipy",
-    "labelled_like",
-    "labels_of",
     "likelihood_peaks",
     "log_beta_binomial",
     "log_rising",
-    "position_of",
-    "positions",
     "risk",
     "sharp_features",
     "simulate_risk",

@@ -7,8 +7,8 @@ from typing import Any
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
-from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.models.base import Model
+from priorkit.errors import BayesError, ImproperError
 
 
 def as_prior(

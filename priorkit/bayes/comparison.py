@@ -11,12 +11,13 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.joint import Joint
-from priorkit.bayes.errors import AccuracyError, BayesError, NotApplicable
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
 from priorkit.bayes.summary import Summary, summarise
 from priorkit.bayes.updating.bayes_rule import fitted_to, require_model
-from priorkit.toolkit.arrays import Array, show
+from priorkit.errors import AccuracyError, BayesError, NotApplicable
+from priorkit.toolkit.arrays import Array
+from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

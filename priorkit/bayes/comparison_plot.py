@@ -10,8 +10,8 @@ import numpy as np
 from priorkit.bayes.comparison import SAW_THE_DATA, Comparison, Row
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.joint import Joint
-from priorkit.bayes.errors import BayesError
 from priorkit.bayes.plots import ceiling, grid, relative, tidy, window
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Interval
 from priorkit.toolkit.colours import COLORS
 

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
 from priorkit.bayes.estimators import PosteriorMeans
 from priorkit.bayes.integration.expectation import expectation
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
@@ -20,6 +19,8 @@ from priorkit.bayes.integration.integrand import Integrand
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Multinomial
 from priorkit.bayes.models.custom import CustomModel
+from priorkit.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
+from priorkit.toolkit.arguments import checked_interval
 from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
@@ -27,7 +28,6 @@ from priorkit.toolkit.arrays import (
     Interval,
     Seed,
     Values,
-    checked_interval,
     floats,
     unwrap,
 )

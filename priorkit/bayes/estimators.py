@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.errors import BayesError
 from priorkit.bayes.integration.interpolant import fitted
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.kernels import GammaKernel, Kernel, NormalKernel
 from priorkit.bayes.updating.bayes_rule import condition, fitted_to
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Function, floats
 
 # A polynomial costs up to 65 posteriors, so a stretch with fewer points is not worth one.

@@ -15,9 +15,9 @@ from priorkit.bayes.distributions.families.counts import Counts
 from priorkit.bayes.distributions.families.joint import BilateralPareto, Joint, NormalGamma
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
-from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.updating.bayes_rule import condition
 from priorkit.bayes.updating.predictive import Predictive
+from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
 from priorkit.toolkit.colours import COLORS
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.errors import AccuracyError
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Interval
 
 

@@ -1,100 +1,111 @@
-"""What users pass, as floats. Whatever only looks like a number is refused by name."""
+"""Checks on arguments. Every refusal reads "NAME must be WHAT, not VALUE"."""
 
 from __future__ import annotations
 
-import datetime
-import reprlib
-from collections.abc import Iterator, Mapping, Set as AbstractSet, ValuesView
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import BayesError, DataError
-from priorkit.toolkit.labels import is_labelled
+from priorkit.errors import BayesError
+from priorkit.toolkit.arrays import Array, Interval, Values, as_number, as_numbers, floats, unwrap
+from priorkit.toolkit.wording import show
 
-# pandas is never imported, so its missing value is known by the name of its type.
-_MISSING = ("NoneType", "NAType", "MaskedConstant")
-
-
-def _objection(value: Any) -> str | None:
-    """What this is and what to do about it, if it must not be read as numbers."""
-    if isinstance(value, str | bytes):
-        text = str(value) if isinstance(value, str) else bytes(value)
-        return f"text ({reprlib.repr(text)}): convert it first, as with float()"
-    if isinstance(value, datetime.timedelta | np.timedelta64):
-        return "a timedelta: divide by the unit that you mean, as in x / np.timedelta64(1, 'D')"
-    if isinstance(value, datetime.date | datetime.time | np.datetime64):
-        return (
-            "a datetime: subtract a starting time and divide by the unit that you mean, as in "
-            "(x - start) / np.timedelta64(1, 'D')"
-        )
-    if isinstance(value, complex | np.complexfloating):
-        return "a complex number"
-    if isinstance(value, Mapping):
-        return "a dict: give the values themselves, as a list or a pandas Series"
-    if isinstance(value, AbstractSet):
-        return "a set, which has no order and no repeats: give a list"
-    if isinstance(value, Iterator | ValuesView):
-        return "an iterator or a view: wrap it in list()"
-    return None
+# A rule is named by the words that complete "must be". NaN fails every one.
+_RULES: dict[str, Callable[[Any], Any]] = {
+    "a number": lambda v: abs(v) <= math.inf,
+    "a finite number": lambda v: abs(v) < math.inf,
+    "positive": lambda v: (v > 0) & (v < math.inf),
+    "zero or positive": lambda v: (v >= 0) & (v < math.inf),
+    "zero, positive or infinite": lambda v: v >= 0,
+    "between 0 and 1": lambda v: (v >= 0) & (v <= 1),
+    "strictly between 0 and 1": lambda v: (v > 0) & (v < 1),
+    "a whole number, zero or more": lambda v: (v >= 0) & (v < math.inf) & (v == np.floor(v)),
+}
 
 
-def as_numbers(name: str, value: Any, *, error: type[BayesError] = BayesError) -> NDArray[Any]:
-    """`value` as an array of floats, with NaN wherever an entry is missing or masked.
+def wrong_argument(
+    name: str, wanted: str, value: Any, *, error: type[BayesError] = BayesError
+) -> BayesError:
+    """The error to raise for an argument that is not what is wanted.
 
-    Text, times, dicts and sets raise `error`, which calls the argument `name`. A DataFrame of
-    one column stands for that column. The result may share its memory with `value`.
-
-    >>> as_numbers("sd", [1, None, True])
-    array([ 1., nan,  1.])
+    >>> wrong_argument("side", "'left' or 'right'", "up")
+    BayesError("side must be 'left' or 'right', not 'up'")
     """
+    # Six digits would show 1.0000001 as 1, which may be allowed.
+    shown = f"{value:.15g}" if isinstance(value, float) else show(value)
+    return error(f"{name} must be {wanted}, not {shown}")
 
-    def refusal(what: str) -> BayesError:
-        wanted = "numbers" if issubclass(error, DataError) else "a number"
-        return error(f"{name} must be {wanted}, not {what}")
 
-    def converted(entry: Any) -> float:
-        if type(entry) in (float, int) and abs(entry) < 1e308:
-            return float(entry)
-        if objection := _objection(entry):
-            raise refusal(objection)
-        if type(entry).__name__ in _MISSING:
-            return np.nan
-        try:
-            return float(entry)
-        except (TypeError, ValueError, OverflowError):
-            raise refusal(reprlib.repr(entry)) from None
+def checked_number(name: str, value: Any, rule: str = "a finite number") -> float:
+    """`value` as one float that meets `rule`."""
+    number = as_number(name, value)
+    if not _RULES[rule](number):
+        raise wrong_argument(name, rule, number)
+    return number
 
-    if value is None:
-        raise refusal("None")
+
+def checked_numbers(
+    name: str, values: Any, rule: str = "a finite number", *, error: type[BayesError] = BayesError
+) -> Array:
+    """`values` as a new array of floats, each of which meets `rule`."""
+    array = as_numbers(name, values, error=error).copy()
+    allowed = _RULES[rule](array)
+    if not np.all(allowed):
+        each = f"each value in {name}" if array.ndim else name
+        raise wrong_argument(each, rule, array[~allowed].flat[0], error=error)
+    return array
+
+
+def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Values:
+    """A parameter as a float or a read-only array of its own, once it has met `rule`."""
+    if isinstance(value, float | int | np.bool_):
+        return checked_number(name, value, rule)
+    array = checked_numbers(name, value, rule)
+    array.flags.writeable = False
+    return unwrap(array)
+
+
+def checked_count(name: str, value: Any, least: int = 1) -> int:
+    """`value` as a whole number that is `least` or more."""
+    number = as_number(name, value)
+    if not (number >= least and number.is_integer()):
+        raise wrong_argument(name, f"a whole number, {least} or more", number)
+    return int(number)
+
+
+def checked_interval(name: str, ends: Any) -> Interval:
+    """`ends` as a pair of floats in increasing order. Either may be infinite."""
     try:
-        array = np.asarray(value)
+        low, high = ends
     except (TypeError, ValueError):
-        raise refusal(f"rows of different lengths: {reprlib.repr(value)}") from None
-    if array.dtype.kind in "fiub":
-        numbers = array.astype(float, copy=False)
-    else:
-        # Among numbers, one string turns them all to text, so look at the entries as given.
-        entries = np.asarray(value, dtype=object) if array.dtype.kind in "US" else array
-        numbers = np.array([converted(entry) for entry in entries.flat]).reshape(array.shape)
-    if hasattr(value, "filled"):
-        return np.where(np.ma.getmaskarray(value), np.nan, numbers)
-    return numbers[:, 0] if is_labelled(value) and numbers.shape[1:] == (1,) else numbers
+        raise wrong_argument(name, "a pair (low, high)", ends) from None
+    low, high = (as_number(f"each end of {name}", end) for end in (low, high))
+    if not low < high:
+        raise BayesError(f"{name} must be a pair with low < high, not ({low:.15g}, {high:.15g})")
+    return low, high
 
 
-def as_number(name: str, value: Any) -> float:
-    """`value` as one float, which may be infinite or NaN. It refuses what `as_numbers` does.
+def log_proportions(name: str, weights: ArrayLike | None, count: int) -> Array:
+    """The logs of `count` weights that must sum to one; equal if none are given."""
+    if weights is None:
+        return np.full(count, -math.log(count))
+    shares = np.atleast_1d(checked(name, weights, "zero or positive"))
+    if shares.shape != (count,):
+        raise BayesError(f"expected {count} {name}, got {shares.size}")
+    if abs(shares.sum() - 1) > 1e-6:
+        raise BayesError(f"{name} must sum to 1, not {shares.sum():.7g}")
+    with np.errstate(divide="ignore"):
+        return floats(np.log(shares / shares.sum()))
 
-    >>> as_number("sd", "2")
-    Traceback (most recent call last):
-    priorkit.bayes.errors.BayesError: sd must be a number, not text ('2'): convert it first, ...
-    """
-    if isinstance(value, float):
-        return float(value)
-    if isinstance(value, bool | np.bool_):
-        raise BayesError(f"{name} must be a number, not {value}")
-    number = as_numbers(name, value)
-    if number.ndim:
-        raise BayesError(f"{name} must be one number, not {number.size} in a list or an array")
-    return float(number)
+
+def normalised_logs(log_weights: ArrayLike, count: int) -> Array:
+    logs = np.atleast_1d(floats(log_weights))
+    if logs.shape != (count,):
+        raise BayesError(f"expected {count} log weights, got {logs.size}")
+    if not math.isfinite(logs.max()):
+        raise BayesError("log weights must not be nan or +inf, nor all -inf")
+    shifted = logs - logs.max()
+    return floats(shifted - np.log(np.exp(shifted).sum()))

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from priorkit.toolkit.arrays import show
+from priorkit.toolkit.wording import show
 
 _SYMBOLS = {
     "propto": "∝", "times": "×", "cdot": "·", "sim": "~", "le": "≤", "ge": "≥", "infty": "∞",

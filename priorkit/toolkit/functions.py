@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import BayesError
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, floats
 from priorkit.toolkit.pinning import FEW, Snapshot, Steady
 

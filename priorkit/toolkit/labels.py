@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from priorkit.bayes.errors import DataError
+from priorkit.errors import DataError
+from priorkit.toolkit.wording import some
 
 Labels: TypeAlias = tuple[Hashable, ...]
 
@@ -34,8 +35,7 @@ def labels_of(values: Any) -> Labels | None:
 
 
 def _listed(labels: Sequence[Hashable]) -> str:
-    more = f" and {len(labels) - 3:,} more" if len(labels) > 3 else ""
-    return ", ".join(map(repr, labels[:3])) + more
+    return some(map(repr, labels), most=3)
 
 
 def positions(wanted: Labels, among: Labels, names: tuple[str, str]) -> Any:

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import ChangedFunctionError
+from priorkit.errors import ChangedFunctionError
 from priorkit.toolkit.arrays import Array, floats
 
 # So few points are not worth the calls that check an answer for a whole array.

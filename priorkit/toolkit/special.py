@@ -15,7 +15,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import AccuracyError
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Values, floats, unwrap
 from priorkit.toolkit.labels import aligned
 

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import priorkit as pk
+from priorkit import toolkit
 
 
 def number(name: str, value: Any, *, finite: bool = True) -> float:
     """`value` as one float, never NaN."""
-    result = pk.as_number(name, value)
+    result = toolkit.as_number(name, value)
     if math.isnan(result) or (finite and math.isinf(result)):
         raise pk.BayesError(f"{name} must be a {'finite ' * finite}number, not {result}")
     return result
@@ -50,7 +51,7 @@ def proper_prior(prior: Any, purpose: str) -> pk.Distribution:
 
 def finite_array(name: str, values: Any) -> NDArray[np.float64]:
     """`values` as an array of its own, free of NaN and infinity."""
-    array = pk.as_numbers(name, values, error=pk.DataError).copy()
+    array = toolkit.as_numbers(name, values, error=pk.DataError).copy()
     if not np.isfinite(array).all():
         raise pk.DataError(f"{name} must be finite, but holds {array[~np.isfinite(array)][0]}")
     return array

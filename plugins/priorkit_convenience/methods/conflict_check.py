@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.arguments import count, proper_prior
 from priorkit_convenience.methods.conflict_p_value.exact import (
     Range,
@@ -106,7 +107,7 @@ def conflict(
     prior.update(model, data)
     if model.dimension == 1:
         prior = _within(prior, model.support)
-    elif isinstance(prior, pk.Dirichlet) and prior.labels and pk.labels_of(data) is not None:
+    elif isinstance(prior, pk.Dirichlet) and prior.labels and toolkit.labels_of(data) is not None:
         prior = _in_order_of_categories(prior, data)
     if statistic is not None:
         return _simulated(prior, model, values, statistic, count("draws", draws), rng)
@@ -130,8 +131,8 @@ def _within(prior: pk.Distribution, support: tuple[float, float]) -> pk.Distribu
 
 def _in_order_of_categories(prior: pk.Dirichlet, counts: Any) -> pk.Dirichlet:
     is_table = counts.ndim == 2 and counts.shape[1] > 1
-    categories = pk.labels_of(counts.T if is_table else counts) or ()
-    order = pk.positions(categories, prior.labels or (), ("the data", "the prior"))
+    categories = toolkit.labels_of(counts.T if is_table else counts) or ()
+    order = toolkit.positions(categories, prior.labels or (), ("the data", "the prior"))
     return pk.Dirichlet(prior.alpha[order])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.arguments import finite_array, interval, number
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ class NaturalConjugate:
     s: float | tuple[float, ...]
     support: tuple[float, float]
     # The two functions as they were when the prior was made, whatever they read since.
-    _T: pk.Snapshot = field(compare=False)
-    _A: pk.Snapshot = field(compare=False)
+    _T: toolkit.Snapshot = field(compare=False)
+    _A: toolkit.Snapshot = field(compare=False)
 
     def __repr__(self) -> str:
         totals = ", ".join(f"{each:.6g}" for each in np.ravel(self.s))
@@ -43,7 +44,7 @@ class NaturalConjugate:
 
     def log_kernel(self, eta: ArrayLike) -> Any:
         """`s . eta - m A(eta)`. A vector `eta` lies along the last axis."""
-        points = pk.as_numbers("eta", eta)
+        points = toolkit.as_numbers("eta", eta)
         if isinstance(self.s, float):
             return (self.s * points - (self.m and self.m * pk.vectorized(self._A.call)(points)))[()]
         if points.shape[-1:] != (len(self.s),):
@@ -169,4 +170,6 @@ def conjugate_prior(
     if (total := finite_array("s", s)).ndim > 1:
         raise pk.BayesError("s must be a number or a vector")
     ends = interval("support", support)
-    return NaturalConjugate(T, A, size, _plain(total), ends, pk.Snapshot(T), pk.Snapshot(A))
+    return NaturalConjugate(
+        T, A, size, _plain(total), ends, toolkit.Snapshot(T), toolkit.Snapshot(A)
+    )

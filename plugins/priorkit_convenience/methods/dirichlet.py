@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.arguments import (
     count,
     finite_array,
@@ -80,7 +81,7 @@ class DirichletProcess:
 
     def pseudo_counts(self, t: ArrayLike) -> tuple[Any, Any]:
         """How much of the weight is at most `t`, and how much is above."""
-        points = pk.as_numbers("t", t)
+        points = toolkit.as_numbers("t", t)
         if np.isnan(points).any():
             raise pk.BayesError("the threshold is NaN")
         below = np.searchsorted(self.data, points, side="right")
@@ -156,7 +157,7 @@ class Quantile:
 
     def ppf(self, q: ArrayLike) -> Any:
         """The least t at which `cdf` reaches `q`."""
-        points = np.vectorize(self._first_reaching, otypes=[float])(pk.as_numbers("q", q))
+        points = np.vectorize(self._first_reaching, otypes=[float])(toolkit.as_numbers("q", q))
         return points if points.ndim else float(points)
 
     def median(self) -> float:

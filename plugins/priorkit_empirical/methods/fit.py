@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.group_models.base import Groups
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Fit(ABC):
         return self._groups.raw.copy()
 
     @property
-    def labels(self) -> pk.Labels:
+    def labels(self) -> toolkit.Labels:
         """Each group's label, in the order of `means`; its position if the data had no labels."""
         return self._groups.labels or tuple(range(self.means.size))
 
@@ -66,11 +67,11 @@ class Fit(ABC):
         if sum(each is not None for each in (group, label, position)) != 1:
             raise TypeError("name one group, as in posterior(0) or posterior(label='north')")
         if label is not None:
-            index = pk.position_of(label, self.labels, None, "group")
+            index = toolkit.position_of(label, self.labels, None, "group")
         elif position is not None:
-            index = pk.position_of(position, None, count, "group")
+            index = toolkit.position_of(position, None, count, "group")
         else:
-            index = pk.position_of(group, groups.labels, count, "group")
+            index = toolkit.position_of(group, groups.labels, count, "group")
         if np.any(groups.exact) and groups.exact[index]:
             return pk.Discrete([groups.raw[index]])
         return self._posterior(groups.observed[index], groups.sizes[index])
@@ -88,7 +89,7 @@ class Fit(ABC):
         return self._intervals_of(slice(None), mass)
 
     def _intervals_of(self, chosen: pk.Values, mass: float) -> tuple[pk.Array, pk.Array]:
-        if not 0 < pk.as_number("mass", mass) < 1:
+        if not 0 < toolkit.as_number("mass", mass) < 1:
             raise pk.BayesError(f"mass must lie strictly between 0 and 1, not {mass:g}")
         pairs = self._groups.observed[chosen] + 1j * self._groups.sizes[chosen]
         distinct, index = np.unique(pairs, return_inverse=True)
@@ -106,7 +107,7 @@ class Fit(ABC):
 
     def _labelled_table(self) -> list[str]:
         """A step of `explain` that lists the groups by name, if they have names."""
-        if not pk.are_names(self._groups.labels):
+        if not toolkit.are_names(self._groups.labels):
             return []
         chosen, count = np.sort(self._ranked(_MOST_LISTED)[1]), self.means.size
         which = "Each group" if chosen.size == count else f"{chosen.size} of the {count:,} groups"
@@ -131,7 +132,7 @@ class Fit(ABC):
         """Raw estimates beside posterior means and intervals, for up to 60 evenly ranked groups."""
         import matplotlib.pyplot as plt
 
-        named = pk.are_names(self._groups.labels)
+        named = toolkit.are_names(self._groups.labels)
         if ax is None:
             ax = plt.subplots(figsize=(7, 4.6 if named else 3.6), layout="constrained")[1]
         count, (ranks, chosen) = self.means.size, self._ranked(_MOST_PLOTTED)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 
 # A longer Series is taken for a column of counts, even if it is named as value_counts names one.
 _LONGEST_TABLE = 50
@@ -35,7 +36,7 @@ def _checked_table(table: Mapping[Any, Any]) -> dict[int, float]:
         seen = pk.Poisson().validate(list(table))
     except pk.DataError as error:
         raise pk.DataError(f"a frequency table is {{count: number of groups}}: {error}") from None
-    numbers = pk.as_numbers("the frequencies", list(table.values()), error=pk.DataError)
+    numbers = toolkit.as_numbers("the frequencies", list(table.values()), error=pk.DataError)
     if numbers.ndim != 1 or not np.all((numbers >= 0) & (numbers < np.inf)):
         raise pk.DataError("each frequency must be a finite number, zero or positive")
     return {int(x): n for x, n in sorted(zip(seen, numbers.tolist(), strict=True)) if n}
@@ -43,7 +44,10 @@ def _checked_table(table: Mapping[Any, Any]) -> dict[int, float]:
 
 def _tabulated(counts: ArrayLike) -> dict[int, float]:
     """The table of the groups' counts, unless they are one already."""
-    values, labels = pk.as_numbers("the data", counts, error=pk.DataError), pk.labels_of(counts)
+    values, labels = (
+        toolkit.as_numbers("the data", counts, error=pk.DataError),
+        toolkit.labels_of(counts),
+    )
     name = str(getattr(counts, "name", ""))
     # This is what a Series' value_counts() gives, but a column may well be called "count" too.
     from_value_counts = (

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 
 _RULES = ("james-stein", "positive-part", "strawderman")
 
@@ -27,7 +28,7 @@ def james_stein(
     """
     values = _observations(x, 3, "James-Stein")
     gaps = values - _number("centre", centre)
-    return pk.labelled_like(x, _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part))
+    return toolkit.labelled_like(x, _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part))
 
 
 def lindley(x: ArrayLike, *, sd: float = 1, positive_part: bool = False) -> pk.Values:
@@ -38,7 +39,7 @@ def lindley(x: ArrayLike, *, sd: float = 1, positive_part: bool = False) -> pk.V
     """
     values = _observations(x, 4, "Lindley's rule")
     shrunk = _shrunk(values, _deviations(values), sd, values.shape[-1] - 3, positive_part)
-    return pk.labelled_like(x, shrunk)
+    return toolkit.labelled_like(x, shrunk)
 
 
 def grand_mean_bayes(
@@ -60,7 +61,7 @@ def grand_mean_bayes(
     zeta = _mean_shrinkage(
         _squares(gaps, sd), values.shape[-1] - 1, _number("nu", nu) + 2, s, truncated
     )
-    return pk.labelled_like(x, values - zeta * gaps)
+    return toolkit.labelled_like(x, values - zeta * gaps)
 
 
 def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 0) -> pk.Values:
@@ -75,7 +76,7 @@ def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 
     gaps = values - _number("centre", centre)
     squares = _squares(gaps, _sd(sd))
     zeta = _mean_shrinkage(squares, values.shape[-1], 2 - 2 * _number("a", a), 0)
-    return pk.labelled_like(x, values - zeta * gaps)
+    return toolkit.labelled_like(x, values - zeta * gaps)
 
 
 def mean_shrinkage(
@@ -88,11 +89,11 @@ def mean_shrinkage(
     >>> round(mean_shrinkage(5, 10, k=2, s=2), 4)
     0.786
     """
-    squares = pk.as_numbers("sum_of_squares", sum_of_squares)
+    squares = toolkit.as_numbers("sum_of_squares", sum_of_squares)
     if not np.all((squares >= 0) & (squares < np.inf)) or _number("s", s) < 0:
         raise pk.BayesError("sum_of_squares and s must be finite, and zero or positive")
     mean = _mean_shrinkage(squares, _dimension(d, 1), _number("k", k), s, truncated)
-    return pk.labelled_like(sum_of_squares, mean) if squares.ndim else float(mean)
+    return toolkit.labelled_like(sum_of_squares, mean) if squares.ndim else float(mean)
 
 
 def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk.Values:
@@ -109,7 +110,7 @@ def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk
     if rule not in _RULES:
         raise pk.BayesError(f"rule must be one of {', '.join(_RULES)}, not {rule!r}")
     d = _dimension(d, 1 if rule == "strawderman" else 3)
-    lengths = pk.as_numbers("norms", norms)
+    lengths = toolkit.as_numbers("norms", norms)
     if not np.all((lengths >= 0) & (lengths <= 1e4)):
         raise pk.BayesError("norms must lie between 0 and 10,000, by when the risk is all but d")
     # Integrate over |X|, whose sd is below 1, in two pieces that meet at the positive part's kink.
@@ -187,7 +188,7 @@ def _deviations(values: pk.Array) -> pk.Array:
 
 
 def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
-    values = np.atleast_1d(pk.as_numbers("the data", x, error=pk.DataError))
+    values = np.atleast_1d(toolkit.as_numbers("the data", x, error=pk.DataError))
     pk.NormalMean(sd=1).validate(values.ravel())
     if (count := np.size(values, axis=-1)) < fewest:
         raise pk.DataError(f"{rule} needs at least {fewest} means, not {count}")
@@ -195,16 +196,16 @@ def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
 
 
 def _number(name: str, value: float) -> float:
-    if not np.isfinite(number := pk.as_number(name, value)):
+    if not np.isfinite(number := toolkit.as_number(name, value)):
         raise pk.BayesError(f"{name} must be finite, not {number}")
     return number
 
 
 def _sd(sd: float) -> float:
     advice = "empirical_bayes and hierarchical_bayes take one for each mean, even 0 or infinity"
-    if pk.as_numbers("sd", sd).ndim:
+    if toolkit.as_numbers("sd", sd).ndim:
         raise pk.BayesError(f"sd must be one number: for unequal variances, {advice}")
-    if not 0 < (number := pk.as_number("sd", sd)) < np.inf:
+    if not 0 < (number := toolkit.as_number("sd", sd)) < np.inf:
         raise pk.BayesError(f"sd must be positive and finite, not {number:g}: {advice}")
     return number
 

@@ -1,6 +1,7 @@
 """Checks on the kinds of argument that several methods take."""
 
 import priorkit as pk
+from priorkit import toolkit
 
 
 def require_model(model: object) -> None:
@@ -18,4 +19,4 @@ def require_distribution(distribution: object) -> None:
 
 def require_numbers(**named: float) -> None:
     for name, value in named.items():
-        pk.as_number(name, value)
+        toolkit.as_number(name, value)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_objective.methods.arguments import require_model
 from priorkit_objective.methods.information import (
     Range,
@@ -56,7 +57,7 @@ class JointJeffreys:
 
     def logpdf(self, theta: ArrayLike) -> pk.Values:
         """Half the log-determinant of the information: -inf out of range, or where singular."""
-        points = pk.as_numbers("theta", theta)
+        points = toolkit.as_numbers("theta", theta)
         lows, highs = np.array([(each.low, each.high) for each in self.likelihood.ranges]).T
         if points.shape[-1:] != lows.shape:
             raise pk.BayesError(f"each point needs {len(lows)} coordinates, along the last axis")

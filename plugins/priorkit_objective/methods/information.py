@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_objective.methods.coordinate import Coordinate
 from priorkit_objective.methods.numerical_information import (
     Likelihood,
@@ -59,7 +60,7 @@ def fisher_information(
     >>> round(fisher_information(waiting, 0.5, support=(0, np.inf)), 6)
     4.0
     """
-    points = pk.as_numbers("theta", theta)
+    points = toolkit.as_numbers("theta", theta)
     if is_built_in(model, support, outcomes, data_range):
         information = _closed_form(model, points)
     else:
@@ -96,7 +97,9 @@ def likelihood_of(
         raise pk.BayesError(
             f"expected a model, such as pk.Poisson(), or a log-likelihood function, not {model!r}"
         )
-    ranges = np.atleast_2d(pk.as_numbers("support", _REAL_LINE if support is None else support))
+    ranges = np.atleast_2d(
+        toolkit.as_numbers("support", _REAL_LINE if support is None else support)
+    )
     if ranges.shape[1:] != (2,):
         raise pk.BayesError("support must be (low, high), or a list with one pair per parameter")
     coordinates = [Coordinate(low, high) for low, high in ranges.tolist()]
@@ -119,7 +122,7 @@ def _spaces(outcomes: ArrayLike | None, data_range: Range | None) -> Sequence[Sa
         )
     if isinstance(outcomes, Sequence) and len(outcomes) > _MOST_OUTCOMES:
         raise pk.BayesError(f"at most {_MOST_OUTCOMES:,} outcomes: for counts, leave outcomes= out")
-    values = pk.as_numbers("outcomes", outcomes)
+    values = toolkit.as_numbers("outcomes", outcomes)
     if values.ndim != 1 or not values.size or not np.isfinite(values).all():
         raise pk.BayesError("outcomes must be a list of finite numbers")
     return [Listed(tuple(np.unique(values).tolist()))]

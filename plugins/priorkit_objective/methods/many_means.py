@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_objective.methods.arguments import require_numbers
 
 
@@ -57,11 +58,11 @@ def soft_threshold(x: ArrayLike, threshold: float) -> pk.Values:
     if not 0 <= threshold <= math.inf:
         raise pk.BayesError(f"the threshold must be zero or positive, not {threshold:g}")
     values = _finite(x)
-    return pk.labelled_like(x, values - np.clip(values, -threshold, threshold))
+    return toolkit.labelled_like(x, values - np.clip(values, -threshold, threshold))
 
 
 def _finite(x: ArrayLike) -> pk.Array:
-    values = pk.as_numbers("the entries", x, error=pk.DataError)
+    values = toolkit.as_numbers("the entries", x, error=pk.DataError)
     if not np.isfinite(values).all():
         raise pk.DataError(
             f"the entries must be finite, but one is {values[~np.isfinite(values)][0]}"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_objective.methods.coordinate import Coordinate
 from priorkit_objective.methods.quick_information import quick_information
 from priorkit_objective.methods.sample_spaces import Listed, SampleSpace, Weighted, holds
@@ -39,7 +40,11 @@ class Likelihood:
     def __init__(
         self, function: LogLikelihood, ranges: Sequence[Coordinate], spaces: Sequence[SampleSpace]
     ) -> None:
-        self._kept, self.ranges, self._spaces = pk.Snapshot(function), tuple(ranges), list(spaces)
+        self._kept, self.ranges, self._spaces = (
+            toolkit.Snapshot(function),
+            tuple(ranges),
+            list(spaces),
+        )
         self._observations, self._settled = 0, False
         # Whether the function takes an array of outcomes, once that has been tried.
         self.takes_outcomes: bool | None = None

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 
 
 def number(name: str, value: Any) -> float:
-    result = pk.as_number(name, value)
+    result = toolkit.as_number(name, value)
     if not math.isfinite(result):
         raise pk.BayesError(f"{name} must be finite, not {result}")
     return result
@@ -46,7 +47,7 @@ def a_model(model: pk.Model) -> None:
 
 
 def numbers(name: str, values: Any) -> pk.Array:
-    array = pk.as_numbers(name, values).copy()
+    array = toolkit.as_numbers(name, values).copy()
     if array.ndim != 1:
         raise pk.BayesError(f"{name} must be a flat list of numbers")
     if np.isnan(array).any():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.methods.families import FamilyFitter, Pair, fitter_for
@@ -34,7 +35,7 @@ def from_chips(
     """
     kind = fitter_for(family, df)
     cuts, shares = checks.numbers("edges", edges), checks.shares("chips", chips)
-    shares = shares[_order_of_bins(pk.labels_of(chips), cuts)]
+    shares = shares[_order_of_bins(toolkit.labels_of(chips), cuts)]
     _check(kind, cuts, shares)
     used = np.flatnonzero(shares)
     lows, highs = cuts[used], cuts[used + 1]
@@ -57,7 +58,7 @@ def from_chips(
     return elicited(prior, judgements, "It is the one under which the chips are most likely.")
 
 
-def _order_of_bins(labels: pk.Labels | None, edges: pk.Array) -> pk.Values:
+def _order_of_bins(labels: toolkit.Labels | None, edges: pk.Array) -> pk.Values:
     """Chips that are labelled by intervals, as by `pd.cut(...).value_counts()`, are sorted."""
     bins: pk.Values = labels or ()
     if not bins or not all(hasattr(each, "mid") for each in bins):

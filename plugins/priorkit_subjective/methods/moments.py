@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.methods.families import fitter_for
@@ -80,4 +81,6 @@ def from_proportions(proportions: ArrayLike, *, size: float) -> pk.Dirichlet:
             f"the proportion at position {np.argmin(shares)} is 0, and no Dirichlet has that mean: "
             "give that category a small share, or leave it out"
         )
-    return pk.Dirichlet(shares * checks.positive("size", size), labels=pk.labels_of(proportions))
+    return pk.Dirichlet(
+        shares * checks.positive("size", size), labels=toolkit.labels_of(proportions)
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_subjective.methods import checks
 
 Experts = Iterable[pk.Distribution] | Mapping[Any, pk.Distribution]
@@ -87,13 +88,13 @@ def _by_name(experts: Any, weights: Any) -> tuple[Any, Any]:
     """The experts and their weights in one order, where dicts or Series give them names."""
     if isinstance(experts, AbstractSet) and weights is not None:
         raise pk.BayesError("a set of experts has no order to match the weights: give a list")
-    names = tuple(experts) if isinstance(experts, Mapping) else pk.labels_of(experts)
+    names = tuple(experts) if isinstance(experts, Mapping) else toolkit.labels_of(experts)
     if names is None:
         return experts, weights
-    if isinstance(weights, Mapping) or pk.labels_of(weights) is not None:
-        owners = tuple(weights) if isinstance(weights, Mapping) else pk.labels_of(weights)
+    if isinstance(weights, Mapping) or toolkit.labels_of(weights) is not None:
+        owners = tuple(weights) if isinstance(weights, Mapping) else toolkit.labels_of(weights)
         amounts = checks.numbers("weights", _unnamed(weights))
-        weights = amounts[pk.positions(names, owners or (), ("the experts", "the weights"))]
+        weights = amounts[toolkit.positions(names, owners or (), ("the experts", "the weights"))]
     return _unnamed(experts), weights
 
 
@@ -136,7 +137,7 @@ def _pooled_dirichlet(panel: Sequence[pk.Dirichlet], shares: pk.Array) -> pk.Dir
     labels = next((expert.labels for expert in panel if expert.labels), None)
     names = "one expert's categories", "another's"
     alphas = [
-        expert.alpha[pk.positions(labels, expert.labels, names)]
+        expert.alpha[toolkit.positions(labels, expert.labels, names)]
         if labels and expert.labels
         else expert.alpha
         for expert in panel

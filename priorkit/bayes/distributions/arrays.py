@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.base import Family, joined
-from priorkit.bayes.errors import DataError
-from priorkit.toolkit.arrays import Array, Values, floats, show, unwrap
+from priorkit.errors import DataError
+from priorkit.toolkit.arrays import Array, Values, floats, unwrap
 from priorkit.toolkit.labels import in_order, is_labelled, labels_of, position_of
+from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model

@@ -11,18 +11,10 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.infinite_expectations import runaway
 from priorkit.bayes.distributions.probabilities import BaseDistribution
-from priorkit.bayes.errors import BayesError, NotUniqueError
-from priorkit.toolkit.arrays import (
-    Array,
-    Function,
-    Interval,
-    Values,
-    checked_interval,
-    floats,
-    show,
-    single,
-    unwrap,
-)
+from priorkit.errors import BayesError, NotUniqueError
+from priorkit.toolkit.arguments import checked_interval, checked_number
+from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats, unwrap
+from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -91,7 +83,7 @@ class Distribution(BaseDistribution):
     def hdi(self, mass: float = 0.95) -> list[Interval]:
         """The smallest region with this much mass, as one (low, high) pair for each piece."""
         self._require_one("highest-density region")
-        if not 0 < single("mass", mass) <= 1:
+        if not 0 < checked_number("mass", mass) <= 1:
             raise BayesError(f"mass must be above 0 and at most 1, not {mass:g}")
         pieces: list[Interval] = []
         for low, high in self._hdi(float(mass)):

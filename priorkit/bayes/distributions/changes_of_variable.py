@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from priorkit.bayes.errors import BayesError
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import (
     EPS,
     POSITIVE,

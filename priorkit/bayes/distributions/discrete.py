@@ -12,18 +12,9 @@ from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.probabilities import ROUNDING
-from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.toolkit.arrays import (
-    Array,
-    Function,
-    Interval,
-    Values,
-    checked,
-    floats,
-    log_proportions,
-    normalised_logs,
-    read_only,
-)
+from priorkit.errors import AccuracyError, BayesError
+from priorkit.toolkit.arguments import checked, log_proportions, normalised_logs
+from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats, read_only
 from priorkit.toolkit.special import log_sum_exp
 
 # Log masses that are this close differ by rounding alone.

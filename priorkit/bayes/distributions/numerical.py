@@ -12,22 +12,15 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.integration.audit import AuditedDensity
 from priorkit.bayes.integration.integral import Integral, integrate
 from priorkit.bayes.integration.integrand import Integrand, UserFunction
 from priorkit.bayes.integration.scan import narrow_peaks
 from priorkit.bayes.integration.tail_table import FLOOR, TailTable
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.toolkit.arrays import (
-    REAL_LINE,
-    Array,
-    Interval,
-    Values,
-    checked,
-    checked_interval,
-    floats,
-)
+from priorkit.errors import BayesError, ImproperError
+from priorkit.toolkit.arguments import checked, checked_interval
+from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Values, floats
 from priorkit.toolkit.functions import Pinned, pinned
 from priorkit.toolkit.pinning import FEW
 

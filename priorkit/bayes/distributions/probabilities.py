@@ -11,22 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import BayesError, ImproperError
 from priorkit.bayes.integration.expectation import expectation
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
 from priorkit.bayes.integration.integrand import Integrand
-from priorkit.toolkit.arrays import (
-    REAL_LINE,
-    Array,
-    Frozen,
-    Function,
-    Seed,
-    Size,
-    Values,
-    checked,
-    floats,
-    unwrap,
-)
+from priorkit.errors import BayesError, ImproperError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import REAL_LINE, Array, Function, Seed, Size, Values, floats, unwrap
+from priorkit.toolkit.frozen import Frozen
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.labels import aligned, in_order
 from priorkit.toolkit.roots import crossing, first_reaching

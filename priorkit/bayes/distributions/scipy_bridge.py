@@ -20,10 +20,11 @@ from priorkit.bayes.distributions.families.positive import (
 )
 from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.numerical import Numerical
-from priorkit.bayes.errors import AccuracyError, BayesError
 from priorkit.bayes.models.base import Model
-from priorkit.toolkit.arrays import Array, Interval, Values, floats, show
+from priorkit.errors import AccuracyError, BayesError
+from priorkit.toolkit.arrays import Array, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
+from priorkit.toolkit.wording import show
 
 _TAILS = floats([0.001, 0.05, 0.25, 0.5, 0.75, 0.95, 0.999])
 

@@ -15,8 +15,9 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.sample_density import SampleDensity
-from priorkit.bayes.errors import AccuracyError, BayesError
-from priorkit.toolkit.arrays import Array, Function, Interval, Values, checked, floats
+from priorkit.errors import AccuracyError, BayesError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
 
 if TYPE_CHECKING:

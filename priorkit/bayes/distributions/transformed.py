@@ -18,7 +18,7 @@ from priorkit.bayes.distributions.families.symmetric import Normal
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack, stacked
 from priorkit.bayes.distributions.simulated import Simulated
-from priorkit.bayes.errors import AccuracyError, BayesError
+from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import UNIT_INTERVAL, Array, Function, Interval, Values, floats
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.special import log_one_minus_exp

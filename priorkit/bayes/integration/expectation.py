@@ -6,9 +6,9 @@ import dataclasses
 
 import numpy as np
 
-from priorkit.bayes.errors import BayesError
 from priorkit.bayes.integration.integral import integrate
 from priorkit.bayes.integration.integrand import Integrand
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Function
 
 # In log mass per unit of log x. Below the first no float could make up for the density, so a

@@ -13,11 +13,11 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.end_pieces import Cap
 from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.panels import NODES, Panels, locate
 from priorkit.bayes.integration.scan import Scan, lay_out
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import EPS, Array, Mask, floats
 
 TOLERANCE = 1e-8

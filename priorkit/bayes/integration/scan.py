@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.end_pieces import Cap, far_cap, logarithmic_cap, near_cap
 from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.panels import Panels, place
 from priorkit.bayes.integration.search import Search
 from priorkit.bayes.integration.windows import find_windows
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
 
 _EXPONENTS = np.concatenate([np.arange(0.5, 6, 0.5), np.arange(6, 30, 2), np.arange(30, 301, 10)])

@@ -12,8 +12,8 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.integrand import Evaluator, UserFunction
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import EPS, Array, Function, Mask, Values, floats
 
 # A peak is taken to rise at most this many times the roughness around it.

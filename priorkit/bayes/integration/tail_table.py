@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.integral import MOST_PANELS, Integral, integrate
 from priorkit.bayes.integration.integrand import Evaluator, Integrand
 from priorkit.bayes.integration.panels import ANTIDERIVATIVE, DEGREE, locate, place
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import EPS, Array, Values, floats
 
 # Tails are tabulated to this probability; smaller ones are integrated one at a time.

@@ -8,22 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.errors import BayesError, DataError
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.toolkit.arguments import as_numbers
+from priorkit.errors import BayesError, DataError
+from priorkit.toolkit.arguments import checked
 from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
-    Frozen,
     Interval,
     Seed,
     Size,
     Values,
-    checked,
+    as_numbers,
     floats,
     read_only,
     unwrap,
 )
+from priorkit.toolkit.frozen import Frozen
 from priorkit.toolkit.labels import Labels, in_order, labels_of, positions
 
 

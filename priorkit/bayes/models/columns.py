@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.errors import DataError
 from priorkit.bayes.models.base import numbers
-from priorkit.toolkit.arguments import as_numbers
-from priorkit.toolkit.arrays import Array, read_only
+from priorkit.errors import DataError
+from priorkit.toolkit.arrays import Array, as_numbers, read_only
 from priorkit.toolkit.labels import aligned, is_labelled
 
 

@@ -15,7 +15,6 @@ from priorkit.bayes.distributions.families.counts import (
     PoissonCount,
 )
 from priorkit.bayes.distributions.families.positive import Exponential
-from priorkit.bayes.errors import BayesError, DataError
 from priorkit.bayes.models.base import (
     Model,
     numbers,
@@ -24,19 +23,12 @@ from priorkit.bayes.models.base import (
     refuse_unless_counts,
 )
 from priorkit.bayes.models.kernels import BetaKernel, DirichletKernel, GammaKernel, Kernel
-from priorkit.toolkit.arrays import (
-    POSITIVE,
-    UNIT_INTERVAL,
-    Array,
-    Seed,
-    Size,
-    Values,
-    checked,
-    floats,
-    show,
-)
+from priorkit.errors import BayesError, DataError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import POSITIVE, UNIT_INTERVAL, Array, Seed, Size, Values, floats
 from priorkit.toolkit.labels import Labels, in_order, is_labelled, labels_of, positions
 from priorkit.toolkit.special import log_poisson
+from priorkit.toolkit.wording import show
 
 
 def _total(known: Values, data: Array) -> float:

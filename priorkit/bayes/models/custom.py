@@ -8,22 +8,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.errors import BayesError
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import Columns, validated
 from priorkit.bayes.models.custom_kernel import Batch, CustomKernel
 from priorkit.bayes.models.kernels import Kernel
-from priorkit.toolkit.arrays import (
-    REAL_LINE,
-    Array,
-    Interval,
-    Seed,
-    Size,
-    Values,
-    checked,
-    checked_interval,
-    read_only,
-)
+from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import checked, checked_interval
+from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Seed, Size, Values, read_only
 from priorkit.toolkit.pinning import Snapshot
 
 

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.bounded import Uniform
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.errors import BayesError, DataError
 from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
 from priorkit.bayes.models.kernels import (
     EndpointKernel,
@@ -21,6 +20,7 @@ from priorkit.bayes.models.kernels import (
     NormalSampleKernel,
     RangeKernel,
 )
+from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arrays import POSITIVE, Array, Values
 
 _NORMAL = "Normal(mean, sd=...)"

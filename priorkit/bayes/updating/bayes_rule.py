@@ -16,11 +16,11 @@ from priorkit.bayes.distributions.families.bounded import Flat, Uniform
 from priorkit.bayes.distributions.families.joint import Joint
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
 from priorkit.bayes.distributions.transformed import Stretched, Transformed, mapped
-from priorkit.bayes.errors import BayesError, DataError, ImproperError
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import count_of
 from priorkit.bayes.models.kernels import GammaKernel, Kernel, MappedKernel
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
+from priorkit.errors import BayesError, DataError, ImproperError
 from priorkit.toolkit.arrays import REAL_LINE, floats
 from priorkit.toolkit.special import log_sum_exp
 

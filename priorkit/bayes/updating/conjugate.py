@@ -10,7 +10,6 @@ from priorkit.bayes.distributions.families.counts import NegativeBinomialCount
 from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, Pareto
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.errors import DataError
 from priorkit.bayes.models.kernels import (
     BetaKernel,
     DirichletKernel,
@@ -21,6 +20,7 @@ from priorkit.bayes.models.kernels import (
     NormalSampleKernel,
     RangeKernel,
 )
+from priorkit.errors import DataError
 from priorkit.toolkit.arrays import Values, floats, unwrap
 from priorkit.toolkit.special import binomial_deviance, factorial_remainder, log_beta_evidence
 

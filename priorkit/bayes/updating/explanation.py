@@ -26,8 +26,8 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import ExponentialRate, Poisson
 from priorkit.bayes.summary import summarise
 from priorkit.bayes.updating.bayes_rule import Derivation
-from priorkit.toolkit.arrays import show
 from priorkit.toolkit.explanations import Explanation, code, number
+from priorkit.toolkit.wording import show
 
 _ROUTES = {
     "conjugate": "conjugate update, in closed form",

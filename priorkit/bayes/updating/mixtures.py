@@ -17,7 +17,6 @@ from priorkit.bayes.distributions.mixtures.stack import Stack, stacked
 from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
 from priorkit.bayes.distributions.numerical import reweighted
 from priorkit.bayes.distributions.simulated import Simulated
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.integration.integral import integrate
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.bayes.models.base import Model
@@ -26,7 +25,9 @@ from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.updating.bayes_rule import Step, condition
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
 from priorkit.bayes.updating.predictive import CountPredictive, Predictive, predictive
-from priorkit.toolkit.arrays import Array, floats, normalised_logs
+from priorkit.errors import AccuracyError
+from priorkit.toolkit.arguments import normalised_logs
+from priorkit.toolkit.arrays import Array, floats
 from priorkit.toolkit.special import log_beta_binomial, log_sum_exp
 
 # Up to this many, each component's predictive is worth keeping apart.

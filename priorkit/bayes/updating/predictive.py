@@ -23,7 +23,6 @@ from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, 
 from priorkit.bayes.distributions.families.symmetric import Normal, StudentT
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.transformed import Transformed
-from priorkit.bayes.errors import AccuracyError, BayesError, DataError
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
     Binomial,
@@ -44,15 +43,9 @@ from priorkit.bayes.models.measuring import (
     UniformUpper,
 )
 from priorkit.bayes.updating.bayes_rule import condition, fitted_to
-from priorkit.toolkit.arrays import (
-    REAL_LINE,
-    UNIT_INTERVAL,
-    Array,
-    Interval,
-    Values,
-    floats,
-    single,
-)
+from priorkit.errors import AccuracyError, BayesError, DataError
+from priorkit.toolkit.arguments import checked_number
+from priorkit.toolkit.arrays import REAL_LINE, UNIT_INTERVAL, Array, Interval, Values, floats
 from priorkit.toolkit.special import log_beta_binomial
 
 
@@ -238,9 +231,9 @@ class BetaBinomial(CountPredictive):
 
     def __init__(self, n: float, alpha: float, beta: float) -> None:
         n, alpha, beta = (
-            single("n", n, WHOLE),
-            single("alpha", alpha, "positive"),
-            single("beta", beta, "positive"),
+            checked_number("n", n, WHOLE),
+            checked_number("alpha", alpha, "positive"),
+            checked_number("beta", beta, "positive"),
         )
         self._set(n=n, alpha=alpha, beta=beta, prior=Beta(alpha, beta), model=Binomial(n))
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 import priorkit as pk
+from priorkit import toolkit
 
 from .inputs import (
     COMPONENTS,
@@ -298,7 +299,10 @@ CALLS = [
         lambda n: partial(pk.vectorized(lambda x: max(x, 0)), noise(n)),
     ),
     Call(
-        "Snapshot", "of n values", POINTS, lambda n: partial(pk.Snapshot, partial(np.dot, noise(n)))
+        "Snapshot",
+        "of n values",
+        POINTS,
+        lambda n: partial(toolkit.Snapshot, partial(np.dot, noise(n))),
     ),
     Call(
         "sharp_features",
@@ -325,31 +329,31 @@ CALLS = [
         lambda n: lambda: pk.Simulated(noise(n)).hdi(),
     ),
     Call("from_draws", "n draws", POINTS, lambda n: partial(pk.from_draws, noise(n))),
-    Call("as_number", "an int", ONE, lambda n: partial(pk.as_number, "sd", n)),
+    Call("as_number", "an int", ONE, lambda n: partial(toolkit.as_number, "sd", n)),
     Call(
         "as_numbers",
         "n values, one missing",
         POINTS,
-        lambda n: partial(pk.as_numbers, "x", [None, *range(n)]),
+        lambda n: partial(toolkit.as_numbers, "x", [None, *range(n)]),
     ),
-    Call("labels_of", "n labels", POINTS, lambda n: partial(pk.labels_of, labelled(n))),
-    Call("are_names", "n labels", POINTS, lambda n: partial(pk.are_names, tuple(range(n)))),
+    Call("labels_of", "n labels", POINTS, lambda n: partial(toolkit.labels_of, labelled(n))),
+    Call("are_names", "n labels", POINTS, lambda n: partial(toolkit.are_names, tuple(range(n)))),
     Call(
         "labelled_like",
         "n labels",
         POINTS,
-        lambda n: partial(pk.labelled_like, labelled(n), noise(n)),
+        lambda n: partial(toolkit.labelled_like, labelled(n), noise(n)),
     ),
     Call(
         "positions",
         "n labels",
         POINTS,
-        lambda n: partial(pk.positions, names(n), names(n)[::-1], ("a", "b")),
+        lambda n: partial(toolkit.positions, names(n), names(n)[::-1], ("a", "b")),
     ),
     Call(
         "position_of",
         "n labels",
         POINTS,
-        lambda n: partial(pk.position_of, "site 9", names(n), n, "site"),
+        lambda n: partial(toolkit.position_of, "site 9", names(n), n, "site"),
     ),
 ]

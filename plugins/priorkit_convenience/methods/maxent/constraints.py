@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.arguments import interval, number
 from priorkit_convenience.methods.maxent.dual import Array
 
@@ -22,7 +23,7 @@ class Constraints:
 
     mean: float | None
     variance: float | None
-    moments: tuple[tuple[pk.Snapshot, float], ...]
+    moments: tuple[tuple[toolkit.Snapshot, float], ...]
     probabilities: tuple[tuple[tuple[float, float], float], ...]
 
     @classmethod
@@ -55,7 +56,7 @@ class Constraints:
         return cls(
             None if mean is None else number("mean", mean),
             variance,
-            tuple((pk.Snapshot(f), number("each expectation", t)) for f, t in pairs.items()),
+            tuple((toolkit.Snapshot(f), number("each expectation", t)) for f, t in pairs.items()),
             tuple((interval("each event", ends), float(p)) for ends, p in events.items()),
         )
 

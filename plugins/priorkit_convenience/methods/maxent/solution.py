@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.arguments import interval, number
 from priorkit_convenience.methods.errors import NoMaximiserError
 from priorkit_convenience.methods.maxent.axis import stretched
@@ -168,7 +169,7 @@ def _listed(support: Any) -> Array | None:
     if len(support) == 2 and not isinstance(support, range | AbstractSet):
         return None
     _refuse_too_many(len(support))
-    values = pk.as_numbers("each value in the support", list(support))
+    values = toolkit.as_numbers("each value in the support", list(support))
     if values.ndim != 1:
         raise pk.BayesError("each value in the support must be one number")
     if not np.isfinite(values).all():

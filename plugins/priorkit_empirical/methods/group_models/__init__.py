@@ -5,6 +5,7 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.group_models.base import Centre, Groups
 from priorkit_empirical.methods.group_models.beta_binomial import BetaBinomial
 from priorkit_empirical.methods.group_models.gamma_poisson import GammaPoisson
@@ -27,5 +28,5 @@ def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:
         groups = GammaPoisson(observed, model.exposure, centre)
     else:
         groups = NormalNormal(observed, model.sd, centre)
-    groups.labels = model.labels or pk.labels_of(data)
+    groups.labels = model.labels or toolkit.labels_of(data)
     return groups

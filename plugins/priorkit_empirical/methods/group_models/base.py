@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.numerics.tally import Tally
 
 # None if unknown, a number if known, or a prior.
@@ -65,7 +66,7 @@ class Groups(ABC):
     from_line: pk.Values
     # Subtracted from the observations, so that a large common offset costs no digits.
     origin = 0.0
-    labels: pk.Labels | None = None
+    labels: toolkit.Labels | None = None
     # Which groups were measured with no error, or False if none can be.
     exact: pk.Values = False
 
@@ -86,7 +87,7 @@ class Groups(ABC):
         self.known: float | None = None
         self.centre_prior: pk.Values = None
         if centre is not None and not isinstance(centre, pk.Distribution):
-            centre = pk.as_number("centre", centre)
+            centre = toolkit.as_number("centre", centre)
         if isinstance(centre, float) and support[0] < centre < support[1]:
             self.known = centre
         elif isinstance(centre, conjugate) and centre.is_proper and np.ndim(centre.mean()) == 0:

@@ -10,8 +10,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.errors import BayesError
-from priorkit.toolkit.arrays import Array, Interval, Values, checked, floats, read_only, unwrap
+from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import Array, Interval, Values, floats, read_only, unwrap
 from priorkit.toolkit.labels import position_of
 from priorkit.toolkit.roots import crossing, first_reaching
 

@@ -18,17 +18,9 @@ from priorkit.bayes.distributions.families.base import (
     log_ratio,
     log_ratios,
 )
-from priorkit.bayes.errors import BayesError
-from priorkit.toolkit.arrays import (
-    EPS,
-    REAL_LINE,
-    UNIT_INTERVAL,
-    Array,
-    Interval,
-    Values,
-    checked,
-    checked_interval,
-)
+from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import checked, checked_interval
+from priorkit.toolkit.arrays import EPS, REAL_LINE, UNIT_INTERVAL, Array, Interval, Values
 from priorkit.toolkit.special import beta_cdf, gamma_entropy, log_beta_cdf, log_beta_front
 
 

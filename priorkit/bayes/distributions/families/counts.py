@@ -11,8 +11,9 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.base import Family
 from priorkit.bayes.distributions.probabilities import ROUNDING
-from priorkit.bayes.errors import AccuracyError
-from priorkit.toolkit.arrays import POSITIVE, Array, Values, checked, floats
+from priorkit.errors import AccuracyError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import POSITIVE, Array, Values, floats
 from priorkit.toolkit.special import (
     binomial_deviance,
     log_beta_cdf,

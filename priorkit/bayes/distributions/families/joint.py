@@ -13,10 +13,12 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.bounded import Beta
 from priorkit.bayes.distributions.families.positive import Gamma, Lomax
 from priorkit.bayes.distributions.families.symmetric import StudentT
-from priorkit.bayes.errors import BayesError, NotUniqueError
-from priorkit.toolkit.arrays import Array, Values, checked, floats, show, single, unwrap
+from priorkit.errors import BayesError, NotUniqueError
+from priorkit.toolkit.arguments import checked, checked_number
+from priorkit.toolkit.arrays import Array, Values, floats, unwrap
 from priorkit.toolkit.labels import Labels, are_names, labels_of, position_of, positions
 from priorkit.toolkit.special import LOG_2PI, gamma_entropy, log_poisson
+from priorkit.toolkit.wording import show
 
 
 class Joint(Distribution):
@@ -194,9 +196,11 @@ class NormalGamma(Joint):
     _positional = 1
 
     def __init__(self, mean: float, *, kappa: float, shape: float, rate: float) -> None:
-        precision = Gamma(single("shape", shape), rate=single("rate", rate))
-        kappa = single("kappa", kappa, "zero or positive")
-        self._set(mu=single("mean", mean), kappa=kappa, shape=precision.shape, rate=precision.rate)
+        precision = Gamma(checked_number("shape", shape), rate=checked_number("rate", rate))
+        kappa = checked_number("kappa", kappa, "zero or positive")
+        self._set(
+            mu=checked_number("mean", mean), kappa=kappa, shape=precision.shape, rate=precision.rate
+        )
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -254,11 +258,11 @@ class BilateralPareto(Joint):
     alpha: float
 
     def __init__(self, r1: float, r2: float, alpha: float) -> None:
-        alpha = single("alpha", alpha, "zero or positive")
+        alpha = checked_number("alpha", alpha, "zero or positive")
         if (r1, r2) == (np.inf, -np.inf):
             self._set(r1=r1, r2=r2, alpha=alpha)
             return
-        self._set(r1=single("r1", r1), r2=single("r2", r2), alpha=alpha)
+        self._set(r1=checked_number("r1", r1), r2=checked_number("r2", r2), alpha=alpha)
         if self.r1 > self.r2:
             raise BayesError(f"{self!r} needs r1 <= r2")
 

@@ -17,8 +17,9 @@ from priorkit.bayes.distributions.families.base import (
     log_ratios,
     rate_or_scale,
 )
-from priorkit.bayes.errors import BayesError
-from priorkit.toolkit.arrays import POSITIVE, Array, Interval, Values, checked
+from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import POSITIVE, Array, Interval, Values
 from priorkit.toolkit.roots import crossing
 from priorkit.toolkit.special import (
     LOG_2PI,

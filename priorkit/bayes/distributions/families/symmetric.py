@@ -9,7 +9,8 @@ import scipy
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.families.base import Family
-from priorkit.toolkit.arrays import Array, Interval, Values, checked
+from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arrays import Array, Interval, Values
 from priorkit.toolkit.special import LOG_2PI, log_beta_cdf, log_one_minus_exp, log_rising
 
 # In an array, these degrees of freedom stand for infinitely many.

@@ -21,8 +21,9 @@ from priorkit.bayes.distributions.mixtures.quantiles import (
 )
 from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
 from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, average, stacked
-from priorkit.bayes.errors import AccuracyError, BayesError, ImproperError
 from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
+from priorkit.errors import AccuracyError, BayesError, ImproperError
+from priorkit.toolkit.arguments import log_proportions, normalised_logs
 from priorkit.toolkit.arrays import (
     UNIT_INTERVAL,
     Array,
@@ -30,13 +31,11 @@ from priorkit.toolkit.arrays import (
     Interval,
     Values,
     floats,
-    log_proportions,
-    normalised_logs,
     read_only,
-    show,
 )
 from priorkit.toolkit.roots import crossing
 from priorkit.toolkit.special import log_sum_exp
+from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
     from priorkit.bayes.models.base import Model

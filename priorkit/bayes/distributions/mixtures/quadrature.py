@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
-from priorkit.bayes.errors import AccuracyError
 from priorkit.bayes.models.counting import Poisson
 from priorkit.bayes.models.measuring import NormalMean
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from priorkit.bayes.distributions.families.bounded import Beta
 from priorkit.bayes.distributions.families.counts import Counts
 from priorkit.bayes.distributions.mixtures.quantiles import quantiles
 from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
-from priorkit.bayes.errors import AccuracyError
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Mask, Values, floats
 
 if TYPE_CHECKING:

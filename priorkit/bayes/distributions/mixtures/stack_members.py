@@ -11,7 +11,7 @@ from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.distributions.numerical import Reweighted
 from priorkit.bayes.distributions.transformed import Transformed, mapped
 from priorkit.bayes.updating.bayes_rule import condition
-from priorkit.toolkit.arrays import normalised_logs
+from priorkit.toolkit.arguments import normalised_logs
 
 
 def _comes_from_a_stack(law: Distribution) -> bool:

@@ -14,7 +14,7 @@ from priorkit.bayes.distributions.mixtures.quantiles import quantiles
 from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
 from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.distributions.numerical import Truncated, reweighted
-from priorkit.bayes.errors import AccuracyError
+from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Values, floats
 from priorkit.toolkit.special import log_difference
 
