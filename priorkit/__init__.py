@@ -1,36 +1,225 @@
 """Where Bayesian priors come from: a library, a course and a grader."""
 
-from priorkit.bayes import *  # noqa: F403
-from priorkit.errors import GraderError as GraderError, PriorkitError as PriorkitError
-from priorkit.hookspecs import hookimpl as hookimpl
-from priorkit.recipes import compare as compare, prior as prior
+import importlib
+from typing import TYPE_CHECKING
+
+from priorkit import toolkit
+from priorkit.bayes.arguments import as_model, as_prior
+from priorkit.bayes.comparison import Comparison
+from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform
+from priorkit.bayes.distributions.families.counts import (
+    BinomialCount,
+    NegativeBinomialCount,
+    PoissonCount,
+)
+from priorkit.bayes.distributions.families.joint import (
+    BilateralPareto,
+    Dirichlet,
+    Joint,
+    NormalGamma,
+)
+from priorkit.bayes.distributions.families.positive import (
+    Exponential,
+    Gamma,
+    InverseGamma,
+    LogNormal,
+    Lomax,
+    Pareto,
+)
+from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
+from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
+from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
+from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.simulated import Simulated, from_draws
+from priorkit.bayes.distributions.transformed import Transformed
+from priorkit.bayes.integration.features import sharp_features
+from priorkit.bayes.models.base import Model
+from priorkit.bayes.models.counting import (
+    Bernoulli,
+    Binomial,
+    ExponentialRate,
+    Multinomial,
+    NegativeBinomial,
+    Poisson,
+)
+from priorkit.bayes.models.custom import CustomModel
+from priorkit.bayes.models.measuring import (
+    NormalMean,
+    NormalMeanPrecision,
+    NormalPrecision,
+    NormalScale,
+    NormalVariance,
+    UniformEndpoints,
+    UniformUpper,
+)
+from priorkit.bayes.updating.likelihood_peaks import likelihood_peaks
+from priorkit.bayes.updating.predictive import BetaBinomial
+from priorkit.errors import (
+    AccuracyError,
+    BayesError,
+    ChangedFunctionError,
+    DataError,
+    GraderError,
+    ImproperError,
+    InfeasibleError,
+    NotApplicable,
+    NotUniqueError,
+    PriorkitError,
+)
+from priorkit.hookspecs import hookimpl
+from priorkit.recipes import compare, prior
 from priorkit.teaching.authoring.comparators import (
-    Close as Close,
-    Comparator as Comparator,
-    Draws as Draws,
-    InLogs as InLogs,
-    Optimum as Optimum,
-    UpToConstant as UpToConstant,
+    Close,
+    Comparator,
+    Draws,
+    InLogs,
+    Optimum,
+    UpToConstant,
 )
-from priorkit.teaching.authoring.example import (
-    Example as Example,
-    Results as Results,
-    example as example,
-)
-from priorkit.teaching.authoring.exercise import (
-    Cases as Cases,
-    Curve as Curve,
-    Exercise as Exercise,
-    exercise as exercise,
-)
-from priorkit.teaching.authoring.inputs import Formula as Formula, Inputs as Inputs, Rng as Rng
-from priorkit.teaching.authoring.unit import Question as Question, Recipe as Recipe, Unit as Unit
-from priorkit.teaching.checking.check import (
-    check as check,
-    hint as hint,
-    progress as progress,
-    solved as solved,
-    use_answer_keys as use_answer_keys,
-)
-from priorkit.teaching.explore import explore as explore
-from priorkit.teaching.verify.units import Unsound as Unsound, verify as verify
+from priorkit.teaching.authoring.example import Example, Results, example
+from priorkit.teaching.authoring.exercise import Cases, Curve, Exercise, exercise
+from priorkit.teaching.authoring.inputs import Formula, Inputs, Rng
+from priorkit.teaching.authoring.unit import Question, Recipe, Unit
+from priorkit.teaching.checking.check import check, hint, progress, solved, use_answer_keys
+from priorkit.teaching.explore import explore
+from priorkit.teaching.judging.verdict import Verdict
+from priorkit.toolkit.arrays import Array, Seed, Values
+from priorkit.toolkit.colours import COLORS
+from priorkit.toolkit.explanations import Explanation
+from priorkit.toolkit.functions import vectorized
+from priorkit.toolkit.special import log_beta_binomial, log_rising
+
+__version__ = "0.1.0"
+
+# Only plugin authors need these, so each is imported when it is first used.
+_FOR_AUTHORS = {
+    "Unsound": "priorkit.teaching.verify.units",
+    "mark": "priorkit.teaching.verify.mark",
+    "verify": "priorkit.teaching.verify.units",
+}
+
+if TYPE_CHECKING:
+    from priorkit.teaching.verify.mark import mark
+    from priorkit.teaching.verify.units import Unsound, verify
+else:
+
+    def __getattr__(name):
+        if name not in _FOR_AUTHORS:
+            raise AttributeError(f"module 'priorkit' has no attribute {name!r}")
+        return getattr(importlib.import_module(_FOR_AUTHORS[name]), name)
+
+    def __dir__():
+        return [*globals(), *_FOR_AUTHORS]
+
+
+__all__ = [
+    "COLORS",
+    "AccuracyError",
+    "Array",
+    "BayesError",
+    "Bernoulli",
+    "Beta",
+    "BetaBinomial",
+    "BilateralPareto",
+    "Binomial",
+    "BinomialCount",
+    "Cases",
+    "Cauchy",
+    "ChangedFunctionError",
+    "Close",
+    "Comparator",
+    "Comparison",
+    "Curve",
+    "CustomModel",
+    "DataError",
+    "Dirichlet",
+    "Discrete",
+    "Distribution",
+    "Draws",
+    "Example",
+    "Exercise",
+    "Explanation",
+    "Exponential",
+    "ExponentialRate",
+    "Flat",
+    "Formula",
+    "Gamma",
+    "GraderError",
+    "ImproperError",
+    "InLogs",
+    "InfeasibleError",
+    "Inputs",
+    "InverseGamma",
+    "Joint",
+    "Laplace",
+    "LogNormal",
+    "Lomax",
+    "Mixture",
+    "Model",
+    "Multinomial",
+    "NegativeBinomial",
+    "NegativeBinomialCount",
+    "Normal",
+    "NormalGamma",
+    "NormalMean",
+    "NormalMeanPrecision",
+    "NormalPrecision",
+    "NormalScale",
+    "NormalVariance",
+    "NotApplicable",
+    "NotUniqueError",
+    "Optimum",
+    "Pareto",
+    "Poisson",
+    "PoissonCount",
+    "PriorkitError",
+    "QuadratureMixture",
+    "Question",
+    "Recipe",
+    "Results",
+    "Rng",
+    "Seed",
+    "Simulated",
+    "SimulatedRisk",
+    "StudentT",
+    "Transformed",
+    "Truncated",
+    "Uniform",
+    "UniformEndpoints",
+    "UniformUpper",
+    "Unit",
+    "Unsound",
+    "UpToConstant",
+    "Values",
+    "Verdict",
+    "as_model",
+    "as_prior",
+    "check",
+    "compare",
+    "example",
+    "exercise",
+    "explore",
+    "from_draws",
+    "from_logpdf",
+    "from_scipy",
+    "hint",
+    "hookimpl",
+    "likelihood_peaks",
+    "log_beta_binomial",
+    "log_rising",
+    "mark",
+    "prior",
+    "progress",
+    "risk",
+    "sharp_features",
+    "simulate_risk",
+    "solved",
+    "toolkit",
+    "use_answer_keys",
+    "vectorized",
+    "verify",
+]
