@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
-from priorkit import bayes
+from priorkit.toolkit.colours import COLORS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,7 +48,7 @@ def house_style() -> Iterator[None]:
     from cycler import cycler
 
     style: dict[Any, Any] = {
-        "axes.prop_cycle": cycler(color=list(bayes.COLORS.values())),
+        "axes.prop_cycle": cycler(color=list(COLORS.values())),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": "medium",

@@ -9,7 +9,7 @@ from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import Exercise
 
 if TYPE_CHECKING:
-    from priorkit.bayes import Distribution
+    from priorkit.bayes.distributions.base import Distribution
 
 # Names become folder names and cell ids, which nbformat limits to 64 characters.
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,49}")

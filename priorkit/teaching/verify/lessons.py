@@ -12,7 +12,23 @@ from typing import Any
 
 import numpy as np
 
-from priorkit import bayes
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.models.counting import (
+    Bernoulli,
+    Binomial,
+    ExponentialRate,
+    Multinomial,
+    NegativeBinomial,
+    Poisson,
+)
+from priorkit.bayes.models.custom import CustomModel
+from priorkit.bayes.models.measuring import (
+    NormalMean,
+    NormalMeanPrecision,
+    NormalScale,
+    UniformUpper,
+)
+from priorkit.errors import BayesError, NotApplicable
 from priorkit.registry import tasks_of
 from priorkit.teaching.authoring.example import Claim, Example, Slider
 from priorkit.teaching.authoring.unit import Question, Recipe, Unit
@@ -157,18 +173,18 @@ def _trials() -> list[tuple[Any, Any]]:
 
     measured = [0.5, 1.5, -0.7, 2.1]
     return [
-        (bayes.Binomial(n=20), 7),
-        (bayes.Binomial(n=[20, 12, 30, 25]), [2, 9, 14, 21]),
-        (bayes.Bernoulli(), [1, 0, 0, 1, 1]),
-        (bayes.NegativeBinomial(successes=3), 7),
-        (bayes.Poisson(), [3, 0, 2, 9]),
-        (bayes.ExponentialRate(), [0.5, 1.5, 4.0]),
-        (bayes.NormalMean(sd=1), measured),
-        (bayes.NormalScale(), measured),
-        (bayes.UniformUpper(), [0.5, 1.5, 4.0]),
-        (bayes.NormalMeanPrecision(), measured),
-        (bayes.Multinomial(), [3, 1, 6]),
-        (bayes.CustomModel(logistic, name="a custom model"), measured),
+        (Binomial(n=20), 7),
+        (Binomial(n=[20, 12, 30, 25]), [2, 9, 14, 21]),
+        (Bernoulli(), [1, 0, 0, 1, 1]),
+        (NegativeBinomial(successes=3), 7),
+        (Poisson(), [3, 0, 2, 9]),
+        (ExponentialRate(), [0.5, 1.5, 4.0]),
+        (NormalMean(sd=1), measured),
+        (NormalScale(), measured),
+        (UniformUpper(), [0.5, 1.5, 4.0]),
+        (NormalMeanPrecision(), measured),
+        (Multinomial(), [3, 1, 6]),
+        (CustomModel(logistic, name="a custom model"), measured),
     ]
 
 
@@ -176,16 +192,16 @@ def _trial_fault(recipe: Recipe, model: Any, data: Any) -> str:
     advice = 'Where it does not apply, `raise pk.NotApplicable("the reason")`.'
     try:
         prior = recipe.build(model, data)
-    except bayes.NotApplicable as reason:
+    except NotApplicable as reason:
         return "" if str(reason).strip() else "it raises NotApplicable without saying why"
     except Exception as error:
         return f"it raises {type(error).__name__}: {str(error).rstrip('.')}. {advice}"
-    if not isinstance(prior, bayes.Distribution):
+    if not isinstance(prior, Distribution):
         return f"it returns {textwrap.shorten(repr(prior), 60)}, not a priorkit prior. {advice}"
     try:
         if data is not None:
             prior.update(model, data, allow_improper=True)
-    except bayes.BayesError as error:
+    except BayesError as error:
         return f"its prior {prior!r} cannot be updated: {str(error).rstrip('.')}. {advice}"
     return ""
 
