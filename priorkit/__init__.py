@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from priorkit import toolkit
 from priorkit.bayes.arguments import as_model, as_prior
-from priorkit.bayes.comparison import Comparison
-from priorkit.bayes.decisions import SimulatedRisk, risk, simulate_risk
+from priorkit.bayes.comparison.table import Comparison
+from priorkit.bayes.decisions.actions import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform

@@ -6,11 +6,11 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from priorkit.bayes.comparison import Candidate, Comparison, compare_candidates
+from priorkit.bayes.arguments import as_model
+from priorkit.bayes.comparison.table import Candidate, Comparison, compare_candidates
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.updating.bayes_rule import require_model
 from priorkit.errors import BayesError
 from priorkit.registry import installed
 
@@ -54,8 +54,8 @@ def prior(name: str, model: Model, data: Any = None) -> Distribution:
     >>> prior("jeffreys", Binomial(n=20))
     Beta(0.5, 0.5)
     """
-    observations = None if data is None else require_model(model).validate(data).copy()
-    return _find(name, _installed_candidates(require_model(model))).build(observations)
+    observations = None if data is None else as_model(model).validate(data).copy()
+    return _find(name, _installed_candidates(as_model(model))).build(observations)
 
 
 def _own(label: str, given: Any) -> Candidate:
@@ -77,7 +77,7 @@ def compare(
     >>> compare(Binomial(n=20), 7, ["flat", Beta(10, 10)]).posteriors
     {'flat': Beta(8, 14), 'Beta(10, 10)': Beta(17, 23)}
     """
-    known = _installed_candidates(require_model(model))
+    known = _installed_candidates(as_model(model))
     if isinstance(priors, Mapping):
         labelled = [(str(label), given) for label, given in priors.items()]
     else:

@@ -55,8 +55,8 @@ class DistributionArray(Distribution):
         return all(member.is_discrete for member in self.members)
 
     @property
-    def _has_atoms(self) -> bool:
-        return any(member._has_atoms for member in self.members)
+    def has_point_masses(self) -> bool:
+        return any(member.has_point_masses for member in self.members)
 
     def _each(self, value: Callable[[Distribution], Values]) -> Array:
         return floats([value(member) for member in self.members]).reshape(self._shape)
@@ -72,59 +72,65 @@ class DistributionArray(Distribution):
         return unwrap(result.reshape(points.shape))
 
     def support(self) -> tuple[Values, Values]:
-        return self._each(lambda law: law.support()[0]), self._each(lambda law: law.support()[1])
+        return self._each(lambda member: member.support()[0]), self._each(
+            lambda member: member.support()[1]
+        )
 
     def logpdf(self, x: ArrayLike) -> Values:
-        return self._each_at(x, lambda law, points: law.logpdf(points))
+        return self._each_at(x, lambda member, points: member.logpdf(points))
 
     def _log_point_mass(self, x: Array) -> Values:
-        return self._each_at(x, lambda law, points: law._log_point_mass(points))
+        return self._each_at(x, lambda member, points: member._log_point_mass(points))
 
     def _tail_at(self, x: ArrayLike, *, upper: bool, log: bool) -> Values:
-        return self._each_at(x, lambda law, points: law._tail_at(points, upper=upper, log=log))
+        return self._each_at(
+            x, lambda member, points: member._tail_at(points, upper=upper, log=log)
+        )
 
     def _quantile_at(self, q: ArrayLike, *, upper: bool) -> Values:
-        return self._each_at(q, lambda law, tails: law._quantile_at(tails, upper=upper))
+        return self._each_at(q, lambda member, tails: member._quantile_at(tails, upper=upper))
 
     def _mean(self) -> Values:
-        return self._each(lambda law: law._mean())
+        return self._each(lambda member: member._mean())
 
     def _var(self) -> Values:
-        return self._each(lambda law: law._var())
+        return self._each(lambda member: member._var())
 
     def _std(self) -> Values:
-        return self._each(lambda law: law._std())
+        return self._each(lambda member: member._std())
 
     def _entropy(self) -> Values:
-        return self._each(lambda law: law._entropy())
+        return self._each(lambda member: member._entropy())
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        return self._each_at(np.zeros(shape), lambda law, places: law._draw(places.shape, rng))
+        return self._each_at(
+            np.zeros(shape), lambda member, places: member._draw(places.shape, rng)
+        )
 
 
-def array_of(laws: list[Any], shape: tuple[int, ...]) -> Distribution:
+def array_of(array: list[Any], shape: tuple[int, ...]) -> Distribution:
     """The distributions as one array: of their family, if they share one."""
-    kinds = {type(law) for law in laws}
-    if len(kinds) == 1 and isinstance(laws[0], Family):
+    kinds = {type(member) for member in array}
+    if len(kinds) == 1 and isinstance(array[0], Family):
         # Each keeps the story of its update, which its formula alone does not tell.
-        return joined(laws, shape)._with(_derivations=[law.derivation for law in laws])
-    return DistributionArray._unchecked(members=tuple(laws), _shape=shape)
+        return joined(array, shape)._with(_derivations=[member.derivation for member in array])
+    return DistributionArray._unchecked(members=tuple(array), _shape=shape)
 
 
-def each_changed(laws: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
-    changed = [change(law) for law in laws._all_members()]
-    return array_of(changed, laws._batch_shape)._with(_labels=laws._labels)
+def each_changed(array: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
+    changed = [change(member) for member in array._all_members()]
+    return array_of(changed, array._batch_shape)._with(_labels=array._labels)
 
 
 def shares_of_data(
-    laws: Distribution, model: Model, data: Any, paired: bool | None
+    array: Distribution, model: Model, data: Any, paired: bool | None
 ) -> list[tuple[Distribution, Model, Any]]:
     """Each member of an array, with the model and the data that it is to see."""
-    members = laws._all_members()
+    members = array._all_members()
     length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", None) != 0 else None
     if paired is None:
         own = labels_of(data)
-        paired = laws._labels is not None and own is not None and set(own) == set(laws._labels)
+        paired = array._labels is not None and own is not None and set(own) == set(array._labels)
         if not paired and length == len(members) > 1:
             raise DataError(
                 f"there are {length} distributions and {length} observations. Say paired=True to "
@@ -132,12 +138,12 @@ def shares_of_data(
             )
     if not paired:
         return [(member, model, data) for member in members]
-    if (length,) != laws._batch_shape:
+    if (length,) != array._batch_shape:
         raise DataError(
             f"paired=True needs one observation, or one list of them, for each of the "
             f"{len(members)} distributions, which must be in one row"
         )
-    data = in_order(data, laws._labels, ("the distributions", "the data"))
+    data = in_order(data, array._labels, ("the distributions", "the data"))
     model = model.in_order_of(data)
     known = model._per_observation()
     for name, values in known.items():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.distributions.infinite_expectations import runaway
+from priorkit.bayes.distributions.infinite_expectations import infinite_tails
 from priorkit.bayes.distributions.probabilities import BaseDistribution
 from priorkit.errors import BayesError, NotUniqueError
 from priorkit.toolkit.arguments import checked_interval, checked_number
@@ -19,9 +19,9 @@ from priorkit.toolkit.wording import show
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from priorkit.bayes.decisions import Loss
+    from priorkit.bayes.decisions.actions import Loss
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Derivation, Step
     from priorkit.toolkit.explanations import Explanation
 
@@ -41,7 +41,7 @@ class Distribution(BaseDistribution):
     @property
     def has_point_masses(self) -> bool:
         """Whether some single value has a probability above 0, as in a spike and slab."""
-        return self._has_atoms
+        return self.has_point_masses
 
     @np.errstate(all="ignore")
     def logpmf(self, x: ArrayLike) -> Values:
@@ -58,7 +58,7 @@ class Distribution(BaseDistribution):
     @np.errstate(all="ignore")
     def modes(self, *, local: bool = False) -> tuple[float, ...]:
         """Every point at which the density is highest, or with `local` every peak."""
-        self._require_one("modes")
+        self._require_one_proper("modes")
         peaks = self._peaks()
         if not local and len(peaks) > 1:
             heights = self.logpdf([start / 2 + end / 2 for start, end in peaks])
@@ -73,7 +73,7 @@ class Distribution(BaseDistribution):
     def mode(self) -> Values:
         """The point at which the density is highest; see `modes` if there may be several."""
         if self._batch_shape:
-            return self._for_each(lambda law: law.mode())
+            return self._for_each(lambda member: member.mode())
         modes = self.modes()
         if len(modes) > 1:
             raise NotUniqueError(f"{self!r} has {len(modes)} modes, {show(modes)}: use modes()")
@@ -82,7 +82,7 @@ class Distribution(BaseDistribution):
     @np.errstate(all="ignore")
     def hdi(self, mass: float = 0.95) -> list[Interval]:
         """The smallest region with this much mass, as one (low, high) pair for each piece."""
-        self._require_one("highest-density region")
+        self._require_one_proper("highest-density region")
         if not 0 < checked_number("mass", mass) <= 1:
             raise BayesError(f"mass must be above 0 and at most 1, not {mass:g}")
         pieces: list[Interval] = []
@@ -102,7 +102,9 @@ class Distribution(BaseDistribution):
         If they name every narrow feature that it has, `search=False` saves looking for others.
         """
         if self._batch_shape:
-            return self._for_each(lambda law: law.expect(function, points=points, search=search))
+            return self._for_each(
+                lambda member: member.expect(function, points=points, search=search)
+            )
         return super().expect(function, points=points, search=search)
 
     def update(
@@ -143,12 +145,12 @@ class Distribution(BaseDistribution):
         from priorkit.bayes.updating.predictive import predictive
 
         if self._batch_shape:
-            return self._each_changed(lambda law: predictive(law, model))
+            return self._each_changed(lambda member: predictive(member, model))
         return predictive(self, model)
 
     def expected_loss(self, loss: Loss, action: float) -> float:
         """E[loss(action, theta)]."""
-        from priorkit.bayes.decisions import expected_loss
+        from priorkit.bayes.decisions.actions import expected_loss
 
         return expected_loss(self, loss, action)
 
@@ -159,14 +161,14 @@ class Distribution(BaseDistribution):
 
         It is any real number, or one within `bounds`, or one of the listed `actions`.
         """
-        from priorkit.bayes.decisions import bayes_action
+        from priorkit.bayes.decisions.actions import bayes_action
 
         return bayes_action(self, loss, bounds, actions)
 
     def truncate(self, low: float = -math.inf, high: float = math.inf) -> Distribution:
         """This distribution given that the value lies in [low, high]."""
         if self._batch_shape:
-            return self._each_changed(lambda law: law.truncate(low, high))
+            return self._each_changed(lambda member: member.truncate(low, high))
         low, high = checked_interval("a truncation", (low, high))
         start, end = self.support()
         if low <= start and end <= high:
@@ -193,7 +195,9 @@ class Distribution(BaseDistribution):
         from priorkit.bayes.distributions.transformed import transform
 
         if self._batch_shape:
-            return self._each_changed(lambda law: transform(law, forward, inverse, log_jacobian))
+            return self._each_changed(
+                lambda member: transform(member, forward, inverse, log_jacobian)
+            )
         return transform(self, forward, inverse, log_jacobian)
 
     def complement(self) -> Distribution:
@@ -202,7 +206,7 @@ class Distribution(BaseDistribution):
 
     def explain(self) -> Explanation:
         """How this distribution came about, in your own numbers."""
-        from priorkit.bayes.updating.explanation import explain
+        from priorkit.bayes.showing.explanation import explain
 
         return explain(self)
 
@@ -213,15 +217,15 @@ class Distribution(BaseDistribution):
 
         With a `label` or a `color` only the one curve is drawn, to be laid over others.
         """
-        from priorkit.bayes.plots import plot
+        from priorkit.bayes.showing.plots import plot
 
         return plot(self, ax, label, color)
 
     def plot_grid(self, points: int = 400) -> Array:
         """About this many values, in order, at which to draw the density."""
-        from priorkit.bayes.plots import grid
+        from priorkit.bayes.showing.plots import plot_grid
 
-        return grid([self], points)
+        return plot_grid([self], points)
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen scipy.stats distribution."""
@@ -237,7 +241,7 @@ class Distribution(BaseDistribution):
         raise NotImplementedError
 
     def _for_each(self, value: Callable[[Distribution], float]) -> Array:
-        return floats([value(law) for law in self._all_members()]).reshape(self._batch_shape)
+        return floats([value(member) for member in self._all_members()]).reshape(self._batch_shape)
 
     def _each_changed(self, change: Callable[[Distribution], Distribution]) -> Distribution:
         from priorkit.bayes.distributions.arrays import each_changed
@@ -247,10 +251,10 @@ class Distribution(BaseDistribution):
     def _shares_of_data(
         self, model: Model, data: Any, paired: bool | None
     ) -> list[tuple[Distribution, Model, Any]]:
+        from priorkit.bayes.arguments import as_model
         from priorkit.bayes.distributions.arrays import shares_of_data
-        from priorkit.bayes.updating.bayes_rule import require_model
 
-        return shares_of_data(self, require_model(model), data, paired)
+        return shares_of_data(self, as_model(model), data, paired)
 
     # Primitives.
 
@@ -263,13 +267,13 @@ class Distribution(BaseDistribution):
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
         value = super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
-        return value + runaway(self._logpdf, self.support(), fn, power)
+        return value + infinite_tails(self._logpdf, self.support(), fn, power)
 
     def _log_point_mass(self, x: Array) -> Values:
         logs = self.logpdf(x)
         return logs if self.is_discrete else np.full(np.shape(logs), -np.inf)
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
         raise NotImplementedError
 
     def _predicted(self, model: Model) -> Distribution:

@@ -28,7 +28,7 @@ from priorkit.toolkit.roots import crossing, first_reaching
 
 
 @dataclass(frozen=True)
-class Map:
+class ChangeOfVariable:
     """y = forward(x) on `domain`. Named maps are compared and pickled by their names."""
 
     name: str
@@ -77,8 +77,8 @@ class Map:
         return (first, last) if self.increasing else (last, first)
 
 
-def _power(name: str, power: float) -> Map:
-    return Map(
+def _power(name: str, power: float) -> ChangeOfVariable:
+    return ChangeOfVariable(
         name,
         lambda x: np.power(x, power),
         lambda y: np.power(y, 1 / power),
@@ -92,23 +92,25 @@ def _power(name: str, power: float) -> Map:
 NAMED = {
     change.name: change
     for change in (
-        Map("log", np.log, np.exp, lambda y: y, POSITIVE),
-        Map("exp", np.exp, np.log, lambda y: -np.log(y), REAL_LINE),
-        Map(
+        ChangeOfVariable("log", np.log, np.exp, lambda y: y, POSITIVE),
+        ChangeOfVariable("exp", np.exp, np.log, lambda y: -np.log(y), REAL_LINE),
+        ChangeOfVariable(
             "logit",
             lambda x: scipy.special.logit(x),
             lambda y: scipy.special.expit(y),
             lambda y: scipy.special.log_expit(y) + scipy.special.log_expit(-y),
             UNIT_INTERVAL,
         ),
-        Map(
+        ChangeOfVariable(
             "expit",
             lambda x: scipy.special.expit(x),
             lambda y: scipy.special.logit(y),
             lambda y: -np.log(y) - np.log1p(-y),
             REAL_LINE,
         ),
-        Map("complement", lambda x: 1 - x, lambda y: 1 - y, np.zeros_like, REAL_LINE, False),
+        ChangeOfVariable(
+            "complement", lambda x: 1 - x, lambda y: 1 - y, np.zeros_like, REAL_LINE, False
+        ),
         _power("sqrt", 0.5),
         _power("square", 2.0),
         _power("reciprocal", -1.0),
@@ -116,7 +118,7 @@ NAMED = {
 }
 
 
-def named(name: str) -> Map:
+def named(name: str) -> ChangeOfVariable:
     if name not in NAMED:
         raise BayesError(f"unknown transformation {name!r}: choose from odds, {', '.join(NAMED)}")
     return NAMED[name]
@@ -297,7 +299,7 @@ def from_functions(
     domain: Interval,
     typical: Array,
     mass_between: Callable[[Array, Array], Values] | None,
-) -> Map:
+) -> ChangeOfVariable:
     """A map from the user's functions, checked at `typical` points and across the domain."""
     apply = pinned(forward)
     typical = typical[(typical > domain[0]) & (typical < domain[1])]
@@ -334,6 +336,6 @@ def from_functions(
     low, high = domain
     limits = _limit(apply, low, y[::-1], inside - low), _limit(apply, high, y, inside - high)
     name = f"<{getattr(forward, '__name__', 'function').strip('<>')}>"
-    return Map(
+    return ChangeOfVariable(
         name, apply, undo, slope, domain, increasing, limits=limits, rounds_off=level > 1e-12
     )

@@ -12,7 +12,9 @@ _FAR = 1e100
 _DISTANCES = 2.0 ** np.arange(-20, 44)
 
 
-def runaway(log_density: Function, support: Interval, function: Function, power: int) -> float:
+def infinite_tails(
+    log_density: Function, support: Interval, function: Function, power: int
+) -> float:
     """The sum of ±inf for each tail in which the function outgrows the density; else 0.
 
     A t with many degrees of freedom is as thin as a normal until long after exp(x) has overflowed,

@@ -17,7 +17,7 @@ from priorkit.bayes.integration.integral import Integral, integrate
 from priorkit.bayes.integration.integrand import Integrand, UserFunction
 from priorkit.bayes.integration.scan import narrow_peaks
 from priorkit.bayes.integration.tail_table import FLOOR, TailTable
-from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.errors import BayesError, ImproperError
 from priorkit.toolkit.arguments import checked, checked_interval
 from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Values, floats
@@ -43,12 +43,12 @@ class Numerical(Distribution):
     @np.errstate(all="ignore")
     def _integrand(self) -> Integrand:
         return Integrand(
-            self._kernel,
+            self._unnormalised_logpdf,
             self._support,
             self._anchors(),
-            self._kernel_landmarks(),
+            self._cheap_landmarks(),
             self._probes(),
-            self._search,
+            self._search_points,
             self._unknown,
         )
 
@@ -81,7 +81,7 @@ class Numerical(Distribution):
         return not self._integral.divergences
 
     def _logpdf(self, x: Array) -> Values:
-        logs = (self._audited or self._kernel)(floats(x))
+        logs = (self._audited or self._unnormalised_logpdf)(floats(x))
         logs = logs - (0 if self._integral.divergences else self._integral.log_size)
         return np.where(np.isnan(logs), -np.inf, logs)
 
@@ -114,7 +114,7 @@ class Numerical(Distribution):
     @cached_property
     def _landmarks(self) -> Array:
         if not self.is_proper:
-            return self._kernel_landmarks()
+            return self._cheap_landmarks()
         return self._integral.edges() if self._audited is None else self._integral.outskirts()
 
     def _grid(self) -> Array:
@@ -150,14 +150,14 @@ class LogDensity(Numerical):
         return integral
 
     @property
-    def _search(self) -> int:
+    def _search_points(self) -> int:
         return 400
 
     @property
     def _unknown(self) -> UserFunction:
         return UserFunction()
 
-    def _kernel(self, x: Array) -> Values:
+    def _unnormalised_logpdf(self, x: Array) -> Values:
         return self._pinned(x)
 
     def _anchors(self) -> tuple[float, ...]:
@@ -168,7 +168,7 @@ class LogDensity(Numerical):
         with np.errstate(all="ignore"):
             return narrow_peaks(self._pinned.if_quick, self._support)
 
-    def _kernel_landmarks(self) -> Array:
+    def _cheap_landmarks(self) -> Array:
         return self._narrow_peaks
 
 
@@ -215,7 +215,7 @@ class Reweighted(Numerical):
     """The density of `base` on part of its support, times the likelihoods in `_kernels`."""
 
     base: Distribution
-    _kernels: tuple[Kernel, ...] = ()
+    _likelihoods: tuple[Likelihood, ...] = ()
     # The peaks of the distribution that it was made from, so that none is lost on the way.
     _inherited: Array = np.empty(0)
     # How many updates by a user's function it holds.
@@ -226,36 +226,39 @@ class Reweighted(Numerical):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"base": self.base, "likelihoods": self._kernels, "support": self._support}
+        return {"base": self.base, "likelihoods": self._likelihoods, "support": self._support}
 
     def __repr__(self) -> str:
         return f"<numerical posterior from {self.base!r}>"
 
     @property
-    def _search(self) -> int:
+    def _search_points(self) -> int:
         # A user's likelihood goes through all the data at each point, so it asks for fewer.
-        return max(self.base._search, 50 * any(kernel.opaque for kernel in self._kernels))
+        return max(
+            self.base._search_points,
+            50 * any(likelihood.is_custom for likelihood in self._likelihoods),
+        )
 
     @property
     def _unknown(self) -> UserFunction | None:
-        if size := sum(kernel.size for kernel in self._kernels):
-            return UserFunction(size, self.base._kernel, self._objections)
+        if size := sum(likelihood.size for likelihood in self._likelihoods):
+            return UserFunction(size, self.base._unnormalised_logpdf, self._objections)
         return self.base._unknown if isinstance(self.base, Numerical) else None
 
     def _objections(self, x: Array) -> Array:
-        return floats(sum(kernel.objections(x) for kernel in self._kernels))
+        return floats(sum(likelihood.objections(x) for likelihood in self._likelihoods))
 
     def _probes(self) -> Array:
         if not self._updates or (unknown := self._unknown) is None:
             return np.empty(0)
-        probes = np.concatenate([kernel.probes() for kernel in self._kernels])
+        probes = np.concatenate([likelihood.probes() for likelihood in self._likelihoods])
         return probes[:: len(probes) // (2 * unknown.first_points) + 1]
 
     def _short_cuts_hold(self, integral: Integral) -> bool:
         points = np.empty(0)
         if math.isfinite(integral.log_size):
             points = np.append(integral.summits()[:1], integral.spread(20.0, [0, 0.6, 1]))
-        confirmed = [kernel.confirm(points) for kernel in self._kernels]
+        confirmed = [likelihood.confirm(points) for likelihood in self._likelihoods]
         return all(confirmed)
 
     @cached_property
@@ -265,8 +268,8 @@ class Reweighted(Numerical):
         if self._updates > 1 and not self._short_cuts_hold(integral):
             integral = integrate(self._integrand)
         if self._updates and math.isfinite(integral.log_size):
-            for kernel in self._kernels:
-                kernel.remember(integral.borders())
+            for likelihood in self._likelihoods:
+                likelihood.remember(integral.borders())
         if self._footholds and integral.divergences:
             raise ImproperError(f"{self!r} is improper. It takes more data, or a proper prior")
         return integral
@@ -279,21 +282,24 @@ class Reweighted(Numerical):
     def is_proper(self) -> bool:
         return (bool(self._footholds) and not self._is_integrated) or super().is_proper
 
-    def _kernel(self, x: Array) -> Values:
-        logs = self.base._kernel(x)
-        for kernel in self._kernels:
-            likelihood = kernel(x)
+    def _unnormalised_logpdf(self, x: Array) -> Values:
+        logs = self.base._unnormalised_logpdf(x)
+        for likelihood in self._likelihoods:
+            terms = likelihood(x)
             # Zero times anything, even an overflow, is zero.
-            logs = np.where(np.fmin(logs, likelihood) == -np.inf, -np.inf, logs + likelihood)
+            logs = np.where(np.fmin(logs, terms) == -np.inf, -np.inf, logs + terms)
         return logs
 
     def _anchors(self) -> tuple[float, ...]:
-        return (*self.base._anchors(), *(x for kernel in self._kernels for x in kernel.anchors))
+        return (
+            *self.base._anchors(),
+            *(x for likelihood in self._likelihoods for x in likelihood.anchors),
+        )
 
-    def _kernel_landmarks(self) -> Array:
-        marks = [kernel.landmarks() for kernel in self._kernels]
+    def _cheap_landmarks(self) -> Array:
+        marks = [likelihood.landmarks() for likelihood in self._likelihoods]
         return np.concatenate(
-            [self.base._kernel_landmarks(), self._inherited, self._footholds, *marks]
+            [self.base._cheap_landmarks(), self._inherited, self._footholds, *marks]
         )
 
 
@@ -312,31 +318,39 @@ class Truncated(Reweighted):
         return f"{self.base!r}.truncate({self.low:g}, {self.high:g})"
 
 
-def reweighted(prior: Distribution, kernel: Kernel | None, within: Interval) -> Reweighted | None:
+def reweighted(
+    prior: Distribution, likelihood: Likelihood | None, within: Interval
+) -> Reweighted | None:
     """The prior times a likelihood, inside an interval; None if no mass is left."""
     start, end = prior.support()
     low, high = max(within[0], start), min(within[1], end)
     if not low < high:
         return None
     # Unwrapping keeps a long chain of updates as cheap as one.
-    base, kernels = (prior.base, prior._kernels) if isinstance(prior, Reweighted) else (prior, ())
-    carried = _carried_over(prior, kernel, (low, high)) if isinstance(prior, Reweighted) else {}
-    if kernel is not None:
-        kernels = _with_one_more(kernels, kernel)
-        carried.setdefault("_updates", int(kernel.opaque))
-    kind = Reweighted if kernels else Truncated
-    result = kind._unchecked(base=base, _kernels=kernels, _support=(low, high), **carried)
+    base, likelihoods = (
+        (prior.base, prior._likelihoods) if isinstance(prior, Reweighted) else (prior, ())
+    )
+    carried = _carried_over(prior, likelihood, (low, high)) if isinstance(prior, Reweighted) else {}
+    if likelihood is not None:
+        likelihoods = _with_one_more(likelihoods, likelihood)
+        carried.setdefault("_updates", int(likelihood.is_custom))
+    kind = Reweighted if likelihoods else Truncated
+    result = kind._unchecked(base=base, _likelihoods=likelihoods, _support=(low, high), **carried)
     return result if result._footholds or not result._is_empty else None
 
 
-def _with_one_more(kernels: tuple[Kernel, ...], kernel: Kernel) -> tuple[Kernel, ...]:
-    for place, earlier in enumerate(kernels):
-        if (both := earlier.times(kernel)) is not None:
-            return (*kernels[:place], both, *kernels[place + 1 :])
-    return (*kernels, kernel)
+def _with_one_more(
+    likelihoods: tuple[Likelihood, ...], likelihood: Likelihood
+) -> tuple[Likelihood, ...]:
+    for place, earlier in enumerate(likelihoods):
+        if (both := earlier.times(likelihood)) is not None:
+            return (*likelihoods[:place], both, *likelihoods[place + 1 :])
+    return (*likelihoods, likelihood)
 
 
-def _carried_over(prior: Reweighted, kernel: Kernel | None, within: Interval) -> dict[str, Any]:
+def _carried_over(
+    prior: Reweighted, likelihood: Likelihood | None, within: Interval
+) -> dict[str, Any]:
     """What a posterior that rests on a user's function hands on to the next."""
     if not prior._updates:
         return {}
@@ -345,11 +359,11 @@ def _carried_over(prior: Reweighted, kernel: Kernel | None, within: Interval) ->
         peaks, footholds = prior._integral.summits(), ()
         if prior.is_proper:
             footholds = tuple(prior._integral.spread(3.0, [0.3, 0.6]).tolist())
-    is_custom = kernel is not None and kernel.opaque
+    is_custom = likelihood is not None and likelihood.is_custom
     carried = {"_inherited": peaks, "_updates": prior._updates + is_custom}
-    if kernel is not None and is_custom:
+    if likelihood is not None and is_custom:
         inside = [x for x in footholds if within[0] < x < within[1]]
-        logs = kernel.remember(np.array(inside)).tolist()
+        logs = likelihood.remember(np.array(inside)).tolist()
         # The second update is still checked at once for an improper posterior.
         if prior._updates > 1:
             carried["_footholds"] = tuple(compress(inside, map(math.isfinite, logs)))

@@ -115,7 +115,7 @@ class BaseDistribution(Frozen):
 
         If they name every narrow feature that it has, `search=False` saves looking for others.
         """
-        self._require_one("expectations")
+        self._require_one_proper("expectations")
         anchors = np.ravel(checked("points", points)).tolist()
         value = self._expect_users(function, anchors, search=search)
         return float(self._warn_if_undefined(value, "expectation of this function"))
@@ -158,7 +158,7 @@ class BaseDistribution(Frozen):
                 f"pick one by its index for its {wanted}"
             )
 
-    def _require_one(self, wanted: str) -> None:
+    def _require_one_proper(self, wanted: str) -> None:
         self._require_single(wanted)
         self._require_proper(wanted)
 
@@ -240,7 +240,7 @@ class BaseDistribution(Frozen):
         def solve(goal: float, start: float, end: float) -> float:
             return crossing(lambda x: max(min(rising(x) - goal, 1e9), -1e9), start, end)
 
-        if self._has_atoms:
+        if self.has_point_masses:
             return first_reaching(rising, goals - ROUNDING, low, high)
         if len(goals) > 4:
             return first_reaching(rising, goals, low, high)
@@ -307,15 +307,15 @@ class BaseDistribution(Frozen):
     # What the numerical engine is told in advance.
 
     @property
-    def _has_atoms(self) -> bool:
+    def has_point_masses(self) -> bool:
         return self.is_discrete
 
     @property
-    def _search(self) -> int:
+    def _search_points(self) -> int:
         """How densely to look for peaks that nobody has told us about; 0 if there are none."""
         return 0
 
-    def _kernel(self, x: Array) -> Values:
+    def _unnormalised_logpdf(self, x: Array) -> Values:
         """The log density up to a constant, which never needs an integral."""
         return self._logpdf(x)
 
@@ -336,7 +336,7 @@ class BaseDistribution(Frozen):
         """A few points that mark out where the mass is."""
         return self._spread(_LANDMARK_TAILS) if self.is_proper else np.empty(0)
 
-    def _kernel_landmarks(self) -> Array:
+    def _cheap_landmarks(self) -> Array:
         """As `_landmarks`, but never at the price of an integral."""
         return self._landmarks
 

@@ -64,7 +64,7 @@ class ScipyDensity(FromScipy, Numerical):
         return True
 
     @property
-    def _search(self) -> int:
+    def _search_points(self) -> int:
         return 50
 
     def _scipy_logpdf(self, x: Array) -> Values:
@@ -73,7 +73,7 @@ class ScipyDensity(FromScipy, Numerical):
         except (OverflowError, ValueError):  # A few raise far out in a tail.
             return floats([self._scipy_logpdf(point) for point in x]) if np.ndim(x) else math.nan
 
-    def _kernel(self, x: Array) -> Values:
+    def _unnormalised_logpdf(self, x: Array) -> Values:
         logs, marks = np.array(self._scipy_logpdf(x), dtype=float), self._quantile_landmarks
         # Some logpdfs underflow where the pdf is fine, and some give nonsense once x^2 overflows.
         lost = (logs == -np.inf) & (np.abs(x - marks[3]) < 10 * (marks[-1] - marks[0]))
@@ -82,7 +82,7 @@ class ScipyDensity(FromScipy, Numerical):
         return np.where((np.abs(x) > 1e150) & (abs(marks[3]) < 1e100), np.nan, logs)
 
     def _logpdf(self, x: Array) -> Values:
-        logs = self._kernel(x)
+        logs = self._unnormalised_logpdf(x)
         return np.where(np.isnan(logs), -np.inf, logs)
 
     @cached_property
@@ -90,7 +90,7 @@ class ScipyDensity(FromScipy, Numerical):
         quantile = self.frozen.ppf if hasattr(self.frozen, "ppf") else self.frozen.icdf
         return floats(quantile(_TAILS))
 
-    def _kernel_landmarks(self) -> Array:
+    def _cheap_landmarks(self) -> Array:
         return self._quantile_landmarks
 
     @cached_property
@@ -237,7 +237,7 @@ def to_scipy(distribution: Distribution) -> Any:
         return frozen
     if isinstance(distribution, Discrete):
         return stats.rv_discrete(values=(distribution.values, distribution.probabilities))()
-    if distribution._has_atoms and not distribution.is_discrete:
+    if distribution.has_point_masses and not distribution.is_discrete:
         raise BayesError("scipy has no distribution that mixes point masses with a density")
     if distribution.is_discrete and np.any(distribution._grid() % 1):
         atoms = distribution._grid()

@@ -21,8 +21,8 @@ from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
 
 if TYPE_CHECKING:
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Step
 
 # An update or a truncation must leave the worth of this many draws.
@@ -193,10 +193,10 @@ class Simulated(Distribution):
         logs = np.where(inside, self._sample.log_probabilities, -np.inf)
         return self._reweighted(logs, "this truncation")
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
         from priorkit.bayes.updating.bayes_rule import Step, condition
 
-        step = condition(self._sample, kernel)
+        step = condition(self._sample, likelihood)
         logs = np.full(len(self.values), -np.inf)
         if step is not None:
             logs = step.posterior.logpdf(self.values)
@@ -209,8 +209,8 @@ class Simulated(Distribution):
         weights, runs = self.probabilities, np.arcsin(np.sqrt(self._levels)) // (np.pi / 2000)
         starts = np.unique(runs, return_index=True)[1]
         shares = np.add.reduceat(weights, starts)
-        laws = model.given(np.add.reduceat(weights * self.values, starts) / shares)
-        return Mixture(laws, shares)
+        predictions = model.given(np.add.reduceat(weights * self.values, starts) / shares)
+        return Mixture(predictions, shares)
 
     def _mapped(self, function: Callable[[Array], Values]) -> Distribution:
         """The distribution of any function of the value, which need not be monotone."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.changes_of_variable import Map, from_functions, named
+from priorkit.bayes.distributions.changes_of_variable import ChangeOfVariable, from_functions, named
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.base import Family, joined
 from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform
@@ -31,14 +31,14 @@ class Transformed(Distribution):
     """What `transform` makes: a function of a value drawn from `base`."""
 
     base: Distribution
-    _map: Map
+    _change: ChangeOfVariable
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"base": self.base, "map": self._map}
+        return {"base": self.base, "map": self._change}
 
     def __repr__(self) -> str:
-        return f"{self.base!r}.transform({self._map.name!r})"
+        return f"{self.base!r}.transform({self._change.name!r})"
 
     @property
     def is_proper(self) -> bool:
@@ -46,7 +46,7 @@ class Transformed(Distribution):
 
     @cached_property
     def _support(self) -> Interval:
-        return self._map.image(self.base.support())
+        return self._change.image(self.base.support())
 
     def support(self) -> Interval:
         return self._support
@@ -54,64 +54,66 @@ class Transformed(Distribution):
     @property
     def _limits(self) -> tuple[float, ...]:
         """Where the base's lowest and highest values go."""
-        return self._support if self._map.increasing else self._support[::-1]
+        return self._support if self._change.increasing else self._support[::-1]
 
     def _preimage(self, y: Values) -> Values:
-        return np.clip(self._map.inverse(y), *self.base.support())
+        return np.clip(self._change.inverse(y), *self.base.support())
 
     def _logpdf(self, x: Array) -> Values:
         logs = self.base.logpdf(self._preimage(x))
         for end, limit in zip(self.base.support(), self._limits, strict=True):
             if np.isinf(end):  # Whatever rounds to the limit, no value of the base reaches it.
                 logs = np.where(x == limit, -np.inf, logs)
-        return np.where(logs == -np.inf, logs, logs + self._map.log_jacobian(x))
+        return np.where(logs == -np.inf, logs, logs + self._change.log_jacobian(x))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
-        return self.base._tail_at(self._preimage(x), upper=upper == self._map.increasing, log=True)
+        return self.base._tail_at(
+            self._preimage(x), upper=upper == self._change.increasing, log=True
+        )
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        return self._map.forward(self.base._quantile(q, upper == self._map.increasing))
+        return self._change.forward(self.base._quantile(q, upper == self._change.increasing))
 
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        forward, (low, high) = self._map.forward, self._support
+        forward, (low, high) = self._change.forward, self._support
         inside = [float(self._preimage(y)) for y in anchors if low < y < high]
         return self.base._expect(
             lambda x: fn(forward(x)), power=power, anchors=inside, scrutiny=scrutiny
         )
 
     def _entropy(self) -> Values:
-        return self.base._entropy() - self.base._expect(self._map.log_jacobian_at)
+        return self.base._entropy() - self.base._expect(self._change.log_jacobian_at)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        return self._map.forward(self.base._draw(shape, rng))
+        return self._change.forward(self.base._draw(shape, rng))
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        start, end = self._map.preimage((low, high))
+        start, end = self._change.preimage((low, high))
         base = self.base._truncate(start, end) if start < end else None
-        return None if base is None else mapped(base, self._map)
+        return None if base is None else mapped(base, self._change)
 
     @property
-    def _search(self) -> int:
-        return self.base._search
+    def _search_points(self) -> int:
+        return self.base._search_points
 
     def _image(self, x: Values) -> Array:
-        y = floats(self._map.forward(floats(x)))
+        y = floats(self._change.forward(floats(x)))
         return floats(np.unique(y[np.isfinite(y)]))
 
     def _anchors(self) -> tuple[float, ...]:
         return tuple(self._image(self.base._anchors()).tolist())
 
     def _typical(self) -> Values:
-        return self._map.forward(self.base._typical())
+        return self._change.forward(self.base._typical())
 
     @cached_property
     def _landmarks(self) -> Array:
         return self._image(self.base._landmarks)
 
-    def _kernel_landmarks(self) -> Array:
-        return self._image(self.base._kernel_landmarks())
+    def _cheap_landmarks(self) -> Array:
+        return self._image(self.base._cheap_landmarks())
 
     def _grid(self) -> Array:
         return self._image(self.base._grid())
@@ -133,7 +135,7 @@ def _continued(function: Function, y: Array, low: float, high: float) -> Values:
     return values
 
 
-class Stretched(Transformed):
+class LogOrLogit(Transformed):
     """A log or a logit, whose tails reach further than floats can follow on the original scale.
 
     There the original density is a power law, which is a straight line on this scale.
@@ -144,24 +146,24 @@ class Stretched(Transformed):
     @cached_property
     def _mirror(self) -> Distribution | None:
         """1 - theta, if it is known more precisely than by subtraction."""
-        family = self.base.laws if isinstance(self.base, Stack) else self.base
-        if self._map.name == "logit" and isinstance(family, Beta | Uniform):
+        family = self.base.array if isinstance(self.base, Stack) else self.base
+        if self._change.name == "logit" and isinstance(family, Beta | Uniform):
             return self.base.complement()
         return None
 
     @cached_property
     def _reach(self) -> Interval:
-        rounds_to_one = self._map.name == "logit" and self._mirror is None
+        rounds_to_one = self._change.name == "logit" and self._mirror is None
         return -self._REACH, 34.0 if rounds_to_one else self._REACH
 
     def _direct_logpdf(self, y: Array) -> Array:
         x = self._preimage(y)
-        if self._map.name == "log":
+        if self._change.name == "log":
             return floats(self.base.logpdf(x) + y)
         if self._mirror is not None:
-            mirrored = self._mirror.logpdf(self._map.inverse(-y))
+            mirrored = self._mirror.logpdf(self._change.inverse(-y))
             return floats(
-                np.where(y > 0, mirrored, self.base.logpdf(x)) + self._map.log_jacobian(y)
+                np.where(y > 0, mirrored, self.base.logpdf(x)) + self._change.log_jacobian(y)
             )
 
         def at(theta: Array) -> Values:
@@ -169,7 +171,9 @@ class Stretched(Transformed):
 
         # Next to 1 floats are sparse, so interpolate between the two that are nearest.
         other = np.nextafter(x, 0)
-        share = (y - self._map.forward(x)) / (self._map.forward(other) - self._map.forward(x))
+        share = (y - self._change.forward(x)) / (
+            self._change.forward(other) - self._change.forward(x)
+        )
         correction = np.where(y > 5, share * (at(other) - at(x)), 0)
         return floats(at(x) + np.where(np.isfinite(correction), correction, 0))
 
@@ -181,7 +185,7 @@ class Stretched(Transformed):
             direct = Transformed._log_tail(self, y, side)
             if self._mirror is None:
                 return floats(direct)
-            mirrored = self._mirror._tail_at(self._map.inverse(-y), upper=not side, log=True)
+            mirrored = self._mirror._tail_at(self._change.inverse(-y), upper=not side, log=True)
             return floats(np.where(y > 0, mirrored, direct))
 
         low, high = self._reach
@@ -199,7 +203,7 @@ class Stretched(Transformed):
 
     def _quantile(self, q: Array, upper: bool) -> Values:
         y = np.array(super()._quantile(q, upper))
-        lost = (y < -self._REACH) | (y > (15 if self._map.name == "logit" else self._REACH))
+        lost = (y < -self._REACH) | (y > (15 if self._change.name == "logit" else self._REACH))
         if lost.any():
             y[lost] = self._solve_quantile(floats(q)[lost], upper, *self._support)
         return y
@@ -211,7 +215,7 @@ class Stretched(Transformed):
         y = np.array(super()._draw(shape, rng))
         for upper, edge in (
             (False, -self._REACH),
-            (True, 15.0 if self._map.name == "logit" else self._REACH),
+            (True, 15.0 if self._change.name == "logit" else self._REACH),
         ):
             if (lost := y > edge if upper else y < edge).any():
                 tail = self._tail_at(edge, upper=upper, log=False)
@@ -232,21 +236,21 @@ class Stretched(Transformed):
         return Distribution._grid(self) if self._mirror is not None else super()._grid()
 
 
-def mapped(base: Distribution, change: Map) -> Distribution:
+def mapped(base: Distribution, change: ChangeOfVariable) -> Distribution:
     """The distribution of change.forward(theta), as a named family where it is one."""
     match change.name, base:
-        case name, Transformed() if _UNDOES.get(name) == base._map.name:
+        case name, Transformed() if _UNDOES.get(name) == base._change.name:
             return base.base
         case _, Mixture():
-            return base._each_group(lambda law: mapped(law, change))
+            return base._each_group(lambda part: mapped(part, change))
         case _, Simulated():
             return base._mapped(change.forward)
         case _, Atomic():
             x, logs = base._atoms(-700.0)
             return Discrete.from_log_weights(change.forward(x), logs)
-        case _, Stack() if isinstance(mapped(base.laws[0], change), Family):
-            laws: list[Any] = [mapped(law, change) for law in base.members]
-            return stacked(joined(laws), base.log_weights)
+        case _, Stack() if isinstance(mapped(base.array[0], change), Family):
+            array: list[Any] = [mapped(part, change) for part in base.members]
+            return stacked(joined(array), base.log_weights)
         case "exp", Normal():
             return LogNormal(base.mu, sigma=base.sd)
         case "log", LogNormal():
@@ -262,17 +266,17 @@ def mapped(base: Distribution, change: Map) -> Distribution:
         case "exp", Flat() if base == Flat():
             return Gamma(0, rate=0)
         case "log" | "logit", _:
-            return Stretched._unchecked(base=base, _map=change)
-    return Transformed._unchecked(base=base, _map=change)
+            return LogOrLogit._unchecked(base=base, _change=change)
+    return Transformed._unchecked(base=base, _change=change)
 
 
 def _mass_between(base: Distribution, lows: Array, highs: Array) -> Values:
     return np.subtract(*(base._tail_at(x, upper=False, log=False) for x in (highs, lows)))
 
 
-def _mass_beyond_floats(base: Distribution, change: Map) -> float:
+def _mass_beyond_floats(base: Distribution, change: ChangeOfVariable) -> float:
     """The mass between the last float and each end that the map sends to infinity."""
-    if not base.is_proper or base._has_atoms:
+    if not base.is_proper or base.has_point_masses:
         return 0.0
     low, high = base.support()
     tails = (
@@ -283,7 +287,7 @@ def _mass_beyond_floats(base: Distribution, change: Map) -> float:
     return float(np.sum(tails, where=np.isinf(limits)))
 
 
-def _name_of(change: Map) -> str | None:
+def _name_of(change: ChangeOfVariable) -> str | None:
     """The named transformation that the user's function is, of those that reach past floats."""
     low, high = change.domain
     x = np.union1d(np.geomspace(1e-300, 1e300, 601), np.linspace(0, 1, 201))

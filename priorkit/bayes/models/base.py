@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arguments import checked
 from priorkit.toolkit.arrays import (
@@ -48,7 +48,7 @@ def refuse_unless_counts(data: Array) -> None:
     refuse(data != np.floor(data), data, "a count must be a whole number")
 
 
-def numbers(data: Any) -> Array:
+def finite_data(data: Any) -> Array:
     """The data as finite floats, in whatever shape it came."""
     if data is None:
         raise DataError("the data is None")
@@ -124,7 +124,7 @@ class Model(Frozen):
 
         If the data and the model both have labels, the result is in the model's order.
         """
-        observations, order = numbers(data), self._order_of(data)
+        observations, order = finite_data(data), self._order_of(data)
         if observations.shape[1:] == (1,):
             observations = observations[:, 0]
         if observations.ndim != 1:
@@ -144,18 +144,20 @@ class Model(Frozen):
     @np.errstate(all="ignore")
     def log_likelihood(self, theta: ArrayLike, data: Any) -> Values:
         """The log-likelihood of all the data at each theta, all constants included."""
-        (model, observations), points = self._evidence(None, data), floats(theta)
+        (model, observations), points = self._informative_data(None, data), floats(theta)
         shape = points.shape if self.dimension == 1 else points.shape[:-1]
         if not len(observations):
             return unwrap(np.zeros(shape))
-        kernel = model._kernel(observations)
-        constant = model._log_constant(kernel, observations)
+        likelihood = model._likelihood(observations)
+        constant = model._log_constant(likelihood, observations)
         if self.dimension != 1:
-            if points.shape[-1:] != kernel.reference().shape:
-                raise BayesError(f"theta needs {len(kernel.reference())} numbers: {self.parameter}")
-            return unwrap(kernel(points) + constant)
+            if points.shape[-1:] != likelihood.reference().shape:
+                raise BayesError(
+                    f"theta needs {len(likelihood.reference())} numbers: {self.parameter}"
+                )
+            return unwrap(likelihood(points) + constant)
         low, high = self.support
-        logs = kernel(np.clip(points, low, high)) + constant
+        logs = likelihood(np.clip(points, low, high)) + constant
         return unwrap(np.where((points < low) | (points > high), -np.inf, logs))
 
     def given(self, theta: ArrayLike) -> Distribution:
@@ -166,9 +168,9 @@ class Model(Frozen):
         if self.dimension == 1 and not np.all((values >= low) & (values <= high)):
             raise BayesError(f"the {self.parameter} must lie between {low:g} and {high:g}")
         with np.errstate(all="ignore"):
-            law = self._given(values)
+            observation = self._given(values)
         # Building it afresh checks its parameters, which the engine's own calls need not.
-        return type(law)(**law.parameters)
+        return type(observation)(**observation.parameters)
 
     def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
         """Simulated data, when the parameter is theta."""
@@ -177,11 +179,11 @@ class Model(Frozen):
     def _per_observation(self) -> dict[str, Array]:
         return {k: v for k, v in self.parameters.items() if isinstance(v, np.ndarray)}
 
-    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+    def _informative_data(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
         """The observations that say something, as `prior` expects them, and their model."""
         return self, self.validate(data)
 
-    def _exactly(self, prior: Distribution, data: Array) -> Exact | None:
+    def _exact_value(self, prior: Distribution, data: Array) -> Exact | None:
         return None
 
     def _parameter_labels(self, prior: Distribution, data: Any) -> Labels | None:
@@ -194,13 +196,13 @@ class Model(Frozen):
     def _given(self, theta: Values) -> Distribution:
         raise BayesError(f"{self!r} has no formula for the distribution of one observation")
 
-    def _kernel(self, data: Array) -> Kernel:
+    def _likelihood(self, data: Array) -> Likelihood:
         raise NotImplementedError
 
-    def _log_constant(self, kernel: Kernel, data: Array) -> float:
+    def _log_constant(self, likelihood: Likelihood, data: Array) -> float:
         """The log-likelihood minus the kernel, which is the same at every theta."""
-        theta = floats(kernel.reference())
+        theta = floats(likelihood.reference())
         repeats: Values = 1
         if self.is_discrete and not self._per_observation():
             data, repeats = np.unique(data, return_counts=True)
-        return float(np.sum(repeats * self._given(theta).logpdf(data)) - kernel(theta))
+        return float(np.sum(repeats * self._given(theta).logpdf(data)) - likelihood(theta))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.models.base import numbers
+from priorkit.bayes.models.base import finite_data
 from priorkit.errors import DataError
 from priorkit.toolkit.arrays import Array, as_numbers, read_only
 from priorkit.toolkit.labels import aligned, is_labelled
@@ -103,7 +103,7 @@ def validated(data: Any) -> Array | Columns:
         if len({c.shape for c in columns}) > 1 or any(c.dtype.kind not in "fbiu" for c in columns):
             return Columns(tuple(columns))
         data = columns
-    return numbers(data)
+    return finite_data(data)
 
 
 def first_rows(data: Array | Columns, count: int) -> Array | Columns:
@@ -116,7 +116,7 @@ def first_rows(data: Array | Columns, count: int) -> Array | Columns:
     return Columns(dict(zip(data.table, columns, strict=True)) if is_dict else tuple(columns))
 
 
-def joined(batches: Sequence[Any], *, side_by_side: bool) -> Array | Columns:
+def concatenated(batches: Sequence[Any], *, side_by_side: bool) -> Array | Columns:
     """Several batches as one. `side_by_side` is for (x, y) pairs, whose rows are columns."""
     if not isinstance(batches[0], Columns):
         return read_only(np.column_stack(batches) if side_by_side else np.concatenate(batches))

@@ -15,14 +15,19 @@ from priorkit.bayes.distributions.families.counts import (
     PoissonCount,
 )
 from priorkit.bayes.distributions.families.positive import Exponential
+from priorkit.bayes.likelihoods import (
+    BetaLikelihood,
+    DirichletLikelihood,
+    GammaLikelihood,
+    Likelihood,
+)
 from priorkit.bayes.models.base import (
     Model,
-    numbers,
+    finite_data,
     per_observation,
     refuse,
     refuse_unless_counts,
 )
-from priorkit.bayes.models.kernels import BetaKernel, DirichletKernel, GammaKernel, Kernel
 from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arguments import checked
 from priorkit.toolkit.arrays import POSITIVE, UNIT_INTERVAL, Array, Seed, Size, Values, floats
@@ -65,9 +70,9 @@ class Binomial(Model):
     def _given(self, theta: Values) -> Distribution:
         return BinomialCount._unchecked(n=self.n, p=theta)
 
-    def _kernel(self, data: Array) -> Kernel:
+    def _likelihood(self, data: Array) -> Likelihood:
         successes = float(data.sum())
-        return BetaKernel(successes, _total(self.n, data) - successes)
+        return BetaLikelihood(successes, _total(self.n, data) - successes)
 
 
 class Bernoulli(Binomial):
@@ -108,8 +113,8 @@ class NegativeBinomial(Model):
     def _given(self, theta: Values) -> Distribution:
         return NegativeBinomialCount._unchecked(successes=self.successes, p=theta, _q=1 - theta)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return BetaKernel(_total(self.successes, data), float(data.sum()))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return BetaLikelihood(_total(self.successes, data), float(data.sum()))
 
 
 class Poisson(Model):
@@ -147,8 +152,8 @@ class Poisson(Model):
     def _given(self, theta: Values) -> Distribution:
         return PoissonCount._unchecked(mu=theta * self.exposure)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return GammaKernel(float(data.sum()), _total(self.exposure, data))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return GammaLikelihood(float(data.sum()), _total(self.exposure, data))
 
 
 class ExponentialRate(Model):
@@ -164,8 +169,8 @@ class ExponentialRate(Model):
     def _given(self, theta: Values) -> Distribution:
         return Exponential._unchecked(shape=1.0, rate=theta)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return GammaKernel(float(len(data)), float(data.sum()))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return GammaLikelihood(float(len(data)), float(data.sum()))
 
 
 def _by_category(counts: Any) -> Any:
@@ -194,7 +199,7 @@ class Multinomial(Model):
     def validate(self, data: Any) -> Array:
         if _by_category(data) is not data:
             data = in_order(data, self.labels, ("n", "the data"))
-        counts = numbers(data)
+        counts = finite_data(data)
         refuse_unless_counts(counts)
         rows = np.atleast_2d(counts)
         if rows.ndim != 2 or rows.shape[1] < 2:
@@ -217,7 +222,7 @@ class Multinomial(Model):
             theta = floats(theta)[..., positions(categories, shares, ("the data", "theta"))]
         return super().log_likelihood(theta, data)
 
-    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+    def _informative_data(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
         rows, categories = self.validate(data), labels_of(_by_category(data))
         if prior is not None and prior._labels is not None and categories is not None:
             rows = rows[:, positions(prior._labels, categories, ("the prior", "the data"))]
@@ -237,10 +242,10 @@ class Multinomial(Model):
             raise BayesError("the proportions must sum to 1")
         return np.random.default_rng(rng).multinomial(self._trials(), shares, size)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return DirichletKernel(tuple(data.sum(axis=0).tolist()))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return DirichletLikelihood(tuple(data.sum(axis=0).tolist()))
 
-    def _log_constant(self, kernel: Kernel, data: Array) -> float:
-        theta, totals = floats(kernel.reference()), data.sum(axis=1)
+    def _log_constant(self, likelihood: Likelihood, data: Array) -> float:
+        theta, totals = floats(likelihood.reference()), data.sum(axis=1)
         cells = log_poisson(data, totals[:, None] * theta).sum()
-        return float(cells - log_poisson(totals, totals).sum() - kernel(theta))
+        return float(cells - log_poisson(totals, totals).sum() - likelihood(theta))

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import Columns, validated
-from priorkit.bayes.models.custom_kernel import Batch, CustomKernel
-from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.models.custom_likelihood import Batch, CustomLikelihood
 from priorkit.errors import BayesError
 from priorkit.toolkit.arguments import checked, checked_interval
 from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Seed, Size, Values, read_only
@@ -76,10 +76,10 @@ class CustomModel(Model):
         """This model, for a distribution that will call its function later."""
         return self._with(_snapshot=self._snapshot or Snapshot(self.function))
 
-    def _kernel(self, data: Array) -> Kernel:
+    def _likelihood(self, data: Array) -> Likelihood:
         own = data if isinstance(data, Columns) else read_only(data)
         batch = Batch(self._snapshot or Snapshot(self.function), own)
-        return CustomKernel((batch,), self.support, self.points)
+        return CustomLikelihood((batch,), self.support, self.points)
 
-    def _log_constant(self, kernel: Kernel, data: Array) -> float:
+    def _log_constant(self, likelihood: Likelihood, data: Array) -> float:
         return 0.0

@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.bounded import Uniform
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
-from priorkit.bayes.models.kernels import (
-    EndpointKernel,
-    GammaKernel,
-    Kernel,
-    NormalKernel,
-    NormalSampleKernel,
-    RangeKernel,
+from priorkit.bayes.likelihoods import (
+    EndpointLikelihood,
+    GammaLikelihood,
+    Likelihood,
+    NormalLikelihood,
+    NormalSampleLikelihood,
+    RangeLikelihood,
 )
+from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
 from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arrays import POSITIVE, Array, Values
 
@@ -72,13 +72,13 @@ class NormalMean(Model):
         kept = np.broadcast_to(kept, data.shape)
         return NormalMean(sd=np.broadcast_to(self.sd, data.shape)[kept]), data[kept]
 
-    def _evidence(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
+    def _informative_data(self, prior: Distribution | None, data: Any) -> tuple[Model, Array]:
         observations = self.validate(data)
         if self._has_density:
             return self, observations
         return self._only(self.sd < np.inf, observations)
 
-    def _exactly(self, prior: Distribution, data: Array) -> Exact | None:
+    def _exact_value(self, prior: Distribution, data: Array) -> Exact | None:
         if self._has_density or not len(exact := self._only(self.sd == 0, data)[1]):
             return None
         value = float(exact[0])
@@ -97,13 +97,13 @@ class NormalMean(Model):
         self._require_density()
         return Normal._unchecked(mu=theta, sd=self.sd)
 
-    def _kernel(self, data: Array) -> Kernel:
+    def _likelihood(self, data: Array) -> Likelihood:
         self._require_density()
         sds = np.broadcast_to(self.sd, data.shape)
         best = np.argmin(sds)
         weights = (sds[best] / sds) ** 2
         centre = data[best] + weights @ (data - data[best]) / weights.sum()
-        return NormalKernel(float(centre), float(sds[best] / np.sqrt(weights.sum())))
+        return NormalLikelihood(float(centre), float(sds[best] / np.sqrt(weights.sum())))
 
 
 class NormalSpread(Model):
@@ -125,8 +125,8 @@ class NormalSpread(Model):
     def _given(self, theta: Values) -> Distribution:
         return Normal._unchecked(mu=self.mean, sd=np.power(theta, -self._power / 2))
 
-    def _kernel(self, data: Array) -> Kernel:
-        return GammaKernel(len(data) / 2, _sum_of_squares(data - self.mean) / 2, self._power)
+    def _likelihood(self, data: Array) -> Likelihood:
+        return GammaLikelihood(len(data) / 2, _sum_of_squares(data - self.mean) / 2, self._power)
 
 
 class NormalPrecision(NormalSpread):
@@ -161,10 +161,10 @@ class NormalMeanPrecision(Model):
         mean, precision = _pair(self, theta)
         return Normal._unchecked(mu=mean, sd=1 / np.sqrt(precision))
 
-    def _kernel(self, data: Array) -> Kernel:
+    def _likelihood(self, data: Array) -> Likelihood:
         shifted = data - data[0]
         squares = _sum_of_squares(shifted - shifted.mean())
-        return NormalSampleKernel(float(len(data)), float(data[0] + shifted.mean()), squares)
+        return NormalSampleLikelihood(float(len(data)), float(data[0] + shifted.mean()), squares)
 
 
 class UniformUpper(Model):
@@ -180,8 +180,8 @@ class UniformUpper(Model):
     def _given(self, theta: Values) -> Distribution:
         return Uniform._unchecked(low=0.0, high=theta)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return EndpointKernel(float(len(data)), float(data.max()))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return EndpointLikelihood(float(len(data)), float(data.max()))
 
 
 class UniformEndpoints(Model):
@@ -195,5 +195,5 @@ class UniformEndpoints(Model):
         low, high = _pair(self, theta)
         return Uniform._unchecked(low=low, high=high)
 
-    def _kernel(self, data: Array) -> Kernel:
-        return RangeKernel(float(len(data)), float(data.min()), float(data.max()))
+    def _likelihood(self, data: Array) -> Likelihood:
+        return RangeLikelihood(float(len(data)), float(data.min()), float(data.max()))

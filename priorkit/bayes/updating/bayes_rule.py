@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.bounded import Flat, Uniform
 from priorkit.bayes.distributions.families.joint import Joint
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
-from priorkit.bayes.distributions.transformed import Stretched, Transformed, mapped
+from priorkit.bayes.distributions.transformed import LogOrLogit, Transformed, mapped
+from priorkit.bayes.likelihoods import GammaLikelihood, Likelihood, MappedLikelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import count_of
-from priorkit.bayes.models.kernels import GammaKernel, Kernel, MappedKernel
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
 from priorkit.errors import BayesError, DataError, ImproperError
 from priorkit.toolkit.arrays import REAL_LINE, floats
@@ -34,7 +35,7 @@ class Derivation:
     # One of "conjugate", "mixture", "truncated", "discrete" and "numerical".
     route: str
     observations: int
-    kernel: Kernel
+    likelihood: Likelihood
     # The prior as it was given, if it had to be cut to the model's range.
     uncut: Distribution | None = None
 
@@ -48,24 +49,24 @@ class Step:
 
 
 def _by_bayes_rule(
-    prior: Distribution, kernel: Kernel, posterior: Distribution, route: str
+    prior: Distribution, likelihood: Likelihood, posterior: Distribution, route: str
 ) -> Step:
     def log_evidence() -> float:
-        if (exact := conjugate_log_evidence(prior, kernel)) is not None:
+        if (exact := conjugate_log_evidence(prior, likelihood)) is not None:
             return float(exact)
         # Evidence = prior * likelihood / posterior at any point, and in the bulk nothing cancels.
         theta = floats(posterior._typical())
-        return float(prior.logpdf(theta) + kernel(theta) - posterior.logpdf(theta))
+        return float(prior.logpdf(theta) + likelihood(theta) - posterior.logpdf(theta))
 
     return Step(posterior, route, log_evidence)
 
 
-def _discrete_step(prior: Atomic, kernel: Kernel) -> Step | None:
+def _discrete_step(prior: Atomic, likelihood: Likelihood) -> Step | None:
     x, logs = prior._atoms_for_sums()
-    low, high = kernel.support
+    low, high = likelihood.support
     possible = (logs > -np.inf) & (x >= low) & (x <= high)
     joint = np.full(len(x), -np.inf)
-    joint[possible] = logs[possible] + kernel(x[possible])
+    joint[possible] = logs[possible] + likelihood(x[possible])
     if not np.all(joint < np.inf):
         raise BayesError(f"the likelihood is undefined or infinite at {x[~(joint < np.inf)][0]:g}")
     if joint.max() == -np.inf:
@@ -76,11 +77,13 @@ def _discrete_step(prior: Atomic, kernel: Kernel) -> Step | None:
     return Step(Discrete.from_log_weights(x, joint), "discrete", lambda: float(log_sum_exp(joint)))
 
 
-def _transformed_step(prior: Transformed, kernel: Kernel) -> Step | None:
+def _transformed_step(prior: Transformed, likelihood: Likelihood) -> Step | None:
     """Update on the original scale, where no Jacobian is needed and conjugacy may survive."""
-    change, pulled_back = prior._map, MappedKernel(kernel, prior._map)
-    if isinstance(kernel, GammaKernel) and change.power is not None:
-        step = condition(prior.base, dataclasses.replace(kernel, power=kernel.power * change.power))
+    change, pulled_back = prior._change, MappedLikelihood(likelihood, prior._change)
+    if isinstance(likelihood, GammaLikelihood) and change.power is not None:
+        step = condition(
+            prior.base, dataclasses.replace(likelihood, power=likelihood.power * change.power)
+        )
     else:
         step = condition(prior.base, pulled_back)
     return (
@@ -90,11 +93,13 @@ def _transformed_step(prior: Transformed, kernel: Kernel) -> Step | None:
     )
 
 
-def _closed_form(prior: Distribution, kernel: Kernel) -> tuple[Distribution | None, str] | None:
+def _closed_form(
+    prior: Distribution, likelihood: Likelihood
+) -> tuple[Distribution | None, str] | None:
     if not isinstance(prior, Truncated | Uniform):
-        posterior = conjugate_posterior(prior, kernel)
+        posterior = conjugate_posterior(prior, likelihood)
         return None if posterior is None else (posterior, "conjugate")
-    uncut = conjugate_posterior(prior.base if isinstance(prior, Truncated) else Flat(), kernel)
+    uncut = conjugate_posterior(prior.base if isinstance(prior, Truncated) else Flat(), likelihood)
     if uncut is None:
         return None
     if isinstance(uncut, Joint) or (
@@ -104,36 +109,27 @@ def _closed_form(prior: Distribution, kernel: Kernel) -> tuple[Distribution | No
     return uncut._truncate(prior.low, prior.high), "truncated"
 
 
-def condition(prior: Distribution, kernel: Kernel) -> Step | None:
+def condition(prior: Distribution, likelihood: Likelihood) -> Step | None:
     """One application of Bayes' rule; None if the data is impossible under the prior."""
     if prior._updates_itself:
-        return prior._conditioned(kernel)
+        return prior._conditioned(likelihood)
     if isinstance(prior, Atomic):
-        return _discrete_step(prior, kernel)
-    if isinstance(prior, Transformed) and not isinstance(prior, Stretched):
-        return _transformed_step(prior, kernel)
-    posterior, route = _closed_form(prior, kernel) or (None, "numerical")
+        return _discrete_step(prior, likelihood)
+    if isinstance(prior, Transformed) and not isinstance(prior, LogOrLogit):
+        return _transformed_step(prior, likelihood)
+    posterior, route = _closed_form(prior, likelihood) or (None, "numerical")
     if route == "numerical":
         if isinstance(prior, Joint):
             raise BayesError(
                 f"{prior!r} is not conjugate to this model, so cannot be updated by it"
             )
-        posterior = reweighted(prior, kernel, kernel.support)
-    return None if posterior is None else _by_bayes_rule(prior, kernel, posterior, route)
+        posterior = reweighted(prior, likelihood, likelihood.support)
+    return None if posterior is None else _by_bayes_rule(prior, likelihood, posterior, route)
 
 
-def require_model(model: object) -> Model:
-    if not isinstance(model, Model):
-        hint = ": wrap a log-likelihood in CustomModel(...)" if callable(model) else ""
-        if isinstance(model, type):
-            hint = f": call it, as in {model.__name__}(...)"
-        raise BayesError(f"expected a model such as Binomial(n=10), not {model!r}{hint}")
-    return model
-
-
-def fitted_to(prior: Distribution, model: Model) -> Distribution:
+def matched_to_model(prior: Distribution, model: Model) -> Distribution:
     """The prior, cut to the range of the model's parameter if it is a little too wide."""
-    require_model(model)
+    as_model(model)
     prior._require_single("update")
     if model.dimension != 1:
         if isinstance(prior, Joint) or (isinstance(prior, Flat) and prior.support() == REAL_LINE):
@@ -169,17 +165,17 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
     # Forgetting the prior's own derivation keeps a long chain of updates from piling up.
     if given.derivation is not None:
         given = given._with(derivation=None)
-    prior = fitted_to(given, model)
-    model, observations = model._evidence(prior, data)
-    if exact := model._exactly(prior, observations):
+    prior = matched_to_model(given, model)
+    model, observations = model._informative_data(prior, data)
+    if exact := model._exact_value(prior, observations):
         if exact.log_marginal == -math.inf:
             raise DataError(f"the exact observation {exact.value:g} is impossible under {prior!r}")
         return Discrete([exact.value])
     posterior = prior
     if len(observations):
-        kernel = model._kernel(observations)
-        step = condition(prior, kernel)
-        if step is None and kernel.opaque:
+        likelihood = model._likelihood(observations)
+        step = condition(prior, likelihood)
+        if step is None and likelihood.is_custom:
             raise DataError(
                 f"the likelihood is zero or undefined wherever {prior!r} has mass: the data is "
                 "impossible, or the function underflows (add logs, rather than log a product). "
@@ -192,8 +188,8 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
                 "prior has mass"
             )
         uncut = None if prior is given else given
-        count = count_of(observations) if kernel.opaque else len(observations)
-        derivation = Derivation(prior, model, step.route, count, kernel, uncut)
+        count = count_of(observations) if likelihood.is_custom else len(observations)
+        derivation = Derivation(prior, model, step.route, count, likelihood, uncut)
         labels = model._parameter_labels(prior, data)
         posterior = step.posterior._with(derivation=derivation, _labels=labels)
     if not allow_improper and not posterior.is_proper:
@@ -206,17 +202,17 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
 
 @np.errstate(all="ignore")
 def log_marginal(given: Distribution, model: Model, data: Any) -> float:
-    prior = fitted_to(given, model)
+    prior = matched_to_model(given, model)
     prior._require_proper("marginal likelihood")
-    model, observations = model._evidence(prior, data)
-    if exact := model._exactly(prior, observations):
+    model, observations = model._informative_data(prior, data)
+    if exact := model._exact_value(prior, observations):
         return exact.log_marginal
     if not len(observations):
         return 0.0
-    kernel = model._kernel(observations)
-    step = condition(prior, kernel)
+    likelihood = model._likelihood(observations)
+    step = condition(prior, likelihood)
     if step is None:
         return -math.inf
     if not step.posterior.is_proper:
         return math.inf
-    return step.log_evidence() + model._log_constant(kernel, observations)
+    return step.log_evidence() + model._log_constant(likelihood, observations)

@@ -10,15 +10,15 @@ from priorkit.bayes.distributions.families.counts import NegativeBinomialCount
 from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, Pareto
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.models.kernels import (
-    BetaKernel,
-    DirichletKernel,
-    EndpointKernel,
-    GammaKernel,
-    Kernel,
-    NormalKernel,
-    NormalSampleKernel,
-    RangeKernel,
+from priorkit.bayes.likelihoods import (
+    BetaLikelihood,
+    DirichletLikelihood,
+    EndpointLikelihood,
+    GammaLikelihood,
+    Likelihood,
+    NormalLikelihood,
+    NormalSampleLikelihood,
+    RangeLikelihood,
 )
 from priorkit.errors import DataError
 from priorkit.toolkit.arrays import Values, floats, unwrap
@@ -37,21 +37,21 @@ def _exponent(prior: Distribution) -> float | None:
     return None
 
 
-def _from_power_law(exponent: float, kernel: Kernel) -> Distribution | None:
-    match kernel:
-        case GammaKernel(count, total, power) if power in (1, -1, -2):
+def _from_power_law(exponent: float, likelihood: Likelihood) -> Distribution | None:
+    match likelihood:
+        case GammaLikelihood(count, total, power) if power in (1, -1, -2):
             # The precision, or the rate itself, is Gamma.
             gamma = Gamma._unchecked(shape=count + (exponent + 1) / power, rate=total)
             if power == 1:
                 return gamma
             variance = gamma.transform("reciprocal")
             return variance if power == -1 else variance.transform("sqrt")
-        case EndpointKernel(count, largest) if largest > 0:
+        case EndpointLikelihood(count, largest) if largest > 0:
             return Pareto._unchecked(shape=count - exponent - 1, start=largest, scale=largest)
     return None
 
 
-def _normal_gamma(prior: NormalGamma, sample: NormalSampleKernel) -> NormalGamma:
+def _normal_gamma(prior: NormalGamma, sample: NormalSampleLikelihood) -> NormalGamma:
     kappa, gap = prior.kappa + sample.count, sample.centre - prior.mu
     conflict = prior.kappa * sample.count / kappa * gap**2
     return NormalGamma._unchecked(
@@ -62,62 +62,62 @@ def _normal_gamma(prior: NormalGamma, sample: NormalSampleKernel) -> NormalGamma
     )
 
 
-def conjugate_posterior(prior: Distribution, kernel: Kernel) -> Distribution | None:
+def conjugate_posterior(prior: Distribution, likelihood: Likelihood) -> Distribution | None:
     """The posterior, proper or not, if it has a formula. A Flat prior is taken as unbounded."""
-    match prior, kernel:
-        case Beta(), BetaKernel(successes, failures):
+    match prior, likelihood:
+        case Beta(), BetaLikelihood(successes, failures):
             return Beta(prior.alpha + successes, prior.beta + failures)
-        case Flat(), BetaKernel(successes, failures):
+        case Flat(), BetaLikelihood(successes, failures):
             return Beta(1 + successes, 1 + failures)
-        case Gamma(), GammaKernel(count, total, 1):
+        case Gamma(), GammaLikelihood(count, total, 1):
             return Gamma._unchecked(shape=prior.shape + count, rate=prior.rate + total)
-        case InverseGamma(), GammaKernel(count, total, -1):
+        case InverseGamma(), GammaLikelihood(count, total, -1):
             return InverseGamma._unchecked(shape=prior.shape + count, scale=prior.scale + total)
-        case Normal(), NormalKernel(centre, sd) if prior._batch_shape:
+        case Normal(), NormalLikelihood(centre, sd) if prior._batch_shape:
             both = np.hypot(prior.sd, sd)
             # Starting from the sharper of the two keeps its digits.
             from_prior = prior.mu + (prior.sd / both) ** 2 * (centre - prior.mu)
             from_data = centre + (sd / both) ** 2 * (prior.mu - centre)
             return Normal(np.where(prior.sd < sd, from_prior, from_data), sd=prior.sd * (sd / both))
-        case Normal(), NormalKernel():
-            product = kernel.times(NormalKernel(prior.mu, prior.sd))
-            assert isinstance(product, NormalKernel)
+        case Normal(), NormalLikelihood():
+            product = likelihood.times(NormalLikelihood(prior.mu, prior.sd))
+            assert isinstance(product, NormalLikelihood)
             return Normal(product.centre, sd=product.sd)
-        case Flat(), NormalKernel(centre, sd):
+        case Flat(), NormalLikelihood(centre, sd):
             return Normal(centre, sd=sd)
-        case Pareto(), EndpointKernel(count, largest):
+        case Pareto(), EndpointLikelihood(count, largest):
             minimum = unwrap(np.maximum(prior.minimum, largest))
             return Pareto._unchecked(shape=prior.shape + count, start=minimum, scale=minimum)
-        case Dirichlet(), DirichletKernel(counts):
+        case Dirichlet(), DirichletLikelihood(counts):
             if len(counts) != len(prior.alpha):
                 raise DataError(
                     f"the lengths do not match: the prior has {len(prior.alpha)} categories, "
                     f"but the data has {len(counts)}"
                 )
             return Dirichlet(prior.alpha + counts)
-        case Flat(), DirichletKernel(counts):
+        case Flat(), DirichletLikelihood(counts):
             return Dirichlet(np.add(counts, 1))
-        case NormalGamma(), NormalSampleKernel():
-            return _normal_gamma(prior, kernel)
-        case Flat(), NormalSampleKernel():
-            return _normal_gamma(NormalGamma(0, kappa=0, shape=0.5, rate=0), kernel)
-        case BilateralPareto(), RangeKernel(count, least, greatest):
+        case NormalGamma(), NormalSampleLikelihood():
+            return _normal_gamma(prior, likelihood)
+        case Flat(), NormalSampleLikelihood():
+            return _normal_gamma(NormalGamma(0, kappa=0, shape=0.5, rate=0), likelihood)
+        case BilateralPareto(), RangeLikelihood(count, least, greatest):
             r1, r2 = min(prior.r1, least), max(prior.r2, greatest)
             return BilateralPareto._unchecked(r1=r1, r2=r2, alpha=prior.alpha + count)
-        case Flat(), RangeKernel(count, least, greatest):
+        case Flat(), RangeLikelihood(count, least, greatest):
             return BilateralPareto._unchecked(r1=least, r2=greatest, alpha=count - 2)
     exponent = _exponent(prior)
-    return None if exponent is None else _from_power_law(exponent, kernel)
+    return None if exponent is None else _from_power_law(exponent, likelihood)
 
 
-def conjugate_log_evidence(prior: Distribution, kernel: Kernel) -> Values | None:
+def conjugate_log_evidence(prior: Distribution, likelihood: Likelihood) -> Values | None:
     """The log of the kernel's prior mean, for priors that can be narrower than a float's step."""
-    match prior, kernel:
-        case Beta(), BetaKernel(successes, failures) if successes + failures:
-            theta = floats(kernel.reference())
-            top = kernel(theta) + binomial_deviance(successes, failures, theta)
+    match prior, likelihood:
+        case Beta(), BetaLikelihood(successes, failures) if successes + failures:
+            theta = floats(likelihood.reference())
+            top = likelihood(theta) + binomial_deviance(successes, failures, theta)
             return unwrap(top + log_beta_evidence(successes, failures, prior.alpha, prior.beta))
-        case Gamma(), GammaKernel(count, total, 1) if total:
+        case Gamma(), GammaLikelihood(count, total, 1) if total:
             p, q = prior.rate / (prior.rate + total), total / (prior.rate + total)
             if np.min([p, q]) > 1e-200:
                 counts = NegativeBinomialCount._unchecked(successes=prior.shape, p=p, _q=q)

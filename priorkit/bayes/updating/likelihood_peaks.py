@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.arguments import as_model
 from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.scan import Scan, lay_out
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.updating.bayes_rule import require_model
 from priorkit.toolkit.arrays import Array, floats
 
 
@@ -22,10 +22,10 @@ def likelihood_peaks(model: Model, data: Any, near: ArrayLike) -> Array:
     A `CustomModel` is searched as in an update: finely between the points `near`, such as a
     prior's quantiles, and more coarsely over the rest of its range.
     """
-    model, observations = require_model(model)._evidence(None, data)
-    kernel, marks = model._kernel(observations), np.unique(floats(near))
-    if not kernel.opaque:
-        return np.sort(kernel.landmarks())
+    model, observations = as_model(model)._informative_data(None, data)
+    likelihood, marks = model._likelihood(observations), np.unique(floats(near))
+    if not likelihood.is_custom:
+        return np.sort(likelihood.landmarks())
     marks = marks[np.isfinite(marks)]
 
     def plausible(x: Array) -> Array:
@@ -34,15 +34,15 @@ def likelihood_peaks(model: Model, data: Any, near: ArrayLike) -> Array:
         return floats(logs[np.searchsorted(marks, x)])
 
     user_function = UserFunction(
-        kernel.size, plausible if len(marks) > 1 else None, kernel.objections
+        likelihood.size, plausible if len(marks) > 1 else None, likelihood.objections
     )
     scan = Scan(
-        lay_out(kernel.support, kernel.anchors, 2**10),
-        Evaluator(Integrand(kernel, kernel.support)),
+        lay_out(likelihood.support, likelihood.anchors, 2**10),
+        Evaluator(Integrand(likelihood, likelihood.support)),
     )
-    scan.add(np.concatenate([marks, kernel.landmarks()]))
+    scan.add(np.concatenate([marks, likelihood.landmarks()]))
     skeleton = scan.x
-    scan.probe(kernel.probes()[: 2 * user_function.first_points])
+    scan.probe(likelihood.probes()[: 2 * user_function.first_points])
     scan.probe_densely(50, 1 + user_function.size // 2500)
     scan.zoom(most=24)
     scan.search(user_function, skeleton)

@@ -19,9 +19,9 @@ from priorkit.bayes.distributions.numerical import reweighted
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.integration.integral import integrate
 from priorkit.bayes.integration.integrand import Integrand
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
-from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.updating.bayes_rule import Step, condition
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
 from priorkit.bayes.updating.predictive import CountPredictive, Predictive, predictive
@@ -35,41 +35,45 @@ _FEW_COMPONENTS = 20
 _MOST_TERMS = 50_000_000
 
 
-def _rough_log_evidence(prior: Distribution, kernel: Kernel) -> float:
+def _rough_log_evidence(prior: Distribution, likelihood: Likelihood) -> float:
     """To eight digits of the logarithm only, which is enough to rule a component out."""
     low, high = (
-        max(prior.support()[0], kernel.support[0]),
-        min(prior.support()[1], kernel.support[1]),
+        max(prior.support()[0], likelihood.support[0]),
+        min(prior.support()[1], likelihood.support[1]),
     )
-    marks = np.concatenate([prior._landmarks, kernel.landmarks()])
-    joint = Integrand(lambda x: prior._logpdf(x) + kernel(x), (low, high), prior._anchors(), marks)
+    marks = np.concatenate([prior._landmarks, likelihood.landmarks()])
+    joint = Integrand(
+        lambda x: prior._logpdf(x) + likelihood(x), (low, high), prior._anchors(), marks
+    )
     return integrate(joint, log_only=True).log_size
 
 
-def _is_ruled_out(group: Group, kernel: Kernel, best: float) -> bool:
+def _is_ruled_out(group: Group, likelihood: Likelihood, best: float) -> bool:
     """Whether a component that could not be updated has no weight left beside the `best` one."""
-    law = group.law
-    if isinstance(law, Simulated):
-        step = condition(law._sample, kernel)
+    part = group.part
+    if isinstance(part, Simulated):
+        step = condition(part._sample, likelihood)
         return step is None or group.log_weight + step.log_evidence() < best + math.log(1e-3)
-    if law._has_atoms:
+    if part.has_point_masses:
         return False
-    rough = _rough_log_evidence(law, kernel)
-    if isinstance(law, QuadratureMixture):
+    rough = _rough_log_evidence(part, likelihood)
+    if isinstance(part, QuadratureMixture):
         # What its rule has left out is too light to count, even where the likelihood is highest.
-        top = np.nanmax(kernel(np.clip(kernel.landmarks(), *kernel.support)), initial=-np.inf)
+        top = np.nanmax(
+            likelihood(np.clip(likelihood.landmarks(), *likelihood.support)), initial=-np.inf
+        )
         return bool(top > -np.inf and max(rough, top - 600) < best - 40)
     return rough < best - 1e4
 
 
-def _group_steps(groups: list[Group], kernel: Kernel) -> list[Step | None]:
+def _group_steps(groups: list[Group], likelihood: Likelihood) -> list[Step | None]:
     """Each group's own update; None for one that has no weight left."""
     steps: list[Step | None] = [None] * len(groups)
     failures = []
     for index, group in enumerate(groups):
         if group.log_weight > -math.inf:
             try:
-                steps[index] = condition(group.law, kernel)
+                steps[index] = condition(group.part, likelihood)
             except AccuracyError as error:
                 failures.append((group, error))
     if failures:
@@ -77,26 +81,26 @@ def _group_steps(groups: list[Group], kernel: Kernel) -> list[Step | None]:
         pairs = zip(groups, steps, strict=True)
         best = max((g.log_weight + s.log_evidence() for g, s in pairs if s), default=-math.inf)
         for group, failure in failures:
-            if best == -math.inf or not _is_ruled_out(group, kernel, best):
+            if best == -math.inf or not _is_ruled_out(group, likelihood, best):
                 raise failure
     return steps
 
 
-def mixture_step(prior: Mixture, kernel: Kernel) -> Step | None:
+def mixture_step(prior: Mixture, likelihood: Likelihood) -> Step | None:
     try:
-        return _step_by_groups(prior._changeable_groups, kernel)
+        return _step_by_groups(prior._changeable_groups, likelihood)
     except AccuracyError:
         if not prior._can_go_singly:
             raise
         # Unlike power laws that pile up at one end can only be followed singly.
-        return _step_by_groups(prior._single_groups, kernel)
+        return _step_by_groups(prior._single_groups, likelihood)
 
 
-def _step_by_groups(before: list[Group], kernel: Kernel) -> Step | None:
+def _step_by_groups(before: list[Group], likelihood: Likelihood) -> Step | None:
     after = []
-    for group, step in zip(before, _group_steps(before, kernel), strict=True):
+    for group, step in zip(before, _group_steps(before, likelihood), strict=True):
         if step is None:
-            after.append(Group(-math.inf, group.law, group.places))
+            after.append(Group(-math.inf, group.part, group.places))
         elif step.posterior.is_proper:
             after.append(
                 Group(group.log_weight + step.log_evidence(), step.posterior, group.places)
@@ -109,35 +113,37 @@ def _step_by_groups(before: list[Group], kernel: Kernel) -> Step | None:
     return Step(Mixture._from_groups(after), "mixture", lambda: evidence)
 
 
-def _conjugate_step(prior: Stack, kernel: Kernel) -> Step | None:
+def _conjugate_step(prior: Stack, likelihood: Likelihood) -> Step | None:
     """Every member at once; None if they are not conjugate."""
-    laws = conjugate_posterior(prior.laws, kernel)
-    if not isinstance(laws, Family):
+    array = conjugate_posterior(prior.array, likelihood)
+    if not isinstance(array, Family):
         return None
-    fits = conjugate_log_evidence(prior.laws, kernel)
+    fits = conjugate_log_evidence(prior.array, likelihood)
     if fits is None:
-        theta = floats(laws._typical())
-        fits = prior.laws.logpdf(theta) + kernel(theta) - laws.logpdf(theta)
+        theta = floats(array._typical())
+        fits = prior.array.logpdf(theta) + likelihood(theta) - array.logpdf(theta)
     logs = prior.log_weights + fits
-    posterior = stacked(laws, normalised_logs(logs, len(logs)))
+    posterior = stacked(array, normalised_logs(logs, len(logs)))
     return Step(posterior, "conjugate", lambda: float(log_sum_exp(logs)))
 
 
-def _integrated_step(prior: Distribution, kernel: Kernel, log_share: float = 0.0) -> Step | None:
+def _integrated_step(
+    prior: Distribution, likelihood: Likelihood, log_share: float = 0.0
+) -> Step | None:
     """One integral for all the members, of whose mass a truncation has left this log share."""
-    whole = reweighted(prior, kernel, kernel.support)
+    whole = reweighted(prior, likelihood, likelihood.support)
     if whole is None:
         return None
     return Step(whole, "numerical", lambda: whole._integral.log_size - log_share)
 
 
-def stack_step(prior: Stack, kernel: Kernel) -> Step | None:
-    return _conjugate_step(prior, kernel) or _integrated_step(prior, kernel)
+def stack_step(prior: Stack, likelihood: Likelihood) -> Step | None:
+    return _conjugate_step(prior, likelihood) or _integrated_step(prior, likelihood)
 
 
-def truncated_stack_step(prior: TruncatedStack, kernel: Kernel) -> Step | None:
-    if (uncut := _conjugate_step(prior.base, kernel)) is None:
-        return _integrated_step(prior, kernel, prior._log_share)
+def truncated_stack_step(prior: TruncatedStack, likelihood: Likelihood) -> Step | None:
+    if (uncut := _conjugate_step(prior.base, likelihood)) is None:
+        return _integrated_step(prior, likelihood, prior._log_share)
     posterior = uncut.posterior._truncate(*prior.support())
     if posterior is None:
         return None
@@ -156,18 +162,18 @@ def mixture_predictive(prior: Mixture, model: Model) -> Distribution:
     else:
         groups = prior._changeable_groups
     groups = [group for group in groups if group.log_weight > -math.inf]
-    laws = [predictive(group.law, model) for group in groups]
-    if len(laws) == 1 and isinstance(laws[0], Mixture):
-        return laws[0]
-    return Mixture.from_log_weights(laws, [group.log_weight for group in groups])
+    array = [predictive(group.part, model) for group in groups]
+    if len(array) == 1 and isinstance(array[0], Mixture):
+        return array[0]
+    return Mixture.from_log_weights(array, [group.log_weight for group in groups])
 
 
-def _beta_binomial_table(laws: Beta, log_weights: Array, trials: int) -> Array:
+def _beta_binomial_table(array: Beta, log_weights: Array, trials: int) -> Array:
     """The log probability of each count, from the ratios of neighbouring terms."""
     k, sums = np.arange(trials), []
     rows = max(1, 200_000 // (trials + 1))
     for start in range(0, len(log_weights), rows):
-        a, b = (shape[start : start + rows, None] for shape in (laws.alpha, laws.beta))
+        a, b = (shape[start : start + rows, None] for shape in (array.alpha, array.beta))
         ratios = np.log((a + k) / (b + (trials - 1 - k)) * ((trials - k) / (k + 1)))
         first = log_weights[start : start + rows, None] + log_beta_binomial(0, trials, a, b)
         logs = np.cumsum(np.hstack([first, ratios]), axis=1)
@@ -178,11 +184,11 @@ def _beta_binomial_table(laws: Beta, log_weights: Array, trials: int) -> Array:
 
 def stack_predictive(prior: Stack, model: Model) -> Distribution:
     count = len(prior.log_weights)
-    if isinstance(prior.laws, Beta) and isinstance(model, Binomial):
+    if isinstance(prior.array, Beta) and isinstance(model, Binomial):
         if model.n * count <= _MOST_TERMS and model.n <= 20_000:
-            table = _beta_binomial_table(prior.laws, prior.log_weights, int(model.n))
+            table = _beta_binomial_table(prior.array, prior.log_weights, int(model.n))
             return Discrete.from_log_weights(np.arange(len(table)), table)
-    elif not isinstance(predictive(prior.laws[0], model), Predictive):
-        laws = [predictive(law, model) for law in prior.members]
-        return Mixture.from_log_weights(laws, prior.log_weights)
+    elif not isinstance(predictive(prior.array[0], model), Predictive):
+        array = [predictive(part, model) for part in prior.members]
+        return Mixture.from_log_weights(array, prior.log_weights)
     return integrated_predictive(prior, model)

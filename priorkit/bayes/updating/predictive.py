@@ -23,6 +23,7 @@ from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, 
 from priorkit.bayes.distributions.families.symmetric import Normal, StudentT
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.transformed import Transformed
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
     Binomial,
@@ -32,7 +33,6 @@ from priorkit.bayes.models.counting import (
     Poisson,
 )
 from priorkit.bayes.models.custom import CustomModel
-from priorkit.bayes.models.kernels import Kernel
 from priorkit.bayes.models.measuring import (
     NormalMean,
     NormalMeanPrecision,
@@ -42,7 +42,7 @@ from priorkit.bayes.models.measuring import (
     UniformEndpoints,
     UniformUpper,
 )
-from priorkit.bayes.updating.bayes_rule import condition, fitted_to
+from priorkit.bayes.updating.bayes_rule import condition, matched_to_model
 from priorkit.errors import AccuracyError, BayesError, DataError
 from priorkit.toolkit.arguments import checked_number
 from priorkit.toolkit.arrays import REAL_LINE, UNIT_INTERVAL, Array, Interval, Values, floats
@@ -55,18 +55,18 @@ def _each(function: Callable[[float], float], x: Values) -> Values:
     return floats(values)[where].reshape(np.shape(x))
 
 
-class _TailKernel(Kernel):
+class _TailLikelihood(Likelihood):
     """The likelihood of learning only that an observation was above x, or at most x."""
 
     def __init__(self, model: Model, x: float, upper: bool) -> None:
         self.model, self.x, self.upper = model, x, upper
-        self.exact = model._kernel(floats([x]))
+        self.exact = model._likelihood(floats([x]))
 
     def __call__(self, theta: Array) -> Values:
-        law = self.model._given(theta)
-        high = law.support()[1]
+        result = self.model._given(theta)
+        high = result.support()[1]
         # The tail formulas assume that x is inside the support, which here may move with theta.
-        logs = law._log_tail(floats(self.x), self.upper)
+        logs = result._log_tail(floats(self.x), self.upper)
         return np.where(self.x >= high, -np.inf if self.upper else 0, logs)
 
     @property
@@ -127,7 +127,7 @@ class Predictive(Distribution):
         self.model._given(self.prior._typical())  # Refuses a model that has no tails.
 
         def log_tail(point: float) -> float:
-            step = condition(self.prior, _TailKernel(self.model, point, upper))
+            step = condition(self.prior, _TailLikelihood(self.model, point, upper))
             return -math.inf if step is None else step.log_evidence()
 
         return _each(log_tail, x)
@@ -136,10 +136,10 @@ class Predictive(Distribution):
         def quantile(tail: float) -> float:
             # A value is no rarer than an unusual parameter and an unusual draw put together.
             rare = min(tail, 1 - tail) / 8
-            laws = self.model._given(self.prior._spread(floats([rare])))
+            given = self.model._given(self.prior._spread(floats([rare])))
             low, high = (
-                np.min(laws._quantile(floats(rare), False)),
-                np.max(laws._quantile(floats(rare), True)),
+                np.min(given._quantile(floats(rare), False)),
+                np.max(given._quantile(floats(rare), True)),
             )
             return float(self._solve_quantile(floats(tail), upper, low, high))
 
@@ -174,8 +174,8 @@ class Predictive(Distribution):
         return self.model._given(self.prior._typical())._typical()
 
     def _values_at(self, prior_tails: Array, tails: Array) -> Array:
-        laws = self.model._given(self.prior._spread(prior_tails)[:, None])
-        x = np.concatenate([laws._quantile(tails, upper).ravel() for upper in (False, True)])
+        given = self.model._given(self.prior._spread(prior_tails)[:, None])
+        x = np.concatenate([given._quantile(tails, upper).ravel() for upper in (False, True)])
         return floats(np.unique(x[np.isfinite(x)]))
 
     @cached_property
@@ -330,7 +330,7 @@ def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
             return StudentT(2 * prior.shape, model.mean, scale=math.sqrt(prior.rate / prior.shape))
         case InverseGamma(), NormalVariance():
             return StudentT(2 * prior.shape, model.mean, scale=math.sqrt(prior.scale / prior.shape))
-        case Transformed(), NormalScale() if prior._map.name == "sqrt":
+        case Transformed(), NormalScale() if prior._change.name == "sqrt":
             return predictive(prior.base, NormalVariance(model.mean))
         case NormalGamma(), NormalMeanPrecision():
             scale = math.sqrt(prior.rate / prior.shape * (1 + 1 / prior.kappa))
@@ -349,22 +349,22 @@ def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
         case _ if prior._updates_itself and not isinstance(model, CustomModel):
             return prior._predicted(model)
         case Discrete(), _ if len(prior.values) <= 20 and not isinstance(model, CustomModel):
-            laws = [model.given(theta) for theta in prior.values]
-            return Mixture.from_log_weights(laws, prior.log_probabilities)
+            given = [model.given(theta) for theta in prior.values]
+            return Mixture.from_log_weights(given, prior.log_probabilities)
     return None
 
 
 @np.errstate(all="ignore")
 def predictive(given: Distribution, model: Model) -> Distribution:
-    prior = fitted_to(given, model)._with(derivation=None)
+    prior = matched_to_model(given, model)._with(derivation=None)
     prior._require_proper("predictive distribution")
     if model._per_observation():
         name = next(iter(model._per_observation()))
         raise BayesError(f"a predictive is for one new observation, so {name} must be one number")
     if isinstance(model, CustomModel):
         model = model._as_it_is_now()
-    if (law := _closed_form(prior, model)) is not None:
-        return law
+    if (result := _closed_form(prior, model)) is not None:
+        return result
     if isinstance(prior, Joint):
         raise BayesError(f"{prior!r} is not a prior for the {model.parameter} of {model!r}")
     return (CountPredictive if model.is_discrete else Predictive)._unchecked(

@@ -112,12 +112,12 @@ class Family(Distribution):
         x, sign = np.array(x), -1 if upper else 1
         doubtful = np.broadcast_to(doubtful, x.shape)
         picked = {n: np.broadcast_to(getattr(self, n), x.shape)[doubtful] for n in self._fields}
-        laws, targets = (
+        members, targets = (
             self._unchecked(**picked),
             sign * np.log(np.broadcast_to(q, x.shape)[doubtful]),
         )
         x[doubtful] = first_reaching(
-            lambda t: sign * laws._log_tail(t, upper), targets, *self.support()
+            lambda t: sign * members._log_tail(t, upper), targets, *self.support()
         )
         return x
 
@@ -126,11 +126,14 @@ class Family(Distribution):
         return None
 
 
-def joined(laws: Sequence[Family], shape: tuple[int, ...] = (-1,)) -> Family:
+def joined(members: Sequence[Family], shape: tuple[int, ...] = (-1,)) -> Family:
     """Single distributions of one family as one array of distributions."""
-    first = laws[0]
+    first = members[0]
     return first._unchecked(
-        **{n: read_only([getattr(law, n) for law in laws]).reshape(shape) for n in first._fields}
+        **{
+            n: read_only([getattr(member, n) for member in members]).reshape(shape)
+            for n in first._fields
+        }
     )
 
 

@@ -52,8 +52,8 @@ class Beta(SinglePeaked):
 
     def _logpdf(self, x: Array) -> Values:
         a, b = self.alpha, self.beta
-        kernel = scipy.special.xlogy(a - 1, x) + scipy.special.xlog1py(b - 1, -x)
-        direct = kernel - np.where((a > 0) & (b > 0), scipy.special.betaln(a, b), 0)
+        unnormalised = scipy.special.xlogy(a - 1, x) + scipy.special.xlog1py(b - 1, -x)
+        direct = unnormalised - np.where((a > 0) & (b > 0), scipy.special.betaln(a, b), 0)
         if everywhere(a + b < 1000):
             return direct
         centred = log_beta_front(a, b, x) - np.log(x) - np.log1p(-x)

@@ -66,7 +66,7 @@ class Joint(Distribution):
     def _needs_one_number(self) -> BayesError:
         return BayesError(f"{self!r} describes several numbers: choose one with marginal(index)")
 
-    def _require_one(self, wanted: str) -> None:
+    def _require_one_proper(self, wanted: str) -> None:
         raise self._needs_one_number()
 
     def _quantile(self, q: Array, upper: bool) -> Values:

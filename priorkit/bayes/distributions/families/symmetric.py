@@ -148,11 +148,11 @@ class StudentT(Symmetric):
         distance, width = np.abs(x - self.loc), self.scale * np.sqrt(self.df)
         return np.logaddexp(0, 2 * (np.log(distance) - np.log(width)))
 
-    def _kernel(self, x: Array) -> Values:
+    def _unnormalised_logpdf(self, x: Array) -> Values:
         return -(self.df + 1) / 2 * self._log_falloff(x)
 
     def _logpdf(self, x: Array) -> Values:
-        return self._kernel(x) + (self._log_peak() - np.log(self.scale))
+        return self._unnormalised_logpdf(x) + (self._log_peak() - np.log(self.scale))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         falloff, half = self._log_falloff(x), self.df / 2

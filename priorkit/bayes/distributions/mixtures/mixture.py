@@ -19,7 +19,7 @@ from priorkit.bayes.distributions.mixtures.quantiles import (
     quantiles,
     quantiles_beside_spikes,
 )
-from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
+from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
 from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, average, stacked
 from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
 from priorkit.errors import AccuracyError, BayesError, ImproperError
@@ -38,8 +38,8 @@ from priorkit.toolkit.special import log_sum_exp
 from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Step
 
 # Fewer components of one family than this are quicker one at a time.
@@ -55,7 +55,7 @@ class Group(NamedTuple):
     """One component, or many that are evaluated as one, with their places among all."""
 
     log_weight: float
-    law: Distribution
+    part: Distribution
     places: Values
 
 
@@ -121,7 +121,7 @@ class Mixture(Distribution):
 
     @cached_property
     def components(self) -> tuple[Distribution, ...]:
-        return tuple(group.law for group in self._single_groups)
+        return tuple(group.part for group in self._single_groups)
 
     @cached_property
     def log_weights(self) -> Array:
@@ -130,12 +130,12 @@ class Mixture(Distribution):
     @cached_property
     def _single_groups(self) -> list[Group]:
         """Each component on its own, in order."""
-        from priorkit.bayes.distributions.mixtures.stack_members import members_of
+        from priorkit.bayes.updating.stack_members import members_of
 
         singles = [
-            Group(group.log_weight + log, law, [place])
+            Group(group.log_weight + log, part, [place])
             for group in self._groups
-            for place, (log, law) in zip(group.places, members_of(group.law), strict=True)
+            for place, (log, part) in zip(group.places, members_of(group.part), strict=True)
         ]
         return sorted(singles, key=lambda group: group.places[0])
 
@@ -158,13 +158,13 @@ class Mixture(Distribution):
     @property
     def _changeable_groups(self) -> list[Group]:
         """Groups that can still be taken apart once they are updated, cut or transformed."""
-        counted = any(isinstance(group.law, CountStack) for group in self._groups)
+        counted = any(isinstance(group.part, CountStack) for group in self._groups)
         return self._single_groups if counted else self._groups
 
     def _each_group(self, change: Callable[[Distribution], Distribution]) -> Mixture:
         """The same weights, with each component changed."""
         return Mixture._from_groups(
-            [g._replace(law=change(g.law)) for g in self._changeable_groups]
+            [g._replace(part=change(g.part)) for g in self._changeable_groups]
         )
 
     @property
@@ -192,15 +192,15 @@ class Mixture(Distribution):
     @cached_property
     def _parts(self) -> list[tuple[float, Distribution]]:
         """The groups that have any weight, with its log."""
-        return [(log, law) for log, law, _ in self._groups if log > -math.inf]
+        return [(log, part) for log, part, _ in self._groups if log > -math.inf]
 
     @cached_property
     def is_discrete(self) -> bool:
         return all(part.is_discrete for _, part in self._parts)
 
     @cached_property
-    def _has_atoms(self) -> bool:
-        return any(part._has_atoms for _, part in self._parts)
+    def has_point_masses(self) -> bool:
+        return any(part.has_point_masses for _, part in self._parts)
 
     @cached_property
     def _has_slivers(self) -> bool:
@@ -221,12 +221,12 @@ class Mixture(Distribution):
         return self._support
 
     def complement(self) -> Mixture:
-        return self._each_group(lambda law: law.complement())
+        return self._each_group(lambda part: part.complement())
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
         from priorkit.bayes.updating.mixtures import mixture_step
 
-        return mixture_step(self, kernel)
+        return mixture_step(self, likelihood)
 
     def _predicted(self, model: Model) -> Distribution:
         from priorkit.bayes.updating.mixtures import mixture_predictive
@@ -246,7 +246,7 @@ class Mixture(Distribution):
         except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
             if not self._can_go_singly:
                 raise
-            return over([(log, law) for log, law, _ in self._single_groups if log > -math.inf])
+            return over([(log, part) for log, part, _ in self._single_groups if log > -math.inf])
 
     def _logpdf(self, x: Array) -> Values:
         if len(self._parts) == 1 and isinstance(self._parts[0][1], Stack):
@@ -282,7 +282,7 @@ class Mixture(Distribution):
     def _valleys(self) -> Valleys:
         return Valleys(
             [
-                (log + part.log_weights, part.laws)
+                (log + part.log_weights, part.array)
                 if isinstance(part, Stack)
                 else (floats([log]), part)
                 for log, part in self._parts
@@ -292,9 +292,9 @@ class Mixture(Distribution):
     def _quantile(self, q: Array, upper: bool) -> Values:
         if len(self._parts) == 1 and not isinstance(self._parts[0][1], Stack):
             return self._parts[0][1]._quantile(q, upper)
-        if self._has_atoms and not self.is_discrete:
+        if self.has_point_masses and not self.is_discrete:
             return quantiles_beside_spikes(self, self._as_discrete().values, q, upper)
-        if self._has_atoms:
+        if self.has_point_masses:
             # The mixture's quantile lies among those of its components.
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
             return self._solve_quantile(q, upper, ends.min(axis=0), ends.max(axis=0))
@@ -355,7 +355,7 @@ class Mixture(Distribution):
         return Distribution._expect(self, surprise, anchors=(end,))
 
     def _require_density(self, wanted: str) -> None:
-        if self._has_atoms:
+        if self.has_point_masses:
             raise BayesError(f"a mixture of point masses and a density has no {wanted}")
 
     def _leaves(self) -> Iterator[tuple[float, Distribution]]:
@@ -372,8 +372,10 @@ class Mixture(Distribution):
         except AccuracyError:  # Components that lie far apart have too many counts between them.
             if not self._can_go_singly:
                 raise
-            singles = [(log, law) for log, law, _ in self._single_groups if isinstance(law, Atomic)]
-            atoms = [(log, *law._atoms(log_tail)) for log, law in singles]
+            singles = [
+                (log, part) for log, part, _ in self._single_groups if isinstance(part, Atomic)
+            ]
+            atoms = [(log, *part._atoms(log_tail)) for log, part in singles]
         values = np.concatenate([x for _, x, _ in atoms])
         return Discrete.from_log_weights(
             values, np.concatenate([log + logs for log, _, logs in atoms])
@@ -391,7 +393,7 @@ class Mixture(Distribution):
         return self._as_discrete()
 
     def _peaks(self) -> list[Interval]:
-        if self._has_atoms:
+        if self.has_point_masses:
             return self._visible_atoms._peaks()
         return peaks_that_hold_mass(self) if self._has_slivers else super()._peaks()
 
@@ -405,15 +407,15 @@ class Mixture(Distribution):
         weights = np.exp([group.log_weight for group in self._groups])
         chosen = np.ravel(rng.choice(len(weights), shape, p=weights))
         draws, counts = np.empty(len(chosen)), np.bincount(chosen).tolist()
-        drawn = [g.law._draw((n,), rng) for g, n in zip(self._groups, counts, strict=False) if n]
+        drawn = [g.part._draw((n,), rng) for g, n in zip(self._groups, counts, strict=False) if n]
         draws[np.argsort(chosen, kind="stable")] = np.concatenate([np.empty(0), *drawn])
         return draws.reshape(shape)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
         kept = [
-            Group(log + log_mass, law.truncate(low, high), places)
-            for log, law, places in self._changeable_groups
-            if log > -math.inf and (log_mass := law._log_mass(low, high)) > -math.inf
+            Group(log + log_mass, part.truncate(low, high), places)
+            for log, part, places in self._changeable_groups
+            if log > -math.inf and (log_mass := part._log_mass(low, high)) > -math.inf
         ]
         return Mixture._from_groups(kept) if kept else None
 
@@ -426,9 +428,9 @@ class Mixture(Distribution):
 
     @np.errstate(all="ignore")
     def _merged(self, grids: list[Array]) -> Array:
-        if len(grids) >= _FEWEST_STACKED and not self._has_atoms:
-            lattice = Lattice(*self._support)
-            grids = [lattice.rounded(grid) for grid in grids]
+        if len(grids) >= _FEWEST_STACKED and not self.has_point_masses:
+            shared = SharedGrid(*self._support)
+            grids = [shared.rounded(grid) for grid in grids]
         return floats(np.unique(np.concatenate(grids)))
 
     @cached_property
@@ -437,6 +439,6 @@ class Mixture(Distribution):
 
     @np.errstate(all="ignore")
     def _grid(self) -> Array:
-        if len(self._parts) >= _FEWEST_STACKED and not self._has_atoms:
-            return Lattice(*self._support).subdivided(self._landmarks, 8)
+        if len(self._parts) >= _FEWEST_STACKED and not self.has_point_masses:
+            return SharedGrid(*self._support).subdivided(self._landmarks, 8)
         return self._merged([part._grid() for _, part in self._parts])

@@ -20,8 +20,8 @@ from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 
 if TYPE_CHECKING:
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Step
 
 # The coarse rule's error is some power of the fine rule's, which is then below about 1e-4.
@@ -31,15 +31,15 @@ _BULK = 0.03
 _ALL_BUT_ZERO = 1e-250
 
 
-def _as_mixture(law: Distribution) -> Mixture:
-    return law if isinstance(law, Mixture) else Mixture([law])
+def _as_mixture(rule: Distribution) -> Mixture:
+    return rule if isinstance(rule, Mixture) else Mixture([rule])
 
 
 def _without_idle_components(mixture: Mixture) -> Mixture:
     match mixture._parts:
         case [(_, Stack() as stack)]:
             kept = stack._members_that_matter()
-            return Mixture.from_log_weights(stack.laws[kept], stack.log_weights[kept])
+            return Mixture.from_log_weights(stack.array[kept], stack.log_weights[kept])
     return mixture
 
 
@@ -98,7 +98,9 @@ class QuadratureMixture(Mixture):
     def _check_tails(self, x: Values, doubtful: Values, upper: bool) -> None:
         if np.any(doubtful):
             far = np.broadcast_to(floats(x), np.shape(doubtful))[doubtful]
-            tails = [law._tail_at(far, upper=upper, log=True) for law in (self._fine, self._coarse)]
+            tails = [
+                rule._tail_at(far, upper=upper, log=True) for rule in (self._fine, self._coarse)
+            ]
             self._require_close_logs(tails, what="so small a probability")
 
     def _checked_tail(self, x: ArrayLike, *, upper: bool, log: bool) -> Values:
@@ -159,15 +161,15 @@ class QuadratureMixture(Mixture):
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        def under(law: Mixture, function: Function) -> float:
-            return law._expect(function, power=power, anchors=anchors, scrutiny=scrutiny)
+        def under(rule: Mixture, function: Function) -> float:
+            return rule._expect(function, power=power, anchors=anchors, scrutiny=scrutiny)
 
         def size() -> float:
-            fine, coarse = (under(law, lambda x: np.abs(fn(x))) for law in rules)
+            fine, coarse = (under(rule, lambda x: np.abs(fn(x))) for rule in rules)
             return fine if abs(fine - coarse) < _AGREEMENT * fine else 0.0
 
         rules = self._fine, self._coarse
-        fine, coarse = (under(law, fn) for law in rules)
+        fine, coarse = (under(rule, fn) for rule in rules)
         return self._checked_average(fine, coarse, size)
 
     def _entropy(self) -> Values:
@@ -185,13 +187,13 @@ class QuadratureMixture(Mixture):
         return self._successor(self._fine._each_group(change), self._coarse._each_group(change))
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        masses = (law._log_mass(low, high) for law in (self._fine, self._coarse))
+        masses = (rule._log_mass(low, high) for rule in (self._fine, self._coarse))
         self._require_close_logs(masses, what="this truncation")
         fine, coarse = self._fine._truncate(low, high), self._coarse._truncate(low, high)
         return None if fine is None or coarse is None else self._successor(fine, coarse)
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
-        fine, coarse = self._fine._conditioned(kernel), self._coarse._conditioned(kernel)
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
+        fine, coarse = self._fine._conditioned(likelihood), self._coarse._conditioned(likelihood)
         if fine is None or not fine.posterior.is_proper:
             return fine
         what = "the answer for such surprising data"
@@ -202,9 +204,11 @@ class QuadratureMixture(Mixture):
         return dataclasses.replace(fine, posterior=posterior)
 
     def _predicted(self, model: Model) -> Distribution:
-        law = self._successor(self._fine._predicted(model), self._coarse._predicted(model))
+        rule = self._successor(self._fine._predicted(model), self._coarse._predicted(model))
         # These observations are centred on the parameter, so they share its infinite moments.
-        return law._with(_moments=self._moments) if isinstance(model, NormalMean | Poisson) else law
+        return (
+            rule._with(_moments=self._moments) if isinstance(model, NormalMean | Poisson) else rule
+        )
 
     @cached_property
     def _landmarks(self) -> Array:

@@ -12,40 +12,42 @@ from priorkit.toolkit.arrays import EPS, Array, Values, floats
 from priorkit.toolkit.roots import crossing, float_between
 
 
-def quantiles(law: BaseDistribution, q: Array, upper: bool) -> Values:
+def quantiles(mixture: BaseDistribution, q: Array, upper: bool) -> Values:
     """Invert whichever tail is smaller, as it has the digits. The law must have a density."""
     q = floats(q)
     x = np.empty(q.shape)
     for side in (False, True):
         here = ((q > 0.5) != upper) == side
         if here.any():
-            x[here] = _inverted(law, np.log(np.minimum(q, 1 - q)[here]), side)
+            x[here] = _inverted(mixture, np.log(np.minimum(q, 1 - q)[here]), side)
     return x
 
 
-def quantiles_beside_spikes(law: BaseDistribution, spikes: Array, q: Array, upper: bool) -> Values:
+def quantiles_beside_spikes(
+    mixture: BaseDistribution, spikes: Array, q: Array, upper: bool
+) -> Values:
     """The same for a law that also has point masses, at the sorted `spikes`."""
     sign, q = -1 if upper else 1, floats(q)
     before, at = (
-        sign * law._tail_at(x, upper=upper, log=False)
+        sign * mixture._tail_at(x, upper=upper, log=False)
         for x in (np.nextafter(spikes, -np.inf), spikes)
     )
     goals = q * (sign - ROUNDING)
     nearest = np.minimum(np.searchsorted(at, goals), len(spikes) - 1)
     x, between = np.array(spikes[nearest]), (goals <= before[nearest]) | (goals > at[nearest])
-    x[between] = quantiles(law, sign * goals[between], upper)
+    x[between] = quantiles(mixture, sign * goals[between], upper)
     return x
 
 
-def _inverted(law: BaseDistribution, goals: Array, upper: bool) -> Array:
+def _inverted(mixture: BaseDistribution, goals: Array, upper: bool) -> Array:
     """Bisect among the landmarks, and then take Newton's steps while they stay in the bracket."""
     sign = -1 if upper else 1
-    marks = np.union1d(law._landmarks, law.support())
+    marks = np.union1d(mixture._landmarks, mixture.support())
     below, above = np.zeros(len(goals), dtype=int), np.full(len(goals), len(marks) - 1)
     while np.any(below + 1 < above):
         middle = (below + above) // 2
         distinct, where = np.unique(middle, return_inverse=True)
-        logs = law._tail_at(marks[distinct], upper=upper, log=True)[where]
+        logs = mixture._tail_at(marks[distinct], upper=upper, log=True)[where]
         reached = (sign * (logs - goals) >= 0) & (middle > below)
         below, above = np.where(reached, below, middle), np.where(reached, middle, above)
 
@@ -53,10 +55,10 @@ def _inverted(law: BaseDistribution, goals: Array, upper: bool) -> Array:
     x = np.where(np.isfinite(high - low), low / 2 + high / 2, float_between(low, high))
     result, last_miss = x.copy(), np.full(len(goals), np.inf)
     while len(active):
-        logs = law._tail_at(x, upper=upper, log=True)
+        logs = mixture._tail_at(x, upper=upper, log=True)
         miss = sign * (logs - goals[active])
         low, high = np.where(miss < 0, x, low), np.where(miss < 0, high, x)
-        reach = np.exp(logs - law.logpdf(x))
+        reach = np.exp(logs - mixture.logpdf(x))
         newton = x - miss * reach
         inside = (newton >= low) & (newton <= high) & (reach > 0)
         close = inside & ((np.abs(miss) < 1e-10) | ((newton == x) & (np.abs(miss) < 1e-3)))
@@ -76,7 +78,7 @@ class Valleys:
 
     def __init__(self, parts: Sequence[tuple[Array, BaseDistribution]]) -> None:
         self._parts = parts
-        centres = np.hstack([law._typical() for _, law in parts])
+        centres = np.hstack([mixture._typical() for _, mixture in parts])
         self._order = np.argsort(centres, kind="stable")
         self._widths = np.diff(centres[self._order])
         self._logs = np.hstack([logs for logs, _ in parts])[self._order]
@@ -85,7 +87,7 @@ class Valleys:
         self._tails = floats(np.cumsum(weights)[:-1]), floats(np.cumsum(weights[::-1])[-2::-1])
         self._rounding = 4 * EPS * max(1, math.log(len(weights)))
 
-    def settle(self, law: BaseDistribution, x: Values, q: Array, upper: bool) -> Values:
+    def settle(self, mixture: BaseDistribution, x: Values, q: Array, upper: bool) -> Values:
         """The law's quantiles x, with those that lie in a valley found afresh."""
         tails = self._tails[upper]
         if not len(tails) or (len(tails) < 8 and not q.ndim and self._is_clear(float(q), tails)):
@@ -97,7 +99,7 @@ class Valleys:
         level = np.abs(q - tails[valleys]) <= self._rounding * q
         if level.any():
             # Where components overlap, the cdf is steep enough to have told already.
-            level &= ~(law.pdf(x) * np.maximum(self._widths[valleys], 1e-3 * np.abs(x)) > 1e-7)
+            level &= ~(mixture.pdf(x) * np.maximum(self._widths[valleys], 1e-3 * np.abs(x)) > 1e-7)
             for valley in np.unique(valleys[level]):
                 here = level & (valleys == valley)
                 x = np.where(here, self._balance(valley + 1), x)
@@ -111,7 +113,7 @@ class Valleys:
         """The point that `count` components spill past as much as the others spill before it."""
 
         def log_tails(x: float, upper: bool) -> Array:
-            tails = [law._tail_at(x, upper=upper, log=True) for _, law in self._parts]
+            tails = [mixture._tail_at(x, upper=upper, log=True) for _, mixture in self._parts]
             return floats(self._logs + np.hstack(tails)[self._order])
 
         def excess(x: float) -> float:
@@ -119,5 +121,5 @@ class Valleys:
             past = np.logaddexp.reduce(log_tails(x, True)[:count])
             return float(np.clip(before - past, -1e9, 1e9)) if past > -math.inf else 1e9
 
-        lows, highs = zip(*(law.support() for _, law in self._parts), strict=True)
+        lows, highs = zip(*(mixture.support() for _, mixture in self._parts), strict=True)
         return crossing(excess, np.hstack(lows).min(), np.hstack(highs).max())

@@ -12,7 +12,7 @@ from priorkit.toolkit.arrays import Array, floats
 
 
 @dataclass(frozen=True)
-class Lattice:
+class SharedGrid:
     """Points between `low` and `high`, on a scale that is logarithmic toward a finite end.
 
     Each point is rounded to a multiple of a power of two, which is about the distance to its

@@ -15,13 +15,13 @@ from priorkit.bayes.distributions.families.base import Family
 from priorkit.bayes.distributions.families.bounded import Beta
 from priorkit.bayes.distributions.families.counts import Counts
 from priorkit.bayes.distributions.mixtures.quantiles import quantiles
-from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
+from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Mask, Values, floats
 
 if TYPE_CHECKING:
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Step
 
 # Points are taken this many at a time, in order, with only the members that matter among them.
@@ -66,20 +66,20 @@ class _LinearForm(NamedTuple):
 class Stack(Distribution):
     """One of the array `laws`, chosen with these log weights. Users see only its members."""
 
-    laws: Family
+    array: Family
     log_weights: Array
     _updates_itself = True
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"laws": self.laws, "log_weights": self.log_weights}
+        return {"laws": self.array, "log_weights": self.log_weights}
 
     def __repr__(self) -> str:
-        return f"a mixture of {len(self.log_weights):,} {type(self.laws).__name__} distributions"
+        return f"a mixture of {len(self.log_weights):,} {type(self.array).__name__} distributions"
 
     @cached_property
     def members(self) -> list[Distribution]:
-        return self.laws._all_members()
+        return self.array._all_members()
 
     @cached_property
     def _weights(self) -> Array:
@@ -87,7 +87,7 @@ class Stack(Distribution):
 
     @cached_property
     def _support(self) -> Interval:
-        lows, highs = self.laws.support()
+        lows, highs = self.array.support()
         return float(np.min(lows)), float(np.max(highs))
 
     def support(self) -> Interval:
@@ -95,7 +95,7 @@ class Stack(Distribution):
 
     @cached_property
     def _shares_its_support(self) -> bool:
-        return all(not np.ndim(end) or np.ptp(end) == 0 for end in self.laws.support())
+        return all(not np.ndim(end) or np.ptp(end) == 0 for end in self.array.support())
 
     def _in_chunks(self, evaluate: Callable[[Array], Array], x: Values) -> Values:
         flat = np.ravel(x)
@@ -118,11 +118,11 @@ class Stack(Distribution):
 
     @cached_property
     def _linear_form(self) -> _LinearForm | None:
-        if (exponents := self.laws._exponents()) is None:
+        if (exponents := self.array._exponents()) is None:
             return None
-        centres = np.maximum(self.laws._typical(), 1e-300)
-        heights = self.log_weights + self.laws._logpdf(centres)
-        terms = floats(exponents) * floats(self.laws._statistics(centres))
+        centres = np.maximum(self.array._typical(), 1e-300)
+        heights = self.log_weights + self.array._logpdf(centres)
+        terms = floats(exponents) * floats(self.array._statistics(centres))
         coefficients = np.vstack([heights - terms.sum(axis=0), *exponents])
         return _LinearForm(coefficients, np.abs(terms).sum(axis=0), centres, heights)
 
@@ -130,19 +130,19 @@ class Stack(Distribution):
         """Each chosen member's log weight plus its log density, with a row for each point."""
 
         def by_formula(points: Array, members: Values) -> Values:
-            laws = self.laws[members]
-            density = laws._logpdf if self._shares_its_support else laws.logpdf
+            array = self.array[members]
+            density = array._logpdf if self._shares_its_support else array.logpdf
             return self.log_weights[members] + density(points[:, None])
 
         if (form := self._linear_form) is None:
             return floats(by_formula(x, chosen))
-        statistics = np.column_stack([np.ones(len(x)), *self.laws._statistics(x)])
+        statistics = np.column_stack([np.ones(len(x)), *self.array._statistics(x)])
         terms = statistics @ form.coefficients[:, chosen]
         # The larger the terms that cancel, the more careful the formula must be.
         members, sizes = np.arange(len(form.sizes))[chosen], form.sizes[chosen]
         if (sharp := (sizes > 1e5) & (sizes < 1e11)).any():
             which = members[sharp]
-            changes = self.laws._statistic_changes(x[:, None], form.centres[which])
+            changes = self.array._statistic_changes(x[:, None], form.centres[which])
             falls = map(np.multiply, changes, form.coefficients[1:, which])
             terms[:, sharp] = form.heights[which] + sum(falls)
         if (sharpest := ~(sizes < 1e11)).any():
@@ -154,8 +154,8 @@ class Stack(Distribution):
     @cached_property
     def _summits(self) -> tuple[Array, Array]:
         """Where each member is highest, and its log weight plus its log density there."""
-        places = floats(self.laws._summit())
-        return places, floats(self.log_weights + self.laws.logpdf(places))
+        places = floats(self.array._summit())
+        return places, floats(self.log_weights + self.array.logpdf(places))
 
     def _log_density_of_run(self, x: Array) -> Array:
         chosen: Values = slice(None)
@@ -173,14 +173,14 @@ class Stack(Distribution):
 
     def _members_that_matter(self) -> Mask:
         """Those that have some weight, or that show in the density however far out in a tail."""
-        lattice = Lattice(*self._support)
-        middles = np.sort(lattice.to_line(floats(self.laws._typical()))[self.log_weights > -12])
-        heaviest = self.laws[int(np.argmax(self.log_weights))]
-        quartiles = lattice.to_line(floats(heaviest.interval(0.5)))
+        shared = SharedGrid(*self._support)
+        middles = np.sort(shared.to_line(floats(self.array._typical()))[self.log_weights > -12])
+        heaviest = self.array[int(np.argmax(self.log_weights))]
+        quartiles = shared.to_line(floats(heaviest.interval(0.5)))
         spread = max(np.ptp(quartiles), np.ptp(middles) / 8 if len(middles) else 0)
-        x = lattice.from_line(quartiles.mean() + spread * np.append(-_DISTANCES, _DISTANCES))
+        x = shared.from_line(quartiles.mean() + spread * np.append(-_DISTANCES, _DISTANCES))
         kept = self.log_weights > -_SLIGHT
-        for run in np.array_split(np.unique(x[(x > lattice.low) & (x < lattice.high)]), 10):
+        for run in np.array_split(np.unique(x[(x > shared.low) & (x < shared.high)]), 10):
             terms = self._log_terms(run, slice(None))
             kept |= np.any(terms > terms.max(axis=1, keepdims=True) - _SLIGHT, axis=0)
         return kept
@@ -188,10 +188,10 @@ class Stack(Distribution):
     # Tails and quantiles.
 
     def _member_tails(self, x: Array, chosen: Values, upper: bool) -> Array:
-        laws = self.laws[chosen]
+        array = self.array[chosen]
         if self._shares_its_support:
-            return floats(laws._tail(x[:, None], upper))
-        return floats(laws._tail_at(x[:, None], upper=upper, log=False))
+            return floats(array._tail(x[:, None], upper))
+        return floats(array._tail_at(x[:, None], upper=upper, log=False))
 
     def _tail_of_run(self, x: Array, upper: bool, chosen: Values) -> Array:
         """The chosen members' share of the tail."""
@@ -223,7 +223,7 @@ class Stack(Distribution):
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         def in_logs(run: Array) -> Array:
-            logs = self.laws._tail_at(run[:, None], upper=upper, log=True)
+            logs = self.array._tail_at(run[:, None], upper=upper, log=True)
             return _log_row_sums(self.log_weights + logs)
 
         logs = np.array(np.log(self._tail(x, upper)))
@@ -237,13 +237,13 @@ class Stack(Distribution):
     # Averages and draws.
 
     def _mean(self) -> Values:
-        return average(self._weights, self.laws._mean())
+        return average(self._weights, self.array._mean())
 
     def _var(self) -> Values:
         mean = self._mean()
         if not math.isfinite(mean):
             return math.inf
-        return average(self._weights, self.laws._var() + (self.laws._mean() - mean) ** 2)
+        return average(self._weights, self.array._var() + (self.array._mean() - mean) ** 2)
 
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
@@ -267,7 +267,7 @@ class Stack(Distribution):
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         chosen = rng.choice(len(self._weights), math.prod(shape), p=self._weights)
-        return np.reshape(self.laws[chosen]._draw(chosen.shape, rng), shape)
+        return np.reshape(self.array[chosen]._draw(chosen.shape, rng), shape)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
         from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
@@ -280,14 +280,14 @@ class Stack(Distribution):
         return TruncatedStack._unchecked(base=self, _support=(low, high), _log_share=log_share)
 
     def complement(self) -> Distribution:
-        if isinstance(self.laws, Beta):
-            return stacked(self.laws.complement(), self.log_weights)
+        if isinstance(self.array, Beta):
+            return stacked(self.array.complement(), self.log_weights)
         return super().complement()
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
         from priorkit.bayes.updating.mixtures import stack_step
 
-        return stack_step(self, kernel)
+        return stack_step(self, likelihood)
 
     def _predicted(self, model: Model) -> Distribution:
         from priorkit.bayes.updating.mixtures import stack_predictive
@@ -299,28 +299,28 @@ class Stack(Distribution):
     def _anchors(self) -> tuple[float, ...]:
         if self._shares_its_support:
             return ()
-        return tuple(np.union1d(*self.laws.support()).tolist())
+        return tuple(np.union1d(*self.array.support()).tolist())
 
     def _typical(self) -> Values:
-        return self.laws[int(np.argmax(self.log_weights))]._typical()
+        return self.array[int(np.argmax(self.log_weights))]._typical()
 
     @cached_property
     @np.errstate(all="ignore")
     def _landmarks(self) -> Array:
-        lattice = Lattice(*self._support)
+        shared = SharedGrid(*self._support)
         # Quantiles are costly, so of the members whose quartiles are alike only one is asked.
-        quartiles = np.stack([self.laws._quantile(floats(0.25), side) for side in (False, True)])
-        alike = lattice.rounded(quartiles.T)
+        quartiles = np.stack([self.array._quantile(floats(0.25), side) for side in (False, True)])
+        alike = shared.rounded(quartiles.T)
         heaviest_first = np.argsort(-self.log_weights)
         kinds = (alike[:, 0] + 1j * alike[:, 1])[heaviest_first]
         chosen = heaviest_first[np.unique(kinds, return_index=True)[1]]
-        laws = self.laws[chosen]
-        lower, upper = (laws._quantile(_TAILS[:, None], side) for side in (False, True))
-        x = np.vstack([lower, laws._quantile(floats(0.5), False), upper[::-1]])
-        x = lattice.rounded(x.T).T
+        array = self.array[chosen]
+        lower, upper = (array._quantile(_TAILS[:, None], side) for side in (False, True))
+        x = np.vstack([lower, array._quantile(floats(0.5), False), upper[::-1]])
+        x = shared.rounded(x.T).T
         # A member needs no marks where it is drowned by the others.
         marks, where = np.unique(x, return_inverse=True)
-        shares = self.log_weights[chosen] + laws.logpdf(x) - self.logpdf(marks)[where]
+        shares = self.log_weights[chosen] + array.logpdf(x) - self.logpdf(marks)[where]
         shows = ~(shares < -_SLIGHT)
         needed = shows.copy()
         needed[1:] |= shows[:-1]
@@ -330,7 +330,7 @@ class Stack(Distribution):
     @np.errstate(all="ignore")
     def _grid(self) -> Array:
         marks = self._landmarks
-        return Lattice(*self._support).subdivided(marks, max(6, 640 // len(marks)))
+        return SharedGrid(*self._support).subdivided(marks, max(6, 640 // len(marks)))
 
 
 class CountStack(Counts, Stack):
@@ -360,10 +360,10 @@ class CountStack(Counts, Stack):
         return self._listed_between(first, last) if self.logsf(last) > -70 else self._atoms()
 
 
-def stacked(laws: Family, log_weights: Array) -> Stack:
+def stacked(array: Family, log_weights: Array) -> Stack:
     """The stack of an array of distributions, whose log weights must already be normalised."""
     columns = {
-        name: np.broadcast_to(getattr(laws, name), log_weights.shape) for name in laws._fields
+        name: np.broadcast_to(getattr(array, name), log_weights.shape) for name in array._fields
     }
-    kind = CountStack if laws.is_discrete else Stack
-    return kind._unchecked(laws=laws._unchecked(**columns), log_weights=log_weights)
+    kind = CountStack if array.is_discrete else Stack
+    return kind._unchecked(array=array._unchecked(**columns), log_weights=log_weights)

@@ -11,7 +11,7 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.mixtures.quantiles import quantiles
-from priorkit.bayes.distributions.mixtures.shared_grid import Lattice
+from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
 from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.distributions.numerical import Truncated, reweighted
 from priorkit.errors import AccuracyError
@@ -19,8 +19,8 @@ from priorkit.toolkit.arrays import Array, Function, Values, floats
 from priorkit.toolkit.special import log_difference
 
 if TYPE_CHECKING:
+    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.models.kernels import Kernel
     from priorkit.bayes.updating.bayes_rule import Step
 
 
@@ -78,7 +78,7 @@ class TruncatedStack(Truncated):
 
     @np.errstate(all="ignore")
     def _grid(self) -> Array:
-        x = Lattice(*self.base.support()).subdivided(self._landmarks, 8)
+        x = SharedGrid(*self.base.support()).subdivided(self._landmarks, 8)
         return floats(np.unique(np.clip(x, *self._support)))
 
     def _expect(
@@ -110,10 +110,10 @@ class TruncatedStack(Truncated):
     def _truncate(self, low: float, high: float) -> Distribution | None:
         return self.base._truncate(max(low, self.low), min(high, self.high))
 
-    def _conditioned(self, kernel: Kernel) -> Step | None:
+    def _conditioned(self, likelihood: Likelihood) -> Step | None:
         from priorkit.bayes.updating.mixtures import truncated_stack_step
 
-        return truncated_stack_step(self, kernel)
+        return truncated_stack_step(self, likelihood)
 
     def _predicted(self, model: Model) -> Distribution:
         from priorkit.bayes.updating.mixtures import integrated_predictive

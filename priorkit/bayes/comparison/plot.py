@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from priorkit.bayes.comparison import SAW_THE_DATA, Comparison, Row
+from priorkit.bayes.comparison.table import SAW_THE_DATA, Comparison, Row
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.joint import Joint
-from priorkit.bayes.plots import ceiling, grid, relative, tidy, window
+from priorkit.bayes.showing.plots import (
+    height_to_show,
+    plot_grid,
+    plot_range,
+    relative_to_peak,
+    tidy,
+)
 from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Interval
 from priorkit.toolkit.colours import COLORS
@@ -43,24 +49,24 @@ def _ridge(ax: Axes, x: Array, heights: Array, level: int, color: str, style: st
 
 
 def _curve(
-    ax: Axes, law: Distribution, ends: Interval, level: int, color: str, top: float = 0
+    ax: Axes, belief: Distribution, ends: Interval, level: int, color: str, top: float = 0
 ) -> None:
     """Draw a distribution on its row, with `top` as full height, or else its own peak."""
-    x = grid([law], 500, ends)
-    heights = law.pdf(x) if law.is_proper else relative(law.logpdf(x))
-    if law.is_discrete:
+    x = plot_grid([belief], 500, ends)
+    heights = belief.pdf(x) if belief.is_proper else relative_to_peak(belief.logpdf(x))
+    if belief.is_discrete:
         ax.vlines(x, -level, _HEIGHT * heights / heights.max() - level, color=color, linewidth=2)
         return
     _ridge(
         ax,
         x,
-        heights / (top or ceiling(x, heights) or 1),
+        heights / (top or height_to_show(x, heights) or 1),
         level,
         color,
-        "-" if law.is_proper else "--",
+        "-" if belief.is_proper else "--",
     )
-    if law._has_atoms:
-        atoms = law._as_discrete().values  # type: ignore[attr-defined]
+    if belief.has_point_masses:
+        atoms = belief._as_discrete().values  # type: ignore[attr-defined]
         ax.vlines(atoms, -level, _HEIGHT - level, color=color, linewidth=2.5)
 
 
@@ -116,11 +122,11 @@ def _draw_priors(ax: Axes, comparison: Comparison, posterior_ends: Interval) -> 
 
 
 def _draw_posteriors(ax: Axes, comparison: Comparison, parameter: int) -> Interval:
-    laws = {
-        name: law.marginal(parameter) if isinstance(law, Joint) else law
-        for name, law in comparison.posteriors.items()
+    beliefs = {
+        name: belief.marginal(parameter) if isinstance(belief, Joint) else belief
+        for name, belief in comparison.posteriors.items()
     }
-    ends = window(list(laws.values()))
+    ends = plot_range(list(beliefs.values()))
     rows = comparison.rows
     for level, row in enumerate(rows):
         if row.posterior is None:
@@ -129,7 +135,7 @@ def _draw_posteriors(ax: Axes, comparison: Comparison, parameter: int) -> Interv
             ax.text(sum(ends) / 2, 0.3 - level, problem, ha="center", va="center", **style)  # type: ignore[arg-type]
             continue
         summary, color = row.summaries[parameter], _color(row)
-        _curve(ax, laws[row.name], ends, level, color)
+        _curve(ax, beliefs[row.name], ends, level, color)
         ax.hlines(-level, *summary.interval, color=color, linewidth=3.5, zorder=3)
         if summary.mean is not None:
             ax.plot(summary.mean, -level, "o", color="white", mec=color, mew=1.8, ms=6.5, zorder=4)

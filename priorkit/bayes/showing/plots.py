@@ -29,80 +29,87 @@ _SHOWN = floats([0.0005, 0.04, 0.25, 0.75, 0.96, 0.9995])
 _LEVELS = (np.arange(60) + 0.5) / 60
 
 
-def _heavy_parts(law: Mixture) -> list[Distribution]:
+def _heavy_parts(belief: Mixture) -> list[Distribution]:
     heavy: list[Distribution] = []
     least = math.log(0.02)
-    for log, part in law._parts:
+    for log, part in belief._parts:
         if isinstance(part, Stack):
-            heavy += [part.laws[index] for index in np.flatnonzero(log + part.log_weights > least)]
+            heavy += [part.array[index] for index in np.flatnonzero(log + part.log_weights > least)]
         elif log > least:
             heavy.append(part)
     return heavy
 
 
-def _narrow_features(law: Distribution, step: float) -> Array:
+def _narrow_features(belief: Distribution, step: float) -> Array:
     """Points that show the peaks which would fall between even steps of this size."""
-    if isinstance(law, Mixture) and law._count < 8:
-        return np.concatenate([_narrow_features(part, step) for _, part in law._parts])
-    if isinstance(law, Mixture):
-        x = np.unique(np.concatenate([part._landmarks for _, part in law._parts]))
-        x = x if law._has_atoms else law._landmarks
+    if isinstance(belief, Mixture) and belief._count < 8:
+        return np.concatenate([_narrow_features(part, step) for _, part in belief._parts])
+    if isinstance(belief, Mixture):
+        x = np.unique(np.concatenate([part._landmarks for _, part in belief._parts]))
+        x = x if belief.has_point_masses else belief._landmarks
         close = np.flatnonzero(np.diff(x) < 4 * step)
         return floats(np.linspace(x[close], x[close + 1], 5).ravel())
-    if law.is_proper and not law._has_atoms and not isinstance(law, Predictive):
-        left, right = law.ppf([0.25, 0.75])
+    if belief.is_proper and not belief.has_point_masses and not isinstance(belief, Predictive):
+        left, right = belief.ppf([0.25, 0.75])
         if right - left < 12 * step:
-            return np.concatenate([law._landmarks, law.ppf(_LEVELS)])
+            return np.concatenate([belief._landmarks, belief.ppf(_LEVELS)])
     return np.empty(0)
 
 
-def _bulk(law: Distribution) -> Interval:
+def _bulk(belief: Distribution) -> Interval:
     """Nearly all of the mass, short of letting a heavy tail flatten the picture."""
-    start, end = law.support()
-    if not law.is_proper:
+    start, end = belief.support()
+    if not belief.is_proper:
         low = start if math.isfinite(start) else min(end, 5.0) - 10
         return low, end if math.isfinite(end) else low + 10
-    low, inner_low, left, right, inner_high, high = law._quantile(_SHOWN, False)
+    low, inner_low, left, right, inner_high, high = belief._quantile(_SHOWN, False)
     reach = 4 * (right - left)
     low, high = max(low, min(left - reach, inner_low)), min(high, max(right + reach, inner_high))
-    if isinstance(law, Mixture):
-        heavy = [_bulk(part) for part in _heavy_parts(law)]
+    if isinstance(belief, Mixture):
+        heavy = [_bulk(part) for part in _heavy_parts(belief)]
         low, high = min([low, *(b[0] for b in heavy)]), max([high, *(b[1] for b in heavy)])
     return low, high
 
 
 @np.errstate(all="ignore")
-def window(laws: Sequence[Distribution], also: Sequence[float] = ()) -> Interval:
+def plot_range(beliefs: Sequence[Distribution], also: Sequence[float] = ()) -> Interval:
     """A range that shows all of these distributions, and these points."""
-    shown = [law for law in laws if law.is_proper] or laws
-    ends = [*(end for law in shown for end in _bulk(law)), *also]
+    shown = [belief for belief in beliefs if belief.is_proper] or beliefs
+    ends = [*(end for belief in shown for end in _bulk(belief)), *also]
     low, high = min(ends), max(ends)
     margin = 0.06 * (high - low) or 0.5
-    start, end = min(law.support()[0] for law in laws), max(law.support()[1] for law in laws)
+    start, end = (
+        min(belief.support()[0] for belief in beliefs),
+        max(belief.support()[1] for belief in beliefs),
+    )
     return float(max(low - margin, min(start, low))), float(min(high + margin, max(end, high)))
 
 
 @np.errstate(all="ignore")
-def grid(laws: Sequence[Distribution], points: int = 400, ends: Interval | None = None) -> Array:
+def plot_grid(
+    beliefs: Sequence[Distribution], points: int = 400, ends: Interval | None = None
+) -> Array:
     """Even steps across the window, with more wherever a narrow peak would fall between them."""
-    if all(law.is_discrete and isinstance(law, Discrete | Mixture) for law in laws):
-        listed = [law._visible_atoms if isinstance(law, Mixture) else law for law in laws]
-        return floats(np.unique(np.concatenate([law._grid() for law in listed])))
-    low, high = window(laws) if ends is None else ends
-    if all(law.is_discrete for law in laws):
+    if all(belief.is_discrete and isinstance(belief, Discrete | Mixture) for belief in beliefs):
+        listed = [
+            belief._visible_atoms if isinstance(belief, Mixture) else belief for belief in beliefs
+        ]
+        return floats(np.unique(np.concatenate([belief._grid() for belief in listed])))
+    low, high = plot_range(beliefs) if ends is None else ends
+    if all(belief.is_discrete for belief in beliefs):
         return floats(np.unique(np.round(np.linspace(math.ceil(low), math.floor(high), points))))
     step = (high - low) / points
-    x = [np.linspace(low, high, points), *(_narrow_features(law, step) for law in laws)]
+    x = [np.linspace(low, high, points), *(_narrow_features(belief, step) for belief in beliefs)]
     everything = np.unique(np.concatenate(x))
     everything = everything[(everything >= low) & (everything <= high)]
     # A density may be infinite at the very end of its range.
-    edges = floats([end for law in laws for end in law.support()])
+    edges = floats([end for belief in beliefs for end in belief.support()])
     inside = np.abs(everything[:, None] - edges).min(axis=1) > 1e-6 * step
     nudged = [end + side * step / 20 for end, side in ((low, 1), (high, -1))]
     return floats(np.union1d(everything[inside], nudged))
 
 
-def ceiling(x: Array, y: Array) -> float:
+def height_to_show(x: Array, y: Array) -> float:
     """A height that shows the curve's body, even if a spike shoots far above it."""
     y = np.where(np.isfinite(y), y, 0)
     even = np.sort(np.interp(np.linspace(x[0], x[-1], 400), x, y))
@@ -114,7 +121,7 @@ def ceiling(x: Array, y: Array) -> float:
     return float(2 * body if top > 20 * body and body_mass > 0.2 * np.trapezoid(y, x) else top)
 
 
-def relative(logs: Values) -> Array:
+def relative_to_peak(logs: Values) -> Array:
     """A curve known only by its logs up to a constant, scaled so that its highest point is 1."""
     logs = np.where(np.isnan(logs), -np.inf, logs)
     return floats(np.exp(logs - np.max(logs, where=np.isfinite(logs), initial=-1e308)))
@@ -134,28 +141,28 @@ def _new_axes(ax: Axes | None) -> Axes:
     return plt.subplots(figsize=(6.8, 3.6), layout="constrained")[1] if ax is None else ax
 
 
-def _point_masses(law: Distribution) -> tuple[Array, Array]:
-    x = law._visible_atoms.values if isinstance(law, Mixture) else grid([law])
-    return x, law.pmf(x)
+def _point_masses(belief: Distribution) -> tuple[Array, Array]:
+    x = belief._visible_atoms.values if isinstance(belief, Mixture) else plot_grid([belief])
+    return x, belief.pmf(x)
 
 
-def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) -> float:
+def _draw(ax: Axes, belief: Distribution, x: Array, *, fill: bool, **style: Any) -> float:
     """Draw one distribution, and return how high the axes must reach for it."""
-    if law.is_discrete:
-        x, mass = _point_masses(law)
+    if belief.is_discrete:
+        x, mass = _point_masses(belief)
         style.pop("linestyle", None)
         face: dict[str, Any] = {} if fill else {"markerfacecolor": "none"}
         (dots,) = ax.plot(x, mass, "o", markersize=6 if len(x) < 60 else 2.5, **face, **style)
         ax.vlines(x, 0, mass, color=dots.get_color(), alpha=0.5 if fill else 0.25)
         return float(mass.max())
-    y = law.pdf(x)
+    y = belief.pdf(x)
     (line,) = ax.plot(x, np.where(np.isfinite(y), y, np.nan), **style)
     if fill:
         ax.fill_between(
             x, np.where(np.isfinite(y), y, 0), color=line.get_color(), alpha=0.15, linewidth=0
         )
-    if law._has_atoms:
-        for place, mass in zip(*_point_masses(law), strict=True):
+    if belief.has_point_masses:
+        for place, mass in zip(*_point_masses(belief), strict=True):
             level = 0.05 + 0.8 * mass
             ax.axvline(
                 place,
@@ -176,36 +183,38 @@ def _draw(ax: Axes, law: Distribution, x: Array, *, fill: bool, **style: Any) ->
                 bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1},
                 zorder=5,
             )
-    return ceiling(x, y)
+    return height_to_show(x, y)
 
 
 def _likelihood_by_area(posterior: Distribution, x: Array) -> Array | None:
     """The likelihood, with an area of 1 over the prior's range; None if it has no such area."""
     assert posterior.derivation is not None
-    prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
+    prior, likelihood = posterior.derivation.prior, posterior.derivation.likelihood
     if posterior.is_discrete or not posterior.is_proper:
         return None
     try:
         flat = posterior
         if not isinstance(prior, Uniform):
             ends = posterior.derivation.model.support if prior._is_sampled else prior.support()
-            step = condition(Flat(*ends), kernel)
+            step = condition(Flat(*ends), likelihood)
             if step is None or not step.posterior.is_proper:
                 return None
             flat = step.posterior
         middle = floats([flat._typical()])
-        return floats(np.exp(kernel(x) - kernel(middle) + flat.logpdf(middle)))
+        return floats(np.exp(likelihood(x) - likelihood(middle) + flat.logpdf(middle)))
     except AccuracyError:
         return None
 
 
 def _draw_update(ax: Axes, posterior: Distribution) -> float:
     assert posterior.derivation is not None
-    prior, kernel = posterior.derivation.prior, posterior.derivation.kernel
-    low, high = window([posterior])
+    prior, likelihood = posterior.derivation.prior, posterior.derivation.likelihood
+    low, high = plot_range([posterior])
     # Widen the view to the prior and the likelihood, while the posterior keeps a readable share.
     marks: Values = (
-        kernel.landmarks()[[2, -3]] if len(kernel.landmarks()) and not kernel.opaque else []
+        likelihood.landmarks()[[2, -3]]
+        if len(likelihood.landmarks()) and not likelihood.is_custom
+        else []
     )
     wanted = list(marks)
     if prior.is_proper:
@@ -215,25 +224,29 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     start, end = posterior.derivation.model.support
     reach = (0.25 if np.ptp([low, high, *wanted]) > 12 * (high - low) else 12.0) * (high - low)
     wanted = np.clip(wanted, max(start, low - reach), min(end, high + reach)).tolist()
-    x = grid([posterior, prior, Flat(start, end)], 500, (min([low, *wanted]), max([high, *wanted])))
+    x = plot_grid(
+        [posterior, prior, Flat(start, end)], 500, (min([low, *wanted]), max([high, *wanted]))
+    )
 
     solid = {"color": COLORS["blue"], "linewidth": 2.4, "zorder": 3}
     top = height = _draw(ax, posterior, x, fill=True, label="posterior", **solid)
     dashed: dict[str, Any] = {"color": COLORS["orange"], "linestyle": "--", "linewidth": 2}
-    shape = relative(prior.logpdf(x))
-    if prior._has_atoms or (prior.is_proper and 0.04 * top < ceiling(x, prior.pdf(x)) < 4 * top):
+    shape = relative_to_peak(prior.logpdf(x))
+    if prior.has_point_masses or (
+        prior.is_proper and 0.04 * top < height_to_show(x, prior.pdf(x)) < 4 * top
+    ):
         top = max(top, _draw(ax, prior, x, fill=False, label="prior", **dashed))
     else:
         label = "prior (rescaled)" if prior.is_proper else "prior (improper)"
-        ax.plot(x, 0.4 * top * shape / (ceiling(x, shape) or 1), label=label, **dashed)
-    likelihood = _likelihood_by_area(posterior, x)
-    if likelihood is None or not 0.04 * top < ceiling(x, likelihood) < 4 * top:
-        likelihood = 0.8 * height * relative(kernel(x))
+        ax.plot(x, 0.4 * top * shape / (height_to_show(x, shape) or 1), label=label, **dashed)
+    curve = _likelihood_by_area(posterior, x)
+    if curve is None or not 0.04 * top < height_to_show(x, curve) < 4 * top:
+        curve = 0.8 * height * relative_to_peak(likelihood(x))
     else:
-        top = max(top, ceiling(x, likelihood))
+        top = max(top, height_to_show(x, curve))
     ax.plot(
         x,
-        likelihood,
+        curve,
         ":",
         color=COLORS["black"],
         linewidth=1.8,
@@ -244,15 +257,15 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
     return top
 
 
-def _draw_contours(ax: Axes, law: Joint, prior: Joint | None) -> None:
-    axes = [grid([part], 150) for part in law._marginals()]
+def _draw_contours(ax: Axes, belief: Joint, prior: Joint | None) -> None:
+    axes = [plot_grid([part], 150) for part in belief._marginals()]
     if prior is not None:
         # Room for the prior's centre, unless that would shrink the posterior to a dot.
         for index, (x, part) in enumerate(zip(axes, prior._marginals(), strict=True)):
             near = np.clip(part.interval(0.5), x[0] - np.ptp(x), x[-1] + np.ptp(x))
             axes[index] = np.union1d(x, np.linspace(min(x[0], near[0]), max(x[-1], near[1]), 150))
     points = np.stack(np.meshgrid(*axes), axis=-1)
-    density = law.pdf(points)
+    density = belief.pdf(points)
     levels = density.max() * floats([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001])
     ax.contourf(*axes, density, levels, cmap="Blues")
     if prior is not None:
@@ -261,64 +274,66 @@ def _draw_contours(ax: Axes, law: Joint, prior: Joint | None) -> None:
             ax.contour(*axes, shape, seen, colors=COLORS["orange"], linestyles="--")
         ax.fill([], [], color=COLORS["blue"], label="posterior")
         ax.plot([], [], "--", color=COLORS["orange"], label="prior" + " (out of view)" * (not seen))
-    ax.set(xlabel=law.names[0], ylabel=law.names[1])
+    ax.set(xlabel=belief.names[0], ylabel=belief.names[1])
 
 
-def _draw_intervals(ax: Axes, law: Joint, shift: float, line: str, **style: Any) -> None:
-    lows, highs = np.transpose([part.interval(0.95) for part in law._marginals()])
+def _draw_intervals(ax: Axes, belief: Joint, shift: float, line: str, **style: Any) -> None:
+    lows, highs = np.transpose([part.interval(0.95) for part in belief._marginals()])
     rows = np.arange(len(lows)) + shift
     ax.hlines(rows, lows, highs, color=style["color"], linewidth=2.4, linestyle=line)
-    ax.plot(law.mean(), rows, "o", **style)
+    ax.plot(belief.mean(), rows, "o", **style)
 
 
-def _draw_joint(ax: Axes, law: Joint, label: str | None, color: str | None) -> None:
-    law._require_proper("picture")
-    before = law.derivation.prior if law.derivation and label is None and color is None else None
+def _draw_joint(ax: Axes, belief: Joint, label: str | None, color: str | None) -> None:
+    belief._require_proper("picture")
+    before = (
+        belief.derivation.prior if belief.derivation and label is None and color is None else None
+    )
     prior = before if isinstance(before, Joint) and before.is_proper else None
-    if isinstance(law, NormalGamma | BilateralPareto):
-        _draw_contours(ax, law, prior)
+    if isinstance(belief, NormalGamma | BilateralPareto):
+        _draw_contours(ax, belief, prior)
         return
     label = label if prior is None else "posterior"
-    _draw_intervals(ax, law, 0, "-", color=color or COLORS["blue"], label=label)
+    _draw_intervals(ax, belief, 0, "-", color=color or COLORS["blue"], label=label)
     if prior is not None:
         hollow = {"color": COLORS["orange"], "markerfacecolor": "white", "label": "prior"}
         _draw_intervals(ax, prior, 0.2, "--", **hollow)
-    count = len(law.names)
+    count = len(belief.names)
     ax.set(
         xlabel="mean and 95% interval",
         ylim=(count - 0.5, -0.5 - 0.15 * count * (prior is not None)),
     )
     if count <= 30:
-        ax.set_yticks(range(count), law.names)
+        ax.set_yticks(range(count), belief.names)
 
 
-def _plot_members(laws: Distribution, ax: Axes | None, color: str | None) -> Axes:
-    members = laws._all_members()
+def _plot_members(beliefs: Distribution, ax: Axes | None, color: str | None) -> Axes:
+    members = beliefs._all_members()
     if len(members) > _MOST_CURVES:
         raise BayesError(
             f"{len(members):,} distributions are too many for one picture: pick up to "
             f"{_MOST_CURVES} by their index, as in [:{_MOST_CURVES}]"
         )
     ax = _new_axes(ax)
-    for name, member in zip(laws._labels or range(len(members)), members, strict=True):
+    for name, member in zip(beliefs._labels or range(len(members)), members, strict=True):
         plot(member, ax, f"[{name}]".replace("$", r"\$"), color)
     return ax
 
 
 @np.errstate(all="ignore")
-def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
-    if law._batch_shape:
-        return _plot_members(law, ax, color)
+def plot(belief: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
+    if belief._batch_shape:
+        return _plot_members(belief, ax, color)
     ax = _new_axes(ax)
     legend: dict[str, Any] = {}
-    if isinstance(law, Joint):
-        _draw_joint(ax, law, label, color)
+    if isinstance(belief, Joint):
+        _draw_joint(ax, belief, label, color)
         legend = {"loc": "upper right", "ncols": 2, "fontsize": "small"}
     else:
         earlier = ax.get_ylim()[1] if ax.has_data() else 0
-        if law.derivation is not None and label is None and color is None:
+        if belief.derivation is not None and label is None and color is None:
             # Three curves leave no corner free, so the legend gets a strip above them.
-            top = 1.14 * _draw_update(ax, law)
+            top = 1.14 * _draw_update(ax, belief)
             legend = {
                 "loc": "upper center",
                 "ncols": 3,
@@ -333,13 +348,15 @@ def plot(law: Distribution, ax: Axes | None, label: str | None, color: str | Non
                 "color": color or [*COLORS.values()][order % 6],
                 "linestyle": ["-", "--", "-.", ":"][order % 4],
             }
-            top = _draw(ax, law, grid([law]), fill=not order, label=label, linewidth=2.2, **style)
+            top = _draw(
+                ax, belief, plot_grid([belief]), fill=not order, label=label, linewidth=2.2, **style
+            )
             ax.set_xlabel(ax.get_xlabel() or "value")
-            if isinstance(law, Counts):
+            if isinstance(belief, Counts):
                 ax.locator_params(axis="x", integer=True)
         ax.set_ylim(0, max(earlier, 1.08 * top) or 1)
-        scale = "" if law.is_proper else " (improper: any scale)"
-        ax.set_ylabel("probability" if law.is_discrete else f"density{scale}")
+        scale = "" if belief.is_proper else " (improper: any scale)"
+        ax.set_ylabel("probability" if belief.is_discrete else f"density{scale}")
     if ax.get_legend_handles_labels()[0]:
         ax.legend(framealpha=0.85, edgecolor="none", **legend)
     if ax.get_xscale() == "linear":

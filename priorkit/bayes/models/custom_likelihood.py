@@ -12,8 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.models.columns import Columns, count_of, first_rows, is_frame, joined, parts
-from priorkit.bayes.models.kernels import Kernel
+from priorkit.bayes.likelihoods import Likelihood
+from priorkit.bayes.models.columns import (
+    Columns,
+    concatenated,
+    count_of,
+    first_rows,
+    is_frame,
+    parts,
+)
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
 from priorkit.toolkit.functions import Vectorized
 from priorkit.toolkit.pinning import Snapshot, Steady, changed, same
@@ -74,7 +81,7 @@ def _pooled(batches: list[Batch]) -> Batch | None:
     points = floats([x for x, _ in batches[-1].answers[-2:]])
 
     def pool(some: list[Batch], side_by_side: bool) -> Batch:
-        data = joined([batch.data for batch in some], side_by_side=side_by_side)
+        data = concatenated([batch.data for batch in some], side_by_side=side_by_side)
         return Batch(some[0].snapshot, data)
 
     for side_by_side in (False, True) if len(points) else ():
@@ -88,7 +95,7 @@ def _pooled(batches: list[Batch]) -> Batch | None:
 
 
 @dataclass(frozen=True, eq=False)
-class CustomKernel(Kernel):
+class CustomLikelihood(Likelihood):
     batches: tuple[Batch, ...] = field(repr=False)
     bounds: Interval
     points: tuple[float, ...]
@@ -144,7 +151,7 @@ class CustomKernel(Kernel):
         return self.points
 
     @property
-    def opaque(self) -> bool:
+    def is_custom(self) -> bool:
         return True
 
     @property
@@ -177,9 +184,9 @@ class CustomKernel(Kernel):
         distinct = np.unique(np.concatenate([[], *self._columns, *map(np.ravel, read)]))
         return floats(distinct[np.isfinite(distinct)])
 
-    def times(self, other: Kernel) -> Kernel | None:
-        if not isinstance(other, CustomKernel):
+    def times(self, other: Likelihood) -> Likelihood | None:
+        if not isinstance(other, CustomLikelihood):
             return None
         bounds = max(self.bounds[0], other.bounds[0]), min(self.bounds[1], other.bounds[1])
         points = tuple(dict.fromkeys(self.points + other.points))
-        return CustomKernel(self.batches + other.batches, bounds, points)
+        return CustomLikelihood(self.batches + other.batches, bounds, points)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from priorkit.bayes.distributions.changes_of_variable import Map
+from priorkit.bayes.distributions.changes_of_variable import ChangeOfVariable
 from priorkit.toolkit.arrays import (
     POSITIVE,
     REAL_LINE,
@@ -27,7 +27,7 @@ from priorkit.toolkit.special import binomial_deviance, deviance
 _STANDARD_ERRORS = floats([-8, -5, -3, -1.5, 0, 1.5, 3, 5, 8])
 
 
-class Kernel:
+class Likelihood:
     def __call__(self, theta: Array) -> Values:
         raise NotImplementedError
 
@@ -41,7 +41,7 @@ class Kernel:
         return ()
 
     @property
-    def opaque(self) -> bool:
+    def is_custom(self) -> bool:
         return False
 
     def reference(self) -> Values:
@@ -51,7 +51,7 @@ class Kernel:
     def landmarks(self) -> Array:
         return np.empty(0)
 
-    def times(self, other: Kernel) -> Kernel | None:
+    def times(self, other: Likelihood) -> Likelihood | None:
         """Both likelihoods as one, if their statistics add up."""
         return None
 
@@ -80,7 +80,7 @@ class Kernel:
 
 
 @dataclass(frozen=True)
-class BetaKernel(Kernel):
+class BetaLikelihood(Likelihood):
     """theta^successes (1 - theta)^failures."""
 
     successes: float
@@ -105,14 +105,14 @@ class BetaKernel(Kernel):
         error = math.sqrt(p * (1 - p) / (self.successes + self.failures + 1))
         return floats(p + error * _STANDARD_ERRORS)
 
-    def times(self, other: Kernel) -> Kernel | None:
-        if not isinstance(other, BetaKernel):
+    def times(self, other: Likelihood) -> Likelihood | None:
+        if not isinstance(other, BetaLikelihood):
             return None
-        return BetaKernel(self.successes + other.successes, self.failures + other.failures)
+        return BetaLikelihood(self.successes + other.successes, self.failures + other.failures)
 
 
 @dataclass(frozen=True)
-class GammaKernel(Kernel):
+class GammaLikelihood(Likelihood):
     """r^count exp(-total r), where r = theta^power: -1 for a variance, -2 for a scale."""
 
     count: float
@@ -135,14 +135,14 @@ class GammaKernel(Kernel):
         error = 1 / math.sqrt(self.count + 1) / self.power
         return floats(self.reference() * np.exp(error * _STANDARD_ERRORS))
 
-    def times(self, other: Kernel) -> Kernel | None:
-        if not isinstance(other, GammaKernel) or other.power != self.power:
+    def times(self, other: Likelihood) -> Likelihood | None:
+        if not isinstance(other, GammaLikelihood) or other.power != self.power:
             return None
-        return GammaKernel(self.count + other.count, self.total + other.total, self.power)
+        return GammaLikelihood(self.count + other.count, self.total + other.total, self.power)
 
 
 @dataclass(frozen=True)
-class NormalKernel(Kernel):
+class NormalLikelihood(Likelihood):
     """A bell around the estimate `centre`, whose standard error is `sd`."""
 
     centre: float
@@ -158,17 +158,17 @@ class NormalKernel(Kernel):
     def landmarks(self) -> Array:
         return self.centre + self.sd * _STANDARD_ERRORS
 
-    def times(self, other: Kernel) -> NormalKernel | None:
-        if not isinstance(other, NormalKernel):
+    def times(self, other: Likelihood) -> NormalLikelihood | None:
+        if not isinstance(other, NormalLikelihood):
             return None
         sharp, vague = (self, other) if self.sd <= other.sd else (other, self)
         both = math.hypot(sharp.sd, vague.sd)
         pull = (sharp.sd / both) ** 2 * (vague.centre - sharp.centre)
-        return NormalKernel(sharp.centre + pull, sharp.sd * (vague.sd / both))
+        return NormalLikelihood(sharp.centre + pull, sharp.sd * (vague.sd / both))
 
 
 @dataclass(frozen=True)
-class EndpointKernel(Kernel):
+class EndpointLikelihood(Likelihood):
     """theta^-count, for theta at least the `largest` observation."""
 
     count: float
@@ -187,24 +187,24 @@ class EndpointKernel(Kernel):
     def reference(self) -> Values:
         return self.largest or 1.0
 
-    def times(self, other: Kernel) -> Kernel | None:
-        if not isinstance(other, EndpointKernel):
+    def times(self, other: Likelihood) -> Likelihood | None:
+        if not isinstance(other, EndpointLikelihood):
             return None
-        return EndpointKernel(self.count + other.count, max(self.largest, other.largest))
+        return EndpointLikelihood(self.count + other.count, max(self.largest, other.largest))
 
 
 @dataclass(frozen=True)
-class MappedKernel(Kernel):
+class MappedLikelihood(Likelihood):
     """A likelihood for y = change.forward(theta), as a function of theta."""
 
-    kernel: Kernel
-    change: Map
+    likelihood: Likelihood
+    change: ChangeOfVariable
 
     def __call__(self, theta: Array) -> Values:
-        return self.kernel(self._image(theta))
+        return self.likelihood(self._image(theta))
 
     def _image(self, theta: Array) -> Array:
-        return floats(np.clip(self.change.forward(theta), *self.kernel.support))
+        return floats(np.clip(self.change.forward(theta), *self.likelihood.support))
 
     def _preimage(self, y: Values) -> Array:
         low, high = self.change.image(self.change.domain)
@@ -213,44 +213,44 @@ class MappedKernel(Kernel):
 
     @property
     def support(self) -> Interval:
-        return self.change.preimage(self.kernel.support)
+        return self.change.preimage(self.likelihood.support)
 
     @property
     def anchors(self) -> tuple[float, ...]:
-        return tuple(self._preimage(self.kernel.anchors).tolist())
+        return tuple(self._preimage(self.likelihood.anchors).tolist())
 
     @property
-    def opaque(self) -> bool:
-        return self.kernel.opaque
+    def is_custom(self) -> bool:
+        return self.likelihood.is_custom
 
     def landmarks(self) -> Array:
-        return self._preimage(self.kernel.landmarks())
+        return self._preimage(self.likelihood.landmarks())
 
     @property
     def size(self) -> int:
-        return self.kernel.size
+        return self.likelihood.size
 
     def probes(self) -> Array:
-        return self._preimage(self.kernel.probes())
+        return self._preimage(self.likelihood.probes())
 
     def objections(self, theta: Array) -> Array:
-        return self.kernel.objections(self._image(theta))
+        return self.likelihood.objections(self._image(theta))
 
     def remember(self, theta: Array) -> Array:
-        return self.kernel.remember(self._image(theta))
+        return self.likelihood.remember(self._image(theta))
 
     def confirm(self, theta: Array) -> bool:
-        return self.kernel.confirm(self._image(theta))
+        return self.likelihood.confirm(self._image(theta))
 
-    def times(self, other: Kernel) -> Kernel | None:
-        if not isinstance(other, MappedKernel) or other.change != self.change:
+    def times(self, other: Likelihood) -> Likelihood | None:
+        if not isinstance(other, MappedLikelihood) or other.change != self.change:
             return None
-        both = self.kernel.times(other.kernel)
-        return None if both is None else MappedKernel(both, self.change)
+        both = self.likelihood.times(other.likelihood)
+        return None if both is None else MappedLikelihood(both, self.change)
 
 
 @dataclass(frozen=True)
-class DirichletKernel(Kernel):
+class DirichletLikelihood(Likelihood):
     counts: tuple[float, ...]
 
     def __call__(self, theta: Array) -> Values:
@@ -264,7 +264,7 @@ class DirichletKernel(Kernel):
 
 
 @dataclass(frozen=True)
-class NormalSampleKernel(Kernel):
+class NormalSampleLikelihood(Likelihood):
     """For (mean, precision): a sample's size, mean, and sum of squares about that mean."""
 
     count: float
@@ -274,7 +274,7 @@ class NormalSampleKernel(Kernel):
     def __call__(self, theta: Array) -> Values:
         mean, precision = theta[..., 0], theta[..., 1]
         offset = self.count * precision * (mean - self.centre) ** 2 / 2
-        logs = GammaKernel(self.count / 2, self.squares / 2)(precision) - offset
+        logs = GammaLikelihood(self.count / 2, self.squares / 2)(precision) - offset
         return np.where(precision > 0, logs, -np.inf)
 
     def reference(self) -> Values:
@@ -282,7 +282,7 @@ class NormalSampleKernel(Kernel):
 
 
 @dataclass(frozen=True)
-class RangeKernel(Kernel):
+class RangeLikelihood(Likelihood):
     """For both ends of a uniform: a sample's size, least value and greatest value."""
 
     count: float

@@ -50,11 +50,16 @@ class Summary:
 
 
 @np.errstate(all="ignore")
-def summarise(law: Distribution, mass: float = 0.95) -> Summary:
+def summarise(distribution: Distribution, mass: float = 0.95) -> Summary:
     def attempt(moment: Callable[[], float]) -> float | None:
         try:
             return float(moment())
         except AccuracyError:
             return None
 
-    return Summary(attempt(law._mean), attempt(law._std), law.median(), law.interval(mass))
+    return Summary(
+        attempt(distribution._mean),
+        attempt(distribution._std),
+        distribution.median(),
+        distribution.interval(mass),
+    )

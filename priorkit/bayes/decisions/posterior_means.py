@@ -11,9 +11,9 @@ import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.integration.interpolant import fitted
+from priorkit.bayes.likelihoods import GammaLikelihood, Likelihood, NormalLikelihood
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.models.kernels import GammaKernel, Kernel, NormalKernel
-from priorkit.bayes.updating.bayes_rule import condition, fitted_to
+from priorkit.bayes.updating.bayes_rule import condition, matched_to_model
 from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Function, floats
 
@@ -27,18 +27,18 @@ class MeanCurve:
     Under these likelihoods it is analytic whatever the prior, so polynomials follow it closely.
     """
 
-    def __init__(self, prior: Distribution, kernel: NormalKernel | GammaKernel) -> None:
-        self.prior, self.kernel = prior, kernel
+    def __init__(self, prior: Distribution, likelihood: NormalLikelihood | GammaLikelihood) -> None:
+        self.prior, self.likelihood = prior, likelihood
         self.known: dict[float, float] = {}
         self.pieces: dict[tuple[float, float], Function | None] = {}
 
     def _exactly(self, statistics: Array) -> Array:
         for value in set(statistics.tolist()) - self.known.keys():
-            if isinstance(self.kernel, NormalKernel):
-                kernel: Kernel = dataclasses.replace(self.kernel, centre=value)
+            if isinstance(self.likelihood, NormalLikelihood):
+                likelihood: Likelihood = dataclasses.replace(self.likelihood, centre=value)
             else:
-                kernel = dataclasses.replace(self.kernel, total=math.exp(value))
-            if (step := condition(self.prior, kernel)) is None:
+                likelihood = dataclasses.replace(self.likelihood, total=math.exp(value))
+            if (step := condition(self.prior, likelihood)) is None:
                 raise BayesError(f"some of the data is impossible under {self.prior!r}")
             self.known[value] = step.posterior.mean()
         return floats([self.known[value] for value in statistics.tolist()])
@@ -65,8 +65,12 @@ class MeanCurve:
 
     def __call__(self, statistics: Array, around: float | None = None) -> Array:
         """The stretches lie on a lattice, which every call shares, with one centred on `around`."""
-        kernel = self.kernel
-        width = 8 * (kernel.sd if isinstance(kernel, NormalKernel) else min(kernel.count**-0.5, 1))
+        likelihood = self.likelihood
+        width = 8 * (
+            likelihood.sd
+            if isinstance(likelihood, NormalLikelihood)
+            else min(likelihood.count**-0.5, 1)
+        )
         start = (around or 0.0) - width / 2
         cells, means = np.floor((statistics - start) / width), np.empty(len(statistics))
         for cell in np.unique(cells).tolist():
@@ -80,40 +84,46 @@ class PosteriorMeans:
 
     def __init__(self, prior: Distribution, model: Model) -> None:
         self.prior, self.model = prior, model
-        self._curves: dict[Kernel, MeanCurve] = {}
-        self._known: dict[Kernel, Any] = {}
+        self._curves: dict[Likelihood, MeanCurve] = {}
+        self._known: dict[Likelihood, Any] = {}
 
-    def _kernel(self, data: Any) -> Kernel | None:
+    def _likelihood(self, data: Any) -> Likelihood | None:
         """The likelihood, unless the model must treat this data in a way of its own."""
-        model, observations = self.model._evidence(self.prior, data)
+        model, observations = self.model._informative_data(self.prior, data)
         if not len(observations) or model._exactly(self.prior, observations):
             return None
-        return model._kernel(observations)
+        return model._likelihood(observations)
 
-    def _once(self, kernel: Kernel | None, data: Any) -> Any:
+    def _once(self, likelihood: Likelihood | None, data: Any) -> Any:
         """Counts recur, and so do their posteriors."""
-        if kernel is None or kernel.opaque:
+        if likelihood is None or likelihood.is_custom:
             return self.prior.update(self.model, data).mean()
-        if kernel not in self._known:
-            self._known[kernel] = self.prior.update(self.model, data).mean()
-        return self._known[kernel]
+        if likelihood not in self._known:
+            self._known[likelihood] = self.prior.update(self.model, data).mean()
+        return self._known[likelihood]
 
     def __call__(self, samples: Sequence[Any] | Array, *, centred: bool = False) -> list[Any]:
         means: list[Any] = [None] * len(samples)
-        families: dict[NormalKernel | GammaKernel, dict[int, float]] = {}
+        families: dict[NormalLikelihood | GammaLikelihood, dict[int, float]] = {}
         smooth = not self.model.is_discrete and not self.prior._batch_shape
         for place, data in enumerate(samples):
-            kernel = self._kernel(data)
-            if smooth and isinstance(kernel, NormalKernel):
-                families.setdefault(NormalKernel(0.0, kernel.sd), {})[place] = kernel.centre
-            elif smooth and isinstance(kernel, GammaKernel) and 0 < kernel.total < math.inf:
-                unit = GammaKernel(kernel.count, 1.0, kernel.power)
-                families.setdefault(unit, {})[place] = math.log(kernel.total)
+            likelihood = self._likelihood(data)
+            if smooth and isinstance(likelihood, NormalLikelihood):
+                families.setdefault(NormalLikelihood(0.0, likelihood.sd), {})[place] = (
+                    likelihood.centre
+                )
+            elif (
+                smooth
+                and isinstance(likelihood, GammaLikelihood)
+                and 0 < likelihood.total < math.inf
+            ):
+                unit = GammaLikelihood(likelihood.count, 1.0, likelihood.power)
+                families.setdefault(unit, {})[place] = math.log(likelihood.total)
             else:
-                means[place] = self._once(kernel, data)
+                means[place] = self._once(likelihood, data)
         for family, members in families.items():
             if family not in self._curves:
-                self._curves[family] = MeanCurve(fitted_to(self.prior, self.model), family)
+                self._curves[family] = MeanCurve(matched_to_model(self.prior, self.model), family)
             statistics = floats(list(members.values()))
             values = self._curves[family](statistics, np.median(statistics) if centred else None)
             for place, value in zip(members, values.tolist(), strict=True):

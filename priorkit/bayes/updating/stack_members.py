@@ -14,10 +14,10 @@ from priorkit.bayes.updating.bayes_rule import condition
 from priorkit.toolkit.arguments import normalised_logs
 
 
-def _comes_from_a_stack(law: Distribution) -> bool:
-    while isinstance(law, Reweighted | Transformed):
-        law = law.base
-    return isinstance(law, Stack)
+def _comes_from_a_stack(part: Distribution) -> bool:
+    while isinstance(part, Reweighted | Transformed):
+        part = part.base
+    return isinstance(part, Stack)
 
 
 def _reweighted_like(whole: Reweighted, member: Distribution) -> tuple[float, Distribution]:
@@ -26,23 +26,23 @@ def _reweighted_like(whole: Reweighted, member: Distribution) -> tuple[float, Di
     if log_factor == -math.inf:
         return log_factor, member
     member = member.truncate(*whole.support())
-    for kernel in whole._kernels:
-        if (step := condition(member, kernel)) is None:
+    for likelihood in whole._likelihoods:
+        if (step := condition(member, likelihood)) is None:
             return -math.inf, member
         log_factor, member = log_factor + step.log_evidence(), step.posterior
     return log_factor, member
 
 
 @np.errstate(all="ignore")
-def members_of(law: Distribution) -> list[tuple[float, Distribution]]:
+def members_of(part: Distribution) -> list[tuple[float, Distribution]]:
     """Each member with its log weight. Anything that is not made of a stack is its only member."""
-    if isinstance(law, Stack):
-        return list(zip(law.log_weights.tolist(), law.members, strict=True))
-    if isinstance(law, Transformed) and _comes_from_a_stack(law):
-        return [(log, mapped(member, law._map)) for log, member in members_of(law.base)]
-    if isinstance(law, Reweighted) and _comes_from_a_stack(law):
-        logs, members = zip(*members_of(law.base), strict=True)
-        factors, members = zip(*(_reweighted_like(law, one) for one in members), strict=True)
+    if isinstance(part, Stack):
+        return list(zip(part.log_weights.tolist(), part.members, strict=True))
+    if isinstance(part, Transformed) and _comes_from_a_stack(part):
+        return [(log, mapped(member, part._change)) for log, member in members_of(part.base)]
+    if isinstance(part, Reweighted) and _comes_from_a_stack(part):
+        logs, members = zip(*members_of(part.base), strict=True)
+        factors, members = zip(*(_reweighted_like(part, one) for one in members), strict=True)
         weights = normalised_logs(np.add(logs, factors), len(logs))
         return list(zip(weights.tolist(), members, strict=True))
-    return [(0.0, law)]
+    return [(0.0, part)]

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from priorkit.bayes import likelihoods
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Uniform
@@ -21,10 +22,9 @@ from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Numerical, Truncated
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.transformed import Transformed
-from priorkit.bayes.models import kernels
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import ExponentialRate, Poisson
-from priorkit.bayes.summary import summarise
+from priorkit.bayes.showing.summary import summarise
 from priorkit.bayes.updating.bayes_rule import Derivation
 from priorkit.toolkit.explanations import Explanation, code, number
 from priorkit.toolkit.wording import show
@@ -74,60 +74,60 @@ def _power_above(power: float, least: float) -> str:
     return rf"\theta^{{{number(power)}}} \text{{ for }} \theta \ge {number(least)}"
 
 
-def _density(law: Distribution) -> str | None:
+def _density(belief: Distribution) -> str | None:
     """Its density up to a constant, in LaTeX, if that is short."""
-    match law:
+    match belief:
         case Beta():
-            return _beta_shape(law.alpha - 1, law.beta - 1)
+            return _beta_shape(belief.alpha - 1, belief.beta - 1)
         case Gamma():
-            return _gamma_shape(law.shape - 1, law.rate, r"\,\theta")
+            return _gamma_shape(belief.shape - 1, belief.rate, r"\,\theta")
         case InverseGamma():
-            return _gamma_shape(-law.shape - 1, law.scale, r"/\theta")
+            return _gamma_shape(-belief.shape - 1, belief.scale, r"/\theta")
         case Normal():
-            return _bell(law.mu, law.sd)
+            return _bell(belief.mu, belief.sd)
         case StudentT():
-            square, width = _shifted(r"\theta", law.loc) + "^2", law.df * law.scale**2
+            square, width = _shifted(r"\theta", belief.loc) + "^2", belief.df * belief.scale**2
             ratio = square if width == 1 else rf"\frac{{{square}}}{{{number(width)}}}"
-            return _power(rf"\left(1 + {ratio}\right)", -(law.df + 1) / 2)
+            return _power(rf"\left(1 + {ratio}\right)", -(belief.df + 1) / 2)
         case Pareto():
-            return _power_above(-law.shape - 1, law.minimum)
+            return _power_above(-belief.shape - 1, belief.minimum)
         case Uniform():
             return "1"
     return None
 
 
-def _with_density(law: Distribution, symbol: str) -> str:
-    density = _density(law)
-    kind = "" if law.is_proper else ", which is improper"
-    return f"{code(law)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
+def _with_density(belief: Distribution, symbol: str) -> str:
+    density = _density(belief)
+    kind = "" if belief.is_proper else ", which is improper"
+    return f"{code(belief)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
 
 
-def _likelihood(model: Model, kernel: kernels.Kernel) -> str:
+def _data_and_likelihood(model: Model, likelihood: likelihoods.Likelihood) -> str:
     """What of the data matters, and how it enters."""
-    match kernel:
-        case kernels.BetaKernel(s, f):
+    match likelihood:
+        case likelihoods.BetaLikelihood(s, f):
             facts = f"the number of successes, {show(s)}, and of failures, {show(f)}"
             formula = _beta_shape(s, f)
-        case kernels.GammaKernel(count, total, power):
+        case likelihoods.GammaLikelihood(count, total, power):
             named = (names for kind, names in _TOTALS.items() if isinstance(model, kind))
             first, second = next(named, _NORMAL_TOTALS)
             facts = f"{first}, {show(count)}, and {second}, {show(total)}"
             times = {1: r"\,\theta", -1: r"/\theta", -2: r"/\theta^2"}[int(power)]
             formula = _gamma_shape(count * power, total, times)
-        case kernels.NormalKernel(centre, sd):
+        case likelihoods.NormalLikelihood(centre, sd):
             facts = f"the mean {show(centre)} and its standard error {show(sd)}"
             formula = _bell(centre, sd)
-        case kernels.EndpointKernel(count, largest):
+        case likelihoods.EndpointLikelihood(count, largest):
             facts = f"the largest value, {show(largest)}"
             formula = _power_above(-count, largest)
-        case kernels.DirichletKernel(counts):
+        case likelihoods.DirichletLikelihood(counts):
             facts, formula = f"the counts $n_j$ = {show(counts)}", r"\prod_j \theta_j^{n_j}"
-        case kernels.NormalSampleKernel(_, centre, squares):
+        case likelihoods.NormalSampleLikelihood(_, centre, squares):
             return (
                 rf"It enters only through the mean $\bar{{x}} = {number(centre)}$ and the sum of "
                 f"squares about it, $S = {number(squares)}$."
             )
-        case kernels.RangeKernel(count, least, greatest):
+        case likelihoods.RangeLikelihood(count, least, greatest):
             facts = f"the extremes {show(least)} and {show(greatest)}"
             formula = rf"(b - a)^{{{number(-count)}}}"
         case _:
@@ -140,34 +140,36 @@ def _sum(name: str, before: float, added: float) -> str:
 
 
 def _conjugate_arithmetic(
-    prior: Distribution, kernel: kernels.Kernel, posterior: Distribution
+    prior: Distribution, likelihood: likelihoods.Likelihood, posterior: Distribution
 ) -> str:
-    match prior, kernel, posterior:
-        case Beta(), kernels.BetaKernel(s, f), _:
+    match prior, likelihood, posterior:
+        case Beta(), likelihoods.BetaLikelihood(s, f), _:
             alpha, beta = _sum(r"\alpha", prior.alpha, s), _sum(r"\beta", prior.beta, f)
             return f"Multiplying adds the counts to the pseudo-counts: {alpha} and {beta}."
-        case Gamma(), kernels.GammaKernel(count, total, 1), _:
+        case Gamma(), likelihoods.GammaLikelihood(count, total, 1), _:
             shape, rate = (
                 _sum(r"\text{shape}", prior.shape, count),
                 _sum(r"\text{rate}", prior.rate, total),
             )
             return f"Multiplying adds the exponents: {shape} and {rate}."
-        case InverseGamma(), kernels.GammaKernel(count, total, -1), _:
+        case InverseGamma(), likelihoods.GammaLikelihood(count, total, -1), _:
             shape, scale = (
                 _sum(r"\text{shape}", prior.shape, count),
                 _sum(r"\text{scale}", prior.scale, total),
             )
             return f"Multiplying adds the exponents: {shape} and {scale}."
-        case Transformed(base=InverseGamma() as base), kernels.GammaKernel(n, total, -2), _:
-            arithmetic = _conjugate_arithmetic(base, kernels.GammaKernel(n, total, -1), posterior)
+        case Transformed(base=InverseGamma() as base), likelihoods.GammaLikelihood(n, total, -2), _:
+            arithmetic = _conjugate_arithmetic(
+                base, likelihoods.GammaLikelihood(n, total, -1), posterior
+            )
             return f"The update is that of the variance. {arithmetic}"
-        case Pareto(), kernels.EndpointKernel(count, _), Pareto():
+        case Pareto(), likelihoods.EndpointLikelihood(count, _), Pareto():
             shape = _sum(r"\text{shape}", prior.shape, count)
             return (
                 f"Multiplying adds the exponents: {shape}. The higher of the two lower limits "
                 f"holds: ${number(posterior.minimum)}$."
             )
-        case Normal(), kernels.NormalKernel(centre, sd), Normal():
+        case Normal(), likelihoods.NormalLikelihood(centre, sd), Normal():
             precision = _sum(r"1/\text{sd}^2", *np.power([prior.sd, sd], -2.0))
             weights = (posterior.sd / prior.sd) ** 2, (posterior.sd / sd) ** 2
             terms = (
@@ -178,10 +180,10 @@ def _conjugate_arithmetic(
                 f"Precisions add: {precision}. The mean weights prior and data by their shares "
                 f"of it: ${' + '.join(terms)} = {number(posterior.mu)}$."
             )
-        case Dirichlet(), kernels.DirichletKernel(counts), _:
+        case Dirichlet(), likelihoods.DirichletLikelihood(counts), _:
             addition = f"{show(prior.alpha)} + {show(counts)}"
             return f"Multiplying adds the counts to the pseudo-counts: {addition}."
-        case NormalGamma(), kernels.NormalSampleKernel(n, _, squares), NormalGamma():
+        case NormalGamma(), likelihoods.NormalSampleLikelihood(n, _, squares), NormalGamma():
             kappa, shape = (
                 _sum(r"\kappa", prior.kappa, n),
                 _sum(r"\text{shape}", prior.shape, n / 2),
@@ -192,7 +194,7 @@ def _conjugate_arithmetic(
                 f"$S/2 = {number(squares / 2)}$, and ${number(conflict)}$ for the gap between the "
                 "prior's mean and the data's."
             )
-        case BilateralPareto(), kernels.RangeKernel(n, _, _), _:
+        case BilateralPareto(), likelihoods.RangeLikelihood(n, _, _), _:
             alpha = _sum(r"\alpha", prior.alpha, n)
             return f"The known range widens to take in the data, and {alpha}."
     if isinstance(prior, Uniform):
@@ -244,7 +246,7 @@ def _mixture_steps(prior: Mixture, posterior: Mixture) -> list[str]:
 
 
 def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
-    prior, kernel = derivation.prior, derivation.kernel
+    prior, likelihood = derivation.prior, derivation.likelihood
     if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
         return _mixture_steps(prior, posterior)
     if isinstance(posterior, Simulated):
@@ -260,11 +262,11 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
     if derivation.route == "conjugate":
         if isinstance(prior, Uniform) and isinstance(posterior, Beta):
             prior = Beta(1, 1)
-        return [_conjugate_arithmetic(prior, kernel, posterior)]
+        return [_conjugate_arithmetic(prior, likelihood, posterior)]
     if isinstance(posterior, Truncated):
         whole = prior.base if isinstance(prior, Truncated) else prior
         return [
-            _conjugate_arithmetic(whole, kernel, posterior.base),
+            _conjugate_arithmetic(whole, likelihood, posterior.base),
             "The prior is zero outside its range, so the posterior is cut to it and rescaled.",
         ]
     told = "Prior times likelihood is of no known family, so it was integrated, in logs"
@@ -274,29 +276,31 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
     return [f"{told}. Nothing was sampled."]
 
 
-def _summary(law: Distribution) -> list[str]:
-    if not law.is_proper:
+def _summary(belief: Distribution) -> list[str]:
+    if not belief.is_proper:
         return ["Its total mass is infinite, so it has no probabilities, mean or interval."]
-    parts = law._marginals()[:_MOST_LISTED] if isinstance(law, Joint) else [law]
+    parts = belief._marginals()[:_MOST_LISTED] if isinstance(belief, Joint) else [belief]
     names = ["It"]
-    if isinstance(law, Joint):
-        names = [name.capitalize() if name[-1].isdigit() else f"The {name}" for name in law.names]
+    if isinstance(belief, Joint):
+        names = [
+            name.capitalize() if name[-1].isdigit() else f"The {name}" for name in belief.names
+        ]
     told = []
     for name, part in zip(names, parts, strict=False):
         mean, sd, interval = summarise(part).cells()
         told.append(f"{name} has mean {mean}, sd {sd} and a central 95% interval of {interval}.")
-    if isinstance(law, Numerical | Mixture | Simulated) and len(peaks := law._peaks()) > 1:
+    if isinstance(belief, Numerical | Mixture | Simulated) and len(peaks := belief._peaks()) > 1:
         places = ", ".join(show(float(start)) for start, _ in peaks[:_MOST_LISTED])
         told.append(f"It has {len(peaks)} peaks, at {places}, so a single summary may mislead.")
     return told
 
 
 @np.errstate(all="ignore")
-def explain(law: Distribution) -> Explanation:
-    law._require_single("explanation")
-    derivation = law.derivation
+def explain(belief: Distribution) -> Explanation:
+    belief._require_single("explanation")
+    derivation = belief.derivation
     if derivation is None:
-        steps = [_with_density(law, "p(\\theta)"), *_summary(law)]
+        steps = [_with_density(belief, "p(\\theta)"), *_summary(belief)]
         return Explanation("A distribution that has not been updated with data", steps)
     model, count = derivation.model, derivation.observations
     prior = _with_density(derivation.prior, r"\pi(\theta)")
@@ -305,11 +309,11 @@ def explain(law: Distribution) -> Explanation:
         steps[0] += f" That is {code(derivation.uncut)} cut to the range of the {model.parameter}."
     steps.append(
         f"**Data**: {count} observation{'s' * (count != 1)} from {code(model)}. "
-        + _likelihood(model, derivation.kernel)
+        + _data_and_likelihood(model, derivation.likelihood)
     )
-    steps += _working(derivation, law)
-    result = "**Posterior**: " + _with_density(law, r"\pi(\theta \mid x)")
-    if derivation.route == "numerical" and law.is_proper:
+    steps += _working(derivation, belief)
+    result = "**Posterior**: " + _with_density(belief, r"\pi(\theta \mid x)")
+    if derivation.route == "numerical" and belief.is_proper:
         result = r"**Posterior**: $\pi(\theta \mid x) \propto \pi(\theta) L(\theta)$."
-    steps.append(" ".join([result, *_summary(law)]))
+    steps.append(" ".join([result, *_summary(belief)]))
     return Explanation(f"Route: {_ROUTES[derivation.route]}", steps)

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.decisions.posterior_means import PosteriorMeans
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.estimators import PosteriorMeans
 from priorkit.bayes.integration.expectation import expectation
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
 from priorkit.bayes.integration.integrand import Integrand
@@ -53,7 +53,7 @@ def _loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
 
 @np.errstate(all="ignore")
 def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool = True) -> float:
-    belief._require_one("expected loss")
+    belief._require_one_proper("expected loss")
     function = _loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
@@ -142,7 +142,7 @@ def _descend(cost: Callable[[float], float], start: float, low: float, high: flo
 def bayes_action(
     belief: Distribution, loss: Loss, bounds: Interval | None, actions: Sequence[Any] | None
 ) -> Values:
-    belief._require_one("Bayes action")
+    belief._require_one_proper("Bayes action")
     function = _loss_function(loss)
     if actions is not None:
         costs = floats([expected_loss(belief, loss, action) for action in actions])
@@ -217,18 +217,18 @@ def _cheapest(cost: _Cost, x: Array, limits: Interval) -> float:
     return best
 
 
-def _lattice_mean(law: Normal, function: Function) -> float | None:
+def _trapezoid_mean(sampling: Normal, function: Function) -> float | None:
     """E[function(X)] by the trapezoid rule, on points that every theta shares; None if in doubt.
 
     For an analytic function, such as a posterior mean, each halving doubles the digits.
     """
     previous = math.inf
     for per_sd in (2, 4, 8, 16, 32):
-        step = law.sd / per_sd
-        if abs(law.mu) > 1e6 * step:
+        step = sampling.sd / per_sd
+        if abs(sampling.mu) > 1e6 * step:
             break
-        x = step * (round(law.mu / step) + np.arange(-9.0 * per_sd, 9 * per_sd + 1))
-        terms = step * law.pdf(x) * function(x)
+        x = step * (round(sampling.mu / step) + np.arange(-9.0 * per_sd, 9 * per_sd + 1))
+        terms = step * sampling.pdf(x) * function(x)
         total = float(terms.sum())
         if abs(total - previous) <= 1e-9 * total and terms[0] + terms[-1] <= 1e-12 * total:
             return total
@@ -263,9 +263,9 @@ def risk(
             known.update(zip(new.tolist(), values, strict=True))
         return floats([known[point] for point in x.tolist()])
 
-    def features(law: Distribution, theta: float, penalty: Function) -> Array:
+    def features(sampling: Distribution, theta: float, penalty: Function) -> Array:
         """Where the estimator, or the loss of its estimate, is not smooth."""
-        grid = law._grid()
+        grid = sampling._grid()
         if not isinstance(estimator, Distribution):
             return sharp_features(lambda x: function(estimator(x), theta), grid)
         # A posterior mean is smooth, so the loss is searched by itself and traced back.
@@ -281,23 +281,23 @@ def risk(
         return floats(high)
 
     def risk_at(theta: float) -> float:
-        law, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
-        if law.is_discrete:
+        sampling, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
+        if sampling.is_discrete:
             if not isinstance(estimator, Distribution):
-                require_repeatable(vectorized(estimator), law._landmarks)
-            return law._expect(lambda x: penalty(estimates(x)))
+                require_repeatable(vectorized(estimator), sampling._landmarks)
+            return sampling._expect(lambda x: penalty(estimates(x)))
 
         smooth = isinstance(estimator, Distribution) and loss == "squared"
-        if smooth and isinstance(law, Normal):
-            quick = _lattice_mean(law, lambda x: np.square(estimates(x) - theta))
+        if smooth and isinstance(sampling, Normal):
+            quick = _trapezoid_mean(sampling, lambda x: np.square(estimates(x) - theta))
             if quick is not None:
                 return quick
         # Landmarks on a lattice let neighbouring thetas share their panels, and so their estimates.
-        step = 2.0 ** np.floor(np.log2(law.std()))
-        marks = step * (np.round(law.mean() / step) + np.arange(-12, 13))
+        step = 2.0 ** np.floor(np.log2(sampling.std()))
+        marks = step * (np.round(sampling.mean() / step) + np.arange(-12, 13))
         if not smooth:
-            marks = np.concatenate([marks, features(law, theta, penalty)])
-        density = Integrand(law._logpdf, law.support(), (), marks)
+            marks = np.concatenate([marks, features(sampling, theta, penalty)])
+        density = Integrand(sampling._logpdf, sampling.support(), (), marks)
         return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
 
     points = floats(thetas)
@@ -335,9 +335,9 @@ def simulate_risk(
         if isinstance(model, CustomModel | Multinomial):
             samples = [model.sample(theta, size, generator) for _ in range(draws)]
         else:
-            law = model.given(theta)
-            one = np.shape(law.rvs(size, generator))
-            samples = law.rvs((draws, *one), generator)
+            sampling = model.given(theta)
+            one = np.shape(sampling.rvs(size, generator))
+            samples = sampling.rvs((draws, *one), generator)
         if isinstance(estimator, Distribution):
             estimates = PosteriorMeans(estimator, model)(samples, centred=True)
         else:

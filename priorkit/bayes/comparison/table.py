@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.joint import Joint
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
-from priorkit.bayes.summary import Summary, summarise
-from priorkit.bayes.updating.bayes_rule import fitted_to, require_model
+from priorkit.bayes.showing.summary import Summary, summarise
+from priorkit.bayes.updating.bayes_rule import matched_to_model
 from priorkit.errors import AccuracyError, BayesError, NotApplicable
 from priorkit.toolkit.arrays import Array
 from priorkit.toolkit.wording import show
@@ -68,7 +69,7 @@ def _row(candidate: Candidate, model: Model, data: Any) -> Row:
     uses_data = _needs_data(candidate, prior, observations)
     head = candidate.name, candidate.source
     try:
-        prior = fitted_to(prior, model)
+        prior = matched_to_model(prior, model)
         posterior = prior.update(model, data, allow_improper=True)
         if not posterior.is_proper:
             return Row(*head, prior, None, IMPROPER, uses_data=uses_data)
@@ -109,7 +110,7 @@ class Comparison:
 
         If the model has several parameters, `parameter` picks the one to show.
         """
-        from priorkit.bayes.comparison_plot import plot
+        from priorkit.bayes.comparison.plot import plot
 
         return plot(self, ax, parameter)
 
@@ -174,7 +175,7 @@ class Comparison:
 
 def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate]) -> Comparison:
     """Try each candidate. One that is faulty, or does not apply, does not spoil the rest."""
-    observations = require_model(model).validate(data)
+    observations = as_model(model).validate(data)
     rows, skipped = [], {}
     for candidate in candidates:
         try:

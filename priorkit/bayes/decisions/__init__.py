@@ -1,0 +1,1 @@
+"""Acting on a posterior, and judging an estimator by its frequentist risk."""

@@ -1,0 +1,1 @@
+"""What users see of a distribution: its picture, its explanation and its rounded summary."""
