@@ -55,5 +55,5 @@ def as_model(value: Any) -> Model:
 
 def _named(value: Any) -> str:
     if isinstance(value, type):
-        return f"the class {value.__name__}: call it, with brackets, as in {value.__name__}(...)"
+        return f"the class {value.__name__}: call it, as in {value.__name__}(...)"
     return repr(value) if isinstance(value, Distribution) else reprlib.repr(value)
