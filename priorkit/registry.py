@@ -103,14 +103,14 @@ def load(entry_points: Iterable["EntryPoint"]) -> Registry:
     for entry in sorted(entry_points, key=_precedence):
         label = f"{entry.name} (from {_distribution(entry)})"
         try:
-            _claim([("plugin", entry.name)], label, owners)
+            _claim_names([("plugin", entry.name)], label, owners)
             offered = list(_units_of(entry))
         except _Fault as fault:
             problems.append(Problem(entry.name, f"from {_distribution(entry)} {fault}."))
             continue
         for provided in offered:
             try:
-                _claim(_names(provided.unit), label, owners)
+                _claim_names(_names(provided.unit), label, owners)
                 units.append(provided)
             except _Fault as fault:
                 cause = f"{fault}, so its unit {provided.unit.name!r} is left out."
@@ -120,7 +120,7 @@ def load(entry_points: Iterable["EntryPoint"]) -> Registry:
 
 
 class _Fault(Exception):
-    pass
+    """Why a plugin or a unit is left out, in words that follow the plugin's name."""
 
 
 def _source_order(provided: InstalledUnit) -> int:
@@ -144,7 +144,9 @@ def _names(unit: Unit) -> list[tuple[str, str]]:
     ]
 
 
-def _claim(names: list[tuple[str, str]], plugin: str, owners: dict[tuple[str, str], str]) -> None:
+def _claim_names(
+    names: list[tuple[str, str]], plugin: str, owners: dict[tuple[str, str], str]
+) -> None:
     claimed: dict[tuple[str, str], str] = {}
     for kind, name in names:
         if owner := owners.get((kind, name)) or claimed.get((kind, name)):
@@ -177,8 +179,15 @@ def _register(plugin: Any) -> pluggy.PluginManager:
         manager.register(plugin)
     except pluggy.PluginValidationError as error:
         raise _Fault("has a hook that takes arguments; priorkit's hooks take none") from error
-    implemented = {caller.name for caller in manager.get_hookcallers(plugin) or []}
-    for name in sorted(implemented - _HOOKS.keys()):
+    callers = manager.get_hookcallers(plugin) or []
+    implemented = {caller.name for caller in callers}
+    # An optional hook that is unknown here may belong to a later priorkit.
+    required = {
+        caller.name
+        for caller in callers
+        if not all(each.optionalhook for each in caller.get_hookimpls())
+    }
+    for name in sorted(required - _HOOKS.keys()):
         nearest = difflib.get_close_matches(name, _HOOKS, n=1, cutoff=0)[0]
         raise _Fault(f"implements {name}, which is not a hook; the nearest is {nearest}")
     for name in sorted(_HOOKS.keys() & set(dir(plugin)) - implemented):

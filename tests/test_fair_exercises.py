@@ -148,9 +148,9 @@ PLAIN_FORMULAS = [
 
 @pytest.mark.parametrize(("name", "answer", "better_way"), PLAIN_FORMULAS)
 def test_a_right_formula_earns_full_marks_and_a_remark(name, answer, better_way):
-    report = checked(name, answer)
-    assert report.score == EXERCISES[name].points
-    assert better_way in report.remark
+    verdict = checked(name, answer)
+    assert verdict.score == EXERCISES[name].points
+    assert better_way in verdict.remark
 
 
 def grand_mean_by_quad(x, sd, nu, lam):

@@ -54,6 +54,14 @@ def test_a_broken_plugin_is_named_and_stops_no_other(add_plugin, source, cause):
     assert [each.unit.name for each in installed().units] == [*BUILT_IN, "extra"]
 
 
+@pytest.mark.parametrize(("known", "units"), [(plugin(GOOD), ["extra"]), ("", [])])
+def test_an_optional_hook_of_a_later_priorkit_is_passed_over(add_plugin, known, units):
+    later = plugin("1 / 0", "priorkit_later_units(course)", "@pk.hookimpl(optionalhook=True)")
+    add_plugin("forward", known + later)
+    assert installed().problems == ()
+    assert [each.unit.name for each in installed().units] == [*BUILT_IN, *units]
+
+
 def test_a_plugin_cannot_take_a_built_in_plugins_name(add_plugin):
     add_plugin("aardvark", plugin(GOOD), entry="objective")
     (problem,) = installed().problems

@@ -46,14 +46,16 @@ def loaded_beside_the_built_ins(monkeypatch):
     return load(entries)
 
 
-@pytest.mark.parametrize("private", [False, True])
-def test_what_is_generated_passes_its_own_test(private, monkeypatch):
-    assert new_plugin("clinical", *["--private"] * private).exit_code == 0
+@pytest.mark.parametrize(("options", "private"), [([], False), (["--private"], True)])
+def test_what_is_generated_passes_its_own_tests(options, private, monkeypatch):
+    assert new_plugin("clinical", *options).exit_code == 0
     unit = loaded_beside_the_built_ins(monkeypatch).unit("clinical").unit
     assert (len(unit.recipes), len(unit.examples), len(unit.exercises)) == (1, 1, 1)
     assert unit.private is private
     assert unit.recipes[0].build(pk.Binomial(n=20), 7) == pk.Beta(5, 5)
-    runpy.run_path("priorkit-clinical/tests/test_priorkit_clinical.py")["test_the_unit_is_sound"]()
+    tests = runpy.run_path("priorkit-clinical/tests/test_priorkit_clinical.py")
+    tests["test_the_unit_is_sound"]()
+    tests["test_a_mistake_is_diagnosed_however_it_is_written"]()
 
 
 @pytest.mark.parametrize("name", ["a", "my-priors", "z" * MAX_NAME])

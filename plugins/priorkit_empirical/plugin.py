@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import priorkit as pk
-from priorkit_empirical import questions, recipes
-from priorkit_empirical.examples import cautions, normal_means, proportions
+from priorkit_empirical import recipes
+from priorkit_empirical.examples import EXAMPLES
 from priorkit_empirical.exercises import EXERCISES
+from priorkit_empirical.questions import QUESTIONS
 
 _INTRODUCTION = r"""
 With one unknown, the prior has to come from outside the data. With many unknowns of the same kind
@@ -42,24 +43,18 @@ usually matters less. With a single group, none of this is available.
 """
 
 
+UNIT = pk.Unit(
+    name="empirical",
+    title="Empirical and hierarchical priors",
+    introduction=_INTRODUCTION,
+    closing=_CLOSING,
+    recipes=[recipes.EMPIRICAL_BAYES],
+    examples=EXAMPLES,
+    exercises=EXERCISES,
+    questions=QUESTIONS,
+)
+
+
 @pk.hookimpl
 def priorkit_empirical_units() -> Iterator[pk.Unit]:
-    yield pk.Unit(
-        name="empirical",
-        title="Empirical and hierarchical priors",
-        introduction=_INTRODUCTION,
-        closing=_CLOSING,
-        recipes=[recipes.EMPIRICAL_BAYES],
-        examples=[
-            proportions.batting_averages,
-            proportions.coin_flippers,
-            normal_means.prior_on_shrinkage,
-            normal_means.plugging_in,
-            normal_means.unknown_centre,
-            normal_means.risk_of_shrinking,
-            cautions.coaching_in_eight_schools,
-            cautions.insurance_claims,
-        ],
-        exercises=EXERCISES,
-        questions=[questions.HOSPITALS, questions.HYPERPRIOR],
-    )
+    yield UNIT

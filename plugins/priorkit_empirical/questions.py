@@ -94,3 +94,6 @@ HYPERPRIOR = pk.Question(
     move. Its interval and the forecast for a new trial will, so I would report their range.
     """,
 )
+
+
+QUESTIONS = [HOSPITALS, HYPERPRIOR]

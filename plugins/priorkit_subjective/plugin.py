@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import priorkit as pk
-from priorkit_subjective import questions, recipes
-from priorkit_subjective.examples import coins, meaning, practice
+from priorkit_subjective import recipes
+from priorkit_subjective.examples import EXAMPLES
 from priorkit_subjective.exercises import EXERCISES
+from priorkit_subjective.questions import QUESTIONS
 
 _INTRODUCTION = r"""
 Bayes' rule turns a prior $\pi(\theta)$ and a likelihood $p(x \mid \theta)$ into a posterior. The
@@ -44,20 +45,9 @@ UNIT = pk.Unit(
     introduction=_INTRODUCTION,
     closing=_CLOSING,
     recipes=[recipes.maybe_rigged],
-    examples=[
-        meaning.atom_and_patient,
-        meaning.coin_in_the_air,
-        meaning.betting_prices,
-        meaning.two_guarantees,
-        coins.pseudo_counts,
-        coins.rigged_coin,
-        coins.cold_remedies,
-        practice.two_experts,
-        practice.many_unknowns,
-        practice.shopkeeper,
-    ],
+    examples=EXAMPLES,
     exercises=EXERCISES,
-    questions=[questions.justify_remedy_prior, questions.justify_rigged_coin],
+    questions=QUESTIONS,
 )
 
 

@@ -77,3 +77,6 @@ justify_rigged_coin = pk.Question(
     change the referee and watch 20 more tosses.
     """,
 )
+
+
+QUESTIONS = [justify_remedy_prior, justify_rigged_coin]

@@ -32,8 +32,9 @@ def new_plugin(name: str, source: str, private: bool) -> None:
     made = scaffold(Path(), name, source=source, private=private)
     # Without the "./", pip would look for a package of that name in its index.
     folder = shlex.quote(f"./{made.distribution}")
+    kind = "private unit" if private else "unit"
     click.echo(
-        f"Made {folder}, with the {'private ' * private}unit {made.unit!r}. Next:\n\n"
+        f"Made {folder}, with the {kind} {made.unit!r}. Next:\n\n"
         f"    python -m pip install -e {folder}\n"
         f"    priorkit verify {made.unit}\n\n"
         f"Then edit {Path(made.distribution, 'src', made.package)}."

@@ -16,12 +16,17 @@ Bundle = tuple[dict[str, str], dict[str, Any]]
 
 _SCREEN_DPI = 96
 _SHARPNESS = 1.5
-_PLAIN_MARKS = str.maketrans("✓✗○", "+xo")
+_ASCII_SYMBOLS = str.maketrans("✓✗○", "+xo")
+
+
+def ipython_shell() -> Any:
+    """The running shell or None, found without importing IPython."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
 
 
 def in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
+    return hasattr(ipython_shell(), "kernel")
 
 
 def publish(data: dict[str, str], metadata: dict[str, Any] | None = None) -> None:
@@ -37,7 +42,7 @@ def say(text: str, stream: TextIO | None = None) -> None:
     """Print, also where the output is not UTF-8, such as a pipe on Windows."""
     encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
     if not encoding.lower().startswith("utf"):
-        text = text.translate(_PLAIN_MARKS)
+        text = text.translate(_ASCII_SYMBOLS)
     print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
 
@@ -69,7 +74,7 @@ def house_style() -> Iterator[None]:
 def figure_bundle(figure: "Figure") -> Bundle:
     """A figure as a PNG on white, which stays readable in a dark theme."""
     png = io.BytesIO()
-    with house_style():  # colours such as "C1" are looked up only now
+    with house_style():  # Colours such as "C1" are looked up only now.
         figure.savefig(png, format="png", dpi=_SCREEN_DPI * _SHARPNESS, facecolor="white")
     data = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": "<Figure>"}
     return data, {"image/png": {"width": round(figure.get_figwidth() * _SCREEN_DPI)}}

@@ -58,7 +58,7 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
         settings = {name: each.value for name, each in controls.items()}
         try:
             fresh = _outputs(function, settings)
-        except Exception as error:  # a callback has no cell to show a traceback in
+        except Exception as error:  # A callback has no cell to show a traceback in.
             fresh = [({"text/plain": f"{type(error).__name__}: {error}"}, {})]
         room = len(handles) - 1
         caption = _caption(settings, whole=len(fresh) <= room)
@@ -87,7 +87,7 @@ def _panel(controls: Mapping[str, Any]) -> Any:
 
 
 def _caption(settings: Mapping[str, Any], whole: bool = True) -> Bundle:
-    """It changes with the figures, so it stays true of them whatever becomes of the sliders."""
+    """The values that the figures were drawn for, which the sliders may no longer show."""
     values = ", ".join(f"{name} = {_text(value) or value}" for name, value in settings.items())
     text = f"Shown for {values}. If the sliders say otherwise, run this cell again."
     if not whole:
@@ -96,7 +96,7 @@ def _caption(settings: Mapping[str, Any], whole: bool = True) -> Bundle:
     return {"text/plain": text, "text/html": html}, {}
 
 
-def run(
+def run_example(
     function: Callable[..., Results], settings: Mapping[str, Any]
 ) -> tuple[Results, list["Figure"], str]:
     """An example's results, the figures it drew (closed, but fit to save) and what it printed."""
@@ -105,7 +105,7 @@ def run(
     before = set(plt.get_fignums())
     try:
         with house_style(), redirect_stdout(io.StringIO()) as printed:
-            if before:  # or a bare plt.plot() would draw on someone else's figure
+            if before:  # Otherwise plt.plot() would draw on a figure that was already open.
                 plt.figure()
             results = function(**settings)
     finally:
@@ -118,7 +118,7 @@ def run(
 def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> list[Bundle]:
     from IPython.core.formatters import DisplayFormatter
 
-    results, figures, printed = run(function, settings)
+    results, figures, printed = run_example(function, settings)
     if not isinstance(results, Mapping):
         results = {} if results is None else {"result": results}
     texts = {label: _text(value) for label, value in results.items()}

@@ -52,7 +52,7 @@ def to_plain(value: Any, depth: int = 0) -> Plain:
 def _from_array(value: Any, depth: int) -> Plain:
     try:
         array = np.asarray(value)
-    except ValueError:  # ragged
+    except ValueError:  # The rows differ in length.
         return _from_iterable(value, depth)
     if array.size > MAX_NUMBERS:
         return Opaque(f"an array of {array.size:,} values")
@@ -83,7 +83,7 @@ def _from_iterable(items: Iterable[Any], depth: int) -> Plain:
         if isinstance(part, Opaque) and len(parts) > _MAX_OPAQUE_PARTS:
             return Opaque("an irregular sequence")
     if all(isinstance(part, float | int | np.ndarray) for part in parts):
-        with suppress(ValueError):  # ragged
+        with suppress(ValueError):  # The rows differ in length.
             array = np.array(parts)
             return array.astype(bool if array.dtype.kind == "b" else float)
     if len(parts) > _MAX_PARTS:
@@ -178,6 +178,8 @@ def show(value: Plain, digits: int = 8) -> str:
         )
         return " ".join(text.split())
     if isinstance(value, tuple):
-        parts = [show(part, digits) for part in value[:16]] + ["..."] * (len(value) > 16)
+        parts = [show(part, digits) for part in value[:16]]
+        if len(value) > 16:
+            parts.append("...")
         return f"({', '.join(parts)})"
     return value.description if isinstance(value, Opaque) else repr(value)

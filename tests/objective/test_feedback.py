@@ -25,9 +25,9 @@ def test_a_forward_difference_of_any_fixed_step_is_told_about_its_step(step):
         logs = [(log_pmf(t, outcomes), log_pmf(t + step, outcomes)) for t in thetas]
         return [math.sqrt(np.exp(at) @ ((above - at) / step) ** 2) for at, above in logs]
 
-    report = marked("jeffreys_from_likelihood", answer)
-    assert report.score == 5
-    assert "step" in report.remark
+    verdict = marked("jeffreys_from_likelihood", answer)
+    assert verdict.score == 5
+    assert "step" in verdict.remark
 
 
 def test_a_second_difference_with_a_small_relative_step_passes():
@@ -66,5 +66,5 @@ def test_a_slip_is_diagnosed_though_the_edge_case_is_handled():
         normal = stats.norm(share, share * (1 - share) / trials)
         return exact, normal.cdf(low) + normal.sf(high) if 0 < share < 1 else math.nan
 
-    report = marked("bernstein_von_mises_tails", answer)
-    assert report.misconception == "passes_the_variance_as_scale"
+    verdict = marked("bernstein_von_mises_tails", answer)
+    assert verdict.misconception == "passes_the_variance_as_scale"

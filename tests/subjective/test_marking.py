@@ -54,23 +54,23 @@ def negative_binomial(demands, s, r):
     ],
 )
 def test_slips_in_the_stock(answer, diagnosis, seed):
-    report = marked(best_stock, answer, seed)
-    assert not report.groups[0].passed
-    assert report.misconception == diagnosis
+    verdict = marked(best_stock, answer, seed)
+    assert not verdict.groups[0].passed
+    assert verdict.misconception == diagnosis
 
 
 @pytest.mark.parametrize("gamma", [special.gamma, math.gamma])
 def test_the_printed_formula_earns_full_marks_and_a_remark(gamma, seed):
-    report = marked(best_stock, stocker(printed_formula(gamma), 100), seed)
-    assert report.score == 8
-    assert "`stats.nbinom.pmf`" in report.remark
+    verdict = marked(best_stock, stocker(printed_formula(gamma), 100), seed)
+    assert verdict.score == 8
+    assert "`stats.nbinom.pmf`" in verdict.remark
 
 
 @pytest.mark.parametrize("stock", [7.5, -1, 500, math.nan])
 def test_a_stock_that_does_not_fit_is_told_so(stock, seed):
-    report = marked(best_stock, lambda *_: stock, seed)
-    assert report.score == 0
-    assert "whole number of loaves from 0 to" in report.message
+    verdict = marked(best_stock, lambda *_: stock, seed)
+    assert verdict.score == 0
+    assert "whole number of loaves from 0 to" in verdict.message
 
 
 def solver_from(start):
@@ -95,13 +95,13 @@ def test_the_obvious_solver_earns_full_marks(start, seed):
 
 
 def test_a_solver_that_stalls_on_large_demands_gets_a_remark(seed):
-    report = marked(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed)
-    assert "finds no slope" in report.remark
+    verdict = marked(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed)
+    assert "finds no slope" in verdict.remark
 
 
 def test_a_wrong_prior_is_shown_what_it_says(seed):
-    report = marked(gamma_from_quantiles, lambda *_: (1, 100), seed)
-    assert "Your prior puts 1.000 below" in report.message
+    verdict = marked(gamma_from_quantiles, lambda *_: (1, 100), seed)
+    assert "Your prior puts 1.000 below" in verdict.message
 
 
 def test_a_negative_rate_is_named(seed):
@@ -135,5 +135,5 @@ def test_pseudo_counts_of_zero_lose_only_the_edge_cases(seed):
         n = (mean - mean**2) / sd**2 - 1
         return (mean * n, n - mean * n) if n >= 0 else (np.nan, np.nan)
 
-    report = marked(beta_from_mean_sd, answer, seed)
-    assert (report.score, report.misconception) == (2.25, "allows_counts_of_zero")
+    verdict = marked(beta_from_mean_sd, answer, seed)
+    assert (verdict.score, verdict.misconception) == (2.25, "allows_counts_of_zero")

@@ -33,10 +33,10 @@ def right(a, b, k, n):
 
 def report_on(function):
     score = pk.check(function, "sample_mean")
-    report = checking._latest["sample_mean"]
+    verdict = checking._latest["sample_mean"]
     assert type(score) is float
-    assert score == report.score
-    return report
+    assert score == verdict.score
+    return verdict
 
 
 def graded(function):
@@ -76,8 +76,8 @@ class AlwaysEqual:
     ],
 )
 def test_each_kind_of_failure_is_told_apart(function, status, words, capsys):
-    report = report_on(function)
-    assert (report.status, report.score) == (status, 0)
+    verdict = report_on(function)
+    assert (verdict.status, verdict.score) == (status, 0)
     assert words in " ".join(capsys.readouterr().out.split())
 
 
@@ -86,10 +86,10 @@ def test_an_exception_shows_the_students_line_and_costs_only_its_group():
         share = k / n
         return (a + share * n) / (a + b + n)
 
-    report = report_on(answer)
-    assert (report.status, report.score) == ("exception", 3)
-    assert "share = k / n" in report.evidence.line
-    assert "0,  # flips" in report.evidence.call
+    verdict = report_on(answer)
+    assert (verdict.status, verdict.score) == ("exception", 3)
+    assert "share = k / n" in verdict.evidence.line
+    assert "0,  # flips" in verdict.evidence.call
 
 
 def test_the_failing_call_can_be_typed_back_in():
@@ -119,9 +119,9 @@ def test_handing_the_work_over_earns_nothing():
         lambda a, b, k, n: pk.Beta(a + k, b + n - k).mean(),
         lambda a, b, k, n: right(a, b, k, n) if n else reference(a, b, k, n),
     ]:
-        report = report_on(function)
-        assert (report.status, report.score) == ("delegated", 0)
-        assert "hands the work to priorkit" in report.message
+        verdict = report_on(function)
+        assert (verdict.status, verdict.score) == ("delegated", 0)
+        assert "hands the work to priorkit" in verdict.message
 
 
 def test_the_library_may_be_used_outside_the_answer():
@@ -244,8 +244,8 @@ def test_explore_takes_a_lesson_as_students_edit_it(capsys):
 
 
 def test_a_misconception_is_recognised_though_a_later_group_passes():
-    report = report_on(lambda a, b, k, n: k / n if n else a / (a + b))
-    assert (report.misconception, report.score) == ("ignores_the_prior", 1)
+    verdict = report_on(lambda a, b, k, n: k / n if n else a / (a + b))
+    assert (verdict.misconception, verdict.score) == ("ignores_the_prior", 1)
 
 
 def test_a_groups_advice_follows_its_unexplained_failure():
@@ -253,6 +253,6 @@ def test_a_groups_advice_follows_its_unexplained_failure():
     exercise = replace(sample.sample_mean, cases=[ordinary, replace(edge, advice="Try 0 flips.")])
     key = unpack(pack([exercise]))[0].key
     on_the_edge = judge(key, attempt(lambda *case: right(*case) * bool(case[3]), key.inputs))
-    for report in (on_the_edge, *(combined_verdict(on_the_edge, p) for p in (None, on_the_edge))):
-        assert report.text().count("Try 0") == report.html().count("Try 0") == 1
+    for verdict in (on_the_edge, *(combined_verdict(on_the_edge, p) for p in (None, on_the_edge))):
+        assert verdict.text().count("Try 0") == verdict.html().count("Try 0") == 1
     assert "Try 0" not in judge(key, attempt(lambda *case: 2.0, key.inputs)).message

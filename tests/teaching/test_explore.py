@@ -1,13 +1,13 @@
 import matplotlib.pyplot as plt
 
 import priorkit as pk
-from priorkit.teaching.explore import run
+from priorkit.teaching.explore import run_example
 from tests.teaching.sample import seven_heads
 
 
 def test_an_example_leaves_an_open_figure_alone():
     theirs = plt.figure()
-    _, (drawn,), _ = run(seven_heads.function, {})
+    _, (drawn,), _ = run_example(seven_heads.function, {})
     assert (len(drawn.axes), theirs.axes) == (1, [])
     plt.close(theirs)
 

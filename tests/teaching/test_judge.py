@@ -41,17 +41,17 @@ def hang():
 
 @pytest.mark.parametrize("fail", [lambda: 0.123, lambda: 1 / 0, lambda: None, hang])
 def test_a_group_with_no_share_costs_nothing_and_gives_its_remark(fail):
-    report = report_on(lambda *case: right(*case) if case[3] else fail(), WITH_REMARK, seconds=0.2)
-    assert (report.status, report.score, report.remark) == ("passed", 4, "Try <0>.")
-    assert "Try <0>." in report.text()
-    assert "Try &lt;0&gt;." in report.html()
-    assert combined_verdict(report_on(right, WITH_REMARK, "secret"), report).remark == "Try <0>."
+    verdict = report_on(lambda *case: right(*case) if case[3] else fail(), WITH_REMARK, seconds=0.2)
+    assert (verdict.status, verdict.score, verdict.remark) == ("passed", 4, "Try <0>.")
+    assert "Try <0>." in verdict.text()
+    assert "Try &lt;0&gt;." in verdict.html()
+    assert combined_verdict(report_on(right, WITH_REMARK, "secret"), verdict).remark == "Try <0>."
 
 
 def test_a_group_with_no_share_earns_nothing():
-    report = report_on(lambda *case: 0.123 if case[3] else right(*case), WITH_REMARK)
-    assert (report.score, report.remark) == (0, "")
-    assert "no flips" not in report.text()
+    verdict = report_on(lambda *case: 0.123 if case[3] else right(*case), WITH_REMARK)
+    assert (verdict.score, verdict.remark) == (0, "")
+    assert "no flips" not in verdict.text()
 
 
 def test_verify_wants_a_remark_of_such_a_group_and_some_share():
@@ -65,20 +65,20 @@ def test_verify_wants_a_remark_of_such_a_group_and_some_share():
 
 
 def test_a_time_out_in_a_group_with_a_share_loses_them_all():
-    report = report_on(lambda *case: right(*case) if case[3] else hang(), seconds=0.2)
-    assert (report.status, report.score) == ("timed-out", 0)
+    verdict = report_on(lambda *case: right(*case) if case[3] else hang(), seconds=0.2)
+    assert (verdict.status, verdict.score) == ("timed-out", 0)
 
 
 def test_failing_the_public_cases_never_earns_full_marks():
-    report = graded(lambda *case: 0.123 if is_public(case) and not case[3] else right(*case))
-    assert (report.status, report.score, report.passed_practice) == ("wrong-values", 3, False)
-    assert report.evidence.got == "0.123"
+    verdict = graded(lambda *case: 0.123 if is_public(case) and not case[3] else right(*case))
+    assert (verdict.status, verdict.score, verdict.passed_practice) == ("wrong-values", 3, False)
+    assert verdict.evidence.got == "0.123"
 
 
 def test_each_group_must_pass_on_both():
-    report = graded(lambda *case: 0.123 if is_public(case) == bool(case[3]) else right(*case))
-    assert report.score == 0
-    assert "loses more on the fresh cases" in report.message
+    verdict = graded(lambda *case: 0.123 if is_public(case) == bool(case[3]) else right(*case))
+    assert verdict.score == 0
+    assert "loses more on the fresh cases" in verdict.message
 
 
 @pytest.mark.parametrize(
@@ -92,14 +92,14 @@ def test_each_group_must_pass_on_both():
     ],
 )
 def test_a_loss_after_a_passed_check_has_a_cause_that_reveals_no_case(fail, cause):
-    report = graded(lambda *case: right(*case) if is_public(case) or case[3] else fail(case))
-    assert (report.score, report.passed_practice, report.evidence) == (3, True, None)
-    assert "passes its practice cases" in report.message
-    assert cause in report.message
-    assert '3 of 3 in the group "no flips"' in report.message
+    verdict = graded(lambda *case: right(*case) if is_public(case) or case[3] else fail(case))
+    assert (verdict.score, verdict.passed_practice, verdict.evidence) == (3, True, None)
+    assert "passes its practice cases" in verdict.message
+    assert cause in verdict.message
+    assert '3 of 3 in the group "no flips"' in verdict.message
     for case in make_key(sample.sample_mean, "secret").inputs[4:]:
-        assert str(case["alpha"]) + "_" not in str(report.to_dict())
-        assert f"{case['alpha']}, {case['beta']}" not in str(report.to_dict())
+        assert str(case["alpha"]) + "_" not in str(verdict.to_dict())
+        assert f"{case['alpha']}, {case['beta']}" not in str(verdict.to_dict())
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_a_loss_after_a_passed_check_has_a_cause_that_reveals_no_case(fail, caus
     ],
 )
 def test_advice_is_withheld_where_the_cause_is_another(fail, advised):
-    report = report_on(lambda *case: right(*case) if case[3] else fail(case), WITH_ADVICE)
-    assert ("Try <0>." in report.message) is advised
+    verdict = report_on(lambda *case: right(*case) if case[3] else fail(case), WITH_ADVICE)
+    assert ("Try <0>." in verdict.message) is advised
 
 
 def test_a_misconception_that_only_a_symptom_suggests_is_not_asserted():
@@ -130,11 +130,11 @@ def test_a_misconception_that_only_a_symptom_suggests_is_not_asserted():
 def test_a_syntax_error_shows_the_students_line():
     with pytest.raises(SyntaxError) as caught:
         compile("x = 1\ndef sample_mean(a, b)\n    return a", "<cell>", "exec")
-    report = syntax_error("sample_mean", "Pseudo-counts", 4, caught.value)
-    assert report.score == 0
-    assert "Syntax error" in report.text()
-    assert "line 2: def sample_mean(a, b)" in report.text()
-    assert Verdict.from_dict(report.to_dict()) == report
+    verdict = syntax_error("sample_mean", "Pseudo-counts", 4, caught.value)
+    assert verdict.score == 0
+    assert "Syntax error" in verdict.text()
+    assert "line 2: def sample_mean(a, b)" in verdict.text()
+    assert Verdict.from_dict(verdict.to_dict()) == verdict
 
 
 def test_a_report_stored_before_remarks_is_still_read():

@@ -78,9 +78,9 @@ LOOPS = [plain, swallowing, swallowing_twice, keeping_the_error, falling_back, i
 @pytest.mark.parametrize("loop", LOOPS)
 def test_a_slow_answer_is_stopped(loop, banned):
     before = sys.gettrace(), signal.getsignal(signal.SIGINT), threading.active_count()
-    report = judge(KEY, attempt(lambda *case: loop(lambda: 1), KEY.inputs, banned, seconds=0.02))
-    assert (report.status, report.score) == ("timed-out", 0)
-    assert "stopped after 0.02 s" in report.message
+    verdict = judge(KEY, attempt(lambda *case: loop(lambda: 1), KEY.inputs, banned, seconds=0.02))
+    assert (verdict.status, verdict.score) == ("timed-out", 0)
+    assert "stopped after 0.02 s" in verdict.message
     assert before == (sys.gettrace(), signal.getsignal(signal.SIGINT), threading.active_count())
 
 
@@ -93,10 +93,10 @@ def test_one_interrupt_is_enough_and_is_not_counted(loop, seconds):
         if pending:
             signal.raise_signal(pending.pop())
 
-    report = judge(KEY, attempt(lambda *case: loop(step), KEY.inputs, [], seconds))
-    assert (report.status, report.score) == ("interrupted", None)
-    assert f"interrupted at your line {step.__code__.co_firstlineno + 2}." in report.message
-    assert "not counted" in report.text()
+    verdict = judge(KEY, attempt(lambda *case: loop(step), KEY.inputs, [], seconds))
+    assert (verdict.status, verdict.score) == ("interrupted", None)
+    assert f"interrupted at your line {step.__code__.co_firstlineno + 2}." in verdict.message
+    assert "not counted" in verdict.text()
 
 
 def test_an_interrupt_in_a_plugins_own_code_is_raised():

@@ -9,18 +9,15 @@ from numpy.random import Generator
 from scipy import optimize, special
 
 import priorkit as pk
-
-
-def _successes(rng: Generator, trials: pk.Values, mean: float, size: float) -> pk.Values:
-    """Counts whose true rates are evenly spaced quantiles, so that the groups surely differ."""
-    levels = rng.permutation(np.arange(len(trials)) + 0.5) / len(trials)
-    return rng.binomial(trials, special.betaincinv(mean * size, (1 - mean) * size, levels))
+from priorkit_empirical.exercises.shared_cases import unequal_successes
 
 
 def _varied_groups(rng: Generator) -> Iterator[pk.Inputs]:
     for groups, mean in [(10, 0.25), (10, 0.45), (12, 0.7)]:
         trials = rng.permutation(np.geomspace(10, 160, groups).astype(int))
-        successes = _successes(rng, trials, mean + rng.uniform(-0.05, 0.05), rng.uniform(4, 9))
+        successes = unequal_successes(
+            rng, trials, mean + rng.uniform(-0.05, 0.05), rng.uniform(4, 9)
+        )
         yield {"successes": successes, "trials": trials}
 
 

@@ -6,16 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
 
 import priorkit as pk
 from priorkit_empirical.datasets import batting
-
-
-def _successes(rng: Generator, trials: pk.Values, mean: float, size: float) -> pk.Values:
-    """Counts whose true rates are evenly spaced quantiles, so that the groups surely differ."""
-    levels = rng.permutation(np.arange(len(trials)) + 0.5) / len(trials)
-    return rng.binomial(trials, special.betaincinv(mean * size, (1 - mean) * size, levels))
+from priorkit_empirical.exercises.shared_cases import unequal_successes
 
 
 def _league(rng: Generator, sizes: list[float]) -> pk.Inputs:
@@ -28,7 +22,7 @@ def _league(rng: Generator, sizes: list[float]) -> pk.Inputs:
             if np.isinf(size):
                 hits = np.round(mean * at_bats + rng.uniform(-1, 1, len(at_bats))).astype(int)
                 break
-            hits = _successes(rng, at_bats, mean, size)
+            hits = unequal_successes(rng, at_bats, mean, size)
             pooled = hits.sum() / at_bats.sum()
             scatter = np.mean((hits - pooled * at_bats) ** 2 / (at_bats * pooled * (1 - pooled)))
             if scatter > 2:

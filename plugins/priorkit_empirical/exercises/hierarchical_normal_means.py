@@ -9,24 +9,16 @@ from numpy.random import Generator
 from scipy import special
 
 import priorkit as pk
-
-
-def _studies(rng: Generator, size: int, scatter: float) -> dict[str, pk.Array]:
-    """Effects that scatter `scatter` times as much as their own errors would explain."""
-    errors = np.round(rng.permutation(np.linspace(3, 12, size)) + rng.uniform(0, 1, size), 1)
-    scores = rng.normal(size=size)
-    scores = (scores - scores.mean()) / scores.std()
-    effects = np.round(rng.uniform(5, 20) + scatter * errors * scores, 1)
-    return {"effects": effects, "errors": errors}
+from priorkit_empirical.exercises.shared_cases import scattered_studies
 
 
 def _meta_analyses(rng: Generator) -> Iterator[pk.Inputs]:
     for size, scatter in [(4, 1.8), (5, 0.8), (6, 1.4)]:
-        yield _studies(rng, size, scatter) | {"tau_max": 5 * rng.integers(4, 8)}
+        yield scattered_studies(rng, size, scatter) | {"tau_max": 5 * rng.integers(4, 8)}
 
 
 def _hundreds_of_studies(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _studies(rng, 350, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
+    yield scattered_studies(rng, 350, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
 
 
 def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:

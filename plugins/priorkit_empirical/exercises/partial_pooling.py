@@ -8,25 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 import priorkit as pk
-
-
-def _studies(rng: Generator, size: int, scatter: float) -> dict[str, pk.Array]:
-    """Effects that scatter `scatter` times as much as their own errors would explain."""
-    errors = np.round(rng.permutation(np.linspace(3, 12, size)) + rng.uniform(0, 1, size), 1)
-    scores = rng.normal(size=size)
-    scores = (scores - scores.mean()) / scores.std()
-    effects = np.round(rng.uniform(5, 20) + scatter * errors * scores, 1)
-    return {"effects": effects, "errors": errors}
+from priorkit_empirical.exercises.shared_cases import scattered_studies
 
 
 def _some_spread(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (3, 4, 6, 8):
-        yield _studies(rng, size, 1.3) | {"tau": round(rng.uniform(2, 9), 1)}
+        yield scattered_studies(rng, size, 1.3) | {"tau": round(rng.uniform(2, 9), 1)}
 
 
 def _no_spread(rng: Generator) -> Iterator[pk.Inputs]:
     for size in (3, 5, 7):
-        yield _studies(rng, size, 1) | {"tau": 0.0}
+        yield scattered_studies(rng, size, 1) | {"tau": 0.0}
 
 
 def _centre_taken_as_known(

@@ -9,16 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 import priorkit as pk
+from priorkit_subjective.exercises.shared_cases import kinds_of_coin
 
 Counts = NDArray[np.int64]
-
-
-def _kinds(weights: list[float], alphas: list[float], betas: list[float]) -> dict[str, pk.Array]:
-    return {
-        "weights": np.round(weights, 2),
-        "alphas": np.round(alphas, 1).astype(float),
-        "betas": np.round(betas, 1).astype(float),
-    }
 
 
 def _simulation(rng: Generator, size: int) -> dict[str, object]:
@@ -28,15 +21,15 @@ def _simulation(rng: Generator, size: int) -> dict[str, object]:
 
 def _several_kinds(rng: Generator) -> Iterator[pk.Inputs]:
     common, firm = round(rng.uniform(0.9, 0.94), 2), int(rng.integers(200, 400))
-    yield _kinds([common, 1 - common], [firm, firm], [3 * firm, 2]) | _simulation(rng, 900)
-    yield _kinds([0.1, 0.9], [firm, 0.1], [firm, 0.1]) | _simulation(rng, 900)
-    yield _kinds([0.1, 0.4, 0.5], [1, firm, firm], [1, firm, 0.5]) | _simulation(rng, 900)
+    yield kinds_of_coin([common, 1 - common], [firm, firm], [3 * firm, 2]) | _simulation(rng, 900)
+    yield kinds_of_coin([0.1, 0.9], [firm, 0.1], [firm, 0.1]) | _simulation(rng, 900)
+    yield kinds_of_coin([0.1, 0.4, 0.5], [1, firm, firm], [1, firm, 0.5]) | _simulation(rng, 900)
 
 
 def _one_kind(rng: Generator) -> Iterator[pk.Inputs]:
     small, large = rng.uniform(0.5, 1), rng.uniform(3, 6)
-    yield _kinds([1.0], [small], [large]) | _simulation(rng, 300)
-    yield _kinds([0.0, 1.0], [small, large], [large, small]) | _simulation(rng, 300)
+    yield kinds_of_coin([1.0], [small], [large]) | _simulation(rng, 300)
+    yield kinds_of_coin([0.0, 1.0], [small, large], [large, small]) | _simulation(rng, 300)
 
 
 def _averages_the_coins(
@@ -148,7 +141,8 @@ def _flips_once_too_few(
 @pk.exercise(
     title="What does the prior expect to see?",
     points=5,
-    example=_kinds([0.8, 0.2], [50, 0.5], [50, 0.5]) | {"flips": 10, "size": 6, "rng": pk.Rng(0)},
+    example=kinds_of_coin([0.8, 0.2], [50, 0.5], [50, 0.5])
+    | {"flips": 10, "size": 6, "rng": pk.Rng(0)},
     cases=[
         pk.Cases("several kinds of coin", _several_kinds, 4),
         pk.Cases("only one possible kind", _one_kind),

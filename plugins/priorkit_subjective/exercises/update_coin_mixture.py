@@ -9,26 +9,19 @@ from numpy.random import Generator
 from scipy import special
 
 import priorkit as pk
-
-
-def _kinds(weights: list[float], alphas: list[float], betas: list[float]) -> dict[str, pk.Array]:
-    return {
-        "weights": np.round(weights, 2),
-        "alphas": np.round(alphas, 1).astype(float),
-        "betas": np.round(betas, 1).astype(float),
-    }
+from priorkit_subjective.exercises.shared_cases import kinds_of_coin
 
 
 def _suspect_coin(rng: Generator) -> dict[str, pk.Array]:
     fair, rigged = round(rng.uniform(0.55, 0.75), 2), round(rng.uniform(0.1, 0.2), 2)
     firm, spiky = int(rng.integers(10, 30)), rng.uniform(0.4, 0.7)
-    return _kinds([fair, rigged, 1 - fair - rigged], [firm, spiky, 1], [firm, spiky, 1])
+    return kinds_of_coin([fair, rigged, 1 - fair - rigged], [firm, spiky, 1], [firm, spiky, 1])
 
 
 def _a_few_flips(rng: Generator) -> Iterator[pk.Inputs]:
     flips, weight = int(rng.integers(8, 16)), round(rng.uniform(0.2, 0.8), 2)
     small, large = rng.integers(2, 5), rng.integers(6, 12)
-    two = _kinds([weight, 1 - weight], [float(small), float(large)], [float(large), 2])
+    two = kinds_of_coin([weight, 1 - weight], [float(small), float(large)], [float(large), 2])
     yield two | {"heads": rng.integers(2, 4), "flips": flips}
     yield _suspect_coin(rng) | {"heads": flips, "flips": flips}
     yield _suspect_coin(rng) | {"heads": 0, "flips": flips}
@@ -188,7 +181,7 @@ def _inverts_the_evidence(
 @pk.exercise(
     title="Is the coin rigged?",
     points=7,
-    example=_kinds([0.9, 0.1], [50, 0.5], [50, 0.5]) | {"heads": 9, "flips": 10},
+    example=kinds_of_coin([0.9, 0.1], [50, 0.5], [50, 0.5]) | {"heads": 9, "flips": 10},
     cases=[
         pk.Cases("a few flips", _a_few_flips),
         pk.Cases(

@@ -33,7 +33,7 @@ class Comparator(ABC):
         return self.accepts(got, mistaken, inputs)
 
     def remark(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
-        """What a student should notice about a rejected value, if it is not plain to see."""
+        """What a student should notice about a rejected value, if it is not obvious."""
         return ""
 
     def aligned(self, got: _Numbers, expected: _Numbers) -> _Numbers:
@@ -77,9 +77,10 @@ class Close(_Elementwise):
         return np.abs(got - expected) <= self.atol + self.rtol * np.abs(expected)
 
     def standard(self) -> str:
-        relative = [f"a relative error of {self.rtol:g}"] * (self.rtol > 0)
-        absolute = [f"an absolute error of {self.atol:g}"] * (self.atol > 1e-12 or not relative)
-        return f"The check allows {' plus '.join(relative + absolute)}."
+        allowed = [f"a relative error of {self.rtol:g}"] if self.rtol > 0 else []
+        if self.atol > 1e-12 or not allowed:
+            allowed.append(f"an absolute error of {self.atol:g}")
+        return f"The check allows {' plus '.join(allowed)}."
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ class Optimum(Comparator):
         return "" if gap <= self.tol else f"Its objective is worse than the best by {gap:.3g}."
 
     def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
-        if not np.isfinite(numbers_in(expected)).all():  # a stated boundary case
+        if not np.isfinite(numbers_in(expected)).all():  # The statement names this boundary case.
             return self.resembles(got, expected, inputs)
         return not self._shortfall(got, expected, inputs)
 
@@ -177,7 +178,7 @@ class Optimum(Comparator):
     def standard(self) -> str:
         if self.wording:
             return self.wording
-        constraints = f", with the constraints met within {self.slack:g}" * bool(self.violation)
+        constraints = f", with the constraints met within {self.slack:g}" if self.violation else ""
         return f"Any answer whose objective is within {self.tol:g} of the best passes{constraints}."
 
 
@@ -200,7 +201,7 @@ class Draws(Comparator):
         if columns > 1:
             weights = np.sqrt(np.arange(2, columns + 2)) / (other.std(axis=0) + 1e-12)
             pairs.append((got @ weights, other @ weights))
-        return all(_same_law(*pair, self.false_alarm / (2 * len(pairs))) for pair in pairs)
+        return all(_same_distribution(*pair, self.false_alarm / (2 * len(pairs))) for pair in pairs)
 
     def accepts(self, got: Plain, expected: Plain, inputs: Inputs) -> bool:
         given, right = _rows(got), _rows(expected)
@@ -232,8 +233,8 @@ def _first_half(rows: _Numbers) -> _Numbers:
     return rows[: (len(rows) + 1) // 2]
 
 
-def _same_law(first: _Numbers, second: _Numbers, level: float) -> bool:
-    # Single precision merges values of a discrete law that differ only by rounding.
+def _same_distribution(first: _Numbers, second: _Numbers, level: float) -> bool:
+    # Single precision merges values of a discrete distribution that differ only by rounding.
     a, b = np.sort(first.astype(np.float32)), np.sort(second.astype(np.float32))
     points = np.concatenate([a, b])
     gap = a.searchsorted(points, "right") / a.size - b.searchsorted(points, "right") / b.size

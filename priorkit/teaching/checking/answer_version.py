@@ -3,24 +3,23 @@
 import dis
 import functools
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
 from priorkit.teaching.checking.cell_syntax import defines, syntax_fault
-from priorkit.teaching.display import in_notebook
+from priorkit.teaching.display import in_notebook, ipython_shell
 
 
 @dataclass(frozen=True, eq=False)
-class _Itself:
-    """Equal only to the very same object: an array's `==` is no answer to that."""
+class _ByIdentity:
+    """Compares a value by identity, since `==` on arrays gives an array."""
 
     value: Any
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Itself) and other.value is self.value
+        return isinstance(other, _ByIdentity) and other.value is self.value
 
 
 def version_of(answer: Any) -> list[Any]:
@@ -35,7 +34,7 @@ def failed_definition(name: str) -> SyntaxError | None:
     """
     if not in_notebook():
         return None
-    history = sys.modules["IPython"].get_ipython().history_manager.input_hist_raw
+    history = ipython_shell().history_manager.input_hist_raw
     loads = re.compile(rf"^%run |^from .+ import .*(\*|\b{re.escape(name)}\b)", re.MULTILINE)
     latest = next(
         (cell for cell in reversed(history) if defines(cell, name) or loads.search(cell)), ""
@@ -57,7 +56,7 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
         if inner := _made_of(value):
             yield from _parts(inner, seen)
         else:
-            yield _Itself(value)
+            yield _ByIdentity(value)
 
 
 def _made_of(value: Any) -> tuple[Any, ...]:
@@ -78,12 +77,12 @@ def _enclosed(function: FunctionType) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         try:
             yield cell.cell_contents
-        except ValueError:  # the variable was never assigned
+        except ValueError:  # The variable was never assigned.
             yield None
 
 
 def _globals_read(code: CodeType) -> list[str]:
-    """Without those that it also sets, such as a count of its calls."""
+    """The global names that code reads but does not set. It may set a count of its calls."""
     steps = list(_instructions(code))
     own = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
     return [

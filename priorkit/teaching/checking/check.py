@@ -11,8 +11,8 @@ from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching.checking.answer_version import failed_definition, version_of
 from priorkit.teaching.checking.picture import draw_over
-from priorkit.teaching.checking.progress_table import CHANGED, Row, progress_table
-from priorkit.teaching.display import in_notebook, publish
+from priorkit.teaching.checking.progress_table import CHANGED, ExerciseProgress, progress_table
+from priorkit.teaching.display import in_notebook, ipython_shell, publish
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.attempt import Outcome, attempt
 from priorkit.teaching.judging.judge import judge
@@ -27,7 +27,7 @@ from priorkit.teaching.judging.verdict import (
     syntax_error,
 )
 
-_UNCONFIGURED = "Marked on the practice cases. `priorkit grade` uses fresh ones."
+_PRACTICE_ONLY = "Marked on the practice cases. `priorkit grade` uses fresh ones."
 
 _practices: dict[str, Practice] = {}
 _latest: dict[str, Verdict] = {}
@@ -43,16 +43,16 @@ class CheckInterrupted(KeyboardInterrupt):
 
 
 class _Score(float):
-    """A float that its own cell does not show, since the report has just given it."""
+    """A float that its own cell does not show, since the verdict has just given it."""
 
     def __init__(self, score: float) -> None:
-        self._cell = _shell().execution_count
+        self._cell = ipython_shell().execution_count
 
     def __reduce__(self) -> tuple[type[float], tuple[float]]:
         return float, (float(self),)
 
     def _ipython_display_(self) -> None:
-        if self._cell != _shell().execution_count:
+        if self._cell != ipython_shell().execution_count:
             publish({"text/plain": repr(self)})
 
 
@@ -63,7 +63,7 @@ def check(
     points: float | None = None,
     seconds: float = time_limit.DEFAULT_SECONDS,
 ) -> float:
-    """Try your function on an exercise's cases, show a report, and return the points it earns.
+    """Try your function on an exercise's cases, show the verdict, and return the points it earns.
 
     Args:
         function: Your answer: the function itself, not a call of it.
@@ -76,27 +76,27 @@ def check(
     """
     name = exercise or _name_of(function)
     if exercise is None:
-        _require(name)  # a mistyped name is the caller's to fix, not a grader error
+        _require(name)  # A mistyped name is the caller's to fix, and is not a grader error.
     try:
-        report = _practised(function, name, seconds)
+        verdict = _practice_verdict(function, name, seconds)
     except (PriorkitError, OSError) as error:
-        report = grader_error(name, 0.0, str(error).rstrip("."))
+        verdict = grader_error(name, 0.0, str(error).rstrip("."))
     except KeyboardInterrupt:
-        report = Verdict(name, name, "interrupted", 0.0, message="The check was interrupted.")
+        verdict = Verdict(name, name, "interrupted", 0.0, message="The check was interrupted.")
     if points is not None:
-        report = replace(report, points=float(points))
-    publish(*report.bundle())
-    _latest[name], _checked[name] = report, (function, version_of(function))
-    if report.status == "interrupted":
+        verdict = replace(verdict, points=float(points))
+    publish(*verdict.bundle())
+    _latest[name], _checked[name] = verdict, (function, version_of(function))
+    if verdict.status == "interrupted":
         raise CheckInterrupted from None
-    if report.score is None:
-        raise GraderError(report.message)
-    if not _nbgrader_step() and report.status in ("wrong-values", "misconception"):
+    if verdict.score is None:
+        raise GraderError(verdict.message)
+    if not _nbgrader_step() and verdict.status in ("wrong-values", "misconception"):
         draw_over(function, _practice(name))
     if not in_notebook():
-        return report.score
-    _tell_nbgrader(report)
-    return _Score(report.score)
+        return verdict.score
+    _tell_nbgrader(verdict)
+    return _Score(verdict.score)
 
 
 def hint(function: Callable[..., Any] | str) -> None:
@@ -123,19 +123,21 @@ def progress(**points: float) -> None:
 
     There is no total while any check is missing or out of date.
     """
-    if _grading():
+    if _autograding():
         return
-    points = points or {name: report.points for name, report in _latest.items()}
+    points = points or {name: verdict.points for name, verdict in _latest.items()}
     rows = []
     for name, worth in points.items():
         if name not in _latest:
-            rows.append(Row(name, "○", "Not checked since Python started", None, worth))
+            rows.append(
+                ExerciseProgress(name, "○", "Not checked since Python started", None, worth)
+            )
         elif _changed(name):
-            rows.append(Row(name, "○", CHANGED, None, worth))
+            rows.append(ExerciseProgress(name, "○", CHANGED, None, worth))
         else:
-            report = replace(_latest[name], points=worth)
-            mark, words, _ = LOOKS[report.status]
-            rows.append(Row(name, mark, words, report.score, worth, report.status))
+            verdict = replace(_latest[name], points=worth)
+            symbol, words, _ = LOOKS[verdict.status]
+            rows.append(ExerciseProgress(name, symbol, words, verdict.score, worth, verdict.status))
     publish(progress_table(rows))
 
 
@@ -177,25 +179,21 @@ def _changed(name: str) -> bool:
     return version_of(vars(sys.modules["__main__"]).get(name, function)) != version
 
 
-def _shell() -> Any:
-    return sys.modules["IPython"].get_ipython()
-
-
 def _nbgrader_step() -> str:
     return os.environ.get("NBGRADER_EXECUTION", "")
 
 
-def _grading() -> bool:
+def _autograding() -> bool:
     return _nbgrader_step() == "autograde"
 
 
-def _tell_nbgrader(report: Verdict) -> None:
+def _tell_nbgrader(verdict: Verdict) -> None:
     """Left to itself, nbgrader passes any test cell that has no result and no error."""
-    if _grading():
-        publish({"text/plain": _UNCONFIGURED})
-        _shell().displayhook(report.score)
-    elif _nbgrader_step() and report.status != "passed":
-        print(report.text(), file=sys.stderr, flush=True)
+    if _autograding():
+        publish({"text/plain": _PRACTICE_ONLY})
+        ipython_shell().displayhook(verdict.score)
+    elif _nbgrader_step() and verdict.status != "passed":
+        print(verdict.text(), file=sys.stderr, flush=True)
 
 
 def _practice(name: str) -> Practice:
@@ -205,7 +203,7 @@ def _practice(name: str) -> Practice:
     return _practices[name]
 
 
-def _practised(function: Callable[..., Any], name: str, seconds: float) -> Verdict:
+def _practice_verdict(function: Callable[..., Any], name: str, seconds: float) -> Verdict:
     key = _practice(name).key
     # In a run from the top, a broken copy of a cell does not unseat the one that worked.
     is_the_answer = vars(sys.modules["__main__"]).get(name) is function

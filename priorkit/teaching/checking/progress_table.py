@@ -13,20 +13,20 @@ _NAME_REUSED = (
 )
 
 
-class Row(NamedTuple):
-    """One exercise. Its `score` is None if no check of it counts."""
+class ExerciseProgress(NamedTuple):
+    """How one exercise stands. Its `score` is None if no check of it counts."""
 
     name: str
-    mark: str
+    symbol: str
     words: str
     score: float | None
     points: float
     status: Status | None = None
 
 
-def progress_table(rows: Sequence[Row]) -> dict[str, str]:
+def progress_table(rows: Sequence[ExerciseProgress]) -> dict[str, str]:
     headline = _headline(rows)
-    cells = [(f"{row.mark} {row.name}", row.words, _marks(row)) for row in rows]
+    cells = [(f"{row.symbol} {row.name}", row.words, _marks(row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     text = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
     table = "".join(
@@ -41,11 +41,11 @@ def progress_table(rows: Sequence[Row]) -> dict[str, str]:
     return {"text/plain": "\n".join([headline, *notes, *text]), "text/html": html}
 
 
-def _marks(row: Row) -> str:
+def _marks(row: ExerciseProgress) -> str:
     return f"{'?' if row.score is None else format(row.score, 'g')} / {row.points:g}"
 
 
-def _headline(rows: Sequence[Row]) -> str:
+def _headline(rows: Sequence[ExerciseProgress]) -> str:
     unknown = [row for row in rows if row.score is None]
     if unknown and all(row.status == "grader-error" for row in unknown):
         return "There is no total, because of a grader error. Please tell your instructor."

@@ -29,7 +29,7 @@ Kind = Literal["returned", "raised", "delegated", "missing", "timed-out", "inter
 _MAX_TEXT = 600
 _HOST = Path(__file__).parents[2]
 # A student's print() or input() runs code from these places, which is not delegation.
-_PLUMBING = (
+_NOT_DELEGATION = (
     __file__,
     inspect.getfile(Stopper),
     inspect.getfile(to_plain),
@@ -128,16 +128,16 @@ def _outcomes(
     for inputs in cases:
         keywords = {name: realise(value) for name, value in inputs.items()}
         arguments = [keywords.pop(name) for name in positional]
-        borrowed: list[str] = []
+        delegates: list[str] = []
         try:
-            with _watching(banned, borrowed):
+            with _noting_delegation(banned, delegates):
                 value = run(partial(_call, function, arguments, keywords))
             outcome = Outcome("returned", value, printed=printed.take(), by_position=passed)
         except (Exception, SystemExit, GeneratorExit) as error:
             outcome = replace(_raised(error, function), printed=printed.take(), by_position=passed)
             if on_error:
                 on_error(error)
-        yield Outcome("delegated", detail=borrowed[0]) if borrowed else outcome
+        yield Outcome("delegated", detail=delegates[0]) if delegates else outcome
 
 
 def _call(function: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Plain:
@@ -157,7 +157,7 @@ def _silenced() -> Iterator[_Printed]:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()
         stack.callback(setattr, sys, "breakpointhook", sys.breakpointhook)
-        sys.breakpointhook = lambda *args, **kwargs: None  # nobody could answer a debugger
+        sys.breakpointhook = lambda *args, **kwargs: None  # Nobody could answer a debugger.
         if "IPython" in sys.modules:
             from IPython.utils.capture import capture_output
 
@@ -173,7 +173,7 @@ def _silenced() -> Iterator[_Printed]:
 
 
 @contextmanager
-def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[None]:
+def _noting_delegation(banned: Sequence[str] | None, delegates: list[str]) -> Iterator[None]:
     """Note every entry into banned code, whatever name it was reached by."""
     if banned is None:
         yield
@@ -182,10 +182,10 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
         path = frame.f_code.co_filename
-        if not path.startswith(places) or path.startswith(_PLUMBING) or borrowed:
+        if not path.startswith(places) or path.startswith(_NOT_DELEGATION) or delegates:
             return
         if not _only_loading(frame, places):
-            borrowed.append(str(frame.f_globals.get("__name__")).split(".")[0][:_MAX_TEXT])
+            delegates.append(str(frame.f_globals.get("__name__")).split(".")[0][:_MAX_TEXT])
 
     previous, previous_in_threads = sys.gettrace(), threading.gettrace()
     threading.settrace(on_call)
@@ -193,7 +193,7 @@ def _watching(banned: Sequence[str] | None, borrowed: list[str]) -> Iterator[Non
     try:
         yield
         if sys.gettrace() is not on_call:
-            borrowed.append("a tracer that hides what it calls")
+            delegates.append("a tracer that hides what it calls")
     finally:
         sys.settrace(previous)
         threading.settrace(previous_in_threads)

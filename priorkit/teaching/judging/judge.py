@@ -1,4 +1,4 @@
-"""The one judge: a key and a function's outcomes give a report."""
+"""The one judge: a key and a function's outcomes give a verdict."""
 
 import builtins
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from priorkit.teaching.plain_data import Plain, agrees, conform, describe, numbe
 
 _Trial = tuple[Case, Outcome]
 
-_STOPPED: dict[str, tuple[Status, str]] = {
+_UNFINISHED: dict[str, tuple[Status, str]] = {
     "missing": ("not-attempted", "The notebook does not define a function of this name."),
     "timed-out": ("timed-out", "Your function did not finish in the time allowed."),
     "interrupted": ("interrupted", "The check was interrupted."),
@@ -45,8 +45,8 @@ def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Ver
     trials = [[(case, next(remaining)) for case in group.cases] for group in key.groups]
     try:
         with np.errstate(all="ignore"):
-            return _report(key, trials, find_slips)
-    except Exception as error:  # a plugin's comparator failed
+            return _verdict(key, trials, find_slips)
+    except Exception as error:  # A plugin's comparator failed.
         return grader_error(key.exercise, key.points, f"comparing raised {type(error).__name__}")
 
 
@@ -63,19 +63,19 @@ def combined_verdict(secret: Verdict, public: Verdict | None) -> Verdict:
     if public.status == "passed":
         if secret.status == "passed":
             return replace(secret, remark=public.remark or secret.remark)
-        report = _without_cases(secret, "Your function passes its practice cases, but not the")
-        return replace(report, passed_practice=True)
+        verdict = _without_cases(secret, "Your function passes its practice cases, but not the")
+        return replace(verdict, passed_practice=True)
     if secret.status in _LOSES_ALL and secret.status != public.status:
         return _without_cases(secret)
     groups = tuple(
         replace(group, passed=group.passed and other.passed)
         for group, other in zip(public.groups, secret.groups, strict=True)
     )
-    report = replace(public, groups=groups)
-    if report.score == public.score:
-        return report
+    verdict = replace(public, groups=groups)
+    if verdict.score == public.score:
+        return verdict
     more = "It loses more on the fresh cases used for grading than on the practice cases."
-    return replace(report, message=f"{public.message} {more}")
+    return replace(verdict, message=f"{public.message} {more}")
 
 
 def _without_cases(secret: Verdict, opening: str = "Your function fails on the") -> Verdict:
@@ -91,20 +91,20 @@ def _without_cases(secret: Verdict, opening: str = "Your function fails on the")
     return _advised(replace(secret, message=message, evidence=None), secret.advice)
 
 
-def _advised(report: Verdict, advice: str) -> Verdict:
+def _advised(verdict: Verdict, advice: str) -> Verdict:
     if not advice:
-        return report
-    return replace(report, message=f"{report.message.rstrip('.')}. {advice}", advice=advice)
+        return verdict
+    return replace(verdict, message=f"{verdict.message.rstrip('.')}. {advice}", advice=advice)
 
 
-def _delegation(borrowed: str) -> str:
+def _delegation(package: str) -> str:
     return (
-        f"Your function hands the work to {borrowed}, so it earns nothing. Work it out with numpy "
+        f"Your function hands the work to {package}, so it earns nothing. Work it out with numpy "
         "and scipy. You may use priorkit in other cells, say to compare answers."
     )
 
 
-def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:
+def _verdict(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:
     outcomes = [outcome for group in trials for _, outcome in group]
     fatal = next(
         (
@@ -112,7 +112,7 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:
             for group, group_trials in zip(key.groups, trials, strict=True)
             for _, outcome in group_trials
             if outcome.kind in ("delegated", "interrupted")
-            or (outcome.kind in _STOPPED and group.share)
+            or (outcome.kind in _UNFINISHED and group.share)
         ),
         None,
     )
@@ -124,50 +124,53 @@ def _report(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:
         GroupMark(group.name, group.share, not failed)
         for group, failed in zip(key.groups, failures, strict=True)
     )
-    report = Verdict(key.exercise, key.title, "passed", key.points, marks)
+    verdict = Verdict(key.exercise, key.title, "passed", key.points, marks)
     failing = [index for index, failed in enumerate(failures) if failed]
     costly = [index for index in failing if key.groups[index].share]
     if not costly:
         remarks = dict.fromkeys(_remark(key, trials, index, failures[index]) for index in failing)
-        return replace(report, remark=" ".join(remarks).strip())
+        return replace(verdict, remark=" ".join(remarks).strip())
     if fatal:
-        return _stopped(report, fatal)
+        return _unfinished(verdict, fatal)
     if all(outcome.error == "NotImplementedError" for outcome in outcomes):
         message = "Replace the line `raise NotImplementedError()` with your code."
-        return replace(report, status="not-attempted", message=message)
+        return replace(verdict, status="not-attempted", message=message)
 
     first = costly[0]
     group = key.groups[first]
     case, outcome = min(failures[first], key=lambda trial: len(call_text("", trial[0].inputs)))
     status, message = _fault(group, case, outcome)
-    report = replace(
-        report,
+    verdict = replace(
+        verdict,
         status=status,
         message=message,
         evidence=_evidence(key, case, outcome),
         cause=_cause(group, len(failures[first]), status, case, outcome),
     )
     misses = [Miss(key.groups[at], *trial) for at in costly for trial in failures[at]]
-    held = _misconception(key, trials, first)
+    matched = _misconception(key, trials, first)
     found = None
     with suppress(Exception):  # Whatever a plugin's cases hold, a diagnosis must not cost the mark.
         # A misconception that fits few of the failures gives way to a slip that fits them all.
-        if held is not None:
-            fitting = sum(_alike(miss.group, miss.case, miss.outcome, held) for miss in misses)
+        if matched is not None:
+            fitting = sum(
+                _matches_misconception(miss.group, miss.case, miss.outcome, matched)
+                for miss in misses
+            )
             if fitting < len(misses) / 2 and explains_all(misses):
-                held = None
-        if held is None and find_slips:
+                matched = None
+        if matched is None and find_slips:
             found = diagnose(misses)
-    if held is not None:
-        name, sentence = key.misconceptions[held][0], _sentence(key, held, failures[first])
-        return replace(report, status="misconception", misconception=name, diagnosis=sentence)
+    if matched is not None:
+        name, sentence = key.misconceptions[matched][0], _sentence(key, matched, failures[first])
+        return replace(verdict, status="misconception", misconception=name, diagnosis=sentence)
     if found:
-        report = replace(report, diagnosis=found.sentence)
+        verdict = replace(verdict, diagnosis=found.sentence)
     # Advice is about what is hard in a group, which is not why a mistyped name fails there.
     beside_the_point = status == "no-return" or outcome.error in _MISTYPED
     if beside_the_point or (found and found.complete):
-        return report
-    return _advised(report, group.advice)
+        return verdict
+    return _advised(verdict, group.advice)
 
 
 def _sentence(key: Key, misconception: int, failed: Sequence[_Trial]) -> str:
@@ -187,24 +190,24 @@ def _sentence(key: Key, misconception: int, failed: Sequence[_Trial]) -> str:
 
 
 def _remark(key: Key, trials: list[list[_Trial]], group: int, failed: Sequence[_Trial]) -> str:
-    held = _misconception(key, trials, group)
-    return key.groups[group].advice if held is None else _sentence(key, held, failed)
+    matched = _misconception(key, trials, group)
+    return key.groups[group].advice if matched is None else _sentence(key, matched, failed)
 
 
-def _stopped(report: Verdict, outcome: Outcome) -> Verdict:
+def _unfinished(verdict: Verdict, outcome: Outcome) -> Verdict:
     if outcome.kind == "delegated":
         message = _delegation(outcome.detail)
-        return replace(report, status="delegated", message=message, cause=_delegation("priorkit"))
-    status, cause = _STOPPED[outcome.kind]
+        return replace(verdict, status="delegated", message=message, cause=_delegation("priorkit"))
+    status, cause = _UNFINISHED[outcome.kind]
     message = f"{cause} {outcome.detail}".strip()
     if outcome.kind == "interrupted" and outcome.line:
         message = f"The check was interrupted at your {outcome.line.partition(':')[0]}."
     evidence = Evidence(line=outcome.line) if outcome.line else None
-    return replace(report, status=status, message=message, evidence=evidence, cause=cause)
+    return replace(verdict, status=status, message=message, evidence=evidence, cause=cause)
 
 
 def _cause(group: Group, failed: int, status: Status, case: Case, outcome: Outcome) -> str:
-    """It quotes nothing that an answer could have built from a secret case."""
+    """How the answer failed, quoting nothing that it could have built from a secret case."""
     if status == "exception":
         known = outcome.error in _KNOWN_ERRORS
         did = f"raised {outcome.error if known else 'an error'}"
@@ -226,13 +229,12 @@ def _finite(value: Plain) -> bool:
 
 
 def is_right(group: Group, case: Case, outcome: Outcome) -> bool:
-    """Whether one outcome is right."""
     return outcome.kind == "returned" and agrees(
         group.compare.accepts, outcome.value, case.expected, case.inputs
     )
 
 
-def _alike(group: Group, case: Case, outcome: Outcome, misconception: int) -> bool:
+def _matches_misconception(group: Group, case: Case, outcome: Outcome, misconception: int) -> bool:
     mistaken = case.mistaken[misconception]
     if outcome.kind != mistaken.kind:
         return False
@@ -249,11 +251,11 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
     """
 
     def alike(group: int, index: int) -> list[bool]:
-        return [_alike(key.groups[group], *trial, index) for trial in trials[group]]
+        return [_matches_misconception(key.groups[group], *trial, index) for trial in trials[group]]
 
     def fails(group: int, index: int) -> bool:
-        of = key.groups[group]
-        return not all(is_right(of, c, c.mistaken[index]) for c in of.cases)
+        cases = key.groups[group].cases
+        return not all(is_right(key.groups[group], case, case.mistaken[index]) for case in cases)
 
     candidates = [
         index

@@ -50,9 +50,13 @@ class Key:
     misconceptions: tuple[tuple[str, str], ...]
 
     @property
+    def cases(self) -> list[Case]:
+        """Every case, in the order in which the judge expects outcomes."""
+        return [case for group in self.groups for case in group.cases]
+
+    @property
     def inputs(self) -> list[Inputs]:
-        """Every case's inputs, in the order in which the judge expects outcomes."""
-        return [case.inputs for group in self.groups for case in group.cases]
+        return [case.inputs for case in self.cases]
 
 
 def make_key(exercise: AnyExercise, seed: str = PUBLIC_SEED, *, reveal: bool = False) -> Key:
@@ -104,7 +108,9 @@ def right_answers(
     outcomes = attempt_trusted(exercise.reference, cases)
     for inputs, outcome in zip(cases, outcomes, strict=True):
         if outcome.kind == "raised":
-            fault = f"raised {outcome.error}" + f" ({outcome.detail})" * reveal
+            fault = f"raised {outcome.error}"
+            if reveal:
+                fault += f" ({outcome.detail})"
         elif any(leaf is None or isinstance(leaf, Opaque) for leaf in leaves(outcome.value)):
             fault = f"returned {describe(outcome.value)}, not numbers or text,"
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from priorkit.errors import GraderError
-from priorkit.teaching.authoring.exercise import AnyExercise, Curve
+from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.judging.key import Key, make_key, right_answers
 from priorkit.teaching.plain_data import Plain, numbers_in
@@ -39,7 +39,7 @@ def heights(answers: Sequence[Plain], pick: int | None) -> NDArray[np.float64]:
 
 
 def make_picture(exercise: AnyExercise) -> Picture | None:
-    curve: Curve | None = exercise.curve
+    curve = exercise.curve
     if curve is None:
         return None
     x = np.asarray(curve.over)

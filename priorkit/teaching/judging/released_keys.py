@@ -44,7 +44,7 @@ def unpack(packed: str) -> list[Practice]:
 
 
 def _self_contained(practice: Practice) -> Practice:
-    """With the answers to misread inputs worked out, since the reference stays behind."""
+    """Work out the answers to misread inputs now, since the reference is not released."""
 
     def worked_out(case: Case) -> Case:
         if numbers_in(case.expected).size > _MOST_MISREAD_NUMBERS:

@@ -22,7 +22,7 @@ Status = Literal[
     "grader-error",
 ]
 
-# Each status's mark, words and colour. The mark and words carry the meaning without the colour.
+# Each status has a symbol, words and a colour. The first two carry the meaning without the third.
 LOOKS: dict[Status, tuple[str, str, str]] = {
     "passed": ("✓", "Correct", "#009e73"),
     "not-attempted": ("○", "Not attempted", "#8a8a8a"),
@@ -71,8 +71,9 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`diagnosis` is the tutor's sentence on the named `misconception`, or else on a common slip.
+    """The judge's result for one exercise. Records store its fields by name.
 
+    `diagnosis` is the tutor's sentence on the named `misconception`, or else on a common slip.
     `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
     and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.
     `cause` says how the answer failed, in words that reveal no case.
@@ -116,11 +117,11 @@ class Verdict:
         return cls(**fields)
 
     def _headline(self) -> str:
-        mark, words, _ = LOOKS[self.status]
+        symbol, words, _ = LOOKS[self.status]
         marks = "not marked" if self.score is None else f"{self.score:g} of {self.points:g} points"
         if self.status == "interrupted":
             marks = "not counted"
-        return f"{mark} {words}: {self.exercise}, {marks}"
+        return f"{symbol} {words}: {self.exercise}, {marks}"
 
     def _group_lines(self) -> list[str]:
         if self.status in ("passed", "not-attempted", "delegated", "interrupted"):
@@ -161,7 +162,7 @@ class Verdict:
         return panel("".join(parts), LOOKS[self.status][2])
 
     def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:
-        """The data and metadata of a notebook output that shows this report."""
+        """The data and metadata of a notebook output that shows this verdict."""
         return {"text/plain": self.text(), "text/html": self.html()}, {METADATA_KEY: self.to_dict()}
 
 
@@ -171,7 +172,7 @@ def grader_error(exercise: str, points: float, cause: str) -> Verdict:
 
 
 def syntax_error(exercise: str, title: str, points: float, error: SyntaxError) -> Verdict:
-    """The report on an answer whose cell Python cannot read."""
+    """The verdict on an answer whose cell Python cannot read."""
     place = f" at your line {error.lineno}" if error.lineno else ""
     message = f"Python cannot read your code{place}: {str(error.msg).rstrip('.')}."
     text = (error.text or "").strip()[:200]
@@ -180,7 +181,7 @@ def syntax_error(exercise: str, title: str, points: float, error: SyntaxError) -
 
 
 def verdicts_in(cell: dict[str, Any]) -> list[Verdict]:
-    """The reports among a notebook cell's outputs."""
+    """The verdicts among a notebook cell's outputs."""
     found = (output.get("metadata", {}).get(METADATA_KEY) for output in cell.get("outputs", []))
     return [Verdict.from_dict(stored) for stored in found if stored]
 

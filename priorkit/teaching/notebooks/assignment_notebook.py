@@ -16,9 +16,8 @@ from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.key import right_answers
 from priorkit.teaching.judging.released_keys import pack
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.listings import SETUP, imports_for, listing, prose
+from priorkit.teaching.notebooks.listings import SETUP, import_faults, listing, payoff_code, prose
 from priorkit.teaching.plain_data import describe, show
-from priorkit.teaching.verify.notebook_code import import_faults
 
 _INSTRUCTIONS = """\
 Run the first code cell. Then, for each exercise, replace `raise NotImplementedError()` with your
@@ -28,7 +27,6 @@ code, run that cell, and run the check below it as often as you like.
 - Write your answers with numpy and scipy. An answer that calls priorkit earns nothing, but you
   may use priorkit in other cells.
 - Each group of cases earns its share of the points. Grading uses fresh cases of the same kinds."""
-_SETUP_NAMES = ("math", "plt", "np", "integrate", "optimize", "special", "stats", "pk")
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ def tasks_named(names: Sequence[str], points: Mapping[str, float]) -> list[Task]
 def assignment_notebook(
     title: str, tasks: Sequence[Task], seconds: float = time_limit.DEFAULT_SECONDS
 ) -> NotebookNode:
-    """`seconds` is the time that grading allows each exercise."""
+    """The notebook that sets `tasks`, where grading allows each exercise `seconds`."""
     total = _points(sum(task.points for task in tasks))
     body = [
         _locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
@@ -91,7 +89,7 @@ def _points(points: float) -> str:
     return f"{points:g} point{'s' * (points != 1)}"
 
 
-def _grading(
+def _nbgrader_metadata(
     cell_id: str, solution: bool = False, points: float | None = None
 ) -> dict[str, object]:
     graded = {} if points is None else {"points": points}
@@ -107,7 +105,7 @@ def _grading(
 
 
 def _locked(make: Callable[..., NotebookNode], cell_id: str, source: str) -> NotebookNode:
-    return make(cell_id, source, nbgrader=_grading(cell_id))
+    return make(cell_id, source, nbgrader=_nbgrader_metadata(cell_id))
 
 
 def _solution(text: str) -> str:
@@ -140,10 +138,12 @@ def _exercise_cells(
         cells.code(
             answer_id,
             stub + textwrap.indent(_solution(reference.body), "    "),
-            nbgrader=_grading(answer_id, solution=True),
+            nbgrader=_nbgrader_metadata(answer_id, solution=True),
         ),
         cells.code(
-            check_id, check_call(name, points, seconds), nbgrader=_grading(check_id, points=points)
+            check_id,
+            check_call(name, points, seconds),
+            nbgrader=_nbgrader_metadata(check_id, points=points),
         ),
     ]
 
@@ -152,10 +152,8 @@ def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
     if exercise.payoff is None:
         return []
     name = exercise.name
-    imports = imports_for([exercise.payoff], skip=(*_SETUP_NAMES, name))
-    use = "\n\n".join(filter(None, ["\n".join(imports), listing(exercise.payoff).body]))
-    package = exercise.reference.__module__.partition(".")[0]
-    for fault in import_faults(use, package) if private else ():
+    use = payoff_code(exercise.payoff, name)
+    for fault in import_faults(use, exercise.reference) if private else ():
         raise PriorkitError(
             f"The private exercise {name!r} cannot be released: in its payoff, {fault}."
         )
@@ -176,5 +174,7 @@ def _question_cells(heading: str, question: Question, points: float) -> list[Not
     answer_id = cells.WRITTEN + question.name
     return [
         _locked(cells.markdown, cells.STATEMENT + question.name, prompt),
-        cells.markdown(answer_id, _solution(answer), nbgrader=_grading(answer_id, True, points)),
+        cells.markdown(
+            answer_id, _solution(answer), nbgrader=_nbgrader_metadata(answer_id, True, points)
+        ),
     ]

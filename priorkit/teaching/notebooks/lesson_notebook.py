@@ -7,12 +7,7 @@ from nbformat import NotebookNode
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.listings import imports_for, listing, prose
-
-
-def lesson_setup(examples: list[Example]) -> str:
-    imports = imports_for((example.function for example in examples), skip=["pk"])
-    return "\n".join(["import priorkit as pk", *imports])
+from priorkit.teaching.notebooks.listings import lesson_setup, listing, prose
 
 
 def lesson_notebook(unit: Unit) -> NotebookNode:
@@ -22,7 +17,7 @@ def lesson_notebook(unit: Unit) -> NotebookNode:
     )
     body = [
         cells.markdown("introduction", opening),
-        cells.code(cells.SETUP_ID, lesson_setup(list(unit.examples))),
+        cells.code(cells.SETUP_ID, lesson_setup(each.function for each in unit.examples)),
     ]
     for number, example in enumerate(unit.examples, 1):
         before, after = example.narrative

@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -18,6 +18,7 @@ import numpy as np
 from scipy import integrate, optimize, special, stats
 
 import priorkit as pk"""
+_SETUP_NAMES = ("math", "plt", "np", "integrate", "optimize", "special", "stats", "pk")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def listing(function: Callable[..., Any]) -> Listing:
 
 
 def _without_annotations(text: str) -> str:
-    source = text.encode()  # ast counts columns in bytes
+    source = text.encode()  # The ast module counts columns in bytes.
     line_starts = [0, *(match.end() for match in re.finditer(b"\n", source))]
 
     def start(node: ast.expr) -> int:
@@ -94,8 +95,32 @@ def imports_for(functions: Iterable[Callable[..., Any]], skip: Iterable[str] = (
         for name in (used & available.keys()).difference(skip):
             origin, clause = available[name]
             clauses.setdefault(origin, set()).add(clause)
-    plain = [f"import {clause}" for clause in sorted(clauses.pop("", ()))]
-    return plain + [_from_import(origin, sorted(clauses[origin])) for origin in sorted(clauses)]
+    modules = [f"import {clause}" for clause in sorted(clauses.pop("", ()))]
+    return modules + [_from_import(origin, sorted(clauses[origin])) for origin in sorted(clauses)]
+
+
+def lesson_setup(examples: Iterable[Callable[..., Any]]) -> str:
+    """The imports that a lesson of these examples starts with."""
+    return "\n".join(["import priorkit as pk", *imports_for(examples, skip=["pk"])])
+
+
+def payoff_code(payoff: Callable[..., Any], exercise: str) -> str:
+    """A payoff's body, after any imports that an assignment's set-up cell lacks."""
+    imports = "\n".join(imports_for([payoff], skip=(*_SETUP_NAMES, exercise)))
+    return f"{imports}\n\n{listing(payoff).body}".lstrip("\n")
+
+
+def import_faults(code: str, private_function: Callable[..., Any] | None) -> Iterator[str]:
+    """Imports that fail for a student. They lack the package of `private_function`."""
+    hidden_package = private_function.__module__.partition(".")[0] if private_function else ""
+    for origin in re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.MULTILINE):
+        if origin.startswith("."):
+            yield f"a notebook cannot import from `{origin}`: import it by the package's full name"
+        elif origin.partition(".")[0] == hidden_package:
+            yield (
+                f"it imports `{origin}`, and students do not have a private plugin: "
+                "write it with priorkit, numpy and scipy alone"
+            )
 
 
 def _from_import(origin: str, names: list[str]) -> str:

@@ -21,13 +21,18 @@ from priorkit.teaching.judging.key import PUBLIC_SEED, Group, Key, make_key, rig
 from priorkit.teaching.judging.practice import make_picture
 from priorkit.teaching.judging.released_keys import pack
 from priorkit.teaching.judging.verdict import Verdict
-from priorkit.teaching.notebooks.listings import SETUP, imports_for, listing, standalone
+from priorkit.teaching.notebooks.listings import (
+    SETUP,
+    import_faults,
+    listing,
+    payoff_code,
+    standalone,
+)
 from priorkit.teaching.plain_data import Plain, numbers_in, show
 from priorkit.teaching.verify.notebook_code import (
     escape_faults,
-    import_faults,
     is_def,
-    run_pasted,
+    run_as_in_notebook,
     undefined_names,
     written_docstring,
 )
@@ -55,15 +60,18 @@ def exercise_faults(
         _seed_faults(exercise, seeds, others),
         _release_faults(exercise, private),
     ]
-    return next(filter(None, map(list, stages)), [])
+    for stage in stages:
+        if faults := list(stage):
+            return faults
+    return []
 
 
-def _pasted(function: _Function, name: str) -> str:
+def _with_setup(function: _Function, name: str) -> str:
     return f"{SETUP}\n{listing(function).named(name)}"
 
 
 def _as_in_notebook(function: _Function, name: str) -> _Function:
-    return standalone(_pasted(function, name), name)
+    return standalone(_with_setup(function, name), name)
 
 
 def _definition_faults(exercise: AnyExercise) -> Iterator[str]:
@@ -135,13 +143,13 @@ def _code_faults(exercise: AnyExercise) -> Iterator[str]:
     for label, function in functions.items():
         if not is_def(function):
             yield f"write {label} with `def`, in a file: its source goes into notebooks"
-        elif names := undefined_names(_pasted(function, exercise.name)):
+        elif names := undefined_names(_with_setup(function, exercise.name)):
             yield f"{label} uses {names}, which a notebook does not have. {_SELF_CONTAINED}"
 
 
 def _public_faults(exercise: AnyExercise, banned: Sequence[str]) -> Iterator[str]:
     def fingerprint(of: Key) -> str:
-        return codec.dumps([(c.inputs, c.expected) for g in of.groups for c in g.cases])
+        return codec.dumps([(case.inputs, case.expected) for case in of.cases])
 
     def marked(function: _Function) -> Verdict:
         return judge(key, attempt_trusted(function, key.inputs, banned))
@@ -157,16 +165,16 @@ def _public_faults(exercise: AnyExercise, banned: Sequence[str]) -> Iterator[str
         return
     make_picture(exercise)
     yield from _rounding_faults(key)
-    report = marked(_as_in_notebook(exercise.reference, exercise.name))
-    if report.status != "passed":
-        yield f"the reference does not pass on its own. {_SELF_CONTAINED}\n{report.text()}"
+    verdict = marked(_as_in_notebook(exercise.reference, exercise.name))
+    if verdict.status != "passed":
+        yield f"the reference does not pass on its own. {_SELF_CONTAINED}\n{verdict.text()}"
     for index, misconception in enumerate(exercise.misconceptions):
-        report = marked(_as_in_notebook(misconception.function, exercise.name))
+        verdict = marked(_as_in_notebook(misconception.function, exercise.name))
         stored = judge(key, _mistaken(key, index))
-        if (report.status, report.misconception) != (stored.status, stored.misconception):
+        if (verdict.status, verdict.misconception) != (stored.status, stored.misconception):
             yield (
                 f"the misconception {misconception.name} acts otherwise when typed into a notebook."
-                f" {_SELF_CONTAINED}\n{report.text()}"
+                f" {_SELF_CONTAINED}\n{verdict.text()}"
             )
     if marked(standalone("def stub(*_):\n    raise NotImplementedError()", "stub")).score != 0:
         yield "the untouched stub does not score 0"
@@ -203,7 +211,7 @@ def _rounding_faults(key: Key) -> Iterator[str]:
 def _seed_faults(exercise: AnyExercise, seeds: int, others: Sequence[_Function]) -> Iterator[str]:
     """The faults of the first seed that shows any."""
     public = make_key(exercise)
-    visible = [case.expected for group in public.groups for case in group.cases]
+    visible = [case.expected for case in public.cases]
     visible += right_answers(exercise, [exercise.ordered(exercise.example)])
     solutions = {"the reference": _as_in_notebook(exercise.reference, exercise.name)}
     solutions |= {f"the solution {getattr(each, '__name__', each)}": each for each in others}
@@ -218,8 +226,9 @@ def _seed_faults(exercise: AnyExercise, seeds: int, others: Sequence[_Function])
             ]
         except GraderError as error:
             faults = [str(error)]
-        yield from (f"with seed {seed}, " * (seed != PUBLIC_SEED) + fault for fault in faults)
         if faults:
+            opening = "" if seed == PUBLIC_SEED else f"with seed {seed}, "
+            yield from (opening + fault for fault in faults)
             return
 
 
@@ -232,7 +241,7 @@ def _unstated_answers(key: Key, statement: str) -> Iterator[str]:
     for words, test, mention in kinds:
         if re.search(mention, statement, re.IGNORECASE):
             continue
-        for case in (case for group in key.groups for case in group.cases):
+        for case in key.cases:
             if test(numbers_in(case.expected)).any():
                 yield (
                     f"the reference returns {words} for {call_text(key.exercise, case.inputs)}: "
@@ -243,37 +252,37 @@ def _unstated_answers(key: Key, statement: str) -> Iterator[str]:
 
 def _solution_faults(key: Key, solutions: dict[str, _Function]) -> Iterator[str]:
     for label, function in solutions.items():
-        report = judge(key, attempt_trusted(function, key.inputs))
-        if report.status != "passed":
+        verdict = judge(key, attempt_trusted(function, key.inputs))
+        if verdict.status != "passed":
             yield (
                 f"{label} fails. If it is sound, loosen the comparator, draw tamer cases or make "
-                f"the statement exact.\n{report.text()}"
+                f"the statement exact.\n{verdict.text()}"
             )
 
 
 def _mistaken(key: Key, index: int) -> list[Outcome]:
-    return [case.mistaken[index] for group in key.groups for case in group.cases]
+    return [case.mistaken[index] for case in key.cases]
 
 
 def _misconception_faults(key: Key) -> Iterator[str]:
     for index, (name, sentence) in enumerate(key.misconceptions):
         outcomes = _mistaken(key, index)
-        report = judge(key, outcomes)
+        verdict = judge(key, outcomes)
         if all(outcome.kind == "raised" for outcome in outcomes):
             fault = (
                 f"raises {outcomes[0].error} on every case, so any answer with that error would "
                 "be told its sentence: make it return a wrong value"
             )
-        elif report.status == "passed" and sentence in report.remark:
+        elif verdict.status == "passed" and sentence in verdict.remark:
             continue
-        elif report.score == report.points:
+        elif verdict.score == verdict.points:
             fault = "earns full marks: draw cases that always expose it, or tighten the comparator"
-        elif report.misconception == name:
+        elif verdict.misconception == name:
             continue
-        elif report.misconception:
-            fault = f"is diagnosed as {report.misconception}: draw cases on which the two differ"
+        elif verdict.misconception:
+            fault = f"is diagnosed as {verdict.misconception}: draw cases on which the two differ"
         else:
-            fault = f"is not recognised: it must return numbers or text.\n{report.text()}"
+            fault = f"is not recognised: it must return numbers or text.\n{verdict.text()}"
         yield f"the misconception {name} {fault}"
 
 
@@ -308,27 +317,26 @@ def _release_faults(exercise: AnyExercise, private: bool) -> Iterator[str]:
     if private:
         pack([exercise])
     if exercise.payoff:
-        hidden = exercise.reference.__module__.partition(".")[0] if private else ""
-        faults = _payoff_faults(exercise, exercise.payoff, hidden)
+        faults = _payoff_faults(exercise, exercise.payoff, private)
         yield from (f"in its payoff, {fault}" for fault in faults)
 
 
-def _payoff_faults(exercise: AnyExercise, payoff: _Function, hidden_package: str) -> list[str]:
+def _payoff_faults(exercise: AnyExercise, payoff: _Function, private: bool) -> list[str]:
     if not is_def(payoff) or listing(payoff).parameters or not payoff.__doc__:
         return ["use `def`, no parameters, and a docstring that introduces it"]
     try:
         compile(listing(payoff).body, "<cell>", "exec")
     except SyntaxError as error:
         return [f"the body must run as a cell, but there is {error.msg}: print or plot instead"]
-    imports = imports_for([payoff], skip=[exercise.name])
-    cell = textwrap.indent("\n".join([*imports, listing(payoff).body]), "    ")
-    code = f"{_pasted(exercise.reference, exercise.name)}\ndef _payoff():\n{cell}"
-    faults = [*escape_faults(written_docstring(payoff)), *import_faults(cell, hidden_package)]
+    cell = textwrap.indent(payoff_code(payoff, exercise.name), "    ")
+    code = f"{_with_setup(exercise.reference, exercise.name)}\ndef _payoff():\n{cell}"
+    faults = list(escape_faults(written_docstring(payoff)))
+    faults += import_faults(cell, exercise.reference if private else None)
     if names := undefined_names(code):
         faults.append(f"a notebook does not have {names}: define that inside it, or import it")
     try:
         if not faults:
-            run_pasted(code, "_payoff", {}, draw=True)
+            run_as_in_notebook(code, "_payoff", {}, draw=True)
     except PriorkitError as error:
         return [str(error)]
     return faults

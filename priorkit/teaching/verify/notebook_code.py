@@ -1,4 +1,4 @@
-"""Faults that show only once a plugin's code and prose are pasted into a notebook."""
+"""Faults that show only once a plugin's code and prose are copied into a notebook."""
 
 import ast
 import builtins
@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from priorkit.errors import PriorkitError
-from priorkit.teaching.explore import run
+from priorkit.teaching.explore import run_example
 from priorkit.teaching.notebooks.listings import listing, standalone
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v"}
@@ -27,7 +27,7 @@ def escape_faults(*texts: str | None) -> Iterator[str]:
 
 
 def written_docstring(function: Callable[..., Any]) -> str | None:
-    """From the source, since Python 3.13 turns the tabs in `__doc__` into spaces."""
+    """Read a docstring from the source, since Python 3.13 turns its tabs into spaces."""
     if not is_def(function):
         return None
     node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
@@ -35,7 +35,7 @@ def written_docstring(function: Callable[..., Any]) -> str | None:
 
 
 def is_def(function: Any) -> bool:
-    """Whether there is source to paste: not so for a lambda, a partial or a class."""
+    """Whether there is source to copy. A lambda, a partial or a class has none."""
     try:
         listing(function)
     except (OSError, SyntaxError, TypeError):
@@ -55,19 +55,7 @@ def undefined_names(code: str) -> str:
     return ", ".join(f"`{name}`" for name in sorted(read_in(top) - defined - set(dir(builtins))))
 
 
-def import_faults(code: str, hidden_package: str) -> Iterator[str]:
-    """Imports that fail for a student. `hidden_package` is a private plugin's, or empty."""
-    for origin in re.findall(r"^\s*(?:from|import) ([\w.]+)", code, re.MULTILINE):
-        if origin.startswith("."):
-            yield f"a notebook cannot import from `{origin}`: import it by the package's full name"
-        elif origin.partition(".")[0] == hidden_package:
-            yield (
-                f"it imports `{origin}`, and students do not have a private plugin: "
-                "write it with priorkit, numpy and scipy alone"
-            )
-
-
-def run_pasted(code: str, name: str, settings: dict[str, Any], draw: bool = False) -> Any:
+def run_as_in_notebook(code: str, name: str, settings: dict[str, Any], draw: bool = False) -> Any:
     """Call the function `name` of `code` as a lesson would, where a warning prints in red.
 
     Raises:
@@ -76,7 +64,7 @@ def run_pasted(code: str, name: str, settings: dict[str, Any], draw: bool = Fals
     try:
         with warnings.catch_warnings(action="error"):
             warnings.filterwarnings("ignore", category=DeprecationWarning)
-            results, figures, _ = run(standalone(code, name), settings)
+            results, figures, _ = run_example(standalone(code, name), settings)
             for figure in figures if draw else []:
                 figure.draw_without_rendering()
     except Exception as error:
@@ -89,8 +77,7 @@ def _failure(error: Exception, lines: list[str], settings: dict[str, Any]) -> st
     verb = "warns, in red," if isinstance(error, Warning) else "raises"
     frames = traceback.walk_tb(error.__traceback__)
     numbers = [number for frame, number in frames if frame.f_code.co_filename == "<notebook>"]
-    return (
-        f"with {chosen}, " * bool(chosen)
-        + f"it {verb} {type(error).__name__}: {str(error).strip()}"
-        + "".join(f"\n  at: {lines[number - 1].strip()}" for number in numbers[-1:])
-    )
+    failure = f"it {verb} {type(error).__name__}: {str(error).strip()}"
+    if numbers:
+        failure += f"\n  at: {lines[numbers[-1] - 1].strip()}"
+    return f"with {chosen}, {failure}" if chosen else failure

@@ -33,7 +33,7 @@ def verify(
     Raises:
         Unsound: With every fault found.
     """
-    __tracebackhide__ = True  # pytest shows the faults, not this function
+    __tracebackhide__ = True  # This has pytest show the faults and not this function.
     whole = installed().unit(subject).unit if isinstance(subject, str) else subject
     if not isinstance(whole, Unit | Recipe | Example | Exercise | Question):
         raise TypeError(
@@ -73,7 +73,7 @@ def faults(
 ) -> list[str]:
     """What is wrong with one part of `unit` or, given the unit itself, with how they fit."""
     # Only authors need these, and `import priorkit` should be quick.
-    from priorkit.teaching.verify import exercises, lessons
+    from priorkit.teaching.verify import examples, exercises, recipes, whole_unit
 
     private = unit if unit and unit.private else None
     try:
@@ -82,14 +82,14 @@ def faults(
                 banned = installed().locations
                 return exercises.exercise_faults(part, seeds, others, banned, bool(private))
             case Example():
-                return lessons.example_faults(part, private)
+                return examples.example_faults(part, private)
             case Recipe():
-                return lessons.recipe_faults(part)
+                return recipes.recipe_faults(part)
             case Question():
-                return list(lessons.question_faults(part))
+                return list(whole_unit.question_faults(part))
             case Unit():
-                return list(lessons.unit_faults(part))
+                return list(whole_unit.unit_faults(part))
     except PriorkitError as error:
         return [str(error)]
-    except Exception as error:  # a plugin can hold anything; the other parts are still verified
+    except Exception as error:  # A plugin can hold anything, and its other parts still count.
         return [f"checking it raised {type(error).__name__}: {error}"]

@@ -24,7 +24,7 @@ _FINDERS = [
     (shapes.find, True),
     (relations.find, True),
     (parts.find_slips, True),
-    (symptoms.find_plain, False),
+    (symptoms.find_obvious, False),
     (parts.find_wrong_part, False),
     (symptoms.find_vague, False),
 ]

@@ -27,7 +27,7 @@ _SMALL_COUNT = 100
 
 @dataclass(frozen=True)
 class Miss:
-    """`part` picks the numbers in question out of all those in the answer."""
+    """One failed case. `part` picks the numbers in question out of all those in the answer."""
 
     group: Group
     case: Case

@@ -14,8 +14,7 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 def find_slips(misses: Sequence[Miss]) -> str | None:
     """Two parts are swapped, or some wrong part stands in a simple relation to the right one."""
     parts = _parts(misses)
-    right = [name for name, part in parts.items() if all(map(Miss.part_is_right, part))]
-    wrong = [name for name in parts if name not in right]
+    right, wrong = _right_and_wrong(parts)
     if len(wrong) == 2 and _swapped(*(parts[name] for name in wrong)):
         return (
             f"the {_listed(wrong)} parts of your answer are swapped. Check the order that the "
@@ -39,8 +38,7 @@ def find_slips(misses: Sequence[Miss]) -> str | None:
 def find_wrong_part(misses: Sequence[Miss]) -> str | None:
     """Some parts are right every time, which narrows the search."""
     parts = _parts(misses)
-    right = [name for name, part in parts.items() if all(map(Miss.part_is_right, part))]
-    wrong = [name for name in parts if name not in right]
+    right, wrong = _right_and_wrong(parts)
     # A part that is right by luck, or because it is always 0, narrows nothing.
     if wrong and len(right) >= len(wrong) and any(distinct(parts[name]) > 1 for name in right):
         subject = "parts of your answer are" if right[1:] else "part of your answer is"
@@ -53,8 +51,13 @@ def find_wrong_part(misses: Sequence[Miss]) -> str | None:
     return None
 
 
+def _right_and_wrong(parts: dict[str, list[Miss]]) -> tuple[list[str], list[str]]:
+    right = [name for name, part in parts.items() if all(map(Miss.part_is_right, part))]
+    return right, [name for name in parts if name not in right]
+
+
 def _separable(misses: Sequence[Miss]) -> bool:
-    """Under these comparators a part is neither right nor wrong by itself."""
+    """Whether a part can be right or wrong by itself, which some comparators do not allow."""
     joint = any(isinstance(miss.group.compare, Draws | UpToConstant) for miss in misses)
     return not joint and comparable(misses)
 

@@ -1,4 +1,4 @@
-"""What is plain to see in the wrong values, though it does not fix their cause."""
+"""What is easy to see in the wrong values, though it does not fix their cause."""
 
 from collections.abc import Callable, Sequence
 
@@ -33,7 +33,7 @@ _SPECIAL_VALUES: list[tuple[Callable[[Miss], NDArray[np.bool_]], str]] = [
 ]
 
 
-def find_plain(misses: Sequence[Miss]) -> str | None:
+def find_obvious(misses: Sequence[Miss]) -> str | None:
     """A special value that is there, or missing, in every case."""
     if all(miss.outcome.value is not None and miss.shaped is None for miss in misses):
         texts = {

@@ -1,0 +1,52 @@
+"""What is wrong with a written question, or with a unit as a whole."""
+
+import ast
+import math
+import numbers
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from priorkit.registry import tasks_of
+from priorkit.teaching.authoring.unit import Question, Unit
+from priorkit.teaching.notebooks.listings import lesson_setup
+from priorkit.teaching.verify.notebook_code import (
+    escape_faults,
+    is_def,
+)
+
+
+def question_faults(question: Question) -> Iterator[str]:
+    def is_line(line: Any) -> bool:
+        match line:
+            case (numbers.Real() as points, str() as criterion):
+                return 0 < float(points) < math.inf and bool(criterion.strip())
+        return False
+
+    for field in ("title", "prompt", "model_answer"):
+        if not getattr(question, field).strip():
+            yield f"its {field} is empty"
+    yield from escape_faults(question.prompt, question.model_answer)
+    if not question.rubric or not all(map(is_line, question.rubric)):
+        yield 'its rubric must list positive points and criteria: [(2, "Names the ..."), ...]'
+
+
+def unit_faults(unit: Unit) -> Iterator[str]:
+    """Faults that no part shows alone."""
+    tasks = tasks_of(unit)
+    if not (unit.recipes or unit.examples or tasks):
+        yield "it is empty: list its recipes, examples, exercises or questions in the Unit"
+    yield from escape_faults(unit.introduction, unit.closing)
+    for parts in (unit.recipes, unit.examples, tasks):
+        for name, count in Counter(part.name for part in parts).items():
+            if count > 1:
+                yield f"it lists {name!r} {count} times: give each part a name of its own"
+    functions = [example.function for example in unit.examples if is_def(example.function)]
+    imports = ast.parse(lesson_setup(functions))
+    bound = [a.asname or a.name for a in ast.walk(imports) if isinstance(a, ast.alias)]
+    for name, count in Counter([*bound, *{each.name for each in unit.examples}]).items():
+        if count > 1:
+            yield (
+                f"`{name}` means two things among its examples and their imports, which share one "
+                "notebook: rename one"
+            )
