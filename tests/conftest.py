@@ -62,6 +62,13 @@ def _own_environment():
     os.environ.update(before)
 
 
+@pytest.fixture(autouse=True)
+def _no_figures_left_open():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
 def _forget_plugins():
     importlib.invalidate_caches()
     installed.cache_clear()

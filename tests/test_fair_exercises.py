@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -10,12 +9,8 @@ from scipy import integrate, optimize, special, stats
 
 import priorkit as pk
 from priorkit.registry import installed
-from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.key import make_key
 from priorkit.teaching.notebooks.listings import SETUP, listing, standalone
-from priorkit_empirical import mean_shrinkage
-from priorkit_subjective import from_moments
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
 EXERCISES = {each.name: each for unit in UNITS for each in installed().unit(unit).unit.exercises}
@@ -25,22 +20,12 @@ on_many_seeds = pytest.mark.parametrize(
 )
 
 
-@cache
-def marked_groups(name, seed):
-    """The part of a key that carries marks."""
+def statuses(name, answer, seeds):
+    """The status on each seed, from the groups that carry marks."""
     exercise = EXERCISES[name]
     cases = [group for group in exercise.cases if group.share]
-    return make_key(replace(exercise, cases=cases, misconceptions=()), seed, reveal=True)
-
-
-def statuses(name, answer, seeds):
-    keys = [marked_groups(name, seed) for seed in ["public", *map(str, range(seeds))]]
-    return [judge(key, attempt(answer, key.inputs)).status for key in keys]
-
-
-def checked(name, answer):
-    key = make_key(EXERCISES[name])
-    return judge(key, attempt(answer, key.inputs))
+    exercise = replace(exercise, cases=cases, misconceptions=())
+    return [pk.mark(exercise, answer, seed=seed).status for seed in ["public", *range(seeds)]]
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -134,7 +119,7 @@ def conflict_by_chi_squared(prior_mean, prior_sd, data, noise_sd):
     return stats.chi2.logsf((data.mean() - prior_mean) ** 2 / variance, 1)
 
 
-PLAIN_FORMULAS = [
+TEXTBOOK_FORMULAS = [
     ("decay_chance", decay_by_subtraction, "expm1"),
     ("update_coin_mixture", mixture_by_gamma_functions, "logarithms"),
     ("log_odds_log_density", log_odds_through_theta, "log(theta)"),
@@ -146,9 +131,9 @@ PLAIN_FORMULAS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "answer", "better_way"), PLAIN_FORMULAS)
+@pytest.mark.parametrize(("name", "answer", "better_way"), TEXTBOOK_FORMULAS)
 def test_a_right_formula_earns_full_marks_and_a_remark(name, answer, better_way):
-    verdict = checked(name, answer)
+    verdict = pk.mark(name, answer)
     assert verdict.score == EXERCISES[name].points
     assert better_way in verdict.remark
 
@@ -226,7 +211,7 @@ def multipliers_from_ones(features, targets, base):
 
 
 SOUND_METHODS = [
-    *((name, answer) for name, answer, _ in PLAIN_FORMULAS),
+    *((name, answer) for name, answer, _ in TEXTBOOK_FORMULAS),
     ("shrink_to_grand_mean", grand_mean_by_quad),
     ("kl_neighbourhood_mass", neighbourhood_on_a_grid),
     ("max_entropy_die", die_in_a_wide_bracket),
@@ -258,13 +243,3 @@ def test_a_sound_method_with_default_settings_always_passes(name, answer, seeds)
 def test_a_plain_loop_has_few_steps(name, steps):
     # A step that freezes a scipy distribution takes over half a millisecond.
     assert sum(map(steps, make_key(EXERCISES[name]).inputs)) < 7500
-
-
-def test_the_methods_give_the_answers_that_students_are_marked_against():
-    for case in marked_groups("expected_shrinkage", "public").inputs:
-        squares, d, k, s = case.values()
-        expected = EXERCISES["expected_shrinkage"](**case)
-        assert mean_shrinkage(squares, d, k=k, s=s) == pytest.approx(expected)
-    for case in marked_groups("beta_from_mean_sd", "public").groups[0].cases:
-        prior = from_moments(pk.Beta, **case.inputs)
-        assert [prior.alpha, prior.beta] == pytest.approx(case.expected)

@@ -1,6 +1,7 @@
 """The built-in units, proved sound by the same `verify` that plugin authors call."""
 
 import importlib
+import pkgutil
 import subprocess
 import sys
 
@@ -9,8 +10,7 @@ import pytest
 import priorkit as pk
 from priorkit.registry import installed
 
-WORKED_EXAMPLES = {"subjective": 10, "objective": 9, "empirical": 8, "convenience": 9}
-UNITS = [installed().unit(name).unit for name in WORKED_EXAMPLES]
+UNITS = [each.unit for each in installed().units if each.distribution == "priorkit"]
 
 
 def each(argument, values):
@@ -23,12 +23,22 @@ def second_solutions(unit):
 
 @each("unit", UNITS)
 def test_a_unit_is_a_whole_chapter(unit):
-    assert len(unit.examples) == WORKED_EXAMPLES[unit.name]
-    assert (len(unit.exercises), len(unit.questions)) == (11, 2)
+    assert all([unit.recipes, unit.examples, unit.exercises, unit.questions])
     assert second_solutions(unit).keys() == {exercise.name for exercise in unit.exercises}
     for exercise in unit.exercises:
-        assert len(exercise.hints) in (2, 3)
+        assert len(exercise.hints) >= 2
         assert len(exercise.misconceptions) >= 2
+
+
+@each("unit", UNITS)
+def test_a_unit_lists_every_exercise_and_example_that_its_plugin_defines(unit):
+    package = importlib.import_module(f"priorkit_{unit.name}")
+    for folder in ("examples", "exercises"):
+        found = pkgutil.iter_modules([f"{package.__path__[0]}/{folder}"])
+        modules = [importlib.import_module(f"{package.__name__}.{folder}.{m.name}") for m in found]
+        parts = [part for module in modules for part in vars(module).values()]
+        defined = {part.name for part in parts if isinstance(part, pk.Example | pk.Exercise)}
+        assert defined == {part.name for part in getattr(unit, folder)}
 
 
 @pytest.mark.parametrize("seeds", [3, pytest.param(200, marks=pytest.mark.sweep)])

@@ -9,6 +9,7 @@ import click
 from priorkit.hookspecs import SOURCES
 from priorkit.registry import installed
 from priorkit.teaching.verify.units import DEFAULT_SEEDS, faults, parts_of
+from priorkit.toolkit.wording import counted
 
 
 @click.command("new-plugin")
@@ -73,10 +74,10 @@ def verify(unit: str | None, seeds: int) -> None:
     for problem in registry.problems:
         _show(f"plugin    {problem.plugin}", [str(problem)])
     broken = len({problem.plugin for problem in registry.problems})
-    click.echo(
-        f"\n{checked - unsound} of {checked} parts sound, over {seeds} seed{'s' * (seeds > 1)}."
-        + f" {broken} broken plugin{'s' * (broken > 1)}." * bool(broken)
-    )
+    summary = f"{checked - unsound} of {checked} parts sound, over {counted(seeds, 'seed')}."
+    if broken:
+        summary += f" {counted(broken, 'broken plugin')}."
+    click.echo(f"\n{summary}")
     if unsound or broken:
         raise click.exceptions.Exit(1)
 

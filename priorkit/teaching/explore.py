@@ -13,6 +13,7 @@ import numpy as np
 
 from priorkit.teaching.authoring.example import Results, Slider
 from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook, say
+from priorkit.toolkit.tables import html_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -127,7 +128,10 @@ def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> l
     if printed:
         outputs.append(({"text/plain": printed}, {}))
     if rows:
-        outputs.append(_table(rows))
+        lines = "\n".join(f"{label}: {text}" for label, text in rows.items())
+        outputs.append(
+            ({"text/html": html_table(rows.items(), right_from=1), "text/plain": lines}, {})
+        )
     rich = [results[label] for label in texts if label not in rows]
     return outputs + [DisplayFormatter().format(value) for value in rich]
 
@@ -145,15 +149,6 @@ def _text(value: Any) -> str | None:
     if isinstance(value, list | tuple):
         return f"[{', '.join(_text(item) or str(item) for item in value)}]"
     return None
-
-
-def _table(rows: Mapping[str, str]) -> Bundle:
-    cells = "".join(
-        f'<tr><td style="text-align:left">{escape(label)}</td><td>{escape(text)}</td></tr>'
-        for label, text in rows.items()
-    )
-    text = "\n".join(f"{label}: {text}" for label, text in rows.items())
-    return {"text/html": f'<table style="margin-left:0">{cells}</table>', "text/plain": text}, {}
 
 
 def _control(name: str, default: Any, slider: Slider) -> Any:

@@ -10,6 +10,9 @@ from typing import Any, SupportsFloat, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from priorkit.toolkit.arrays import Array
+from priorkit.toolkit.wording import counted
+
 MAX_NUMBERS = 200_000
 _MAX_PARTS = 1_000
 _MAX_OPAQUE_PARTS = 6
@@ -123,7 +126,7 @@ def leaves(value: Plain) -> list[Plain]:
     return [value]
 
 
-def numbers_in(value: Plain) -> NDArray[np.float64]:
+def numbers_in(value: Plain) -> Array:
     """Every number inside a value, as one flat array."""
     arrays = [leaf.ravel() for leaf in leaves(value) if isinstance(leaf, np.ndarray)]
     return np.concatenate([np.empty(0), *arrays])
@@ -134,7 +137,7 @@ def texts_in(value: Plain) -> list[str]:
     return [leaf.strip().casefold() for leaf in leaves(value) if isinstance(leaf, str)]
 
 
-def with_numbers(value: Plain, numbers: NDArray[np.float64]) -> Plain:
+def with_numbers(value: Plain, numbers: Array) -> Plain:
     """The reverse of `numbers_in`: a value of the same form that holds `numbers`."""
     if isinstance(value, np.ndarray):
         return numbers.reshape(value.shape)
@@ -158,7 +161,7 @@ def describe(value: Plain) -> str:
         if value.ndim == 0:
             return "True or False" if value.dtype == bool else "one number"
         if value.ndim == 1:
-            return f"a sequence of {value.size} number{'s' * (value.size != 1)}"
+            return f"a sequence of {counted(value.size, 'number')}"
         return f"an array of shape {value.shape}"
     if isinstance(value, tuple):
         return f"{len(value)} parts ({', '.join(map(describe, value[:6]))})"

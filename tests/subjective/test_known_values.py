@@ -5,7 +5,6 @@ import pytest
 from pytest import approx
 
 import priorkit as pk
-from priorkit.teaching.explore import run
 from priorkit_subjective import from_moments, from_quantiles, from_sample_size, linear_pool
 from priorkit_subjective.examples import coins, meaning, practice
 from priorkit_subjective.exercises import decay_chance, kernel_posterior_mean, update_coin_mixture
@@ -17,24 +16,20 @@ def close(value, rel=1e-10):
     return approx(value, rel=rel, abs=0)
 
 
-def results(example):
-    return run(example.function, {})[0]
-
-
 def coin_after(heads, flips):
     model = pk.Binomial(n=flips)
     return pk.prior("maybe-rigged", model).update(model, heads)
 
 
 def test_radium():
-    shown = results(meaning.atom_and_patient)
+    shown = meaning.atom_and_patient()
     assert shown["survives one year"] == close(0.99956687683708)
     assert shown["decays in one year"] == close(0.00043312316292002523)
     assert decay_chance(1600, 1) == close(0.00043312316292002523)
 
 
 def test_pseudo_counts():
-    shown = results(coins.pseudo_counts)
+    shown = coins.pseudo_counts()
     assert [shown["posterior mean"], shown["posterior mode"]] == close([3 / 7, 0.425])
     assert kernel_posterior_mean(10, 10, 7, 20) == close(3 / 7)
     ten_and_ten = from_sample_size(pk.Beta, mean=0.5, size=20)
@@ -114,7 +109,7 @@ def test_a_beta_from_two_quantiles(low, high, expected):
 
 
 def test_the_shopkeepers_actions():
-    shown = results(practice.shopkeeper)
+    shown = practice.shopkeeper()
     actions = [shown[name] for name in ("squared", "absolute", "quantile", "LINEX")]
     expected = [0.25, 0.24154255027632915, 0.37752690888294077, 0.22932613054380827]
     assert actions == close(expected, 1e-6)

@@ -1,12 +1,14 @@
 """Every part of the unit is sound, and a right answer by another method passes."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
 import priorkit as pk
+from priorkit_power import HistoricalTrial
 from priorkit_power.plugin import UNIT
 
 
@@ -64,7 +66,30 @@ def test_the_unit_is_sound():
 
 
 def test_a_fine_grid_is_good_enough_for_the_best_weight():
-    pk.verify(UNIT.exercises[1], solutions={"power_best_weight": best_weight_on_a_grid})
+    verdicts = [pk.mark(UNIT.exercises[1], best_weight_on_a_grid, seed=seed) for seed in range(50)]
+    assert {(verdict.status, verdict.remark) for verdict in verdicts} == {("passed", "")}
+
+
+def test_the_method_gives_the_numbers_of_the_exercises():
+    gamma_posterior, _, weight_posterior, _ = UNIT.exercises
+    for case in gamma_posterior.cases[0].draw(np.random.default_rng(0)):
+        initial = pk.Gamma(case["shape"], rate=case["rate"])
+        old = HistoricalTrial(pk.Poisson(case["old_years"]), case["old_events"], initial=initial)
+        found = old.power_prior(case["weight"]).update(pk.Poisson(case["years"]), case["events"])
+        assert (found.shape, found.rate) == pytest.approx(gamma_posterior(**case))
+    for case in weight_posterior.cases[0].draw(np.random.default_rng(0)):
+        old_model, model = pk.Binomial(n=case["old_trials"]), pk.Binomial(n=case["trials"])
+        old = HistoricalTrial(old_model, case["old_successes"], initial=pk.Beta(1, 1))
+        found = old.weight_posterior(pk.Discrete(case["weights"]), model, case["successes"])
+        assert found.pmf(case["weights"]) == pytest.approx(weight_posterior(**case))
+
+
+def test_the_numbers_in_the_model_answer():
+    answer = " ".join(UNIT.questions[0].model_answer.split())
+    weight, patients = re.search(r"a weight of ([\d.]+), worth (\d+) patients", answer).groups()
+    assert float(weight) * 200 == pytest.approx(int(patients))
+    assert "hold two thirds" in answer
+    assert 40 / (40 + int(patients)) == pytest.approx(2 / 3)
 
 
 def test_the_trials_are_the_simulation_that_the_lesson_names():

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from priorkit.teaching.authoring.inputs import Inputs, realise
 from priorkit.teaching.plain_data import Plain, numbers_in
+from priorkit.toolkit.arrays import Array
 
-_Numbers = NDArray[np.float64]
 # What a plugin's formula may raise on a student's numbers, which is no fault of the plugin.
 _OUTSIDE_THE_DOMAIN = (ArithmeticError, ValueError)
 
@@ -36,14 +36,14 @@ class Comparator(ABC):
         """What a student should notice about a rejected value, if it is not obvious."""
         return ""
 
-    def aligned(self, got: _Numbers, expected: _Numbers) -> _Numbers:
+    def aligned(self, got: Array, expected: Array) -> Array:
         """`got` without any difference that does not count."""
         return got
 
 
 class _Elementwise(Comparator):
     @abstractmethod
-    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]: ...
+    def _agree(self, got: Array, expected: Array) -> NDArray[np.bool_]: ...
 
     def _agreement(self, got: Plain, expected: Plain) -> NDArray[np.bool_]:
         right = numbers_in(expected)
@@ -73,7 +73,7 @@ class Close(_Elementwise):
     rtol: float = 1e-6
     atol: float = 1e-12
 
-    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+    def _agree(self, got: Array, expected: Array) -> NDArray[np.bool_]:
         return np.abs(got - expected) <= self.atol + self.rtol * np.abs(expected)
 
     def standard(self) -> str:
@@ -89,7 +89,7 @@ class InLogs(_Elementwise):
 
     tol: float = 1e-6
 
-    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+    def _agree(self, got: Array, expected: Array) -> NDArray[np.bool_]:
         return np.asarray(np.abs(np.log(got) - np.log(expected)) <= self.tol)
 
     def standard(self) -> str:
@@ -103,7 +103,7 @@ class UpToConstant(_Elementwise):
     tol: float = 1e-6
     log: bool = False
 
-    def aligned(self, got: _Numbers, expected: _Numbers) -> _Numbers:
+    def aligned(self, got: Array, expected: Array) -> Array:
         constants = expected - got if self.log else expected / got
         usable = constants[np.isfinite(constants) & (self.log | (constants > 0))]
         if not usable.size:
@@ -111,7 +111,7 @@ class UpToConstant(_Elementwise):
         constant = float(np.median(usable))
         return got + constant if self.log else got * constant
 
-    def _agree(self, got: _Numbers, expected: _Numbers) -> NDArray[np.bool_]:
+    def _agree(self, got: Array, expected: Array) -> NDArray[np.bool_]:
         return np.abs(got - expected) <= self.tol * (1.0 if self.log else np.abs(expected))
 
     def standard(self) -> str:
@@ -193,7 +193,7 @@ class Draws(Comparator):
 
     false_alarm: float = 1e-10
 
-    def _alike(self, got: _Numbers, other: _Numbers) -> bool:
+    def _alike(self, got: Array, other: Array) -> bool:
         if np.isnan(got).any() != np.isnan(other).any():
             return False
         columns = got.shape[1]
@@ -225,15 +225,15 @@ class Draws(Comparator):
         )
 
 
-def _rows(draws: Plain) -> _Numbers:
+def _rows(draws: Plain) -> Array:
     return numbers_in(draws).reshape(len(np.atleast_1d(np.asarray(draws))), -1)
 
 
-def _first_half(rows: _Numbers) -> _Numbers:
+def _first_half(rows: Array) -> Array:
     return rows[: (len(rows) + 1) // 2]
 
 
-def _same_distribution(first: _Numbers, second: _Numbers, level: float) -> bool:
+def _same_distribution(first: Array, second: Array, level: float) -> bool:
     # Single precision merges values of a discrete distribution that differ only by rounding.
     a, b = np.sort(first.astype(np.float32)), np.sort(second.astype(np.float32))
     points = np.concatenate([a, b])

@@ -1,10 +1,10 @@
 """The summary at the end of an assignment."""
 
 from collections.abc import Sequence
-from html import escape
 from typing import NamedTuple
 
 from priorkit.teaching.judging.verdict import LOOKS, Status, panel, paragraph
+from priorkit.toolkit.tables import html_table, text_table
 
 CHANGED = "Changed since its check"
 _NAME_REUSED = (
@@ -27,18 +27,15 @@ class ExerciseProgress(NamedTuple):
 def progress_table(rows: Sequence[ExerciseProgress]) -> dict[str, str]:
     headline = _headline(rows)
     cells = [(f"{row.symbol} {row.name}", row.words, _marks(row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    text = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    table = "".join(
-        "<tr>" + "".join(f'<td style="text-align:left">{escape(c)}</td>' for c in row) + "</tr>"
-        for row in cells
-    )
     finished = rows and all(row.status == "passed" for row in rows)
     colour = LOOKS["passed" if finished else "not-attempted"][2]
     notes = [_NAME_REUSED] if any(row.words == CHANGED for row in rows) else []
     html = panel(f"<b>{headline}</b>" + "".join(map(paragraph, notes)), colour)
-    html += f'<table style="margin:0.6em 0">{table}</table>'
-    return {"text/plain": "\n".join([headline, *notes, *text]), "text/html": html}
+    html += html_table(cells)
+    return {
+        "text/plain": "\n".join([headline, *notes, text_table(cells)]).rstrip(),
+        "text/html": html,
+    }
 
 
 def _marks(row: ExerciseProgress) -> str:

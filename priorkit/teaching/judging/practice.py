@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from priorkit.errors import GraderError
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.judging.key import Key, make_key, right_answers
 from priorkit.teaching.plain_data import Plain, numbers_in
+from priorkit.toolkit.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Picture:
 
     xlabel: str
     ylabel: str
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
+    x: Array
+    y: Array
     calls: tuple[Inputs, ...]
     pick: int | None
 
@@ -32,7 +32,7 @@ class Practice:
     picture: Picture | None
 
 
-def heights(answers: Sequence[Plain], pick: int | None) -> NDArray[np.float64]:
+def heights(answers: Sequence[Plain], pick: int | None) -> Array:
     """The numbers to plot from the answers to a picture's calls."""
     chosen = slice(None) if pick is None else slice(pick, pick + 1 or None)
     return np.concatenate([numbers_in(answer)[chosen] for answer in answers])

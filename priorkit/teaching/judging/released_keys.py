@@ -12,6 +12,7 @@ from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.key import Case
 from priorkit.teaching.judging.practice import Practice, make_practice
 from priorkit.teaching.plain_data import conform, numbers_in
+from priorkit.toolkit.formats import refuse_later_version
 
 FORMAT_VERSION = 2
 # Longer answers to misread inputs would swell the notebook that carries the keys.
@@ -37,8 +38,7 @@ def pack(exercises: Sequence[AnyExercise]) -> str:
 
 def unpack(packed: str) -> list[Practice]:
     stored = codec.loads(zlib.decompress(base64.b64decode(packed)))
-    if stored["version"] > FORMAT_VERSION:
-        raise PriorkitError("This assignment was made by a later priorkit. Upgrade priorkit.")
+    refuse_later_version("This assignment", stored["version"], FORMAT_VERSION)
     practices = stored["practices"]
     return list(practices if stored["version"] == 1 else codec.loads(practices))
 

@@ -18,6 +18,7 @@ from priorkit.teaching.judging.released_keys import pack
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import SETUP, import_faults, listing, payoff_code, prose
 from priorkit.teaching.plain_data import describe, show
+from priorkit.toolkit.wording import counted
 
 _INSTRUCTIONS = """\
 Run the first code cell. Then, for each exercise, replace `raise NotImplementedError()` with your
@@ -51,7 +52,7 @@ def assignment_notebook(
     title: str, tasks: Sequence[Task], seconds: float = time_limit.DEFAULT_SECONDS
 ) -> NotebookNode:
     """The notebook that sets `tasks`, where grading allows each exercise `seconds`."""
-    total = _points(sum(task.points for task in tasks))
+    total = counted(round(sum(task.points for task in tasks), 6), "point")
     body = [
         _locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
         _locked(cells.code, cells.SETUP_ID, SETUP),
@@ -64,7 +65,7 @@ def assignment_notebook(
         body.append(_locked(cells.code, cells.KEYS_ID, source))
         body[-1].metadata["jupyter"] = {"source_hidden": True}
     for number, task in enumerate(tasks, 1):
-        heading = f"## {number}. {task.item.title}\n\n*{_points(task.points)}*"
+        heading = f"## {number}. {task.item.title}\n\n*{counted(task.points, 'point')}*"
         if isinstance(task.item, Question):
             body += _question_cells(heading, task.item, task.points)
         else:
@@ -83,10 +84,6 @@ def assignment_notebook(
 def check_call(name: str, points: float, seconds: float) -> str:
     limit = "" if seconds == time_limit.DEFAULT_SECONDS else f"seconds={seconds:g}, "
     return f'pk.check({name}, exercise="{name}", {limit}points={points:g})'
-
-
-def _points(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
 
 
 def _nbgrader_metadata(
@@ -167,7 +164,8 @@ def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
 def _question_cells(heading: str, question: Question, points: float) -> list[NotebookNode]:
     scale = points / question.points
     rubric = "\n".join(
-        f"- {_points(round(worth * scale, 2))}: {criterion}" for worth, criterion in question.rubric
+        f"- {counted(round(worth * scale, 2), 'point')}: {criterion}"
+        for worth, criterion in question.rubric
     )
     answer = f"**Model answer.** {prose(question.model_answer)}\n\n**Rubric.**\n\n{rubric}"
     prompt = f"{heading}\n\n{prose(question.prompt)}\n\n{cells.HOW_TO_ANSWER}"

@@ -72,7 +72,7 @@ def faults(
     part: Unit | Part, unit: Unit | None, seeds: int, others: Sequence[Callable[..., Any]] = ()
 ) -> list[str]:
     """What is wrong with one part of `unit` or, given the unit itself, with how they fit."""
-    # Only authors need these, and `import priorkit` should be quick.
+    # Every command imports this module, and only `verify` needs these.
     from priorkit.teaching.verify import examples, exercises, recipes, whole_unit
 
     private = unit if unit and unit.private else None

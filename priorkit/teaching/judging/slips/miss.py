@@ -6,14 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from priorkit.teaching.authoring.comparators import Draws, UpToConstant
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.key import Case, Group
 from priorkit.teaching.plain_data import Plain, agrees, conform, numbers_in, texts_in, with_numbers
+from priorkit.toolkit.arrays import Array
 
-Numbers = NDArray[np.float64]
 Fit = Literal["exactly", "about"]
 
 _EXACT = 1e-6
@@ -48,17 +47,17 @@ class Miss:
         return isinstance(self.group.compare, Draws)
 
     @cached_property
-    def got(self) -> Numbers:
+    def got(self) -> Array:
         return self.numbers(self.shaped)
 
     @cached_property
-    def right(self) -> Numbers:
+    def right(self) -> Array:
         return self.numbers(self.case.expected)
 
-    def numbers(self, value: Plain) -> Numbers:
+    def numbers(self, value: Plain) -> Array:
         return numbers_in(value)[slice(*self.part)]
 
-    def put_into(self, value: Plain, numbers: Numbers) -> Plain:
+    def put_into(self, value: Plain, numbers: Array) -> Plain:
         """`value`, with `numbers` in place of this part."""
         whole = numbers_in(value)
         whole[slice(*self.part)] = numbers
@@ -70,7 +69,7 @@ class Miss:
     def accepts(self, value: Plain) -> bool:
         return self._asks(self.group.compare.accepts, value, self.case.expected)
 
-    def unexplained(self, guess: Numbers) -> float | None:
+    def unexplained(self, guess: Array) -> float | None:
         """The share of the error that `guess` leaves, or None if it is no match."""
         got, right, compare = self.got, self.right, self.group.compare
         if guess.shape != got.shape or self._far_from(guess):
@@ -106,14 +105,14 @@ class Miss:
         room = 2 * _UNEXPLAINED * min(errors.sum(), np.abs(self.got).sum())
         return at, float(self.got[at]), float(room + 2 * _EXACT * abs(self.got[at]))
 
-    def _far_from(self, guess: Numbers) -> bool:
+    def _far_from(self, guess: Array) -> bool:
         """One subtraction rules out nearly all of the hundreds of guesses."""
         if self._worst is None:
             return False
         at, got, room = self._worst
         return not abs(guess.item(at) - got) <= room
 
-    def tells(self, guess: Numbers) -> bool:
+    def tells(self, guess: Array) -> bool:
         """Whether a match means much. Many a slip gives 0, 1, NaN or an infinity."""
         right = self.group.compare.aligned(self.right, guess)
         differs = ~np.isclose(guess, right, rtol=10 * _EXACT, atol=0)
@@ -137,7 +136,7 @@ def distinct(misses: Sequence[Miss]) -> int:
 
 
 def fit_of(
-    misses: Sequence[Miss], guess: Callable[[Miss], Numbers | None], one_of_many: bool = False
+    misses: Sequence[Miss], guess: Callable[[Miss], Array | None], one_of_many: bool = False
 ) -> Fit | None:
     """How well `guess` matches in all the cases, if there are too many for that to be chance.
 

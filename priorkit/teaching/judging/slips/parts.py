@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from priorkit.teaching.authoring.comparators import Draws, UpToConstant
-from priorkit.teaching.judging.slips.miss import Miss, Numbers, comparable, distinct, fit_of
+from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct, fit_of
 from priorkit.teaching.judging.slips.relations import relation_of
 from priorkit.teaching.plain_data import numbers_in, parts_of
+from priorkit.toolkit.arrays import Array
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -79,7 +80,7 @@ def _parts(misses: Sequence[Miss]) -> dict[str, list[Miss]]:
 
 
 def _swapped(first: Sequence[Miss], second: Sequence[Miss]) -> bool:
-    other: dict[int, Numbers] = {}
+    other: dict[int, Array] = {}
     for one, two in zip(first, second, strict=True):
         other[id(one)], other[id(two)] = two.right, one.right
     return all(fit_of(part, lambda miss: other[id(miss)]) for part in (first, second))

@@ -10,8 +10,9 @@ import numpy as np
 from priorkit.teaching.authoring.comparators import UpToConstant
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.misreadings import numeric
-from priorkit.teaching.judging.slips.miss import Miss, Numbers, comparable, distinct, fit_of
+from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct, fit_of
 from priorkit.teaching.plain_data import conform
+from priorkit.toolkit.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Relation:
     check: str
 
 
-_Guess = Callable[[Miss], Numbers | None]
+_Guess = Callable[[Miss], Array | None]
 
 _SIGN = "Check each minus sign, and the order of each subtraction."
 _PERCENT = "Check for a percentage in place of a proportion, or the reverse."
@@ -35,7 +36,7 @@ _TERM = "Check for a term that is missing, or one too many."
 _EACH_USE = "Check each place where that enters your working."
 _ORDER = "Check the order that the statement asks for."
 
-_FUNCTIONS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
+_FUNCTIONS: list[tuple[Callable[[Array], Array], str, str]] = [
     (np.negative, "the right one with its sign flipped", _SIGN),
     (np.abs, "the right one without its minus signs", "Check that negative values stay negative."),
     (lambda x: np.maximum(x, 0), "the right one with 0 for each negative value", _SIGN),
@@ -73,12 +74,12 @@ _FACTORS = {"2": 2.0, "3": 3.0, "4": 4.0, "10": 10.0, "1,000": 1e3, "sqrt(2)": m
     "sqrt(2 pi)": math.sqrt(math.tau),
 }
 _TERMS = {"1/2": 0.5, "2": 2.0, "log 2": math.log(2), "log(2 pi) / 2": math.log(math.tau) / 2}
-_ORDERS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
+_ORDERS: list[tuple[Callable[[Array], Array], str, str]] = [
     (lambda x: x[::-1], "the right one in reverse order", _ORDER),
     (np.sort, "the right one, sorted", _ORDER),
     (lambda x: np.sort(x)[::-1], "the right one, sorted downwards", _ORDER),
 ]
-_RUNS: list[tuple[Callable[[Numbers], Numbers], str, str]] = [
+_RUNS: list[tuple[Callable[[Array], Array], str, str]] = [
     (np.cumsum, "the running total of the right one", "Check for a sum too many."),
     (lambda x: np.diff(x, prepend=0), "the steps of the right one", "Check for a missing sum."),
     (
@@ -124,7 +125,7 @@ def _qualified(misses: Sequence[Miss], relation: Relation, about: str) -> Relati
 def _guesses(misses: Sequence[Miss]) -> Iterator[tuple[_Guess, Relation, bool]]:
     """Each guess at the returned numbers, what it means, and whether it is one of many."""
 
-    def of_right(function: Callable[[Numbers], Numbers]) -> _Guess:
+    def of_right(function: Callable[[Array], Array]) -> _Guess:
         return lambda miss: function(miss.right)
 
     longest = 0 if misses[0].is_draws else max(miss.right.size for miss in misses)
@@ -144,11 +145,11 @@ def _guesses(misses: Sequence[Miss]) -> Iterator[tuple[_Guess, Relation, bool]]:
         yield from _shifted(name, quantity, True)
 
 
-def _constant(value: float, miss: Miss) -> Numbers:
+def _constant(value: float, miss: Miss) -> Array:
     return np.array(value)
 
 
-def _combined(operation: np.ufunc, quantity: _Guess, miss: Miss) -> Numbers | None:
+def _combined(operation: np.ufunc, quantity: _Guess, miss: Miss) -> Array | None:
     by = quantity(miss)
     return None if by is None or by.size not in (1, miss.right.size) else operation(miss.right, by)
 
@@ -167,14 +168,14 @@ def _shifted(name: str, by: _Guess, many: bool) -> Iterator[tuple[_Guess, Relati
 
 def _quantities(misses: Sequence[Miss]) -> Iterator[tuple[str, _Guess]]:
     """Simple functions of one input, as a student would type them, that vary between the cases."""
-    of_value: dict[str, Callable[[Numbers], Numbers]] = {
+    of_value: dict[str, Callable[[Array], Array]] = {
         "{}": np.ravel,
         "abs({})": lambda x: np.abs(x.ravel()),
         "{} ** 2": lambda x: x.ravel() ** 2,
         "sqrt({})": lambda x: np.sqrt(x.ravel()),
         "log({})": lambda x: np.log(x.ravel()),
     }
-    of_sequence: dict[str, Callable[[Numbers], float]] = {
+    of_sequence: dict[str, Callable[[Array], float]] = {
         "len({})": len,
         "sqrt(len({}))": lambda x: math.sqrt(len(x)),
         "log(len({}))": lambda x: np.log(len(x)),
@@ -195,7 +196,7 @@ def _quantities(misses: Sequence[Miss]) -> Iterator[tuple[str, _Guess]]:
                 yield f"`{form.format(name)}`", partial(_looked_up, found)
 
 
-def _looked_up(found: dict[int, Numbers], miss: Miss) -> Numbers:
+def _looked_up(found: dict[int, Array], miss: Miss) -> Array:
     return found[id(miss)]
 
 
@@ -219,7 +220,7 @@ def _fitted(misses: Sequence[Miss]) -> Relation | None:
     return None
 
 
-def _middle(numbers: Numbers) -> float:
+def _middle(numbers: Array) -> float:
     finite = numbers[np.isfinite(numbers)]
     return float(np.median(finite)) if finite.size else math.nan
 
@@ -250,7 +251,7 @@ def _rounding(misses: Sequence[Miss]) -> Relation | None:
 
 
 def _misreading(misses: Sequence[Miss]) -> Relation | None:
-    def answer(words: str, miss: Miss) -> Numbers | None:
+    def answer(words: str, miss: Miss) -> Array | None:
         value = conform(miss.case.misread.get(words), miss.case.expected)
         return None if value is None else miss.numbers(value)
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from priorkit.teaching.authoring.comparators import UpToConstant
 from priorkit.teaching.judging.misreadings import numeric
-from priorkit.teaching.judging.slips.miss import Miss, Numbers, comparable, distinct
+from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct
+from priorkit.toolkit.arrays import Array
 
 _EDGE = "Check the statement's edge cases, and exactly when each applies."
 
@@ -84,11 +85,11 @@ def find_vague(misses: Sequence[Miss]) -> str | None:
     return None
 
 
-def _close(got: Numbers, other: Numbers, within: float = 1e-6) -> bool:
+def _close(got: Array, other: Array, within: float = 1e-6) -> bool:
     return got.shape == other.shape and np.allclose(got, other, within, 1e-300, equal_nan=True)
 
 
-def _mends(miss: Miss, mended: Numbers) -> bool:
+def _mends(miss: Miss, mended: Array) -> bool:
     """Whether `mended` is the right answer, and far nearer to it than the returned one."""
     left, error = np.abs(mended - miss.right).sum(), np.abs(miss.got - miss.right).sum()
     return _close(mended, miss.right, 1e-3) and bool(left < 1e-3 * error)
@@ -142,7 +143,7 @@ def _spread(misses: Sequence[Miss]) -> str | None:
     if any(getattr(miss.case.expected, "ndim", 0) != 1 or miss.right.size < 500 for miss in misses):
         return None
 
-    def spread(draws: Numbers) -> np.float64:
+    def spread(draws: Array) -> np.float64:
         return np.float64(np.ptp(np.quantile(draws, [0.1, 0.9])))
 
     ratios = np.array([spread(miss.got) / spread(miss.right) for miss in misses])

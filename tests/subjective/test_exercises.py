@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.judge import judge
-from priorkit.teaching.judging.key import make_key
+import priorkit as pk
 from priorkit_subjective.exercises import (
     best_stock,
     beta_from_mean_sd,
@@ -17,11 +15,6 @@ from priorkit_subjective.exercises import (
 )
 
 pytestmark = pytest.mark.parametrize("seed", ["public", "a", "b"])
-
-
-def marked(exercise, answer, seed):
-    key = make_key(exercise, seed)
-    return judge(key, attempt(answer, key.inputs))
 
 
 def stocker(pmf, most=None):
@@ -54,21 +47,21 @@ def negative_binomial(demands, s, r):
     ],
 )
 def test_slips_in_the_stock(answer, diagnosis, seed):
-    verdict = marked(best_stock, answer, seed)
+    verdict = pk.mark(best_stock, answer, seed=seed)
     assert not verdict.groups[0].passed
     assert verdict.misconception == diagnosis
 
 
 @pytest.mark.parametrize("gamma", [special.gamma, math.gamma])
 def test_the_printed_formula_earns_full_marks_and_a_remark(gamma, seed):
-    verdict = marked(best_stock, stocker(printed_formula(gamma), 100), seed)
+    verdict = pk.mark(best_stock, stocker(printed_formula(gamma), 100), seed=seed)
     assert verdict.score == 8
     assert "`stats.nbinom.pmf`" in verdict.remark
 
 
 @pytest.mark.parametrize("stock", [7.5, -1, 500, math.nan])
 def test_a_stock_that_does_not_fit_is_told_so(stock, seed):
-    verdict = marked(best_stock, lambda *_: stock, seed)
+    verdict = pk.mark(best_stock, lambda *_: stock, seed=seed)
     assert verdict.score == 0
     assert "whole number of loaves from 0 to" in verdict.message
 
@@ -91,21 +84,24 @@ def rough_moments(sds):
     "start", [lambda *_: [1, 1], lambda *_: [2, 1], *map(rough_moments, [2, 3, 4])]
 )
 def test_the_obvious_solver_earns_full_marks(start, seed):
-    assert marked(gamma_from_quantiles, solver_from(start), seed).score == 6
+    assert pk.mark(gamma_from_quantiles, solver_from(start), seed=seed).score == 6
 
 
 def test_a_solver_that_stalls_on_large_demands_gets_a_remark(seed):
-    verdict = marked(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed)
+    verdict = pk.mark(gamma_from_quantiles, solver_from(lambda *_: [1, 1]), seed=seed)
     assert "finds no slope" in verdict.remark
 
 
 def test_a_wrong_prior_is_shown_what_it_says(seed):
-    verdict = marked(gamma_from_quantiles, lambda *_: (1, 100), seed)
+    verdict = pk.mark(gamma_from_quantiles, lambda *_: (1, 100), seed=seed)
     assert "Your prior puts 1.000 below" in verdict.message
 
 
 def test_a_negative_rate_is_named(seed):
-    assert "must both be positive" in marked(gamma_from_quantiles, lambda *_: (2, -1), seed).message
+    assert (
+        "must both be positive"
+        in pk.mark(gamma_from_quantiles, lambda *_: (2, -1), seed=seed).message
+    )
 
 
 def one_theta_per_component(weights, alphas, betas, flips, size, rng):
@@ -127,7 +123,7 @@ def component_by_component(weights, alphas, betas, flips, size, rng):
     ],
 )
 def test_slips_in_the_draws(answer, diagnosis, seed):
-    assert marked(draw_head_counts, answer, seed).misconception == diagnosis
+    assert pk.mark(draw_head_counts, answer, seed=seed).misconception == diagnosis
 
 
 def test_pseudo_counts_of_zero_lose_only_the_edge_cases(seed):
@@ -135,5 +131,5 @@ def test_pseudo_counts_of_zero_lose_only_the_edge_cases(seed):
         n = (mean - mean**2) / sd**2 - 1
         return (mean * n, n - mean * n) if n >= 0 else (np.nan, np.nan)
 
-    verdict = marked(beta_from_mean_sd, answer, seed)
+    verdict = pk.mark(beta_from_mean_sd, answer, seed=seed)
     assert (verdict.score, verdict.misconception) == (2.25, "allows_counts_of_zero")

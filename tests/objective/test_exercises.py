@@ -6,17 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.judge import judge
-from priorkit.teaching.judging.practice import make_practice
-from priorkit_objective.plugin import UNIT
-
-EXERCISES = {exercise.name: exercise for exercise in UNIT.exercises}
-
-
-def marked(name, function):
-    key = make_practice(EXERCISES[name]).key
-    return judge(key, attempt(function, key.inputs))
+import priorkit as pk
 
 
 @pytest.mark.parametrize("step", [1e-4, 1e-6, 1e-8])
@@ -25,7 +15,7 @@ def test_a_forward_difference_of_any_fixed_step_is_told_about_its_step(step):
         logs = [(log_pmf(t, outcomes), log_pmf(t + step, outcomes)) for t in thetas]
         return [math.sqrt(np.exp(at) @ ((above - at) / step) ** 2) for at, above in logs]
 
-    verdict = marked("jeffreys_from_likelihood", answer)
+    verdict = pk.mark("jeffreys_from_likelihood", answer)
     assert verdict.score == 5
     assert "step" in verdict.remark
 
@@ -38,7 +28,7 @@ def test_a_second_difference_with_a_small_relative_step_passes():
 
         return [root_information(t) for t in thetas]
 
-    assert marked("jeffreys_from_likelihood", answer).status == "passed"
+    assert pk.mark("jeffreys_from_likelihood", answer).status == "passed"
 
 
 def test_numpy_powers_of_the_sides_pass():
@@ -47,7 +37,7 @@ def test_numpy_powers_of_the_sides_pass():
         low, at, high = (np.power(each, power) if power else np.log(each) for each in lengths)
         return (at - low) / (high - low)
 
-    assert marked("indifference_probability", answer).status == "passed"
+    assert pk.mark("indifference_probability", answer).status == "passed"
 
 
 def test_summing_the_density_over_a_fine_grid_passes():
@@ -56,15 +46,16 @@ def test_summing_the_density_over_a_fine_grid_passes():
         near = stats.entropy([[theta], [1 - theta]], [t, 1 - t]) <= radius
         return stats.beta.pdf(t[near], alpha, beta).sum() / len(t)
 
-    assert marked("kl_neighbourhood_mass", answer).status == "passed"
+    assert pk.mark("kl_neighbourhood_mass", answer).status == "passed"
 
 
 def test_a_slip_is_diagnosed_though_the_edge_case_is_handled():
     def answer(successes, trials, low, high):
-        exact, _ = EXERCISES["bernstein_von_mises_tails"](successes, trials, low, high)
+        posterior = stats.beta(successes + 1, trials - successes + 1)
+        exact = posterior.cdf(low) + posterior.sf(high)
         share = successes / trials
         normal = stats.norm(share, share * (1 - share) / trials)
         return exact, normal.cdf(low) + normal.sf(high) if 0 < share < 1 else math.nan
 
-    verdict = marked("bernstein_von_mises_tails", answer)
+    verdict = pk.mark("bernstein_von_mises_tails", answer)
     assert verdict.misconception == "passes_the_variance_as_scale"
