@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from priorkit import toolkit
 from priorkit.bayes.arguments import as_model, as_prior
 from priorkit.bayes.comparison.table import Comparison
-from priorkit.bayes.decisions.actions import SimulatedRisk, risk, simulate_risk
+from priorkit.bayes.decisions.risk import risk
+from priorkit.bayes.decisions.simulated_risk import SimulatedRisk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform
@@ -15,12 +16,7 @@ from priorkit.bayes.distributions.families.counts import (
     NegativeBinomialCount,
     PoissonCount,
 )
-from priorkit.bayes.distributions.families.joint import (
-    BilateralPareto,
-    Dirichlet,
-    Joint,
-    NormalGamma,
-)
+from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import (
     Exponential,
     Gamma,
@@ -30,6 +26,7 @@ from priorkit.bayes.distributions.families.positive import (
     Pareto,
 )
 from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.numerical import Truncated, from_logpdf

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from priorkit.bayes.arguments import as_model
-from priorkit.bayes.comparison.table import Candidate, Comparison, compare_candidates
+from priorkit.bayes.comparison.rows import Candidate
+from priorkit.bayes.comparison.table import Comparison, compare_candidates
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.models.base import Model

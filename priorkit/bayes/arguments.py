@@ -6,7 +6,7 @@ import reprlib
 from typing import Any
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.scipy_bridge import as_distribution
 from priorkit.bayes.models.base import Model
 from priorkit.errors import BayesError, ImproperError
 
@@ -23,7 +23,7 @@ def as_prior(
     >>> as_prior(stats.beta(2, 8))
     Beta(2, 8)
     """
-    prior = value if isinstance(value, Distribution) else _converted(value, name)
+    prior = as_distribution(value, name)
     if single and prior._batch_shape:
         raise BayesError(
             f"{name} must be one distribution, not an array of them: pick one by its index"
@@ -33,27 +33,13 @@ def as_prior(
     return prior
 
 
-def _converted(value: Any, name: str) -> Distribution:
-    if isinstance(value, Model):
-        raise BayesError(
-            f"{name} must be a distribution, not the model {value!r}. {value._advice}".strip()
-        )
-    if hasattr(value, "support") and not isinstance(value, type):
-        return from_scipy(value)
-    raise BayesError(f"{name} must be a distribution such as pk.Beta(2, 8), not {_named(value)}")
-
-
 def as_model(value: Any) -> Model:
     """`value`, if it is a model. Anything else raises a `BayesError` that says what to do."""
     if isinstance(value, Model):
         return value
-    message = f"model must be a model such as pk.Binomial(n=10), not {_named(value)}"
-    if callable(value) and not isinstance(value, type):
-        message += ": wrap a log-likelihood in pk.CustomModel(...)"
-    raise BayesError(message)
-
-
-def _named(value: Any) -> str:
+    shown = repr(value) if isinstance(value, Distribution) else reprlib.repr(value)
     if isinstance(value, type):
-        return f"the class {value.__name__}: call it, as in {value.__name__}(...)"
-    return repr(value) if isinstance(value, Distribution) else reprlib.repr(value)
+        shown = f"the class {value.__name__}: call it, as in {value.__name__}(...)"
+    elif callable(value):
+        shown += ": wrap a log-likelihood in pk.CustomModel(...)"
+    raise BayesError(f"model must be a model such as pk.Binomial(n=10), not {shown}")

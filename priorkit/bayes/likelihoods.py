@@ -12,7 +12,6 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from priorkit.bayes.distributions.changes_of_variable import ChangeOfVariable
 from priorkit.toolkit.arrays import (
     POSITIVE,
     REAL_LINE,
@@ -27,7 +26,14 @@ from priorkit.toolkit.special import binomial_deviance, deviance
 _STANDARD_ERRORS = floats([-8, -5, -3, -1.5, 0, 1.5, 3, 5, 8])
 
 
+def log_product(first: Values, second: Values) -> Array:
+    """The sum of two logs, where zero times anything, even an overflow, is zero."""
+    return np.where(np.fmin(first, second) == -np.inf, -np.inf, first + second)
+
+
 class Likelihood:
+    """What a model makes of its data, and all that Bayes' rule needs to know of either."""
+
     def __call__(self, theta: Array) -> Values:
         raise NotImplementedError
 
@@ -38,10 +44,12 @@ class Likelihood:
 
     @property
     def anchors(self) -> tuple[float, ...]:
+        """Places inside the support where it may jump."""
         return ()
 
     @property
     def is_custom(self) -> bool:
+        """Whether it calls a user's function, of whose shape nothing is known."""
         return False
 
     def reference(self) -> Values:
@@ -49,13 +57,14 @@ class Likelihood:
         raise NotImplementedError
 
     def landmarks(self) -> Array:
+        """A few points that mark out where it is high."""
         return np.empty(0)
 
     def times(self, other: Likelihood) -> Likelihood | None:
         """Both likelihoods as one, if their statistics add up."""
         return None
 
-    # The rest matters only for an opaque kernel, which is a user's function.
+    # The rest matters only for a user's own likelihood.
 
     @property
     def size(self) -> int:
@@ -191,62 +200,6 @@ class EndpointLikelihood(Likelihood):
         if not isinstance(other, EndpointLikelihood):
             return None
         return EndpointLikelihood(self.count + other.count, max(self.largest, other.largest))
-
-
-@dataclass(frozen=True)
-class MappedLikelihood(Likelihood):
-    """A likelihood for y = change.forward(theta), as a function of theta."""
-
-    likelihood: Likelihood
-    change: ChangeOfVariable
-
-    def __call__(self, theta: Array) -> Values:
-        return self.likelihood(self._image(theta))
-
-    def _image(self, theta: Array) -> Array:
-        return floats(np.clip(self.change.forward(theta), *self.likelihood.support))
-
-    def _preimage(self, y: Values) -> Array:
-        low, high = self.change.image(self.change.domain)
-        inside = floats(y)[(floats(y) > low) & (floats(y) < high)]
-        return floats(self.change.inverse(inside)) if len(inside) else inside
-
-    @property
-    def support(self) -> Interval:
-        return self.change.preimage(self.likelihood.support)
-
-    @property
-    def anchors(self) -> tuple[float, ...]:
-        return tuple(self._preimage(self.likelihood.anchors).tolist())
-
-    @property
-    def is_custom(self) -> bool:
-        return self.likelihood.is_custom
-
-    def landmarks(self) -> Array:
-        return self._preimage(self.likelihood.landmarks())
-
-    @property
-    def size(self) -> int:
-        return self.likelihood.size
-
-    def probes(self) -> Array:
-        return self._preimage(self.likelihood.probes())
-
-    def objections(self, theta: Array) -> Array:
-        return self.likelihood.objections(self._image(theta))
-
-    def remember(self, theta: Array) -> Array:
-        return self.likelihood.remember(self._image(theta))
-
-    def confirm(self, theta: Array) -> bool:
-        return self.likelihood.confirm(self._image(theta))
-
-    def times(self, other: Likelihood) -> Likelihood | None:
-        if not isinstance(other, MappedLikelihood) or other.change != self.change:
-            return None
-        both = self.likelihood.times(other.likelihood)
-        return None if both is None else MappedLikelihood(both, self.change)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from priorkit.bayes.comparison.table import SAW_THE_DATA, Comparison, Row
+from priorkit.bayes.comparison.rows import Row, Rows
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.families.joint import Joint
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.showing.plots import (
     height_to_show,
     plot_grid,
@@ -18,8 +18,10 @@ from priorkit.bayes.showing.plots import (
     tidy,
 )
 from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import wrong_argument
 from priorkit.toolkit.arrays import Array, Interval
 from priorkit.toolkit.colours import COLORS
+from priorkit.toolkit.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,12 +101,12 @@ def _write(ax: Axes, text: str, side: int, y: float, **style: object) -> None:
 
 def _draw_names(ax: Axes, rows: tuple[Row, ...]) -> None:
     for level, row in enumerate(rows):
-        name = textwrap.shorten(row.name, 32, placeholder="…") + " *" * row.uses_data
+        name = textwrap.shorten(row.name, 32, placeholder="…") + row.star
         _write(ax, name, 0, 0.42 - level, fontsize=10.5, color=_INK, fontweight="bold")
         _write(ax, row.source, 0, 0.1 - level, fontsize=8.5, color=_color(row))
 
 
-def _draw_priors(ax: Axes, comparison: Comparison, posterior_ends: Interval) -> None:
+def _draw_priors(ax: Axes, comparison: Rows, posterior_ends: Interval) -> None:
     low, high = comparison.model.support
     if not np.isfinite(high - low):
         # Vague priors reach far beyond any useful view, so it is set by the posteriors.
@@ -121,7 +123,7 @@ def _draw_priors(ax: Axes, comparison: Comparison, posterior_ends: Interval) -> 
     ax.locator_params(axis="x", nbins=4)
 
 
-def _draw_posteriors(ax: Axes, comparison: Comparison, parameter: int) -> Interval:
+def _draw_posteriors(ax: Axes, comparison: Rows, parameter: int) -> Interval:
     beliefs = {
         name: belief.marginal(parameter) if isinstance(belief, Joint) else belief
         for name, belief in comparison.posteriors.items()
@@ -151,7 +153,7 @@ def _draw_posteriors(ax: Axes, comparison: Comparison, parameter: int) -> Interv
 
 
 @np.errstate(all="ignore")
-def plot(comparison: Comparison, ax: Axes | None, parameter: int) -> Axes:
+def plot(comparison: Rows, ax: Axes | None, parameter: int) -> Axes:
     import matplotlib.pyplot as plt
 
     if not comparison.posteriors:
@@ -159,7 +161,9 @@ def plot(comparison: Comparison, ax: Axes | None, parameter: int) -> Axes:
             f"no prior gave a proper posterior, so there is nothing to draw:\n{comparison}"
         )
     if not 0 <= parameter < len(comparison.parameter_names):
-        raise BayesError(f"parameter must be from 0 to {len(comparison.parameter_names) - 1}")
+        raise wrong_argument(
+            "parameter", f"from 0 to {len(comparison.parameter_names) - 1}", parameter
+        )
     rows = comparison.rows
     if ax is not None:
         _draw_posteriors(ax, comparison, parameter)
@@ -180,10 +184,11 @@ def plot(comparison: Comparison, ax: Axes | None, parameter: int) -> Axes:
     notes = ["Each curve is scaled to its own peak.", "Dotted: the middle median."]
     if first is not last:
         _draw_priors(first, comparison, ends)
-        notes += ["Dashed: improper."] * any(not row.prior.is_proper for row in rows)
+        if any(not row.prior.is_proper for row in rows):
+            notes.append("Dashed: improper.")
     _draw_names(first, rows)
-    notes += [f"* {SAW_THE_DATA.capitalize()}."] * any(row.uses_data for row in rows)
-    title = f"{comparison.caption}, under {len(rows)} prior{'s' * (len(rows) != 1)}"
+    notes += comparison._star_notes()
+    title = f"{comparison.caption}, under {counted(len(rows), 'prior')}"
     figure.suptitle(title, fontsize=13, color=_INK, fontweight="bold", parse_math=False)
     figure.supxlabel("   ".join(notes), fontsize=8.5, color=_FAINT)
     return last  # type: ignore[no-any-return]

@@ -1,109 +1,31 @@
-"""The same data under many priors, side by side."""
+"""A comparison of priors as users see it: a table, an explanation and a figure."""
 
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from priorkit.bayes.arguments import as_model
-from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.families.joint import Joint
+from priorkit.bayes.comparison.rows import Candidate, Rows, row_for
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
-from priorkit.bayes.showing.summary import Summary, summarise
-from priorkit.bayes.updating.bayes_rule import matched_to_model
-from priorkit.errors import AccuracyError, BayesError, NotApplicable
+from priorkit.errors import NotApplicable
 from priorkit.toolkit.arrays import Array
-from priorkit.toolkit.wording import show
+from priorkit.toolkit.explanations import Explanation, code
+from priorkit.toolkit.tables import html_table, text_table
+from priorkit.toolkit.wording import counted, show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-IMPROPER = "improper posterior"
-SAW_THE_DATA = "chosen after seeing these data, so it counts them twice"
 _HEADINGS = ["prior", "source", "posterior mean", "sd", "95% interval", "log marginal"]
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A prior to try. `build` takes the data, or None to see whether it can do without."""
-
-    name: str
-    source: str
-    build: Callable[[Any], Distribution]
-
-
-@dataclass(frozen=True)
-class Row:
-    """One prior and what it leads to. If `posterior` is None, `problem` says why."""
-
-    name: str
-    source: str
-    prior: Distribution
-    posterior: Distribution | None
-    problem: str = ""
-    # One for each parameter.
-    summaries: tuple[Summary, ...] = ()
-    # None where it has no meaning: for an improper prior, or one fitted to the data.
-    log_marginal: float | None = None
-    uses_data: bool = False
-
-
-def _needs_data(candidate: Candidate, prior: Distribution, data: Array) -> bool:
-    # A table of counts also tells how many categories there are, which any prior may know.
-    blank = np.roll(data + 1, 1, axis=1) if data.ndim == 2 and isinstance(prior, Joint) else None
-    try:
-        other = candidate.build(blank)
-    except Exception:
-        return True
-    return blank is not None and other != prior
-
-
-def _row(candidate: Candidate, model: Model, data: Any) -> Row:
-    observations = model.validate(data)
-    prior = candidate.build(observations.copy())  # In case it writes to it.
-    uses_data = _needs_data(candidate, prior, observations)
-    head = candidate.name, candidate.source
-    try:
-        prior = matched_to_model(prior, model)
-        posterior = prior.update(model, data, allow_improper=True)
-        if not posterior.is_proper:
-            return Row(*head, prior, None, IMPROPER, uses_data=uses_data)
-        parts = posterior._marginals() if isinstance(posterior, Joint) else [posterior]
-        summaries = tuple(map(summarise, parts))
-    except BayesError as error:
-        return Row(*head, prior, None, str(error), uses_data=uses_data)
-    try:
-        evidence = prior.log_marginal(model, data) if prior.is_proper and not uses_data else None
-    except AccuracyError:
-        evidence = None
-    return Row(*head, prior, posterior, "", summaries, evidence, uses_data)
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Rows):
     """What `compare` returns: a table when printed or displayed, and a figure from `plot`."""
-
-    model: Model
-    rows: tuple[Row, ...]
-    # Why each of the other recipes gave no prior.
-    skipped: dict[str, str]
-    # The data, in a few words.
-    caption: str
-
-    @property
-    def posteriors(self) -> dict[str, Distribution]:
-        """The proper posteriors, by the name of their prior."""
-        return {row.name: row.posterior for row in self.rows if row.posterior is not None}
-
-    @property
-    def parameter_names(self) -> tuple[str, ...]:
-        first = next(iter(self.posteriors.values()), None)
-        return first.names if isinstance(first, Joint) else (self.model.parameter,)
 
     def plot(self, ax: Axes | None = None, *, parameter: int = 0) -> Axes:
         """A row for each prior. In your own `ax`, only the posteriors are drawn.
@@ -114,17 +36,33 @@ class Comparison:
 
         return plot(self, ax, parameter)
 
-    def cells(self, row: Row, parameter: int = 0) -> tuple[str, str, str]:
-        """A row's mean, sd and interval, to the digits that the other rows have."""
-        spreads = sorted(r.summaries[parameter].spread for r in self.rows if r.summaries)
-        own = row.summaries[parameter]
-        return own.cells(min(spreads[len(spreads) // 2], 5 * own.spread))
+    def explain(self) -> Explanation:
+        """What each prior leads to, and how much the choice between them matters."""
+        steps = []
+        for row in self.rows:
+            fitted = ", which was fitted to these data and so counts them twice"
+            step = f"{code(row.name)} is {code(row.prior)}{fitted if row.uses_data else ''}."
+            if row.posterior is None:
+                step += f" It gives no answer: {code(row.problem)}."
+            for index, name in enumerate(self.parameter_names if row.summaries else ()):
+                mean, _, interval = self.cells(row, index)
+                step += f" The {name} has posterior mean {mean} and 95% interval {interval}."
+            steps.append(step)
+        for index, name in enumerate(self.parameter_names if len(self.posteriors) > 1 else ()):
+            summaries = [row.summaries[index] for row in self.rows if row.summaries]
+            gap = np.ptp([summary.median for summary in summaries])
+            width = np.median([np.ptp(summary.interval) for summary in summaries])
+            steps.append(
+                f"The choice of prior moves the posterior median of the {name} by up to {gap:.3g}, "
+                f"where a typical 95% interval is {width:.3g} wide."
+            )
+        return Explanation(f"The same data under {counted(len(self.rows), 'prior')}", steps)
 
     def _lines(self) -> Iterator[list[str]]:
         """The table's cells. A row that has no posterior has only three."""
         names = self.parameter_names
         for row in self.rows:
-            label = row.name + " *" * row.uses_data
+            label = row.name + row.star
             if row.posterior is None:
                 yield [label, row.source, row.problem]
                 continue
@@ -134,41 +72,20 @@ class Comparison:
                 yield [label + part, row.source, *self.cells(row, index), "" if index else evidence]
 
     def _notes(self) -> list[str]:
-        notes = [f"* {SAW_THE_DATA.capitalize()}."] * any(row.uses_data for row in self.rows)
+        notes = self._star_notes()
         if any(row.posterior is not None and not row.prior.is_proper for row in self.rows):
             notes.append("An improper prior has no marginal likelihood.")
         return notes + [f"No {name} prior: {why}" for name, why in self.skipped.items()]
 
     def __repr__(self) -> str:
-        lines = [_HEADINGS, *self._lines()]
-        widths = [
-            max(len(line[column]) for line in lines if column < 2 or len(line) > 3)
-            for column in range(len(_HEADINGS))
-        ]
-        table = [
-            "  ".join(
-                cell.rjust(width) if column > 1 and len(line) > 3 else cell.ljust(width)
-                for column, (cell, width) in enumerate(zip(line, widths, strict=False))
-            ).rstrip()
-            for line in lines
-        ]
-        return "\n".join([self.caption, *table, *self._notes()])
+        table = text_table(self._lines(), _HEADINGS, right_from=2)
+        return "\n".join([self.caption, table, *self._notes()])
 
     def _repr_html_(self) -> str:
-        def tags(tag: str, line: list[str]) -> str:
-            cells = []
-            for column, cell in enumerate(line):
-                problem = len(line) == 3 and column == 2
-                side = "left" if column < 2 or problem else "right"
-                span = ' colspan="4"' * problem
-                cells.append(f'<{tag}{span} style="text-align:{side}">{html.escape(cell)}</{tag}>')
-            return f"<tr>{''.join(cells)}</tr>"
-
-        body = "".join(tags("td", line) for line in self._lines())
         notes = "<br>".join(map(html.escape, self._notes()))
         return (
             f'<div class="mathjax_ignore tex2jax_ignore"><p><b>{html.escape(self.caption)}</b></p>'
-            f"<table><thead>{tags('th', _HEADINGS)}</thead><tbody>{body}</tbody></table>"
+            f"{html_table(self._lines(), _HEADINGS, right_from=2)}"
             f'<p style="font-size:90%;opacity:0.8">{notes}</p></div>'
         )
 
@@ -179,7 +96,7 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
     rows, skipped = [], {}
     for candidate in candidates:
         try:
-            rows.append(_row(candidate, model, data))
+            rows.append(row_for(candidate, model, data))
         except NotApplicable as reason:
             skipped[candidate.name] = str(reason)
         except Exception as fault:
@@ -187,13 +104,9 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
     return Comparison(model, tuple(rows), skipped, _caption(model, observations))
 
 
-def _counted(count: float, one: str, many: str) -> str:
-    return f"{count:,.0f} {one if count == 1 else many}"
-
-
 def _caption(model: Model, data: Array) -> str:
     if isinstance(model, Binomial):
-        trials = _counted(np.broadcast_to(model.n, data.shape).sum(), "trial", "trials")
-        return f"{_counted(data.sum(), 'success', 'successes')} in {trials}"
+        trials = counted(np.broadcast_to(model.n, data.shape).sum(), "trial")
+        return f"{counted(data.sum(), 'success', 'successes')} in {trials}"
     seen = f"The observation {show(data[0])}" if len(data) == 1 else f"{len(data):,} observations"
     return f"{seen} from {model!r}"

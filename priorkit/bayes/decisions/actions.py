@@ -1,40 +1,26 @@
-"""Acting on a posterior, and judging an estimator by its frequentist risk."""
+"""The expected loss of an action, and the action for which it is least."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from priorkit.bayes.decisions.posterior_means import PosteriorMeans
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.families.symmetric import Normal
-from priorkit.bayes.integration.expectation import expectation
-from priorkit.bayes.integration.features import require_repeatable, sharp_features
-from priorkit.bayes.integration.integrand import Integrand
-from priorkit.bayes.models.base import Model
-from priorkit.bayes.models.counting import Multinomial
-from priorkit.bayes.models.custom import CustomModel
 from priorkit.errors import AccuracyError, BayesError, ChangedFunctionError, NotUniqueError
-from priorkit.toolkit.arguments import checked_interval
+from priorkit.toolkit.arguments import checked_interval, wrong_argument
 from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
-    Function,
     Interval,
-    Seed,
     Values,
     floats,
-    unwrap,
 )
 from priorkit.toolkit.functions import vectorized
 
 Loss: TypeAlias = str | Callable[[Any, Any], Any]
-Estimator: TypeAlias = Distribution | Callable[[Any], Any]
 
 _LOSSES: dict[str, Callable[[Any, Any], Any]] = {
     "squared": lambda action, theta: np.square(action - theta),
@@ -43,18 +29,18 @@ _LOSSES: dict[str, Callable[[Any, Any], Any]] = {
 _HOPELESS = "every action has an infinite or undefined expected loss, so none is best"
 
 
-def _loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
+def loss_function(loss: Loss) -> Callable[[Any, Any], Any]:
     if callable(loss):
         return loss
-    if loss not in _LOSSES:
-        raise BayesError(f'loss must be "squared", "absolute" or loss(action, theta), not {loss!r}')
+    if not isinstance(loss, str) or loss not in _LOSSES:
+        raise wrong_argument("loss", '"squared", "absolute" or loss(action, theta)', loss)
     return _LOSSES[loss]
 
 
 @np.errstate(all="ignore")
 def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool = True) -> float:
     belief._require_one_proper("expected loss")
-    function = _loss_function(loss)
+    function = loss_function(loss)
     # Most losses have their kink where theta equals the action.
     anchors = (float(action),) if isinstance(action, float | int) else ()
     search = search and not isinstance(loss, str)
@@ -143,7 +129,7 @@ def bayes_action(
     belief: Distribution, loss: Loss, bounds: Interval | None, actions: Sequence[Any] | None
 ) -> Values:
     belief._require_one_proper("Bayes action")
-    function = _loss_function(loss)
+    function = loss_function(loss)
     if actions is not None:
         costs = floats([expected_loss(belief, loss, action) for action in actions])
         if not np.any(costs < np.inf):
@@ -215,135 +201,3 @@ def _cheapest(cost: _Cost, x: Array, limits: Interval) -> float:
     if blind := [failures[action] for action in nearest if action in failures]:
         raise blind[0]
     return best
-
-
-def _trapezoid_mean(sampling: Normal, function: Function) -> float | None:
-    """E[function(X)] by the trapezoid rule, on points that every theta shares; None if in doubt.
-
-    For an analytic function, such as a posterior mean, each halving doubles the digits.
-    """
-    previous = math.inf
-    for per_sd in (2, 4, 8, 16, 32):
-        step = sampling.sd / per_sd
-        if abs(sampling.mu) > 1e6 * step:
-            break
-        x = step * (round(sampling.mu / step) + np.arange(-9.0 * per_sd, 9 * per_sd + 1))
-        terms = step * sampling.pdf(x) * function(x)
-        total = float(terms.sum())
-        if abs(total - previous) <= 1e-9 * total and terms[0] + terms[-1] <= 1e-12 * total:
-            return total
-        previous = total
-    return None
-
-
-@np.errstate(all="ignore")
-def risk(
-    estimator: Estimator, model: Model, thetas: ArrayLike, *, loss: Loss = "squared"
-) -> Values:
-    """The expected loss of `estimator(x)` at each true theta, for one observation x.
-
-    It is an exact sum or integral over x. A prior in place of the estimator stands for its
-    posterior mean. For larger samples, or a vector parameter, see `simulate_risk`.
-
-    >>> from priorkit import NormalMean
-    >>> risk(lambda x: x / 2, NormalMean(sd=1), [0, 1, 2]).round(8)
-    array([0.25, 0.5 , 1.25])
-    """
-    if model.dimension != 1 or model._per_observation():
-        raise BayesError("risk is for one observation and one parameter: use simulate_risk")
-    function = _loss_function(loss)
-    means = PosteriorMeans(estimator, model) if isinstance(estimator, Distribution) else None
-    # An estimate can be a whole posterior's worth of work, and the same x recurs between thetas.
-    known: dict[float, float] = {}
-
-    def estimates(x: Array) -> Array:
-        new = np.unique([point for point in x.tolist() if point not in known])
-        if len(new):
-            values = vectorized(estimator)(new) if means is None else means(new)  # type: ignore[arg-type]
-            known.update(zip(new.tolist(), values, strict=True))
-        return floats([known[point] for point in x.tolist()])
-
-    def features(sampling: Distribution, theta: float, penalty: Function) -> Array:
-        """Where the estimator, or the loss of its estimate, is not smooth."""
-        grid = sampling._grid()
-        if not isinstance(estimator, Distribution):
-            return sharp_features(lambda x: function(estimator(x), theta), grid)
-        # A posterior mean is smooth, so the loss is searched by itself and traced back.
-        grid = grid[:: len(grid) // 160 + 1]
-        guesses = estimates(grid)
-        actions = floats([theta]) if isinstance(loss, str) else sharp_features(penalty, guesses)
-        which, cells = np.nonzero(np.diff(guesses >= actions[:, None]))
-        low, high, rises = grid[cells], grid[cells + 1], guesses[cells + 1] > guesses[cells]
-        for _ in range(30 if len(cells) else 0):
-            middle = low / 2 + high / 2
-            passed = (estimates(middle) >= actions[which]) == rises
-            low, high = np.where(passed, low, middle), np.where(passed, middle, high)
-        return floats(high)
-
-    def risk_at(theta: float) -> float:
-        sampling, penalty = model.given(theta), vectorized(lambda action: function(action, theta))
-        if sampling.is_discrete:
-            if not isinstance(estimator, Distribution):
-                require_repeatable(vectorized(estimator), sampling._landmarks)
-            return sampling._expect(lambda x: penalty(estimates(x)))
-
-        smooth = isinstance(estimator, Distribution) and loss == "squared"
-        if smooth and isinstance(sampling, Normal):
-            quick = _trapezoid_mean(sampling, lambda x: np.square(estimates(x) - theta))
-            if quick is not None:
-                return quick
-        # Landmarks on a lattice let neighbouring thetas share their panels, and so their estimates.
-        step = 2.0 ** np.floor(np.log2(sampling.std()))
-        marks = step * (np.round(sampling.mean() / step) + np.arange(-12, 13))
-        if not smooth:
-            marks = np.concatenate([marks, features(sampling, theta, penalty)])
-        density = Integrand(sampling._logpdf, sampling.support(), (), marks)
-        return expectation(density, lambda x: penalty(estimates(x)), 1, opaque=True)
-
-    points = floats(thetas)
-    return unwrap(floats([risk_at(theta) for theta in points.ravel()]).reshape(points.shape))
-
-
-@dataclass(frozen=True)
-class SimulatedRisk:
-    """An estimate of the risk at each theta, and how far off it may be."""
-
-    risk: Values
-    standard_error: Values
-
-
-def simulate_risk(
-    estimator: Estimator,
-    model: Model,
-    thetas: ArrayLike,
-    *,
-    size: int | None = None,
-    loss: Loss = "squared",
-    draws: int = 10_000,
-    rng: Seed = 0,
-) -> SimulatedRisk:
-    """The risk by simulation, for samples of `size` observations or for vector parameters.
-
-    Each row of a two-dimensional `thetas` is one vector, and the loss is summed over its parts.
-    """
-    if draws < 2:
-        raise BayesError("draws must be at least 2")
-    function = _loss_function(loss)
-    generator, points = np.random.default_rng(rng), floats(thetas)
-    means, errors = [], []
-    for theta in np.atleast_1d(points):
-        if isinstance(model, CustomModel | Multinomial):
-            samples = [model.sample(theta, size, generator) for _ in range(draws)]
-        else:
-            sampling = model.given(theta)
-            one = np.shape(sampling.rvs(size, generator))
-            samples = sampling.rvs((draws, *one), generator)
-        if isinstance(estimator, Distribution):
-            estimates = PosteriorMeans(estimator, model)(samples, centred=True)
-        else:
-            estimates = list(map(estimator, samples))
-        losses = floats([np.sum(function(estimate, theta)) for estimate in estimates])
-        means.append(losses.mean())
-        errors.append(losses.std(ddof=1) / math.sqrt(draws))
-    shape = points.shape[:1]
-    return SimulatedRisk(unwrap(np.reshape(means, shape)), unwrap(np.reshape(errors, shape)))

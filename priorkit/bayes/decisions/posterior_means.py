@@ -90,7 +90,7 @@ class PosteriorMeans:
     def _likelihood(self, data: Any) -> Likelihood | None:
         """The likelihood, unless the model must treat this data in a way of its own."""
         model, observations = self.model._informative_data(self.prior, data)
-        if not len(observations) or model._exactly(self.prior, observations):
+        if not len(observations) or model._exact_value(self.prior, observations):
             return None
         return model._likelihood(observations)
 

@@ -1,22 +1,18 @@
-"""Arrays of distributions that have no common formula, and updating an array."""
+"""Arrays of distributions that have no common formula."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.base import Family, joined
-from priorkit.errors import DataError
 from priorkit.toolkit.arrays import Array, Values, floats, unwrap
-from priorkit.toolkit.labels import in_order, is_labelled, labels_of, position_of
+from priorkit.toolkit.labels import position_of
 from priorkit.toolkit.wording import show
-
-if TYPE_CHECKING:
-    from priorkit.bayes.models.base import Model
 
 
 class DistributionArray(Distribution):
@@ -58,9 +54,6 @@ class DistributionArray(Distribution):
     def has_point_masses(self) -> bool:
         return any(member.has_point_masses for member in self.members)
 
-    def _each(self, value: Callable[[Distribution], Values]) -> Array:
-        return floats([value(member) for member in self.members]).reshape(self._shape)
-
     def _each_at(self, x: ArrayLike, values: Callable[[Distribution, Array], Values]) -> Values:
         """Each member's values at the points that it is broadcast against."""
         places = np.arange(len(self.members)).reshape(self._shape)
@@ -72,7 +65,7 @@ class DistributionArray(Distribution):
         return unwrap(result.reshape(points.shape))
 
     def support(self) -> tuple[Values, Values]:
-        return self._each(lambda member: member.support()[0]), self._each(
+        return self._for_each(lambda member: member.support()[0]), self._for_each(
             lambda member: member.support()[1]
         )
 
@@ -91,16 +84,16 @@ class DistributionArray(Distribution):
         return self._each_at(q, lambda member, tails: member._quantile_at(tails, upper=upper))
 
     def _mean(self) -> Values:
-        return self._each(lambda member: member._mean())
+        return self._for_each(lambda member: member._mean())
 
     def _var(self) -> Values:
-        return self._each(lambda member: member._var())
+        return self._for_each(lambda member: member._var())
 
     def _std(self) -> Values:
-        return self._each(lambda member: member._std())
+        return self._for_each(lambda member: member._std())
 
     def _entropy(self) -> Values:
-        return self._each(lambda member: member._entropy())
+        return self._for_each(lambda member: member._entropy())
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self._each_at(
@@ -108,54 +101,14 @@ class DistributionArray(Distribution):
         )
 
 
-def array_of(array: list[Any], shape: tuple[int, ...]) -> Distribution:
+def array_of(members: list[Any], shape: tuple[int, ...]) -> Distribution:
     """The distributions as one array: of their family, if they share one."""
-    kinds = {type(member) for member in array}
-    if len(kinds) == 1 and isinstance(array[0], Family):
+    if len(set(map(type, members))) == 1 and isinstance(members[0], Family):
         # Each keeps the story of its update, which its formula alone does not tell.
-        return joined(array, shape)._with(_derivations=[member.derivation for member in array])
-    return DistributionArray._unchecked(members=tuple(array), _shape=shape)
+        return joined(members, shape)._with(_derivations=[each.derivation for each in members])
+    return DistributionArray._unchecked(members=tuple(members), _shape=shape)
 
 
 def each_changed(array: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
     changed = [change(member) for member in array._all_members()]
     return array_of(changed, array._batch_shape)._with(_labels=array._labels)
-
-
-def shares_of_data(
-    array: Distribution, model: Model, data: Any, paired: bool | None
-) -> list[tuple[Distribution, Model, Any]]:
-    """Each member of an array, with the model and the data that it is to see."""
-    members = array._all_members()
-    length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", None) != 0 else None
-    if paired is None:
-        own = labels_of(data)
-        paired = array._labels is not None and own is not None and set(own) == set(array._labels)
-        if not paired and length == len(members) > 1:
-            raise DataError(
-                f"there are {length} distributions and {length} observations. Say paired=True to "
-                "give each distribution its own, or paired=False to give every one all the data"
-            )
-    if not paired:
-        return [(member, model, data) for member in members]
-    if (length,) != array._batch_shape:
-        raise DataError(
-            f"paired=True needs one observation, or one list of them, for each of the "
-            f"{len(members)} distributions, which must be in one row"
-        )
-    data = in_order(data, array._labels, ("the distributions", "the data"))
-    model = model.in_order_of(data)
-    known = model._per_observation()
-    for name, values in known.items():
-        if len(values) != length:
-            raise DataError(
-                f"the lengths do not match: {name} has {len(values)} values, but there are "
-                f"{length} distributions"
-            )
-
-    def model_for(place: int) -> Model:
-        own = {name: values[place] for name, values in known.items()}
-        return type(model)(**(model.parameters | own)) if own else model
-
-    rows = data.to_numpy() if is_labelled(data) else data
-    return [(member, model_for(place), rows[place]) for place, member in enumerate(members)]

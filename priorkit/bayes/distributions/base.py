@@ -1,4 +1,8 @@
-"""What can be done with a distribution: update it, act on it, reshape it, show it."""
+"""What users can do with any distribution: update it, act on it, reshape it and show it.
+
+This is the one module of `priorkit.bayes` that may import from the layers above it. Each such
+method imports the function that does the work when it is called, and only hands over to it.
+"""
 
 from __future__ import annotations
 
@@ -9,20 +13,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.distributions.infinite_expectations import infinite_tails
 from priorkit.bayes.distributions.probabilities import BaseDistribution
 from priorkit.errors import BayesError, NotUniqueError
-from priorkit.toolkit.arguments import checked_interval, checked_number
-from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats, unwrap
+from priorkit.toolkit.arguments import checked, checked_interval, checked_number, wrong_argument
+from priorkit.toolkit.arrays import Array, Interval, Values, floats, unwrap
 from priorkit.toolkit.wording import show
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from priorkit.bayes.decisions.actions import Loss
-    from priorkit.bayes.likelihoods import Likelihood
     from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Derivation, Step
+    from priorkit.bayes.updating.bayes_rule import Derivation
     from priorkit.toolkit.explanations import Explanation
 
 
@@ -35,13 +37,6 @@ class Distribution(BaseDistribution):
 
     # How `update` arrived at this distribution, if it did.
     derivation: Derivation | None = None
-    # Whether `_conditioned` and `_predicted` take the place of the general rules.
-    _updates_itself = False
-
-    @property
-    def has_point_masses(self) -> bool:
-        """Whether some single value has a probability above 0, as in a spike and slab."""
-        return self.has_point_masses
 
     @np.errstate(all="ignore")
     def logpmf(self, x: ArrayLike) -> Values:
@@ -84,7 +79,7 @@ class Distribution(BaseDistribution):
         """The smallest region with this much mass, as one (low, high) pair for each piece."""
         self._require_one_proper("highest-density region")
         if not 0 < checked_number("mass", mass) <= 1:
-            raise BayesError(f"mass must be above 0 and at most 1, not {mass:g}")
+            raise wrong_argument("mass", "above 0 and at most 1", mass)
         pieces: list[Interval] = []
         for low, high in self._hdi(float(mass)):
             start, end = pieces[-1] if pieces else (low, -math.inf)
@@ -94,6 +89,7 @@ class Distribution(BaseDistribution):
             pieces.append((float(low), float(high)))
         return pieces
 
+    @np.errstate(all="ignore")
     def expect(
         self, function: Callable[[Any], Any], *, points: Sequence[float] = (), search: bool = True
     ) -> Values:
@@ -105,7 +101,10 @@ class Distribution(BaseDistribution):
             return self._for_each(
                 lambda member: member.expect(function, points=points, search=search)
             )
-        return super().expect(function, points=points, search=search)
+        self._require_one_proper("expectations")
+        anchors = np.ravel(checked("points", points)).tolist()
+        value = self._expect_users(function, anchors, search=search)
+        return float(self._warn_if_undefined(value, "expectation of this function"))
 
     def update(
         self, model: Model, data: Any, *, allow_improper: bool = False, paired: bool | None = None
@@ -119,26 +118,19 @@ class Distribution(BaseDistribution):
         >>> Beta(2, 8).update(Binomial(n=10), 3)
         Beta(5, 15)
         """
-        from priorkit.bayes.updating.bayes_rule import update
+        from priorkit.bayes.updating import arrays, bayes_rule
 
-        if not self._batch_shape:
-            return update(self, model, data, allow_improper=allow_improper)
-        from priorkit.bayes.distributions.arrays import array_of
-
-        posteriors = [
-            update(*share, allow_improper=allow_improper)
-            for share in self._shares_of_data(model, data, paired)
-        ]
-        return array_of(posteriors, self._batch_shape)._with(_labels=self._labels)
+        if self._batch_shape:
+            return arrays.update(self, model, data, paired, allow_improper=allow_improper)
+        return bayes_rule.update(self, model, data, allow_improper=allow_improper)
 
     def log_marginal(self, model: Model, data: Any, *, paired: bool | None = None) -> Values:
         """The log marginal likelihood of `data` under this prior, all constants included."""
-        from priorkit.bayes.updating.bayes_rule import log_marginal
+        from priorkit.bayes.updating import arrays, bayes_rule
 
-        if not self._batch_shape:
-            return log_marginal(self, model, data)
-        logs = [log_marginal(*share) for share in self._shares_of_data(model, data, paired)]
-        return np.reshape(logs, self._batch_shape)
+        if self._batch_shape:
+            return arrays.log_marginal(self, model, data, paired)
+        return bayes_rule.log_marginal(self, model, data)
 
     def predictive(self, model: Model) -> Distribution:
         """The distribution of one new observation from `model`."""
@@ -234,7 +226,7 @@ class Distribution(BaseDistribution):
         self._require_proper("scipy equivalent")
         return to_scipy(self)
 
-    # For an array of distributions.
+    # These serve an array of distributions.
 
     def _all_members(self) -> list[Any]:
         """Its members, in the order of its flattened shape."""
@@ -248,36 +240,16 @@ class Distribution(BaseDistribution):
 
         return each_changed(self, change)
 
-    def _shares_of_data(
-        self, model: Model, data: Any, paired: bool | None
-    ) -> list[tuple[Distribution, Model, Any]]:
-        from priorkit.bayes.arguments import as_model
-        from priorkit.bayes.distributions.arrays import shares_of_data
-
-        return shares_of_data(self, as_model(model), data, paired)
-
-    # Primitives.
+    # A subclass overrides these where it knows better.
 
     @property
     def _is_sampled(self) -> bool:
         """Whether some of it is known only through draws, so that its density is rough."""
         return False
 
-    def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
-    ) -> float:
-        value = super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
-        return value + infinite_tails(self._logpdf, self.support(), fn, power)
-
     def _log_point_mass(self, x: Array) -> Values:
         logs = self.logpdf(x)
         return logs if self.is_discrete else np.full(np.shape(logs), -np.inf)
-
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        raise NotImplementedError
-
-    def _predicted(self, model: Model) -> Distribution:
-        raise NotImplementedError
 
     def _peaks(self) -> list[Interval]:
         """Each local maximum as (start, end), which differ only on a plateau."""
@@ -295,3 +267,9 @@ class Distribution(BaseDistribution):
         from priorkit.bayes.distributions.numerical import reweighted
 
         return reweighted(self, None, (low, high))
+
+    def _as_components(self) -> list[tuple[float, Distribution]]:
+        """The components of a mixture that this stands for, each with its log weight."""
+        from priorkit.bayes.updating.stack_members import members_of
+
+        return members_of(self)

@@ -1,4 +1,4 @@
-"""Distributions known only by an unnormalised log density, which the engine integrates."""
+"""Distributions known only by an unnormalised log density, which is integrated numerically."""
 
 from __future__ import annotations
 
@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.probabilities import smaller_tails
 from priorkit.bayes.integration.audit import AuditedDensity
 from priorkit.bayes.integration.integral import Integral, integrate
 from priorkit.bayes.integration.integrand import Integrand, UserFunction
 from priorkit.bayes.integration.scan import narrow_peaks
 from priorkit.bayes.integration.tail_table import FLOOR, TailTable
-from priorkit.bayes.likelihoods import Likelihood
+from priorkit.bayes.likelihoods import Likelihood, log_product
 from priorkit.errors import BayesError, ImproperError
 from priorkit.toolkit.arguments import checked, checked_interval
 from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Values, floats
@@ -26,6 +27,8 @@ from priorkit.toolkit.pinning import FEW
 
 
 class Numerical(Distribution):
+    """A distribution whose every number comes from integrating `_unnormalised_logpdf`."""
+
     _support: Interval
 
     def support(self) -> Interval:
@@ -96,11 +99,9 @@ class Numerical(Distribution):
 
     def _quantile(self, q: Array, upper: bool) -> Values:
         q = floats(q)
-        x, smaller = np.empty(q.shape), np.minimum(q, 1 - q)
-        for side in (False, True):
-            here = ((q > 0.5) != upper) == side
-            if here.any():
-                x[here] = self._table.quantile(np.maximum(smaller[here], FLOOR), upper=side)
+        x = np.empty(q.shape)
+        for here, tails, side in smaller_tails(q, upper):
+            x[here] = self._table.quantile(np.maximum(tails, FLOOR), upper=side)
         if (far := q < FLOOR).any():
             low, high = self._support
             x[far] = self._solve_quantile(
@@ -212,7 +213,7 @@ def from_logpdf(
 
 
 class Reweighted(Numerical):
-    """The density of `base` on part of its support, times the likelihoods in `_kernels`."""
+    """The density of `base` on part of its support, times the `_likelihoods`."""
 
     base: Distribution
     _likelihoods: tuple[Likelihood, ...] = ()
@@ -285,9 +286,7 @@ class Reweighted(Numerical):
     def _unnormalised_logpdf(self, x: Array) -> Values:
         logs = self.base._unnormalised_logpdf(x)
         for likelihood in self._likelihoods:
-            terms = likelihood(x)
-            # Zero times anything, even an overflow, is zero.
-            logs = np.where(np.fmin(logs, terms) == -np.inf, -np.inf, logs + terms)
+            logs = log_product(logs, likelihood(x))
         return logs
 
     def _anchors(self) -> tuple[float, ...]:

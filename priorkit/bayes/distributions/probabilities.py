@@ -1,22 +1,38 @@
-"""Densities, tails, quantiles, moments and draws. Subclasses supply the underscored primitives."""
+"""The densities, tails, quantiles, moments and draws of any distribution.
+
+The public methods check their arguments and deal with the ends of the support. A new kind of
+distribution supplies `support`, `_logpdf` and `_log_tail`, and overrides the other underscored
+methods where it has a formula.
+"""
 
 from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.distributions.infinite_expectations import infinite_tails
 from priorkit.bayes.integration.expectation import expectation
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.errors import BayesError, ImproperError
 from priorkit.toolkit.arguments import checked
-from priorkit.toolkit.arrays import REAL_LINE, Array, Function, Seed, Size, Values, floats, unwrap
+from priorkit.toolkit.arrays import (
+    REAL_LINE,
+    Array,
+    Function,
+    Mask,
+    Seed,
+    Size,
+    Values,
+    floats,
+    unwrap,
+)
 from priorkit.toolkit.frozen import Frozen
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.labels import aligned, in_order
@@ -29,8 +45,19 @@ _LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
 _GRID_TAILS = floats([math.erfc(z / math.sqrt(2)) / 2 for z in np.linspace(8, 0, 321)])
 
 
+def smaller_tails(q: Array, upper: bool) -> Iterator[tuple[Mask, Array, bool]]:
+    """Split quantiles by which tail is the smaller, since that tail has the digits.
+
+    Each part comes as its places in q, its tail probabilities, and whether they are upper tails.
+    """
+    for side in (False, True):
+        here = ((q > 0.5) != upper) == side
+        if here.any():
+            yield here, np.minimum(q, 1 - q)[here], side
+
+
 class BaseDistribution(Frozen):
-    """A distribution as probability theory sees it, before there is any data."""
+    """The part of `Distribution` that needs no model, loss or picture."""
 
     @property
     def is_proper(self) -> bool:
@@ -39,7 +66,13 @@ class BaseDistribution(Frozen):
 
     @property
     def is_discrete(self) -> bool:
+        """Whether all its mass sits on separate points."""
         return False
+
+    @property
+    def has_point_masses(self) -> bool:
+        """Whether some single value has a probability above 0, as in a spike and slab."""
+        return self.is_discrete
 
     def support(self) -> tuple[Values, Values]:
         """The least and the greatest possible value."""
@@ -107,19 +140,6 @@ class BaseDistribution(Frozen):
         """The entropy in nats."""
         return self._summary("entropy", self._entropy)
 
-    @np.errstate(all="ignore")
-    def expect(
-        self, function: Callable[[Any], Any], *, points: Sequence[float] = (), search: bool = True
-    ) -> float:
-        """E[function(X)], or ±inf if it diverges. `points` may name the function's jumps.
-
-        If they name every narrow feature that it has, `search=False` saves looking for others.
-        """
-        self._require_one_proper("expectations")
-        anchors = np.ravel(checked("points", points)).tolist()
-        value = self._expect_users(function, anchors, search=search)
-        return float(self._warn_if_undefined(value, "expectation of this function"))
-
     def interval(self, mass: float = 0.95) -> tuple[Values, Values]:
         """The interval that leaves out equal tails."""
         tail = (1 - checked("mass", mass, "between 0 and 1")) / 2
@@ -133,7 +153,7 @@ class BaseDistribution(Frozen):
         shape = self._batch_shape if size is None else tuple(np.atleast_1d(size).tolist())
         return self._present_draws(self._draw(shape, generator))
 
-    # Checks and edge cases, the same for every subclass.
+    # These checks and edge cases are the same for every subclass.
 
     @property
     def _batch_shape(self) -> tuple[int, ...]:
@@ -200,7 +220,7 @@ class BaseDistribution(Frozen):
     def _present_draws(self, draws: Values) -> Values:
         return unwrap(draws)
 
-    # Primitives. They are called with numpy's warnings off, and with x inside the support.
+    # Subclasses override these. They are called with numpy's warnings off, and x in the support.
 
     def _logpdf(self, x: Array) -> Values:
         raise NotImplementedError
@@ -222,12 +242,10 @@ class BaseDistribution(Frozen):
         return self._solve_quantile(q, upper, *self.support())
 
     def _solve_quantile(self, q: Array, upper: bool, low: Values, high: Values) -> Values:
-        """Invert whichever tail is smaller, as it has the digits."""
         low, high = np.broadcast_to(low, q.shape), np.broadcast_to(high, q.shape)
         x = np.empty(q.shape)
-        for side in (False, True):
-            here = ((q > 0.5) != upper) == side
-            x[here] = self._invert_tail(np.minimum(q, 1 - q)[here], side, low[here], high[here])
+        for here, tails, side in smaller_tails(q, upper):
+            x[here] = self._invert_tail(tails, side, low[here], high[here])
         return x
 
     def _invert_tail(self, tails: Array, upper: bool, low: Array, high: Array) -> Values:
@@ -290,7 +308,8 @@ class BaseDistribution(Frozen):
         density = Integrand(
             self._logpdf, self.support(), (*self._anchors(), *anchors), marks, probes
         )
-        return expectation(density, fn, power, opaque=scrutiny > 0)
+        value = expectation(density, fn, power, opaque=scrutiny > 0)
+        return value + infinite_tails(self._logpdf, self.support(), fn, power)
 
     def _expect_users(
         self, function: Callable[[Any], Any], anchors: Sequence[float], *, search: bool
@@ -304,11 +323,7 @@ class BaseDistribution(Frozen):
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return self.ppf(rng.random(shape))
 
-    # What the numerical engine is told in advance.
-
-    @property
-    def has_point_masses(self) -> bool:
-        return self.is_discrete
+    # These tell the integrator in advance where to look.
 
     @property
     def _search_points(self) -> int:

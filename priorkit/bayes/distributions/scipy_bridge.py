@@ -1,8 +1,9 @@
-"""To and from scipy.stats."""
+"""Converting distributions to and from those of scipy.stats."""
 
 from __future__ import annotations
 
 import math
+import reprlib
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +21,6 @@ from priorkit.bayes.distributions.families.positive import (
 )
 from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Normal, StudentT
 from priorkit.bayes.distributions.numerical import Numerical
-from priorkit.bayes.models.base import Model
 from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
@@ -193,27 +193,39 @@ def from_scipy(frozen: Any) -> Distribution:
     >>> from_scipy(stats.beta(2, 8))
     Beta(2, 8)
     """
+    return as_distribution(frozen, "the argument of from_scipy")
+
+
+def as_distribution(value: Any, name: str) -> Distribution:
+    """`value` as one of ours, or an error that calls it `name`."""
+    if isinstance(value, Distribution):
+        return value
+    if isinstance(value, type):
+        shown = f"the class {value.__name__}: call it, as in {value.__name__}(...)"
+    elif callable(getattr(value, "support", None)):
+        return _converted(value)
+    elif advice := getattr(value, "_advice", ""):
+        shown = f"{value!r}. {advice}"
+    else:
+        shown = reprlib.repr(value)
+    raise BayesError(f"{name} must be a distribution such as pk.Beta(2, 8), not {shown}")
+
+
+def _converted(frozen: Any) -> Distribution:
     from scipy import stats
 
-    if isinstance(frozen, Distribution):
-        return frozen
-    if isinstance(frozen, Model):
-        raise BayesError(f"{frozen!r} is a model, not a distribution. {frozen._advice}".strip())
-    if isinstance(frozen, stats.rv_continuous | stats.rv_discrete) and not frozen.numargs:
+    if isinstance(frozen, stats.rv_continuous | stats.rv_discrete):
+        if frozen.numargs:
+            raise BayesError(
+                f"scipy's {frozen.name} needs its parameters filled in, as in stats.beta(2, 8)"
+            )
         frozen = frozen()
-    if not hasattr(frozen, "support") or isinstance(
-        frozen, stats.rv_continuous | stats.rv_discrete | type
-    ):
-        raise BayesError(
-            "from_scipy needs a one-dimensional scipy.stats distribution with its parameters "
-            "filled in, such as scipy.stats.laplace(0, 1)"
-        )
     if isinstance(getattr(frozen, "dist", None), type(stats.vonmises)):
         # scipy repeats this density along the whole line, where its total is infinite.
         frozen = stats.vonmises_line(*frozen.args, **frozen.kwds)
     low, high = frozen.support()
     if np.ndim(low) or np.ndim(high):
-        raise BayesError("from_scipy needs single numbers as parameters, not arrays")
+        raise BayesError("a scipy distribution needs single numbers as parameters, not arrays")
     if not low <= high:
         raise BayesError("scipy does not accept these parameters for this distribution")
     if hasattr(frozen, "dist"):

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,11 +19,6 @@ from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arguments import checked
 from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
-
-if TYPE_CHECKING:
-    from priorkit.bayes.likelihoods import Likelihood
-    from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Step
 
 # An update or a truncation must leave the worth of this many draws.
 _FEWEST = 50
@@ -71,7 +66,6 @@ class Simulated(Distribution):
 
     # The distinct draws in order, with the share of each.
     _sample: Discrete
-    _updates_itself = True
 
     def __init__(self, draws: ArrayLike) -> None:
         sample = Discrete(_checked_draws(draws))
@@ -192,25 +186,6 @@ class Simulated(Distribution):
         inside = (self.values >= low) & (self.values <= high)
         logs = np.where(inside, self._sample.log_probabilities, -np.inf)
         return self._reweighted(logs, "this truncation")
-
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        from priorkit.bayes.updating.bayes_rule import Step, condition
-
-        step = condition(self._sample, likelihood)
-        logs = np.full(len(self.values), -np.inf)
-        if step is not None:
-            logs = step.posterior.logpdf(self.values)
-        posterior = self._reweighted(logs, "this data")
-        assert step is not None
-        return Step(posterior, "simulated", step.log_evidence)
-
-    def _predicted(self, model: Model) -> Distribution:
-        # Neighbouring draws predict alike, so each run of them is pooled at its mean.
-        weights, runs = self.probabilities, np.arcsin(np.sqrt(self._levels)) // (np.pi / 2000)
-        starts = np.unique(runs, return_index=True)[1]
-        shares = np.add.reduceat(weights, starts)
-        predictions = model.given(np.add.reduceat(weights * self.values, starts) / shares)
-        return Mixture(predictions, shares)
 
     def _mapped(self, function: Callable[[Array], Values]) -> Distribution:
         """The distribution of any function of the value, which need not be monotone."""

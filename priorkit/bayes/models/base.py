@@ -1,4 +1,7 @@
-"""What every sampling model offers."""
+"""What every sampling model offers.
+
+A new model supplies `_likelihood`, and `_given` if one observation has a known distribution.
+"""
 
 from __future__ import annotations
 
@@ -169,7 +172,7 @@ class Model(Frozen):
             raise BayesError(f"the {self.parameter} must lie between {low:g} and {high:g}")
         with np.errstate(all="ignore"):
             observation = self._given(values)
-        # Building it afresh checks its parameters, which the engine's own calls need not.
+        # Building it afresh checks its parameters, which the integrator's own calls need not.
         return type(observation)(**observation.parameters)
 
     def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
@@ -200,7 +203,7 @@ class Model(Frozen):
         raise NotImplementedError
 
     def _log_constant(self, likelihood: Likelihood, data: Array) -> float:
-        """The log-likelihood minus the kernel, which is the same at every theta."""
+        """The log-likelihood minus `likelihood`, which is the same at every theta."""
         theta = floats(likelihood.reference())
         repeats: Values = 1
         if self.is_discrete and not self._per_observation():

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from priorkit.bayes.likelihoods import Likelihood
+from priorkit.bayes.likelihoods import Likelihood, log_product
 from priorkit.bayes.models.columns import (
     Columns,
     concatenated,
@@ -122,9 +122,7 @@ class CustomLikelihood(Likelihood):
     def __call__(self, theta: Array) -> Values:
         logs = np.zeros(np.shape(theta))
         for batch in self._called:
-            terms = batch(theta)
-            # Zero times anything, even an overflow, is zero.
-            logs = np.where(np.fmin(logs, terms) == -np.inf, -np.inf, logs + terms)
+            logs = log_product(logs, batch(theta))
         return logs
 
     def remember(self, theta: Array) -> Array:

@@ -10,14 +10,10 @@ from priorkit.bayes import likelihoods
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Uniform
-from priorkit.bayes.distributions.families.joint import (
-    BilateralPareto,
-    Dirichlet,
-    Joint,
-    NormalGamma,
-)
+from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, Pareto
 from priorkit.bayes.distributions.families.symmetric import Normal, StudentT
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Numerical, Truncated
 from priorkit.bayes.distributions.simulated import Simulated
@@ -27,7 +23,7 @@ from priorkit.bayes.models.counting import ExponentialRate, Poisson
 from priorkit.bayes.showing.summary import summarise
 from priorkit.bayes.updating.bayes_rule import Derivation
 from priorkit.toolkit.explanations import Explanation, code, number
-from priorkit.toolkit.wording import show
+from priorkit.toolkit.wording import counted, show
 
 _ROUTES = {
     "conjugate": "conjugate update, in closed form",
@@ -39,7 +35,7 @@ _ROUTES = {
 }
 _MOST_LISTED = 12
 _MOST_COMPONENTS = 100
-# What the two numbers of a GammaKernel are.
+# These say what the two numbers of a GammaLikelihood are.
 _TOTALS: dict[type[Model], tuple[str, str]] = {
     Poisson: ("the total count", "the total exposure"),
     ExponentialRate: ("the number of observations", "their sum"),
@@ -308,7 +304,7 @@ def explain(belief: Distribution) -> Explanation:
     if derivation.uncut is not None:
         steps[0] += f" That is {code(derivation.uncut)} cut to the range of the {model.parameter}."
     steps.append(
-        f"**Data**: {count} observation{'s' * (count != 1)} from {code(model)}. "
+        f"**Data**: {counted(count, 'observation')} from {code(model)}. "
         + _data_and_likelihood(model, derivation.likelihood)
     )
     steps += _working(derivation, belief)

@@ -12,13 +12,15 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Flat, Uniform
 from priorkit.bayes.distributions.families.counts import Counts
-from priorkit.bayes.distributions.families.joint import BilateralPareto, Joint, NormalGamma
+from priorkit.bayes.distributions.families.joint import BilateralPareto, NormalGamma
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.updating.bayes_rule import condition
 from priorkit.bayes.updating.predictive import Predictive
 from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
+from priorkit.toolkit.axes import new_axes
 from priorkit.toolkit.colours import COLORS
 
 if TYPE_CHECKING:
@@ -133,12 +135,6 @@ def tidy(ax: Axes) -> None:
     if high - low < 0.1 * abs(low):
         ax.locator_params(axis="x", nbins=5)  # These labels are long.
     ax.ticklabel_format(axis="x", useOffset=bool(high - low < 1e-4 * abs(low)))
-
-
-def _new_axes(ax: Axes | None) -> Axes:
-    import matplotlib.pyplot as plt
-
-    return plt.subplots(figsize=(6.8, 3.6), layout="constrained")[1] if ax is None else ax
 
 
 def _point_masses(belief: Distribution) -> tuple[Array, Array]:
@@ -273,7 +269,9 @@ def _draw_contours(ax: Axes, belief: Joint, prior: Joint | None) -> None:
         if seen := [level for level in (0.01, 0.2, 0.8) if shape.min() < level < shape.max()]:
             ax.contour(*axes, shape, seen, colors=COLORS["orange"], linestyles="--")
         ax.fill([], [], color=COLORS["blue"], label="posterior")
-        ax.plot([], [], "--", color=COLORS["orange"], label="prior" + " (out of view)" * (not seen))
+        ax.plot(
+            [], [], "--", color=COLORS["orange"], label="prior" if seen else "prior (out of view)"
+        )
     ax.set(xlabel=belief.names[0], ylabel=belief.names[1])
 
 
@@ -301,7 +299,7 @@ def _draw_joint(ax: Axes, belief: Joint, label: str | None, color: str | None) -
     count = len(belief.names)
     ax.set(
         xlabel="mean and 95% interval",
-        ylim=(count - 0.5, -0.5 - 0.15 * count * (prior is not None)),
+        ylim=(count - 0.5, -0.5 if prior is None else -0.5 - 0.15 * count),
     )
     if count <= 30:
         ax.set_yticks(range(count), belief.names)
@@ -314,7 +312,7 @@ def _plot_members(beliefs: Distribution, ax: Axes | None, color: str | None) -> 
             f"{len(members):,} distributions are too many for one picture: pick up to "
             f"{_MOST_CURVES} by their index, as in [:{_MOST_CURVES}]"
         )
-    ax = _new_axes(ax)
+    ax = new_axes(ax)
     for name, member in zip(beliefs._labels or range(len(members)), members, strict=True):
         plot(member, ax, f"[{name}]".replace("$", r"\$"), color)
     return ax
@@ -324,7 +322,7 @@ def _plot_members(beliefs: Distribution, ax: Axes | None, color: str | None) -> 
 def plot(belief: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
     if belief._batch_shape:
         return _plot_members(belief, ax, color)
-    ax = _new_axes(ax)
+    ax = new_axes(ax)
     legend: dict[str, Any] = {}
     if isinstance(belief, Joint):
         _draw_joint(ax, belief, label, color)

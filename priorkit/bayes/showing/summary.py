@@ -18,7 +18,7 @@ def to_resolution(value: float | None, spread: float) -> str:
     if value is None:
         return "not computable"
     if not math.isfinite(value):
-        return "undefined" if math.isnan(value) else f"{'-' * (value < 0)}infinite"
+        return "undefined" if math.isnan(value) else "infinite" if value > 0 else "-infinite"
     if not 0 < spread < math.inf:
         return f"{value:.6g}"
     decimals = 2 - math.floor(math.log10(spread))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,10 +14,9 @@ from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.bounded import Flat, Uniform
-from priorkit.bayes.distributions.families.joint import Joint
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
-from priorkit.bayes.distributions.transformed import LogOrLogit, Transformed, mapped
-from priorkit.bayes.likelihoods import GammaLikelihood, Likelihood, MappedLikelihood
+from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import count_of
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
@@ -32,7 +31,7 @@ class Derivation:
 
     prior: Distribution
     model: Model
-    # One of "conjugate", "mixture", "truncated", "discrete" and "numerical".
+    # It is "conjugate", "mixture", "truncated", "discrete", "simulated" or "numerical".
     route: str
     observations: int
     likelihood: Likelihood
@@ -42,9 +41,11 @@ class Derivation:
 
 @dataclass(frozen=True)
 class Step:
+    """What one application of Bayes' rule gives."""
+
     posterior: Distribution
     route: str
-    # The log of the kernel's average under the prior; often nobody asks.
+    # This finds the log of the likelihood's prior mean, which often nobody asks for.
     log_evidence: Callable[[], float]
 
 
@@ -59,38 +60,6 @@ def _by_bayes_rule(
         return float(prior.logpdf(theta) + likelihood(theta) - posterior.logpdf(theta))
 
     return Step(posterior, route, log_evidence)
-
-
-def _discrete_step(prior: Atomic, likelihood: Likelihood) -> Step | None:
-    x, logs = prior._atoms_for_sums()
-    low, high = likelihood.support
-    possible = (logs > -np.inf) & (x >= low) & (x <= high)
-    joint = np.full(len(x), -np.inf)
-    joint[possible] = logs[possible] + likelihood(x[possible])
-    if not np.all(joint < np.inf):
-        raise BayesError(f"the likelihood is undefined or infinite at {x[~(joint < np.inf)][0]:g}")
-    if joint.max() == -np.inf:
-        if (x[0], x[-1]) != prior.support() and not isinstance(prior, Discrete):
-            raise BayesError(f"the data lies too far out in the tail of {prior!r} to sum over")
-        return None
-    prior._check_nothing_left_out(x, joint)
-    return Step(Discrete.from_log_weights(x, joint), "discrete", lambda: float(log_sum_exp(joint)))
-
-
-def _transformed_step(prior: Transformed, likelihood: Likelihood) -> Step | None:
-    """Update on the original scale, where no Jacobian is needed and conjugacy may survive."""
-    change, pulled_back = prior._change, MappedLikelihood(likelihood, prior._change)
-    if isinstance(likelihood, GammaLikelihood) and change.power is not None:
-        step = condition(
-            prior.base, dataclasses.replace(likelihood, power=likelihood.power * change.power)
-        )
-    else:
-        step = condition(prior.base, pulled_back)
-    return (
-        None
-        if step is None
-        else dataclasses.replace(step, posterior=mapped(step.posterior, change))
-    )
 
 
 def _closed_form(
@@ -109,14 +78,8 @@ def _closed_form(
     return uncut._truncate(prior.low, prior.high), "truncated"
 
 
-def condition(prior: Distribution, likelihood: Likelihood) -> Step | None:
-    """One application of Bayes' rule; None if the data is impossible under the prior."""
-    if prior._updates_itself:
-        return prior._conditioned(likelihood)
-    if isinstance(prior, Atomic):
-        return _discrete_step(prior, likelihood)
-    if isinstance(prior, Transformed) and not isinstance(prior, LogOrLogit):
-        return _transformed_step(prior, likelihood)
+def density_step(prior: Distribution, likelihood: Likelihood) -> Step | None:
+    """Update by a formula if there is one, and otherwise by integration."""
     posterior, route = _closed_form(prior, likelihood) or (None, "numerical")
     if route == "numerical":
         if isinstance(prior, Joint):
@@ -125,6 +88,32 @@ def condition(prior: Distribution, likelihood: Likelihood) -> Step | None:
             )
         posterior = reweighted(prior, likelihood, likelihood.support)
     return None if posterior is None else _by_bayes_rule(prior, likelihood, posterior, route)
+
+
+@functools.singledispatch
+def condition(prior: Distribution, likelihood: Likelihood) -> Step | None:
+    """One application of Bayes' rule; None if the data is impossible under the prior.
+
+    A kind of distribution that needs a rule of its own adds it with `condition.register`.
+    """
+    return density_step(prior, likelihood)
+
+
+@condition.register(Atomic)
+def _discrete_step(prior: Atomic, likelihood: Likelihood) -> Step | None:
+    x, logs = prior._atoms_for_sums()
+    low, high = likelihood.support
+    possible = (logs > -np.inf) & (x >= low) & (x <= high)
+    joint = np.full(len(x), -np.inf)
+    joint[possible] = logs[possible] + likelihood(x[possible])
+    if not np.all(joint < np.inf):
+        raise BayesError(f"the likelihood is undefined or infinite at {x[~(joint < np.inf)][0]:g}")
+    if joint.max() == -np.inf:
+        if (x[0], x[-1]) != prior.support() and not isinstance(prior, Discrete):
+            raise BayesError(f"the data lies too far out in the tail of {prior!r} to sum over")
+        return None
+    prior._check_nothing_left_out(x, joint)
+    return Step(Discrete.from_log_weights(x, joint), "discrete", lambda: float(log_sum_exp(joint)))
 
 
 def matched_to_model(prior: Distribution, model: Model) -> Distribution:

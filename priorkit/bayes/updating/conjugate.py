@@ -111,7 +111,7 @@ def conjugate_posterior(prior: Distribution, likelihood: Likelihood) -> Distribu
 
 
 def conjugate_log_evidence(prior: Distribution, likelihood: Likelihood) -> Values | None:
-    """The log of the kernel's prior mean, for priors that can be narrower than a float's step."""
+    """The log of the likelihood's prior mean, for priors narrower than a float's step."""
     match prior, likelihood:
         case Beta(), BetaLikelihood(successes, failures) if successes + failures:
             theta = floats(likelihood.reference())

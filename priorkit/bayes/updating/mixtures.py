@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 
@@ -11,9 +12,10 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.base import Family
 from priorkit.bayes.distributions.families.bounded import Beta
-from priorkit.bayes.distributions.mixtures.mixture import Group, Mixture
+from priorkit.bayes.distributions.mixtures.groups import Group
+from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
-from priorkit.bayes.distributions.mixtures.stack import Stack, stacked
+from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, stacked
 from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
 from priorkit.bayes.distributions.numerical import reweighted
 from priorkit.bayes.distributions.simulated import Simulated
@@ -21,10 +23,16 @@ from priorkit.bayes.integration.integral import integrate
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
-from priorkit.bayes.models.counting import Binomial
+from priorkit.bayes.models.counting import Binomial, Poisson
+from priorkit.bayes.models.measuring import NormalMean
 from priorkit.bayes.updating.bayes_rule import Step, condition
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
-from priorkit.bayes.updating.predictive import CountPredictive, Predictive, predictive
+from priorkit.bayes.updating.predictive import (
+    Predictive,
+    integrated_predictive,
+    predictive,
+    predictive_by_parts,
+)
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arguments import normalised_logs
 from priorkit.toolkit.arrays import Array, floats
@@ -86,7 +94,8 @@ def _group_steps(groups: list[Group], likelihood: Likelihood) -> list[Step | Non
     return steps
 
 
-def mixture_step(prior: Mixture, likelihood: Likelihood) -> Step | None:
+@condition.register(Mixture)
+def _mixture_step(prior: Mixture, likelihood: Likelihood) -> Step | None:
     try:
         return _step_by_groups(prior._changeable_groups, likelihood)
     except AccuracyError:
@@ -137,11 +146,15 @@ def _integrated_step(
     return Step(whole, "numerical", lambda: whole._integral.log_size - log_share)
 
 
-def stack_step(prior: Stack, likelihood: Likelihood) -> Step | None:
+@condition.register(Stack)
+@condition.register(CountStack)
+def _stack_step(prior: Stack, likelihood: Likelihood) -> Step | None:
     return _conjugate_step(prior, likelihood) or _integrated_step(prior, likelihood)
 
 
-def truncated_stack_step(prior: TruncatedStack, likelihood: Likelihood) -> Step | None:
+@condition.register(TruncatedStack)
+def _truncated_stack_step(prior: TruncatedStack, likelihood: Likelihood) -> Step | None:
+    assert isinstance(prior.base, Stack)
     if (uncut := _conjugate_step(prior.base, likelihood)) is None:
         return _integrated_step(prior, likelihood, prior._log_share)
     posterior = uncut.posterior._truncate(*prior.support())
@@ -151,21 +164,37 @@ def truncated_stack_step(prior: TruncatedStack, likelihood: Likelihood) -> Step 
     return Step(posterior, "truncated", lambda: uncut.log_evidence() + gain)
 
 
-def integrated_predictive(prior: Distribution, model: Model) -> Distribution:
-    kind = CountPredictive if model.is_discrete else Predictive
-    return kind._unchecked(prior=prior, model=model)
+@condition.register(QuadratureMixture)
+def _quadrature_step(prior: QuadratureMixture, likelihood: Likelihood) -> Step | None:
+    fine, coarse = condition(prior._fine, likelihood), condition(prior._coarse, likelihood)
+    if fine is None or not fine.posterior.is_proper:
+        return fine
+    what = "the answer for such surprising data"
+    if coarse is None:
+        raise prior._refusal(what)
+    prior._require_close_logs([fine.log_evidence(), coarse.log_evidence()], what)
+    return dataclasses.replace(fine, posterior=prior._successor(fine.posterior, coarse.posterior))
 
 
-def mixture_predictive(prior: Mixture, model: Model) -> Distribution:
-    if sum(len(group.places) for group in prior._groups) <= _FEW_COMPONENTS:
-        groups = prior._single_groups
-    else:
-        groups = prior._changeable_groups
+@predictive_by_parts.register(QuadratureMixture)
+def _quadrature_predictive(prior: QuadratureMixture, model: Model) -> Distribution:
+    result = prior._successor(
+        *(_mixture_predictive(r, model) for r in (prior._fine, prior._coarse))
+    )
+    # These observations are centred on the parameter, so they share its infinite moments.
+    return (
+        result._with(_moments=prior._moments) if isinstance(model, NormalMean | Poisson) else result
+    )
+
+
+@predictive_by_parts.register(Mixture)
+def _mixture_predictive(prior: Mixture, model: Model) -> Distribution:
+    groups = prior._single_groups if prior._count <= _FEW_COMPONENTS else prior._changeable_groups
     groups = [group for group in groups if group.log_weight > -math.inf]
-    array = [predictive(group.part, model) for group in groups]
-    if len(array) == 1 and isinstance(array[0], Mixture):
-        return array[0]
-    return Mixture.from_log_weights(array, [group.log_weight for group in groups])
+    parts = [predictive(group.part, model) for group in groups]
+    if len(parts) == 1 and isinstance(parts[0], Mixture):
+        return parts[0]
+    return Mixture.from_log_weights(parts, [group.log_weight for group in groups])
 
 
 def _beta_binomial_table(array: Beta, log_weights: Array, trials: int) -> Array:
@@ -182,13 +211,14 @@ def _beta_binomial_table(array: Beta, log_weights: Array, trials: int) -> Array:
     return floats(functools.reduce(np.logaddexp, sums))
 
 
-def stack_predictive(prior: Stack, model: Model) -> Distribution:
+@predictive_by_parts.register(Stack)
+def _stack_predictive(prior: Stack, model: Model) -> Distribution:
     count = len(prior.log_weights)
     if isinstance(prior.array, Beta) and isinstance(model, Binomial):
         if model.n * count <= _MOST_TERMS and model.n <= 20_000:
             table = _beta_binomial_table(prior.array, prior.log_weights, int(model.n))
             return Discrete.from_log_weights(np.arange(len(table)), table)
     elif not isinstance(predictive(prior.array[0], model), Predictive):
-        array = [predictive(part, model) for part in prior.members]
-        return Mixture.from_log_weights(array, prior.log_weights)
+        parts = [predictive(part, model) for part in prior.members]
+        return Mixture.from_log_weights(parts, prior.log_weights)
     return integrated_predictive(prior, model)

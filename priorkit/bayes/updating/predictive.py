@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -13,14 +14,10 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Uniform
 from priorkit.bayes.distributions.families.counts import WHOLE, Counts, NegativeBinomialCount
-from priorkit.bayes.distributions.families.joint import (
-    BilateralPareto,
-    Dirichlet,
-    Joint,
-    NormalGamma,
-)
+from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import Gamma, InverseGamma, Lomax, Pareto
 from priorkit.bayes.distributions.families.symmetric import Normal, StudentT
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.likelihoods import Likelihood
@@ -63,10 +60,10 @@ class _TailLikelihood(Likelihood):
         self.exact = model._likelihood(floats([x]))
 
     def __call__(self, theta: Array) -> Values:
-        result = self.model._given(theta)
-        high = result.support()[1]
+        observation = self.model._given(theta)
+        high = observation.support()[1]
         # The tail formulas assume that x is inside the support, which here may move with theta.
-        logs = result._log_tail(floats(self.x), self.upper)
+        logs = observation._log_tail(floats(self.x), self.upper)
         return np.where(self.x >= high, -np.inf if self.upper else 0, logs)
 
     @property
@@ -109,7 +106,7 @@ class Predictive(Distribution):
         try:
             return float(self.prior.log_marginal(self.model, x))
         except (AccuracyError, DataError):
-            # The engine looks at absurdly large and small values too, and can do without them.
+            # The integrator looks at absurdly large and small values too, and can do without them.
             if x and not 1e-6 < abs(x) / max(abs(float(self._scale)), 1e-300) < 1e6:
                 return math.nan
             raise
@@ -124,7 +121,7 @@ class Predictive(Distribution):
         return _each(self._log_density_at, np.where(np.isinf(x), np.nan, x))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
-        self.model._given(self.prior._typical())  # Refuses a model that has no tails.
+        self.model._given(self.prior._typical())  # This refuses a model that has no tails.
 
         def log_tail(point: float) -> float:
             step = condition(self.prior, _TailLikelihood(self.model, point, upper))
@@ -310,6 +307,11 @@ class DirichletMultinomial(Joint):
         return stats.dirichlet_multinomial(self.prior.alpha, self.n)
 
 
+def integrated_predictive(prior: Distribution, model: Model) -> Distribution:
+    kind = CountPredictive if model.is_discrete else Predictive
+    return kind._unchecked(prior=prior, model=model)
+
+
 def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
     if isinstance(prior, Uniform) and prior.support() == UNIT_INTERVAL:
         prior = Beta(1, 1)
@@ -346,12 +348,18 @@ def _closed_form(prior: Distribution, model: Model) -> Distribution | None:
             return DirichletMultinomial._unchecked(
                 prior=prior, n=int(model._trials()), _labels=prior._labels
             )
-        case _ if prior._updates_itself and not isinstance(model, CustomModel):
-            return prior._predicted(model)
-        case Discrete(), _ if len(prior.values) <= 20 and not isinstance(model, CustomModel):
-            given = [model.given(theta) for theta in prior.values]
-            return Mixture.from_log_weights(given, prior.log_probabilities)
-    return None
+    return None if isinstance(model, CustomModel) else predictive_by_parts(prior, model)
+
+
+@functools.singledispatch
+def predictive_by_parts(prior: Distribution, model: Model) -> Distribution | None:
+    """The predictive as a mixture of those of the prior's parts; None to integrate instead.
+
+    A kind of distribution that has such parts adds its rule with `predictive_by_parts.register`.
+    """
+    if not isinstance(prior, Discrete) or len(prior.values) > 20:
+        return None
+    return Mixture.from_log_weights(list(map(model.given, prior.values)), prior.log_probabilities)
 
 
 @np.errstate(all="ignore")
@@ -367,6 +375,4 @@ def predictive(given: Distribution, model: Model) -> Distribution:
         return result
     if isinstance(prior, Joint):
         raise BayesError(f"{prior!r} is not a prior for the {model.parameter} of {model!r}")
-    return (CountPredictive if model.is_discrete else Predictive)._unchecked(
-        prior=prior, model=model
-    )
+    return integrated_predictive(prior, model)

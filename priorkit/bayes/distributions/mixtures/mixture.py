@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete, likeliest_runs
-from priorkit.bayes.distributions.families.base import Family, joined
+from priorkit.bayes.distributions.families.base import Family
+from priorkit.bayes.distributions.mixtures.groups import (
+    FEWEST_STACKED,
+    Components,
+    Group,
+    grouped,
+    mixture_attributes,
+)
 from priorkit.bayes.distributions.mixtures.quantiles import (
     Valleys,
+    quantile_of_formulas,
     quantiles,
     quantiles_beside_spikes,
 )
 from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
-from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, average, stacked
+from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, average
 from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
-from priorkit.errors import AccuracyError, BayesError, ImproperError
+from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arguments import log_proportions, normalised_logs
 from priorkit.toolkit.arrays import (
     UNIT_INTERVAL,
@@ -33,58 +40,10 @@ from priorkit.toolkit.arrays import (
     floats,
     read_only,
 )
-from priorkit.toolkit.roots import crossing
 from priorkit.toolkit.special import log_sum_exp
 from priorkit.toolkit.wording import show
 
-if TYPE_CHECKING:
-    from priorkit.bayes.likelihoods import Likelihood
-    from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Step
-
-# Fewer components of one family than this are quicker one at a time.
-_FEWEST_STACKED = 8
 _MOST_SINGLY = 3000
-
-
-# A list of distributions, or an array of them.
-Components: TypeAlias = Iterable[Distribution] | Distribution
-
-
-class Group(NamedTuple):
-    """One component, or many that are evaluated as one, with their places among all."""
-
-    log_weight: float
-    part: Distribution
-    places: Values
-
-
-def _checked_components(components: Components) -> tuple[Distribution, ...]:
-    if isinstance(components, Distribution):
-        components = components._all_members() if components._batch_shape else []
-    parts = tuple(components)
-    if not parts or not all(isinstance(part, Distribution) for part in parts):
-        advice = next((part._advice for part in parts if getattr(part, "_advice", "")), "")
-        message = "a mixture needs a list of priorkit distributions"
-        raise BayesError(f"{message}. {advice}" if advice else f"{message} (see from_scipy)")
-    for part in parts:
-        part._require_single("place in a mixture")
-        part.support()  # Refuses a distribution of several parameters.
-        if not part.is_proper:
-            raise ImproperError(f"{part!r} is improper, so its weight in a mixture means nothing")
-    return parts
-
-
-def _state(components: Components, weigh: Callable[[int], Array]) -> dict[str, Any]:
-    """A mixture's attributes. A long array of distributions is not taken apart."""
-    if isinstance(components, Family) and len(components._batch_shape) == 1:
-        count = components._batch_shape[0]
-        logs = read_only(weigh(count))
-        if count >= _FEWEST_STACKED and components.is_proper and logs.min() > -math.inf:
-            group = Group(0.0, stacked(components, logs), np.arange(count))
-            return {"_groups": [group], "log_weights": logs}
-    parts = _checked_components(components)
-    return {"components": parts, "log_weights": read_only(weigh(len(parts)))}
 
 
 class Mixture(Distribution):
@@ -99,15 +58,17 @@ class Mixture(Distribution):
     array([0.093, 0.907])
     """
 
-    _updates_itself = True
-
     def __init__(self, components: Components, weights: ArrayLike | None = None) -> None:
-        self._set(**_state(components, lambda count: log_proportions("weights", weights, count)))
+        self._set(
+            **mixture_attributes(
+                components, lambda count: log_proportions("weights", weights, count)
+            )
+        )
 
     @classmethod
     def from_log_weights(cls, components: Components, log_weights: ArrayLike) -> Mixture:
         """From the logs of weights that need not sum to one."""
-        state = _state(components, lambda count: normalised_logs(log_weights, count))
+        state = mixture_attributes(components, lambda count: normalised_logs(log_weights, count))
         return Mixture._unchecked(**state)
 
     @staticmethod
@@ -130,30 +91,16 @@ class Mixture(Distribution):
     @cached_property
     def _single_groups(self) -> list[Group]:
         """Each component on its own, in order."""
-        from priorkit.bayes.updating.stack_members import members_of
-
         singles = [
             Group(group.log_weight + log, part, [place])
             for group in self._groups
-            for place, (log, part) in zip(group.places, members_of(group.part), strict=True)
+            for place, (log, part) in zip(group.places, group.part._as_components(), strict=True)
         ]
         return sorted(singles, key=lambda group: group.places[0])
 
     @cached_property
     def _groups(self) -> list[Group]:
-        kinds, logs = defaultdict(list), self.log_weights
-        for place, part in enumerate(self.components):
-            stackable = isinstance(part, Family) and logs[place] > -math.inf
-            kinds[(type(part), math.isinf(part.support()[0])) if stackable else None].append(place)
-        groups: list[Group] = []
-        for kind, places in kinds.items():
-            parts: list[Any] = [self.components[place] for place in places]
-            if kind is None or len(places) < _FEWEST_STACKED:
-                groups += map(Group, logs[places].tolist(), parts, np.array(places)[:, None])
-            else:
-                stack = stacked(joined(parts), normalised_logs(logs[places], len(places)))
-                groups.append(Group(float(log_sum_exp(logs[places])), stack, np.array(places)))
-        return groups
+        return grouped(self.components, self.log_weights)
 
     @property
     def _changeable_groups(self) -> list[Group]:
@@ -223,16 +170,6 @@ class Mixture(Distribution):
     def complement(self) -> Mixture:
         return self._each_group(lambda part: part.complement())
 
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        from priorkit.bayes.updating.mixtures import mixture_step
-
-        return mixture_step(self, likelihood)
-
-    def _predicted(self, model: Model) -> Distribution:
-        from priorkit.bayes.updating.mixtures import mixture_predictive
-
-        return mixture_predictive(self, model)
-
     def _log_average(self, log_value: Callable[[Distribution], Values]) -> Values:
         return log_sum_exp([log + log_value(part) for log, part in self._parts])
 
@@ -298,25 +235,10 @@ class Mixture(Distribution):
             # The mixture's quantile lies among those of its components.
             ends = np.array([part._quantile(q, upper) for _, part in self._parts])
             return self._solve_quantile(q, upper, ends.min(axis=0), ends.max(axis=0))
-        return self._valleys.settle(self, self._search_quantile(q, upper), q, upper)
-
-    def _search_quantile(self, q: Array, upper: bool) -> Values:
         if q.ndim or self._formulas is None:
-            return quantiles(self, q, upper)
-        # One quantile of a few formulas is quickest in plain floats.
-        tail, formulas = float(q), self._formulas
-        if tail > 0.5:
-            tail, upper = 1 - tail, not upper
-        sign, target = -1 if upper else 1, math.log(tail)
-
-        def excess(x: float) -> float:
-            total = 0.0
-            for weight, part in formulas:
-                total += weight * part._tail(x, upper)
-            return sign * (math.log(total + 5e-324) - target)
-
-        ends = [float(part._quantile(floats(tail), upper)) for _, part in formulas]
-        return crossing(excess, min(ends), max(ends))
+            return self._valleys.settle(self, quantiles(self, q, upper), q, upper)
+        x = quantile_of_formulas(self._formulas, float(q), upper)
+        return self._valleys.settle(self, x, q, upper)
 
     def _mean(self) -> Values:
         return self._average(lambda part: part._mean())
@@ -428,7 +350,7 @@ class Mixture(Distribution):
 
     @np.errstate(all="ignore")
     def _merged(self, grids: list[Array]) -> Array:
-        if len(grids) >= _FEWEST_STACKED and not self.has_point_masses:
+        if len(grids) >= FEWEST_STACKED and not self.has_point_masses:
             shared = SharedGrid(*self._support)
             grids = [shared.rounded(grid) for grid in grids]
         return floats(np.unique(np.concatenate(grids)))
@@ -439,6 +361,6 @@ class Mixture(Distribution):
 
     @np.errstate(all="ignore")
     def _grid(self) -> Array:
-        if len(self._parts) >= _FEWEST_STACKED and not self.has_point_masses:
+        if len(self._parts) >= FEWEST_STACKED and not self.has_point_masses:
             return SharedGrid(*self._support).subdivided(self._landmarks, 8)
         return self._merged([part._grid() for _, part in self._parts])

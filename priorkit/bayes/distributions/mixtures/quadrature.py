@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +12,8 @@ from numpy.typing import ArrayLike
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
-from priorkit.bayes.models.counting import Poisson
-from priorkit.bayes.models.measuring import NormalMean
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
-
-if TYPE_CHECKING:
-    from priorkit.bayes.likelihoods import Likelihood
-    from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Step
 
 # The coarse rule's error is some power of the fine rule's, which is then below about 1e-4.
 _AGREEMENT = 0.01
@@ -92,8 +83,6 @@ class QuadratureMixture(Mixture):
         if not np.all((fine == coarse) | (np.abs(fine - coarse) < _AGREEMENT)):
             raise self._refusal(what)
 
-    # Tails.
-
     @np.errstate(all="ignore")
     def _check_tails(self, x: Values, doubtful: Values, upper: bool) -> None:
         if np.any(doubtful):
@@ -138,8 +127,6 @@ class QuadratureMixture(Mixture):
     def _log_mass(self, low: float, high: float) -> float:
         return self._fine._log_mass(low, high)
 
-    # Summaries.
-
     def _checked_average(self, fine: float, coarse: float, size: Callable[[], float]) -> float:
         """`size` gives a scale for the error, in case the average itself has cancelled."""
         gap, same = abs(fine - coarse), np.array_equal(fine, coarse, equal_nan=True)
@@ -181,8 +168,6 @@ class QuadratureMixture(Mixture):
     def _hdi(self, mass: float) -> list[Interval]:
         return self._fine._hdi(mass)
 
-    # What it can be made into.
-
     def _each_group(self, change: Callable[[Distribution], Distribution]) -> Mixture:
         return self._successor(self._fine._each_group(change), self._coarse._each_group(change))
 
@@ -191,24 +176,6 @@ class QuadratureMixture(Mixture):
         self._require_close_logs(masses, what="this truncation")
         fine, coarse = self._fine._truncate(low, high), self._coarse._truncate(low, high)
         return None if fine is None or coarse is None else self._successor(fine, coarse)
-
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        fine, coarse = self._fine._conditioned(likelihood), self._coarse._conditioned(likelihood)
-        if fine is None or not fine.posterior.is_proper:
-            return fine
-        what = "the answer for such surprising data"
-        if coarse is None:
-            raise self._refusal(what)
-        self._require_close_logs([fine.log_evidence(), coarse.log_evidence()], what)
-        posterior = self._successor(fine.posterior, coarse.posterior)
-        return dataclasses.replace(fine, posterior=posterior)
-
-    def _predicted(self, model: Model) -> Distribution:
-        rule = self._successor(self._fine._predicted(model), self._coarse._predicted(model))
-        # These observations are centred on the parameter, so they share its infinite moments.
-        return (
-            rule._with(_moments=self._moments) if isinstance(model, NormalMean | Poisson) else rule
-        )
 
     @cached_property
     def _landmarks(self) -> Array:

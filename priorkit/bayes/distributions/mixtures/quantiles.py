@@ -7,26 +7,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from priorkit.bayes.distributions.probabilities import ROUNDING, BaseDistribution
+from priorkit.bayes.distributions.probabilities import ROUNDING, BaseDistribution, smaller_tails
 from priorkit.toolkit.arrays import EPS, Array, Values, floats
 from priorkit.toolkit.roots import crossing, float_between
 
 
 def quantiles(mixture: BaseDistribution, q: Array, upper: bool) -> Values:
-    """Invert whichever tail is smaller, as it has the digits. The law must have a density."""
-    q = floats(q)
-    x = np.empty(q.shape)
-    for side in (False, True):
-        here = ((q > 0.5) != upper) == side
-        if here.any():
-            x[here] = _inverted(mixture, np.log(np.minimum(q, 1 - q)[here]), side)
+    """The quantiles of a mixture that has a density."""
+    x = np.empty(np.shape(q))
+    for here, tails, side in smaller_tails(floats(q), upper):
+        x[here] = _inverted(mixture, np.log(tails), side)
     return x
+
+
+def quantile_of_formulas(
+    formulas: Sequence[tuple[float, BaseDistribution]], tail: float, upper: bool
+) -> float:
+    """One quantile of a few weighted formulas, which is quickest in plain floats."""
+    if tail > 0.5:
+        tail, upper = 1 - tail, not upper
+    sign, target = -1 if upper else 1, math.log(tail)
+
+    def excess(x: float) -> float:
+        total = 0.0
+        for weight, part in formulas:
+            total += weight * part._tail(x, upper)
+        return sign * (math.log(total + 5e-324) - target)
+
+    ends = [float(part._quantile(floats(tail), upper)) for _, part in formulas]
+    return crossing(excess, min(ends), max(ends))
 
 
 def quantiles_beside_spikes(
     mixture: BaseDistribution, spikes: Array, q: Array, upper: bool
 ) -> Values:
-    """The same for a law that also has point masses, at the sorted `spikes`."""
+    """The quantiles of a mixture that also has point masses, at the sorted `spikes`."""
     sign, q = -1 if upper else 1, floats(q)
     before, at = (
         sign * mixture._tail_at(x, upper=upper, log=False)
@@ -78,7 +93,7 @@ class Valleys:
 
     def __init__(self, parts: Sequence[tuple[Array, BaseDistribution]]) -> None:
         self._parts = parts
-        centres = np.hstack([mixture._typical() for _, mixture in parts])
+        centres = np.hstack([part._typical() for _, part in parts])
         self._order = np.argsort(centres, kind="stable")
         self._widths = np.diff(centres[self._order])
         self._logs = np.hstack([logs for logs, _ in parts])[self._order]
@@ -88,7 +103,7 @@ class Valleys:
         self._rounding = 4 * EPS * max(1, math.log(len(weights)))
 
     def settle(self, mixture: BaseDistribution, x: Values, q: Array, upper: bool) -> Values:
-        """The law's quantiles x, with those that lie in a valley found afresh."""
+        """The mixture's quantiles x, with those that lie in a valley found afresh."""
         tails = self._tails[upper]
         if not len(tails) or (len(tails) < 8 and not q.ndim and self._is_clear(float(q), tails)):
             return x
@@ -113,7 +128,7 @@ class Valleys:
         """The point that `count` components spill past as much as the others spill before it."""
 
         def log_tails(x: float, upper: bool) -> Array:
-            tails = [mixture._tail_at(x, upper=upper, log=True) for _, mixture in self._parts]
+            tails = [part._tail_at(x, upper=upper, log=True) for _, part in self._parts]
             return floats(self._logs + np.hstack(tails)[self._order])
 
         def excess(x: float) -> float:
@@ -121,5 +136,5 @@ class Valleys:
             past = np.logaddexp.reduce(log_tails(x, True)[:count])
             return float(np.clip(before - past, -1e9, 1e9)) if past > -math.inf else 1e9
 
-        lows, highs = zip(*(mixture.support() for _, mixture in self._parts), strict=True)
+        lows, highs = zip(*(part.support() for _, part in self._parts), strict=True)
         return crossing(excess, np.hstack(lows).min(), np.hstack(highs).max())

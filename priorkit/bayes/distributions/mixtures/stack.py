@@ -6,7 +6,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,9 @@ from priorkit.bayes.distributions.families.bounded import Beta
 from priorkit.bayes.distributions.families.counts import Counts
 from priorkit.bayes.distributions.mixtures.quantiles import quantiles
 from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
+from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Interval, Mask, Values, floats
-
-if TYPE_CHECKING:
-    from priorkit.bayes.likelihoods import Likelihood
-    from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Step
 
 # Points are taken this many at a time, in order, with only the members that matter among them.
 _CHUNK = 48
@@ -55,7 +51,7 @@ def average(weights: Array, values: Values) -> float:
 class _LinearForm(NamedTuple):
     """Members' log weights plus log densities, as sums over their family's statistics."""
 
-    # Of 1, and of each statistic.
+    # The first row multiplies 1, and each of the others a statistic.
     coefficients: Array
     # How large the terms are that cancel at each member's centre, and what is left there.
     sizes: Array
@@ -64,15 +60,14 @@ class _LinearForm(NamedTuple):
 
 
 class Stack(Distribution):
-    """One of the array `laws`, chosen with these log weights. Users see only its members."""
+    """One member of `array`, chosen with these log weights. Users see only its members."""
 
     array: Family
     log_weights: Array
-    _updates_itself = True
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"laws": self.array, "log_weights": self.log_weights}
+        return {"array": self.array, "log_weights": self.log_weights}
 
     def __repr__(self) -> str:
         return f"a mixture of {len(self.log_weights):,} {type(self.array).__name__} distributions"
@@ -113,8 +108,6 @@ class Stack(Distribution):
     def _is_worth_pruning(self, x: Array) -> bool:
         many = len(x) > _FEW_POINTS and len(x) * len(self.log_weights) > _SMALL_TABLE
         return many and not np.isnan(x[-1])
-
-    # The density.
 
     @cached_property
     def _linear_form(self) -> _LinearForm | None:
@@ -185,8 +178,6 @@ class Stack(Distribution):
             kept |= np.any(terms > terms.max(axis=1, keepdims=True) - _SLIGHT, axis=0)
         return kept
 
-    # Tails and quantiles.
-
     def _member_tails(self, x: Array, chosen: Values, upper: bool) -> Array:
         array = self.array[chosen]
         if self._shares_its_support:
@@ -234,8 +225,6 @@ class Stack(Distribution):
     def _quantile(self, q: Array, upper: bool) -> Values:
         return quantiles(self, q, upper)
 
-    # Averages and draws.
-
     def _mean(self) -> Values:
         return average(self._weights, self.array._mean())
 
@@ -270,8 +259,6 @@ class Stack(Distribution):
         return np.reshape(self.array[chosen]._draw(chosen.shape, rng), shape)
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
-        from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
-
         low, high = max(low, self._support[0]), min(high, self._support[1])
         if (low, high) == self._support:
             return self
@@ -283,18 +270,6 @@ class Stack(Distribution):
         if isinstance(self.array, Beta):
             return stacked(self.array.complement(), self.log_weights)
         return super().complement()
-
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        from priorkit.bayes.updating.mixtures import stack_step
-
-        return stack_step(self, likelihood)
-
-    def _predicted(self, model: Model) -> Distribution:
-        from priorkit.bayes.updating.mixtures import stack_predictive
-
-        return stack_predictive(self, model)
-
-    # Where the mass is.
 
     def _anchors(self) -> tuple[float, ...]:
         if self._shares_its_support:

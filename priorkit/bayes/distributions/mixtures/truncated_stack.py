@@ -5,31 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.mixtures.quantiles import quantiles
 from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
-from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.distributions.numerical import Truncated, reweighted
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import Array, Function, Values, floats
 from priorkit.toolkit.special import log_difference
 
-if TYPE_CHECKING:
-    from priorkit.bayes.likelihoods import Likelihood
-    from priorkit.bayes.models.base import Model
-    from priorkit.bayes.updating.bayes_rule import Step
-
 
 class TruncatedStack(Truncated):
     """No integral is needed, so mass may lie nearer to an end than floats can follow."""
 
-    base: Stack
+    # This is the log of the share of the stack's mass that is kept.
     _log_share: float
-    _updates_itself = True
 
     @property
     def is_proper(self) -> bool:
@@ -109,13 +101,3 @@ class TruncatedStack(Truncated):
 
     def _truncate(self, low: float, high: float) -> Distribution | None:
         return self.base._truncate(max(low, self.low), min(high, self.high))
-
-    def _conditioned(self, likelihood: Likelihood) -> Step | None:
-        from priorkit.bayes.updating.mixtures import truncated_stack_step
-
-        return truncated_stack_step(self, likelihood)
-
-    def _predicted(self, model: Model) -> Distribution:
-        from priorkit.bayes.updating.mixtures import integrated_predictive
-
-        return integrated_predictive(self, model)
