@@ -8,7 +8,7 @@ import click
 
 from priorkit.hookspecs import SOURCES
 from priorkit.registry import installed
-from priorkit.teaching.verify.units import DEFAULT_SEEDS, faults, parts_of
+from priorkit.teaching.verify.units import DEFAULT_SEEDS, faults
 from priorkit.toolkit.wording import counted
 
 
@@ -65,7 +65,7 @@ def verify(unit: str | None, seeds: int) -> None:
     checked = unsound = 0
     for provided in registry.units if unit is None else [registry.unit(unit)]:
         click.secho(f"{provided.unit.name} (from {provided.distribution})", bold=True)
-        for part in [provided.unit, *parts_of(provided.unit)]:
+        for part in [provided.unit, *provided.unit.parts]:
             found = faults(part, provided.unit, seeds)
             _show(f"{type(part).__name__.lower():<8}  {part.name}", found)
             checked, unsound = checked + 1, unsound + bool(found)

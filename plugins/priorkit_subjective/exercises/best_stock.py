@@ -4,50 +4,31 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy import special
 
 import priorkit as pk
+from priorkit_subjective.exercises.best_stock_cases import (
+    Counts,
+    Loss,
+    clear_cut,
+    draw_shop,
+    expected_losses,
+    long_records,
+    new_or_small_shops,
+    other_losses,
+    per_loaf,
+)
 
-Counts = NDArray[np.int64]
-Loss = Callable[[Any, Any], Any]
-
-_OFF_THE_SHELF = 1e300  # worse than any stock, yet finite, so that the answer gets a remark
-
-
-def _shop(rng: Generator, demand: float, days: int, loss: str, capacity: int) -> pk.Inputs:
-    """A small shop, so that a plain loop over every stock and every demand is quick."""
-    rate = float(rng.choice([0.4, 0.5, 0.6])) if days else 1.2
-    return {
-        "sales": rng.poisson(demand, days),
-        "shape": round(1.5 + rate * demand * rng.uniform(), 1),
-        "rate": rate,
-        "loss": pk.Formula(f"lambda stock, demand: {loss}"),
-        "capacity": capacity,
-    }
+# This is worse than any stock, yet finite, so that the answer gets a remark.
+_OFF_THE_SHELF = 1e300
 
 
-def _per_loaf(leftover: int, lost: int) -> str:
-    return f"np.maximum({leftover} * (stock - demand), {lost} * (demand - stock))"
-
-
-def _clear_cut(draw: Callable[[], pk.Inputs], best: int | None = None) -> pk.Inputs:
-    """Draw until one stock is plainly the best: `best`, or else any between empty and full."""
-    while True:
-        shop = draw()
-        losses = _expected_losses(**shop)
-        (least, runner_up), stock = np.sort(losses)[:2], np.argmin(losses)
-        wanted = 0 < stock < shop["capacity"] if best is None else stock == best
-        if wanted and runner_up - least > max(0.15, 0.03 * least):
-            return shop
-
-
-def _telling(
+def _shops_that_separate(
     draws: list[Callable[[], pk.Inputs]], slips: list[Callable[..., Any]]
 ) -> list[pk.Inputs]:
     """One shop from each draw, on which no two slips agree. Small whole numbers often would."""
@@ -58,12 +39,12 @@ def _telling(
     def told_apart(rows: list[list[int]]) -> int:
         return len(set(zip(*rows, strict=True)))
 
-    shops = [_clear_cut(draw) for draw in draws]
+    shops = [clear_cut(draw) for draw in draws]
     rows = [answers(shop) for shop in shops]
     places = itertools.cycle(range(len(draws)))
     while told_apart(rows) <= len(slips):
         place = next(places)
-        shop = _clear_cut(draws[place])
+        shop = clear_cut(draws[place])
         tried = [*rows[:place], answers(shop), *rows[place + 1 :]]
         if told_apart(tried) >= told_apart(rows):
             shops[place], rows = shop, tried
@@ -71,14 +52,14 @@ def _telling(
 
 
 def _leftovers_and_lost_sales(rng: Generator) -> list[pk.Inputs]:
-    return _telling(
+    return _shops_that_separate(
         [
-            lambda: _shop(rng, 3, 1, _per_loaf(2, int(rng.integers(10, 30))), 7),
-            lambda: _shop(rng, 2, 2, _per_loaf(int(rng.integers(6, 16)), 3), 3),
-            lambda: _shop(rng, 2, 4, _per_loaf(2, int(rng.integers(4, 16))), 4),
-            lambda: _shop(rng, 2, 1, _per_loaf(5, int(rng.integers(3, 15))), 4),
-            lambda: _shop(rng, 1, 2, _per_loaf(4, int(rng.integers(4, 20))), 3),
-            lambda: _shop(rng, 3, 1, _per_loaf(int(rng.integers(10, 30)), 5), 4),
+            lambda: draw_shop(rng, 3, 1, per_loaf(2, int(rng.integers(10, 30))), 7),
+            lambda: draw_shop(rng, 2, 2, per_loaf(int(rng.integers(6, 16)), 3), 3),
+            lambda: draw_shop(rng, 2, 4, per_loaf(2, int(rng.integers(4, 16))), 4),
+            lambda: draw_shop(rng, 2, 1, per_loaf(5, int(rng.integers(3, 15))), 4),
+            lambda: draw_shop(rng, 1, 2, per_loaf(4, int(rng.integers(4, 20))), 3),
+            lambda: draw_shop(rng, 3, 1, per_loaf(int(rng.integers(10, 30)), 5), 4),
         ],
         [
             _stocks_the_mean,
@@ -100,43 +81,6 @@ def _leftovers_and_lost_sales(rng: Generator) -> list[pk.Inputs]:
     )
 
 
-def _other_losses(rng: Generator) -> Iterator[pk.Inputs]:
-    def fined() -> pk.Inputs:
-        return _shop(rng, 3, 1, f"stock + {rng.integers(20, 50)} * (demand > stock)", 7)
-
-    def dreading() -> pk.Inputs:
-        loss = f"(stock - demand) ** 2 * (1 + {rng.integers(5, 15)} * (demand > stock))"
-        return _shop(rng, 2, 1, loss, 5)
-
-    def in_crates() -> pk.Inputs:
-        loss = f"{rng.integers(4, 7)} * np.ceil(stock / 3) + 4 * np.maximum(demand - stock, 0)"
-        return _shop(rng, 5, 3, loss, 7)
-
-    yield _clear_cut(fined)
-    yield _clear_cut(dreading)
-    # The expected loss dips at each whole crate, and the second dip is the deeper.
-    yield _clear_cut(in_crates, best=6)
-
-
-def _new_or_small_shops(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _clear_cut(lambda: _shop(rng, 2, 0, _per_loaf(2, int(rng.integers(3, 9))), 4))
-    yield _clear_cut(lambda: _shop(rng, 5, 2, _per_loaf(1, int(rng.integers(4, 9))), 3), best=3)
-    yield _clear_cut(lambda: _shop(rng, 2, 3, _per_loaf(int(rng.integers(15, 30)), 1), 2), best=0)
-
-
-def _long_records(rng: Generator) -> Iterator[pk.Inputs]:
-    yield _clear_cut(lambda: _shop(rng, 3, 90, _per_loaf(int(rng.integers(6, 15)), 3), 4))
-
-
-def _expected_losses(
-    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
-) -> pk.Array:
-    demand = np.arange(101)
-    a, b = shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    return np.asarray(loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance))
-
-
 def _fits(answer: pk.Values, capacity: int) -> bool:
     return bool(np.abs(answer - np.clip(np.round(answer), 0, capacity)) <= 1e-6)
 
@@ -144,7 +88,7 @@ def _fits(answer: pk.Values, capacity: int) -> bool:
 def _expected_loss(answer: pk.Values, **shop: Any) -> float:
     if not _fits(answer, shop["capacity"]):
         return _OFF_THE_SHELF
-    return float(_expected_losses(**shop)[round(float(answer))])
+    return float(expected_losses(**shop)[round(float(answer))])
 
 
 def _what_it_costs(answer: pk.Array, **shop: Any) -> str:
@@ -326,16 +270,16 @@ def _a_fortnight_at_the_bakery() -> None:
         pk.Cases("leftovers and lost sales", _leftovers_and_lost_sales, share=4),
         pk.Cases(
             "other losses",
-            _other_losses,
+            other_losses,
             share=2,
             advice="These losses are not a cost for each loaf, and the expected loss may have "
             "more than one dip. The best stock is the least over every stock from 0 to "
             "`capacity`.",
         ),
-        pk.Cases("a new shop, a full shelf or an empty one", _new_or_small_shops),
+        pk.Cases("a new shop, a full shelf or an empty one", new_or_small_shops),
         pk.Cases(
             "a long record",
-            _long_records,
+            long_records,
             share=0,
             advice="After a long record the posterior's shape is in the hundreds, and your "
             "answer goes astray. The Gamma function overflows past 171; "

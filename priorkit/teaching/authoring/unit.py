@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from priorkit.teaching.authoring.example import Example
-from priorkit.teaching.authoring.exercise import Exercise
+from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
 
 if TYPE_CHECKING:
     from priorkit.bayes.distributions.base import Distribution
@@ -43,6 +43,9 @@ class Question:
         return float(sum(points for points, _ in self.rubric))
 
 
+Part = Recipe | Example | AnyExercise | Question
+
+
 @dataclass(frozen=True, kw_only=True)
 class Unit:
     """One lesson and one assignment. `introduction` and `closing` frame the lesson, in Markdown.
@@ -57,9 +60,13 @@ class Unit:
     closing: str = ""
     recipes: Sequence[Recipe] = ()
     examples: Sequence[Example] = ()
-    exercises: Sequence[Exercise[..., Any]] = ()
+    exercises: Sequence[AnyExercise] = ()
     questions: Sequence[Question] = ()
     private: bool = False
+
+    @property
+    def parts(self) -> list[Part]:
+        return [*self.recipes, *self.examples, *self.exercises, *self.questions]
 
     def __post_init__(self) -> None:
         kinds = {
@@ -68,7 +75,6 @@ class Unit:
             "exercises": Exercise,
             "questions": Question,
         }
-        names = [self.name]
         for attribute, kind in kinds.items():
             items = tuple(getattr(self, attribute))
             object.__setattr__(self, attribute, items)
@@ -78,8 +84,7 @@ class Unit:
                         f"the {attribute} of unit {self.name!r} must each be a {kind.__name__}, "
                         f"but one is {item!r}"
                     )
-            names += [item.name for item in items]
-        for name in names:
+        for name in [self.name, *(part.name for part in self.parts)]:
             if not NAME.fullmatch(name):
                 raise ValueError(
                     f"{name!r} cannot be a name in unit {self.name!r}: use up to 50 lower-case "

@@ -6,10 +6,9 @@ from typing import Any
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching.authoring.example import Example
-from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
-from priorkit.teaching.authoring.unit import Question, Recipe, Unit
+from priorkit.teaching.authoring.exercise import Exercise
+from priorkit.teaching.authoring.unit import Part, Question, Recipe, Unit
 
-Part = Recipe | Example | AnyExercise | Question
 DEFAULT_SEEDS = 50
 
 
@@ -43,7 +42,7 @@ def verify(
     if seeds < 1:
         raise ValueError(f"seeds must be at least 1, not {seeds}")
     unit = whole if isinstance(whole, Unit) else _installed_unit_of(whole)
-    parts = [whole, *parts_of(whole)] if isinstance(whole, Unit) else [whole]
+    parts = [whole, *whole.parts] if isinstance(whole, Unit) else [whole]
     solutions = solutions or {}
     found = [
         f"{part.name}: {fault}"
@@ -59,13 +58,9 @@ def verify(
         raise Unsound("\n".join(found))
 
 
-def parts_of(unit: Unit) -> list[Part]:
-    return [*unit.recipes, *unit.examples, *unit.exercises, *unit.questions]
-
-
 def _installed_unit_of(part: Part) -> Unit | None:
     units = (provided.unit for provided in installed().units)
-    return next((unit for unit in units if any(part is each for each in parts_of(unit))), None)
+    return next((unit for unit in units if any(part is each for each in unit.parts)), None)
 
 
 def faults(

@@ -33,11 +33,10 @@ def question_faults(question: Question) -> Iterator[str]:
 
 def unit_faults(unit: Unit) -> Iterator[str]:
     """Faults that no part shows alone."""
-    tasks = tasks_of(unit)
-    if not (unit.recipes or unit.examples or tasks):
+    if not unit.parts:
         yield "it is empty: list its recipes, examples, exercises or questions in the Unit"
     yield from escape_faults(unit.introduction, unit.closing)
-    for parts in (unit.recipes, unit.examples, tasks):
+    for parts in (unit.recipes, unit.examples, tasks_of(unit)):
         for name, count in Counter(part.name for part in parts).items():
             if count > 1:
                 yield f"it lists {name!r} {count} times: give each part a name of its own"
