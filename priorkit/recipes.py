@@ -6,11 +6,10 @@ import difflib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from priorkit.bayes.arguments import as_model
+from priorkit.bayes.arguments import as_model, as_prior
 from priorkit.bayes.comparison.rows import Candidate
 from priorkit.bayes.comparison.table import Comparison, compare_candidates
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.models.base import Model
 from priorkit.errors import BayesError
 from priorkit.registry import installed
@@ -60,8 +59,15 @@ def prior(name: str, model: Model, data: Any = None) -> Distribution:
 
 
 def _own(label: str, given: Any) -> Candidate:
-    distribution = from_scipy(given)
+    distribution = as_prior(given)
     return Candidate(label, "yours", lambda _: distribution)
+
+
+def _listed(priors: Any) -> list[Any]:
+    if priors is None:
+        return []
+    is_one = isinstance(priors, Distribution | str) or not isinstance(priors, Iterable)
+    return [priors] if is_one else list(priors)
 
 
 def compare(
@@ -82,9 +88,7 @@ def compare(
     if isinstance(priors, Mapping):
         labelled = [(str(label), given) for label, given in priors.items()]
     else:
-        alone = isinstance(priors, Distribution | str) or hasattr(priors, "support")
-        listed: Any = [priors] if alone else [] if priors is None else priors
-        labelled = [(p if isinstance(p, str) else repr(from_scipy(p)), p) for p in listed]
+        labelled = [(p if isinstance(p, str) else repr(as_prior(p)), p) for p in _listed(priors)]
     chosen = [] if any(isinstance(given, str) for _, given in labelled) else [*known.values()]
     for label, given in labelled:
         # Two rows with one name would hide each other.

@@ -1,7 +1,8 @@
 """The data set that the lesson and the assignment use."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+import priorkit as pk
 
 # fmt: off
 _NEWCOMB = (
@@ -12,7 +13,7 @@ _NEWCOMB = (
 # fmt: on
 
 
-def newcomb() -> NDArray[np.float64]:
+def newcomb() -> pk.Array:
     """Simon Newcomb's 66 timings of light in 1882, in nanoseconds beyond 24,800.
 
     The measurements are in the public domain. Stigler (1977) made them well known.

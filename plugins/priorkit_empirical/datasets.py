@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import priorkit as pk
+from priorkit import toolkit
 
 _Counts = NDArray[np.int64]
 _TOTAL_FLIPS = 350_757
@@ -49,6 +50,6 @@ def simulated_flippers(rng: pk.Seed = 0) -> tuple[_Counts, _Counts]:
 
     Each person's chance that a coin lands as it started is drawn from Beta(522, 501).
     """
-    generator = np.random.default_rng(rng)
+    generator = toolkit.as_generator(rng)
     flips = generator.multinomial(_TOTAL_FLIPS, generator.dirichlet(np.full(48, 2.5)))
     return generator.binomial(flips, generator.beta(522, 501, 48)), flips

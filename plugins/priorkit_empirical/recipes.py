@@ -29,9 +29,11 @@ def _fitted_population(model: pk.Model, data: ArrayLike | None) -> pk.Distributi
     return fit.prior
 
 
-EMPIRICAL_BAYES = pk.Recipe(
-    "empirical-bayes",
-    "The population fitted to the observations, each taken as a group of its own. It suits a new "
-    "group; updating it on the same data counts them twice.",
-    _fitted_population,
-)
+RECIPES = [
+    pk.Recipe(
+        "empirical-bayes",
+        "The population fitted to the observations, each taken as a group of its own. It suits a "
+        "new group; updating it on the same data counts them twice.",
+        _fitted_population,
+    ),
+]

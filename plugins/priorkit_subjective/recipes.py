@@ -15,8 +15,10 @@ def _maybe_rigged(model: pk.Model, data: object) -> pk.Distribution:
     return pk.Mixture([ordinary, trick, anything], weights=[0.80, 0.15, 0.05])
 
 
-maybe_rigged = pk.Recipe(
-    "maybe-rigged",
-    "One person's belief about a coin: 80% nearly fair, 15% a trick coin, 5% anything.",
-    _maybe_rigged,
-)
+RECIPES = [
+    pk.Recipe(
+        "maybe-rigged",
+        "One person's belief about a coin: 80% nearly fair, 15% a trick coin, 5% anything.",
+        _maybe_rigged,
+    ),
+]

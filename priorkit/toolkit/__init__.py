@@ -1,10 +1,13 @@
 """Tools that priorkit and its plugins share. docs/toolkit.md has an example of each."""
 
 from priorkit.toolkit.arguments import (
+    as_generator,
     checked_count,
     checked_interval,
+    checked_list,
     checked_number,
     checked_numbers,
+    checked_shares,
     wrong_argument,
 )
 from priorkit.toolkit.arrays import Array, Seed, Values, as_number, as_numbers
@@ -23,7 +26,7 @@ from priorkit.toolkit.labels import (
 )
 from priorkit.toolkit.pinning import Snapshot
 from priorkit.toolkit.special import log_beta_binomial, log_rising
-from priorkit.toolkit.tables import html_table, text_table
+from priorkit.toolkit.tables import html_table, markdown_table, text_table
 from priorkit.toolkit.wording import counted, printable, show, some
 
 __all__ = [
@@ -35,12 +38,15 @@ __all__ = [
     "Snapshot",
     "Values",
     "are_names",
+    "as_generator",
     "as_number",
     "as_numbers",
     "checked_count",
     "checked_interval",
+    "checked_list",
     "checked_number",
     "checked_numbers",
+    "checked_shares",
     "counted",
     "html_table",
     "label_axes",
@@ -48,6 +54,7 @@ __all__ = [
     "labels_of",
     "log_beta_binomial",
     "log_rising",
+    "markdown_table",
     "new_axes",
     "position_of",
     "positions",

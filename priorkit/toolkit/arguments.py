@@ -10,7 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.errors import BayesError
-from priorkit.toolkit.arrays import Array, Interval, Values, as_number, as_numbers, floats, unwrap
+from priorkit.toolkit.arrays import (
+    Array,
+    Interval,
+    Seed,
+    Values,
+    as_number,
+    as_numbers,
+    floats,
+    unwrap,
+)
 from priorkit.toolkit.wording import show
 
 # A rule is named by the words that complete "must be". NaN fails every one.
@@ -59,6 +68,25 @@ def checked_numbers(
     return array
 
 
+def checked_list(
+    name: str, values: Any, rule: str = "a finite number", *, error: type[BayesError] = BayesError
+) -> Array:
+    """As `checked_numbers`, in one dimension. A single number is a list of one."""
+    array = np.atleast_1d(checked_numbers(name, values, rule, error=error))
+    if array.ndim > 1:
+        raise error(f"{name} must be a flat list of numbers, not an array of shape {array.shape}")
+    return array
+
+
+def checked_shares(name: str, values: Any) -> Array:
+    """Amounts in any unit, as shares of their total."""
+    amounts = checked_list(name, values, "zero or positive")
+    if not amounts.any():
+        raise BayesError(f"{name} must be amounts with a positive total, not all zero")
+    amounts /= amounts.max()  # Otherwise the total could overflow.
+    return amounts / float(amounts.sum())
+
+
 def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Values:
     """A parameter as a float or a read-only array of its own, once it has met `rule`."""
     if isinstance(value, float | int | np.bool_):
@@ -86,6 +114,14 @@ def checked_interval(name: str, ends: Any) -> Interval:
     if not low < high:
         raise BayesError(f"{name} must be a pair with low < high, not ({low:.15g}, {high:.15g})")
     return low, high
+
+
+def as_generator(rng: Seed) -> np.random.Generator:
+    """The generator that an `rng` argument stands for. None gives fresh draws each time."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise wrong_argument("rng", "a seed such as 0, a numpy Generator or None", rng) from None
 
 
 def log_proportions(name: str, weights: ArrayLike | None, count: int) -> Array:

@@ -1,4 +1,4 @@
-"""The same rows of text as a table for a terminal, or as one for a notebook.
+"""The same rows of text as a table for a terminal, for a notebook or for an `Explanation`.
 
 Columns from `right_from` on are aligned right, as suits numbers. The last cell of a short row
 spans the remaining columns, as suits a remark in place of those numbers.
@@ -20,17 +20,9 @@ def _is_right(column: int, right_from: int | None) -> bool:
     return right_from is not None and column >= right_from
 
 
-def text_table(rows: Iterable[Row], headings: Row = (), *, right_from: int | None = None) -> str:
-    """The rows in columns that line up.
-
-    >>> print(text_table([["flat", "0.36"], ["mine", "12.50"]], ["prior", "mean"], right_from=1))
-    prior   mean
-    flat    0.36
-    mine   12.50
-    """
-    lines = [headings, *rows] if headings else list(rows)
-    widths = [0] * max(map(len, lines), default=0)
-    for row in lines:
+def _padded(rows: Sequence[Row], right_from: int | None) -> list[list[str]]:
+    widths = [0] * max(map(len, rows), default=0)
+    for row in rows:
         for column, cell in enumerate(row):
             if not _spans(row, column, len(widths)):
                 widths[column] = max(widths[column], len(cell))
@@ -39,7 +31,27 @@ def text_table(rows: Iterable[Row], headings: Row = (), *, right_from: int | Non
         right = _is_right(column, right_from) and not _spans(row, column, len(widths))
         return row[column].rjust(widths[column]) if right else row[column].ljust(widths[column])
 
-    return "\n".join("  ".join(padded(row, i) for i in range(len(row))).rstrip() for row in lines)
+    return [[padded(row, column) for column in range(len(row))] for row in rows]
+
+
+def text_table(rows: Iterable[Row], headings: Row = (), *, right_from: int | None = None) -> str:
+    """The rows in columns that line up.
+
+    >>> print(text_table([["flat", "0.36"], ["mine", "12.50"]], ["prior", "mean"], right_from=1))
+    prior   mean
+    flat    0.36
+    mine   12.50
+    """
+    lines = _padded([headings, *rows] if headings else list(rows), right_from)
+    return "\n".join("  ".join(line).rstrip() for line in lines)
+
+
+def markdown_table(rows: Iterable[Row], headings: Row) -> str:
+    """The rows in Markdown, lined up so that they can be read as plain text too."""
+    escaped = [[cell.replace("|", r"\|") for cell in row] for row in (headings, *rows)]
+    lines = _padded(escaped, None)
+    lines.insert(1, ["-" * len(cell) for cell in lines[0]])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def html_table(rows: Iterable[Row], headings: Row = (), *, right_from: int | None = None) -> str:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.arguments import count, proper_prior
 from priorkit_convenience.methods.conflict_p_value.exact import (
     Range,
     improbable_ranges,
@@ -22,7 +21,7 @@ from priorkit_convenience.methods.conflict_p_value.statistics import (
     Scaled,
     sufficient_statistic,
 )
-from priorkit_convenience.methods.plots import plot_predicted_draws, plot_predicted_law
+from priorkit_convenience.methods.conflict_plots import plot_distribution, plot_draws
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,6 +48,7 @@ class Conflict:
     side: str
     log_p_value: float
     draws: int | None
+    prior: pk.Distribution = field(repr=False, compare=False)
     # The statistic with the ranges that count towards p, or draws with a mask of those that do.
     _prediction: tuple[Pooled | Scaled | pk.Array, Any] = field(repr=False, compare=False)
 
@@ -68,15 +68,34 @@ class Conflict:
         )
         return f"The {self.statistic}, {observed}, {verdict} (p = {p}{simulated})."
 
+    def explain(self) -> pk.Explanation:
+        """What was predicted, what was seen, and how the p-value follows."""
+        if self.draws:
+            method = f"That prediction was simulated, from {self.draws:,} data sets."
+        else:
+            method = "The statistic is sufficient, so this judges the prior, not the model's fit."
+        steps = [
+            f"Before the data, the prior `{self.prior!r}` and the model give the {self.statistic} "
+            f"a predictive distribution. {method}",
+            "The p-value is the predicted chance of a value that is no more probable than the "
+            "observed one. Below 0.05 it is called a conflict.",
+            str(self),
+        ]
+        return pk.Explanation("A check for conflict between the prior and the data", steps)
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """What the prior predicted for the statistic, and the part that makes up the p-value."""
         predicted, counted = self._prediction
-        if isinstance(predicted, Pooled):
-            return plot_predicted_law(self, predicted.predictive, counted, ax)
         if isinstance(predicted, Scaled):
             predicted = predicted.draws()
             counted = np.searchsorted(np.ravel(counted), predicted) % 2 == 1
-        return plot_predicted_draws(self, predicted, counted, ax)
+        ax = toolkit.new_axes(ax)
+        if isinstance(predicted, Pooled):
+            plot_distribution(ax, predicted.predictive, counted, self.observed)
+        else:
+            plot_draws(ax, predicted, counted, self.observed)
+        ylabel = ax.get_ylabel()
+        return toolkit.label_axes(ax, self, self.statistic, ylabel, loc="upper center", ncols=3)
 
 
 def conflict(
@@ -86,7 +105,7 @@ def conflict(
     *,
     statistic: Callable[[pk.Array], float] | None = None,
     draws: int = 10_000,
-    rng: int | np.random.Generator | None = 0,
+    rng: pk.Seed = 0,
 ) -> Conflict:
     """Check for prior-data conflict, by how improbable the data are (Evans and Moshonov's rule).
 
@@ -101,7 +120,7 @@ def conflict(
     >>> conflict(either, pk.Binomial(n=100), 50).side
     'between'
     """
-    proper_prior(prior, "a check for conflict")
+    prior = pk.as_prior(prior, proper=True, single=True)
     values = observations(model, data)
     # Updating first gives the library's own errors for a prior that does not suit the model.
     prior.update(model, data)
@@ -110,15 +129,15 @@ def conflict(
     elif isinstance(prior, pk.Dirichlet) and prior.labels and toolkit.labels_of(data) is not None:
         prior = _in_order_of_categories(prior, data)
     if statistic is not None:
-        return _simulated(prior, model, values, statistic, count("draws", draws), rng)
+        return _simulated(
+            prior, model, values, statistic, toolkit.checked_count("draws", draws), rng
+        )
     return _exact(prior, model, values)
 
 
 def observations(model: Any, data: ArrayLike) -> pk.Array:
     """The data, once the model has accepted them and there are some."""
-    if not isinstance(model, pk.Model):
-        raise pk.BayesError(f"expected a model such as pk.Binomial(n=20), not {model!r}")
-    values = model.validate(data)
+    values = pk.as_model(model).validate(data)
     if not len(values):
         raise pk.DataError("there are no data")
     return values
@@ -151,7 +170,7 @@ def _exact(prior: pk.Distribution, model: pk.Model, x: pk.Array) -> Conflict:
     below, above = map(math.isfinite, around)
     is_low = not (below or above) and (t == 0 or statistic.log_tail(t, False) < math.log(0.5))
     side, log_p = _side(below, above, is_low), log_chance_of(ranges, statistic)
-    return Conflict(statistic.name, t, side, log_p, None, (statistic, ranges))
+    return Conflict(statistic.name, t, side, log_p, None, prior, (statistic, ranges))
 
 
 def _simulated(
@@ -160,16 +179,16 @@ def _simulated(
     x: pk.Array,
     statistic: Callable[[pk.Array], float],
     draws: int,
-    rng: int | np.random.Generator | None,
+    rng: pk.Seed,
 ) -> Conflict:
     if not callable(statistic):
-        raise pk.BayesError(f"statistic must be a function, such as np.mean, not {statistic!r}")
+        raise toolkit.wrong_argument("statistic", "a function such as np.mean", statistic)
     if draws < MIN_DRAWS:
         raise pk.BayesError(
-            f"draws must be at least {MIN_DRAWS}: with {draws}, even a gross conflict could not "
-            f"give a p-value below {1 / (draws + 1):.2g}"
+            f"draws must be at least {MIN_DRAWS}, not {draws}: with so few, even a gross conflict "
+            f"could not give a p-value below {1 / (draws + 1):.2g}"
         )
-    generator = np.random.default_rng(rng)
+    generator = toolkit.as_generator(rng)
     samples = simulated_samples(prior, model, x, draws, generator)
     # The data count as one more draw, so the p-value is never 0, and is uniform if all is well.
     values, heights = measured(statistic, x, samples, generator)
@@ -181,5 +200,5 @@ def _simulated(
     side = _side(bool(below), bool(above), bool(observed < np.median(values)))
     name = getattr(statistic, "__name__", "<lambda>").replace("<lambda>", "statistic")
     return Conflict(
-        name, observed, side, math.log(counted.mean()), draws, (values[1:], counted[1:])
+        name, observed, side, math.log(counted.mean()), draws, prior, (values[1:], counted[1:])
     )

@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.arguments import finite_array, interval, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,7 +51,7 @@ class NaturalConjugate:
         return points @ np.array(self.s) - self.m * np.apply_along_axis(self._A.call, -1, points)
 
     @cached_property
-    def distribution(self) -> pk.Distribution:
+    def prior(self) -> pk.Distribution:
         """The distribution of a one-dimensional `eta`; `transform` takes it to another scale."""
         if not isinstance(self.s, float):
             raise pk.BayesError(
@@ -61,14 +60,19 @@ class NaturalConjugate:
         self._refuse_a_false_edge()
         return pk.from_logpdf(self.log_kernel, self.support, name=repr(self))
 
+    @property
+    def distribution(self) -> pk.Distribution:
+        """Another name for `prior`, which reads better after an update."""
+        return self.prior
+
     def log_marginal(self, data: ArrayLike, log_h: Function) -> float:
         """The log marginal likelihood, which needs the density's remaining factor, `log h(x)`."""
-        if not self.distribution.is_proper:
+        if not self.prior.is_proper:
             raise pk.ImproperError(f"{self!r} is improper, so it has no marginal likelihood")
         posterior = self.update(data)
-        eta = posterior.distribution.median()
+        eta = posterior.prior.median()
         before, after = (
-            each.log_kernel(eta) - each.distribution.logpdf(eta) for each in (self, posterior)
+            each.log_kernel(eta) - each.prior.logpdf(eta) for each in (self, posterior)
         )
         return float(after - before + pk.vectorized(log_h)(np.ravel(data)).sum())
 
@@ -87,13 +91,13 @@ class NaturalConjugate:
 
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """The density of a one-dimensional `eta`."""
-        ax = self.distribution.plot(ax, label=label or repr(self))
+        ax = self.prior.plot(ax, label=label or repr(self))
         ax.set_xlabel("natural parameter η")
         return ax
 
-    def _statistics(self, data: ArrayLike) -> NDArray[np.float64]:
+    def _statistics(self, data: ArrayLike) -> pk.Array:
         """T of each observation, one to a row."""
-        observations = np.atleast_1d(finite_array("data", data))
+        observations = np.atleast_1d(toolkit.checked_numbers("data", data, error=pk.DataError))
         if observations.ndim == 1 and isinstance(self.s, float):
             statistics = pk.vectorized(self._T.call)(observations)
         else:
@@ -132,7 +136,7 @@ class NaturalConjugate:
                 )
 
 
-def _plain(total: NDArray[np.float64]) -> float | tuple[float, ...]:
+def _plain(total: pk.Array) -> float | tuple[float, ...]:
     return tuple(map(float, total)) if total.ndim else float(total)
 
 
@@ -163,13 +167,13 @@ def conjugate_prior(
         s: Its total of `T`.
         support: The range of a one-dimensional `eta`.
     """
-    if not (callable(T) and callable(A)):
-        raise pk.BayesError("T and A must be functions: of one observation, and of eta")
-    if (size := number("m", m)) < 0:
-        raise pk.BayesError(f"m is the size of an imaginary sample, so it cannot be {size:g}")
-    if (total := finite_array("s", s)).ndim > 1:
-        raise pk.BayesError("s must be a number or a vector")
-    ends = interval("support", support)
+    for name, function, of in (("T", T, "one observation"), ("A", A, "eta")):
+        if not callable(function):
+            raise toolkit.wrong_argument(name, f"a function of {of}", function)
+    size = toolkit.checked_number("m", m, "zero or positive")
+    if (total := toolkit.checked_numbers("s", s, error=pk.DataError)).ndim > 1:
+        raise toolkit.wrong_argument("s", "a number or a vector", total)
+    ends = toolkit.checked_interval("support", support)
     return NaturalConjugate(
         T, A, size, _plain(total), ends, toolkit.Snapshot(T), toolkit.Snapshot(A)
     )

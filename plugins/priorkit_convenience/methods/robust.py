@@ -10,14 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 import priorkit as pk
-from priorkit_convenience.methods.arguments import finite_array, fraction, proper_prior
+from priorkit import toolkit
 from priorkit_convenience.methods.conflict_check import observations
-from priorkit_convenience.methods.plots import plot_sensitivity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Array = NDArray[np.float64]
 
 # The range of a simulated prior is only that of its draws.
 _NO_TAILS = pk.Uniform | pk.Flat | pk.Simulated
@@ -38,9 +36,10 @@ def robustify(
     >>> round(hedged.mean(), 3), round(float(hedged.weights[1]), 3)
     (0.937, 1.0)
     """
-    proper_prior(prior, "a mixture")
-    doubt = fraction("doubt", doubt)
-    vague = _fallback(prior) if fallback is None else proper_prior(fallback, "a mixture")
+    prior = pk.as_prior(prior, proper=True, single=True)
+    doubt = toolkit.checked_number("doubt", doubt, "strictly between 0 and 1")
+    vague = _fallback(prior) if fallback is None else fallback
+    vague = pk.as_prior(vague, "fallback", proper=True, single=True)
     return pk.Mixture([prior, vague], weights=[1 - doubt, doubt])
 
 
@@ -79,7 +78,8 @@ class Sensitivity:
     low_at: float
     high_at: float
     doubt: float
-    _curve: tuple[Array, Array] = field(repr=False, compare=False)
+    prior: pk.Distribution = field(repr=False, compare=False)
+    _curve: tuple[pk.Array, pk.Array] = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         width = self.high - self.low
@@ -91,9 +91,33 @@ class Sensitivity:
             f"were wrong, it could be anywhere from {low} to {high}."
         )
 
+    def explain(self) -> pk.Explanation:
+        """Which priors were considered, and which of them give the bounds."""
+        steps = [
+            f"Keep {100 * (1 - self.doubt):g}% of `{self.prior!r}`, and let the other "
+            f"{100 * self.doubt:g}% be any distribution at all.",
+            "The posterior expectation is a ratio of two averages over that distribution, so it "
+            "is most extreme when the whole share sits at one point.",
+        ]
+        for way, place in (("down", self.low_at), ("up", self.high_at)):
+            if math.isnan(place):
+                steps.append(f"No point pulls it {way}.")
+            elif math.isinf(place):
+                steps.append(f"The further out that point is, the further it pulls it {way}.")
+            else:
+                steps.append(f"The point that pulls it furthest {way} is {place:.6g}.")
+        return pk.Explanation("How much the prior could matter", [*steps, str(self)])
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The posterior expectation against the place to which the doubted share is moved."""
-        return plot_sensitivity(self, *self._curve, ax)
+        ax = toolkit.new_axes(ax)
+        ax.plot(*self._curve, color=pk.COLORS["blue"], linewidth=2, label="with that share moved")
+        ax.axhline(self.estimate, color="black", linestyle=":", label="with the prior as it is")
+        bounds = [(self.low_at, self.low), (self.high_at, self.high)]
+        if reached := [bound for bound in bounds if all(map(math.isfinite, bound))]:
+            ax.plot(*np.transpose(reached), "o", color=pk.COLORS["orange"], label="bounds")
+        xlabel = f"where {100 * self.doubt:g}% of the prior is moved to"
+        return toolkit.label_axes(ax, self, xlabel, "posterior expectation")
 
 
 def sensitivity(
@@ -114,14 +138,14 @@ def sensitivity(
     >>> print(sensitivity(pk.Normal(0, sd=1), pk.NormalMean(sd=1), 4))
     The estimate is 2. If 10% of the prior were wrong, it could be anywhere from 1.863 to 4.597.
     """
-    proper_prior(prior, "a sensitivity analysis")
-    doubt = fraction("doubt", doubt)
+    prior = pk.as_prior(prior, proper=True, single=True)
+    doubt = toolkit.checked_number("doubt", doubt, "strictly between 0 and 1")
     values = observations(model, data)
     if model.dimension != 1:
         raise pk.BayesError("a sensitivity analysis needs a model with one parameter")
     posterior = prior.update(model, values)
     estimand = pk.vectorized((lambda theta: theta) if of is None else of)
-    marks = np.unique(finite_array("points", points))
+    marks = np.unique(toolkit.checked_numbers("points", points, error=pk.DataError))
     estimate = float(posterior.mean() if of is None else posterior.expect(of, points=list(marks)))
     if not math.isfinite(estimate):
         raise pk.BayesError(f"the posterior expectation is {estimate} even under the prior itself")
@@ -129,8 +153,8 @@ def sensitivity(
 
     # The expectation is a ratio of two linear functions of the contamination, so a point mass is
     # the worst. It moves the estimate towards its own value, by its posterior weight.
-    def log_weight(theta: Array, sign: int = 1) -> Array:
-        """Of the point mass or, with sign -1, of the prior."""
+    def log_weight(theta: pk.Array, sign: int = 1) -> pk.Array:
+        """The log posterior weight of the point mass or, with sign -1, of the prior."""
         return np.asarray(
             special.log_expit(sign * (log_odds + model.log_likelihood(theta, values)))
         )
@@ -143,7 +167,7 @@ def sensitivity(
             (np.exp(log_weight(at, -1)) * estimate + np.exp(log_weight(at)) * estimand(at))[0]
         )
 
-    def log_pulls(theta: Array) -> Array:
+    def log_pulls(theta: pk.Array) -> pk.Array:
         """The log of the move downwards (row 0) and upwards (row 1)."""
         gap = estimand(theta) - estimate
         logs = log_weight(theta) + np.log(np.maximum([-gap, gap], 0))
@@ -165,10 +189,10 @@ def sensitivity(
         low, high = bound(-down, low_at), bound(up, high_at)
         shown = _near(theta, [bulk[30], bulk[-31], low_at, high_at])
         curve = theta[shown], estimate + np.exp(pulls[1, shown]) - np.exp(pulls[0, shown])
-    return Sensitivity(estimate, low, high, low_at, high_at, doubt, curve)
+    return Sensitivity(estimate, low, high, low_at, high_at, doubt, prior, curve)
 
 
-def _near(theta: Array, places: list[float]) -> NDArray[np.bool_]:
+def _near(theta: pk.Array, places: list[float]) -> NDArray[np.bool_]:
     """Which values lie among the places that are within reach, or not far beyond them."""
     within_reach = [place for place in places if abs(place) < 1e100]
     low, high = min(within_reach, default=-1), max(within_reach, default=1)
@@ -176,12 +200,15 @@ def _near(theta: Array, places: list[float]) -> NDArray[np.bool_]:
 
 
 def _candidates(
-    bulk: Array, marks: Array, support: tuple[float, float], log_weight: Callable[[Array], Array]
-) -> Array:
+    bulk: pk.Array,
+    marks: pk.Array,
+    support: tuple[float, float],
+    log_weight: Callable[[pk.Array], pk.Array],
+) -> pk.Array:
     """Points through the posterior's `bulk`, at every scale from its median and from each end,
     at and between the `marks`, and evenly over wherever a point mass would carry weight."""
 
-    def inside(*parts: Array) -> Array:
+    def inside(*parts: pk.Array) -> pk.Array:
         points = np.unique(np.concatenate(parts))
         return np.asarray(points[(support[0] < points) & (points < support[1])])
 
@@ -198,8 +225,11 @@ def _candidates(
 
 
 def _with_features(
-    theta: Array, estimand: Callable[[Any], Any], bulk: Array, log_weight: Callable[[Array], Array]
-) -> Array:
+    theta: pk.Array,
+    estimand: Callable[[Any], Any],
+    bulk: pk.Array,
+    log_weight: Callable[[pk.Array], pk.Array],
+) -> pk.Array:
     """The candidates, and the estimand's sharp features wherever a point mass would matter."""
     weights = np.nan_to_num(log_weight(theta), nan=-np.inf)
     heavy = theta[(weights >= weights.max() - 30) & (np.abs(theta) < 1e100)]
@@ -210,21 +240,21 @@ def _with_features(
 
 
 def _strongest(
-    log_pull: Callable[[Array], Array], theta: Array, logs: Array
+    log_pull: Callable[[pk.Array], pk.Array], theta: pk.Array, logs: pk.Array
 ) -> tuple[float, float]:
     """The largest pull and its place, found by zooming in on the best few peaks of the scan."""
     if logs.max() == -np.inf:
         return 0.0, math.nan
-    if logs.max() == np.inf:  # the estimand overflows, so leave out all from there on
+    if logs.max() == np.inf:  # The estimand overflows, so all from there on is left out.
         first = np.abs(theta[logs == np.inf]).min()
         theta, logs = theta[np.abs(theta) < first], logs[np.abs(theta) < first]
     for end, inward in ((0, 20), (-1, -21)):
-        if logs[end] == logs.max() and logs[end] > logs[inward] + 1e-3:  # still growing at the end
+        if logs[end] == logs.max() and logs[end] > logs[inward] + 1e-3:  # It is still growing.
             return math.inf, float(theta[end] * math.inf if abs(theta[end]) > 1e30 else theta[end])
     padded = np.pad(logs, 1, constant_values=-np.inf)
     peaks = np.flatnonzero((logs > padded[:-2]) & (logs >= padded[2:]))
     best = peaks[np.argsort(logs[peaks])[-4:]]
-    # One row for each peak: its left neighbour, itself and its right neighbour.
+    # Each peak has a row, which holds its left neighbour, itself and its right neighbour.
     around = np.array([-1, 0, 1])
     brackets = theta[np.clip(best[:, None] + around, 0, len(theta) - 1)]
     for _ in range(6):

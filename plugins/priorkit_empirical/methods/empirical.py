@@ -112,8 +112,10 @@ def empirical_bayes(
     >>> empirical_bayes(pk.Binomial(n=10), [5] * 20).status
     'complete pooling'
     """
-    if isinstance(centre, pk.Distribution):
-        raise pk.BayesError("centre must be a number; only hierarchical_bayes takes a prior for it")
+    if hasattr(centre, "support"):
+        raise pk.BayesError(
+            "centre must be a number, not a prior: only hierarchical_bayes takes one"
+        )
     groups = groups_for(model, data, centre)
     if limit := groups.evident_limit():
         pooled = limit if limit.status == COMPLETE_POOLING else groups.pooled()

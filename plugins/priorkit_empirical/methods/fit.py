@@ -89,8 +89,7 @@ class Fit(ABC):
         return self._intervals_of(slice(None), mass)
 
     def _intervals_of(self, chosen: pk.Values, mass: float) -> tuple[pk.Array, pk.Array]:
-        if not 0 < toolkit.as_number("mass", mass) < 1:
-            raise pk.BayesError(f"mass must lie strictly between 0 and 1, not {mass:g}")
+        mass = toolkit.checked_number("mass", mass, "strictly between 0 and 1")
         pairs = self._groups.observed[chosen] + 1j * self._groups.sizes[chosen]
         distinct, index = np.unique(pairs, return_inverse=True)
         lows, highs = self._ends(distinct.real, distinct.imag, (1 - mass) / 2)
@@ -130,29 +129,26 @@ class Fit(ABC):
 
     def plot(self, ax: Axes | None = None, *, mass: float = 0.95) -> Axes:
         """Raw estimates beside posterior means and intervals, for up to 60 evenly ranked groups."""
-        import matplotlib.pyplot as plt
-
         named = toolkit.are_names(self._groups.labels)
-        if ax is None:
-            ax = plt.subplots(figsize=(7, 4.6 if named else 3.6), layout="constrained")[1]
+        ax = toolkit.new_axes(ax, height=4.6 if named else 3.6)
         count, (ranks, chosen) = self.means.size, self._ranked(_MOST_PLOTTED)
         blue, orange = pk.COLORS["blue"], pk.COLORS["orange"]
         ends = self._intervals_of(chosen, mass)
         ax.vlines(ranks + 1, *ends, color=blue, alpha=0.45, label=f"{100 * mass:g}% interval")
         ax.plot(ranks + 1, self._groups.raw[chosen], "x", color=orange, label="own data alone")
         ax.plot(ranks + 1, self.means[chosen], "o", ms=4, color=blue, label="posterior mean")
-        shown = f" ({ranks.size} of {count:,} shown)" * (ranks.size < count)
-        ax.set(xlabel=f"group, ranked by its own data{shown}", ylabel=r"$\theta_i$")
-        ax.set_title(self._headline())
+        shown = f" ({ranks.size} of {count:,} shown)" if ranks.size < count else ""
         if named:
             names = [_one_line(self.labels[index], _LONGEST_TICK) for index in chosen]
             size = "small" if len(names) <= 30 else "xx-small"
             ax.set_xticks(ranks + 1, names, rotation=90, fontsize=size, parse_math=False)
         else:
             ax.locator_params(axis="x", integer=True)
-        ax.margins(y=0.18)  # room for the legend
-        ax.legend(loc="upper center", ncols=3, fontsize="small", frameon=False)
-        return ax
+        ax.margins(y=0.18)  # This leaves room for the legend.
+        xlabel = f"group, ranked by its own data{shown}"
+        return toolkit.label_axes(
+            ax, self._headline(), xlabel, r"$\theta_i$", loc="upper center", ncols=3
+        )
 
     def _headline(self) -> str:
-        return f"{self.method} for {self.means.size:,} group{'s' * (self.means.size != 1)}"
+        return f"{self.method} for {toolkit.counted(self.means.size, 'group')}"

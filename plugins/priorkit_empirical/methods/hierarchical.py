@@ -112,7 +112,8 @@ class HierarchicalFit(Fit):
 
     def __repr__(self) -> str:
         name, median = self._groups.spread_name, self.hyperposterior.median()
-        name += " is not identified by the data, and" * bool(self._cautions())
+        if self._cautions():
+            name += " is not identified by the data, and"
         return (
             f"<{self._headline()}: {name} has median {median:.4g}; "
             f"posterior means: {self._hyper_means_text()}>"
@@ -147,10 +148,12 @@ def hierarchical_bayes(
     >>> fit.hyper_means["alpha"]
     inf
     """
+    if hasattr(centre, "support"):
+        centre = pk.as_prior(centre, "centre")
     groups = groups_for(model, data, centre)
-    hyper = Hyperposterior(
-        groups, groups.default_hyperprior() if hyperprior is None else hyperprior
-    )
+    if hyperprior is None:
+        hyperprior = groups.default_hyperprior()
+    hyper = Hyperposterior(groups, pk.as_prior(hyperprior, "hyperprior", single=True))
     return HierarchicalFit(groups, _means(groups, hyper), hyper)
 
 

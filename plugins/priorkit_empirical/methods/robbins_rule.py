@@ -36,18 +36,16 @@ def _checked_table(table: Mapping[Any, Any]) -> dict[int, float]:
         seen = pk.Poisson().validate(list(table))
     except pk.DataError as error:
         raise pk.DataError(f"a frequency table is {{count: number of groups}}: {error}") from None
-    numbers = toolkit.as_numbers("the frequencies", list(table.values()), error=pk.DataError)
-    if numbers.ndim != 1 or not np.all((numbers >= 0) & (numbers < np.inf)):
-        raise pk.DataError("each frequency must be a finite number, zero or positive")
+    numbers = toolkit.checked_list(
+        "the frequency table", list(table.values()), "zero or positive", error=pk.DataError
+    )
     return {int(x): n for x, n in sorted(zip(seen, numbers.tolist(), strict=True)) if n}
 
 
 def _tabulated(counts: ArrayLike) -> dict[int, float]:
     """The table of the groups' counts, unless they are one already."""
-    values, labels = (
-        toolkit.as_numbers("the data", counts, error=pk.DataError),
-        toolkit.labels_of(counts),
-    )
+    values = toolkit.as_numbers("the data", counts, error=pk.DataError)
+    labels = toolkit.labels_of(counts)
     name = str(getattr(counts, "name", ""))
     # This is what a Series' value_counts() gives, but a column may well be called "count" too.
     from_value_counts = (

@@ -27,7 +27,7 @@ def james_stein(
     [3.25, -1.625, 4.875, 1.625, -1.625]
     """
     values = _observations(x, 3, "James-Stein")
-    gaps = values - _number("centre", centre)
+    gaps = values - toolkit.checked_number("centre", centre)
     return toolkit.labelled_like(x, _shrunk(values, gaps, sd, values.shape[-1] - 2, positive_part))
 
 
@@ -55,11 +55,9 @@ def grand_mean_bayes(
     """
     values = _observations(x, 1, "this rule")
     gaps, sd = _deviations(values), _sd(sd)
-    if _number("lam", lam) < 0:
-        raise pk.BayesError(f"lam must be zero or positive, not {lam:g}")
-    s = lam / sd / sd
+    s = toolkit.checked_number("lam", lam, "zero or positive") / sd / sd
     zeta = _mean_shrinkage(
-        _squares(gaps, sd), values.shape[-1] - 1, _number("nu", nu) + 2, s, truncated
+        _squares(gaps, sd), values.shape[-1] - 1, toolkit.checked_number("nu", nu) + 2, s, truncated
     )
     return toolkit.labelled_like(x, values - zeta * gaps)
 
@@ -73,9 +71,9 @@ def strawderman(x: ArrayLike, *, sd: float = 1, a: float = 0.5, centre: float = 
     [9.4, 0.0, 0.0, 0.0, 0.0]
     """
     values = _observations(x, 1, "Strawderman's rule")
-    gaps = values - _number("centre", centre)
+    gaps = values - toolkit.checked_number("centre", centre)
     squares = _squares(gaps, _sd(sd))
-    zeta = _mean_shrinkage(squares, values.shape[-1], 2 - 2 * _number("a", a), 0)
+    zeta = _mean_shrinkage(squares, values.shape[-1], 2 - 2 * toolkit.checked_number("a", a), 0)
     return toolkit.labelled_like(x, values - zeta * gaps)
 
 
@@ -89,10 +87,11 @@ def mean_shrinkage(
     >>> round(mean_shrinkage(5, 10, k=2, s=2), 4)
     0.786
     """
-    squares = toolkit.as_numbers("sum_of_squares", sum_of_squares)
-    if not np.all((squares >= 0) & (squares < np.inf)) or _number("s", s) < 0:
-        raise pk.BayesError("sum_of_squares and s must be finite, and zero or positive")
-    mean = _mean_shrinkage(squares, _dimension(d, 1), _number("k", k), s, truncated)
+    squares = toolkit.checked_numbers("sum_of_squares", sum_of_squares, "zero or positive")
+    s = toolkit.checked_number("s", s, "zero or positive")
+    mean = _mean_shrinkage(
+        squares, toolkit.checked_count("d", d), toolkit.checked_number("k", k), s, truncated
+    )
     return toolkit.labelled_like(sum_of_squares, mean) if squares.ndim else float(mean)
 
 
@@ -105,14 +104,14 @@ def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk
     >>> round(shrinkage_risk("james-stein", 10, 0), 6)
     2.0
     """
-    from scipy import special, stats
+    from scipy import stats
 
     if rule not in _RULES:
-        raise pk.BayesError(f"rule must be one of {', '.join(_RULES)}, not {rule!r}")
-    d = _dimension(d, 1 if rule == "strawderman" else 3)
+        raise toolkit.wrong_argument("rule", f"one of {', '.join(_RULES)}", rule)
+    d = toolkit.checked_count("d", d, 1 if rule == "strawderman" else 3)
     lengths = toolkit.as_numbers("norms", norms)
-    if not np.all((lengths >= 0) & (lengths <= 1e4)):
-        raise pk.BayesError("norms must lie between 0 and 10,000, by when the risk is all but d")
+    if (outside := lengths[~((lengths >= 0) & (lengths <= 1e4))]).size:
+        raise toolkit.wrong_argument("norms", "between 0 and 10,000", outside[0])
     # Integrate over |X|, whose sd is below 1, in two pieces that meet at the positive part's kink.
     signal = lengths.reshape(-1, 1) ** 2
     middle = np.sqrt(signal + d)
@@ -123,7 +122,7 @@ def shrinkage_risk(rule: str, d: int, norms: ArrayLike, *, a: float = 0.5) -> pk
     weights = 2 * radius * np.hstack([(kink - low) * weights, (high - kink) * weights])
     squares = np.maximum(radius**2, 1e-100)
     if rule == "strawderman":
-        zeta = _mean_shrinkage(squares, d, 2 - 2 * _number("a", a), 0)
+        zeta = _mean_shrinkage(squares, d, 2 - 2 * toolkit.checked_number("a", a), 0)
     else:
         zeta = np.minimum((d - 2) / squares, 1 if rule == "positive-part" else np.inf)
     # E[zeta theta.X] is |theta|^2 times the mean of zeta with two more degrees of freedom.
@@ -183,7 +182,8 @@ def _squares(gaps: pk.Array, sd: float) -> pk.Array:
 
 
 def _deviations(values: pk.Array) -> pk.Array:
-    shifted = values - values[..., :1]  # exact for equal values, whose mean might be rounded
+    # The shift is exact for equal values, whose mean might be rounded.
+    shifted = values - values[..., :1]
     return np.asarray(shifted - shifted.mean(axis=-1, keepdims=True))
 
 
@@ -195,22 +195,10 @@ def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
     return np.asarray(values)
 
 
-def _number(name: str, value: float) -> float:
-    if not np.isfinite(number := toolkit.as_number(name, value)):
-        raise pk.BayesError(f"{name} must be finite, not {number}")
-    return number
-
-
 def _sd(sd: float) -> float:
     advice = "empirical_bayes and hierarchical_bayes take one for each mean, even 0 or infinity"
     if toolkit.as_numbers("sd", sd).ndim:
-        raise pk.BayesError(f"sd must be one number: for unequal variances, {advice}")
+        raise pk.BayesError(f"sd must be one number, not several: for unequal variances, {advice}")
     if not 0 < (number := toolkit.as_number("sd", sd)) < np.inf:
         raise pk.BayesError(f"sd must be positive and finite, not {number:g}: {advice}")
     return number
-
-
-def _dimension(d: int, fewest: int) -> int:
-    if not (_number("d", d) >= fewest and d == int(d)):
-        raise pk.BayesError(f"d must be a whole number, at least {fewest}, not {d}")
-    return int(d)

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_objective.methods.arguments import require_distribution, require_model
 from priorkit_objective.methods.numerical_information import NotRegularError
 
 _CURVATURE_ERROR = 1e-5
@@ -20,7 +19,7 @@ def normal_approximation(model: pk.Model, data: ArrayLike) -> pk.Normal:
     >>> normal_approximation(pk.Binomial(n=100), 20)
     Normal(0.2, sd=0.04)
     """
-    require_model(model)
+    model = pk.as_model(model)
     if model.dimension != 1:
         raise pk.BayesError(f"the normal approximation is for one parameter, unlike {model!r}")
     if not model.validate(data).size:
@@ -40,7 +39,7 @@ def laplace_approximation(distribution: pk.Distribution) -> pk.Normal:
     >>> laplace_approximation(pk.Gamma(shape=5, rate=2))
     Normal(2, sd=1)
     """
-    require_distribution(distribution)
+    distribution = pk.as_prior(distribution, "distribution")
     if isinstance(distribution, pk.Joint) or distribution.is_discrete:
         raise pk.BayesError("a normal approximation needs a density in one parameter")
     if isinstance(distribution, pk.Simulated):

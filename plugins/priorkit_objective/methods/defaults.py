@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.arguments import require_model
 from priorkit_objective.methods.information import (
     Range,
     Support,
@@ -29,7 +28,7 @@ def flat(model: pk.Model, *, categories: int | None = None) -> pk.Distribution:
     >>> flat(pk.Binomial(n=20)).update(pk.Binomial(n=20), 7)
     Beta(8, 14)
     """
-    require_model(model)
+    model = pk.as_model(model)
     if isinstance(model, pk.Multinomial):
         return _dirichlet(1.0, categories)
     return pk.Flat(*model.support) if model.dimension == 1 else pk.Flat()
@@ -41,7 +40,7 @@ def haldane(model: pk.Model, *, categories: int | None = None) -> pk.Distributio
     >>> haldane(pk.Binomial(n=20)).update(pk.Binomial(n=20), 7).mean()
     0.35
     """
-    require_model(model)
+    model = pk.as_model(model)
     if isinstance(model, pk.Multinomial):
         return _dirichlet(0.0, categories)
     if isinstance(model, pk.Binomial | pk.NegativeBinomial):
@@ -175,6 +174,4 @@ def _closed_form(model: object, categories: int | None) -> pk.Distribution:
 def _dirichlet(weight: float, categories: int | None) -> pk.Distribution:
     if categories is None:
         raise pk.NotApplicable("it needs the number of categories: give categories=, or the data")
-    if not (isinstance(categories, int | np.integer) and categories >= 2):
-        raise pk.BayesError(f"categories must be a whole number, 2 or more, not {categories!r}")
-    return pk.Dirichlet(np.full(categories, weight))
+    return pk.Dirichlet(np.full(toolkit.checked_count("categories", categories, 2), weight))

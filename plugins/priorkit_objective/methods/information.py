@@ -94,14 +94,14 @@ def likelihood_of(
     elif callable(model) and not isinstance(model, type):
         function = model
     else:
-        raise pk.BayesError(
-            f"expected a model, such as pk.Poisson(), or a log-likelihood function, not {model!r}"
-        )
+        wanted = "a model such as pk.Poisson(), or a log-likelihood function"
+        raise toolkit.wrong_argument("model", wanted, model)
     ranges = np.atleast_2d(
         toolkit.as_numbers("support", _REAL_LINE if support is None else support)
     )
     if ranges.shape[1:] != (2,):
-        raise pk.BayesError("support must be (low, high), or a list with one pair per parameter")
+        wanted = "(low, high), or a list with one pair per parameter"
+        raise toolkit.wrong_argument("support", wanted, support)
     coordinates = [Coordinate(low, high) for low, high in ranges.tolist()]
     return Likelihood(function, coordinates, _spaces(outcomes, data_range))
 
@@ -124,7 +124,7 @@ def _spaces(outcomes: ArrayLike | None, data_range: Range | None) -> Sequence[Sa
         raise pk.BayesError(f"at most {_MOST_OUTCOMES:,} outcomes: for counts, leave outcomes= out")
     values = toolkit.as_numbers("outcomes", outcomes)
     if values.ndim != 1 or not values.size or not np.isfinite(values).all():
-        raise pk.BayesError("outcomes must be a list of finite numbers")
+        raise toolkit.wrong_argument("outcomes", "a list of finite numbers", values)
     return [Listed(tuple(np.unique(values).tolist()))]
 
 

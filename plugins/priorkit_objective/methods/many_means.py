@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.arguments import require_numbers
 
 
 def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
@@ -20,12 +19,11 @@ def squared_length(centre: ArrayLike, *, sd: float = 1.0) -> pk.Distribution:
     >>> round(squared_length([3, 4, 0, 0]).mean(), 8)
     29.0
     """
-    vector = np.atleast_1d(_finite(centre))
-    if vector.ndim != 1 or not vector.size:
-        raise pk.DataError("centre must be one vector, with at least one entry")
-    require_numbers(sd=sd)
-    if not sd > 0:
-        raise pk.BayesError(f"sd must be positive, not {sd:g}")
+    vector = toolkit.checked_list("centre", centre, error=pk.DataError)
+    if not vector.size:
+        raise pk.DataError("centre must be a vector with at least one entry, not an empty one")
+    if not (sd := toolkit.as_number("sd", sd)) > 0:
+        raise toolkit.wrong_argument("sd", "positive", sd)
     noncentrality = float(np.sum((vector / sd) ** 2))
     if noncentrality < 1e-18:
         return pk.Gamma(vector.size / 2, rate=0.5 / sd**2)
@@ -54,17 +52,6 @@ def soft_threshold(x: ArrayLike, threshold: float) -> pk.Values:
     >>> soft_threshold([-3, 0.5, 2], 1)
     array([-2.,  0.,  1.])
     """
-    require_numbers(threshold=threshold)
-    if not 0 <= threshold <= math.inf:
-        raise pk.BayesError(f"the threshold must be zero or positive, not {threshold:g}")
-    values = _finite(x)
+    threshold = toolkit.checked_number("threshold", threshold, "zero, positive or infinite")
+    values = toolkit.checked_numbers("x", x, error=pk.DataError)
     return toolkit.labelled_like(x, values - np.clip(values, -threshold, threshold))
-
-
-def _finite(x: ArrayLike) -> pk.Array:
-    values = toolkit.as_numbers("the entries", x, error=pk.DataError)
-    if not np.isfinite(values).all():
-        raise pk.DataError(
-            f"the entries must be finite, but one is {values[~np.isfinite(values)][0]}"
-        )
-    return values

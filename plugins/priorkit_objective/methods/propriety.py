@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_objective.methods.arguments import require_distribution
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def posterior_is_proper(prior: pk.Distribution, model: pk.Model, data: ArrayLike
     >>> bool(posterior_is_proper(pk.Beta(0, 0), pk.Binomial(n=20), 0))
     False
     """
-    require_distribution(prior)
+    prior = pk.as_prior(prior)
     try:
         prior.update(model, data)
     except pk.ImproperError as error:

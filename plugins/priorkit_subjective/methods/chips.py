@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.methods.families import FamilyFitter, Pair, fitter_for
 from priorkit_subjective.methods.quantiles import member_through
@@ -33,18 +32,19 @@ def from_chips(
     >>> round(prior.alpha, 4), round(prior.beta, 4)
     (2.0, 1.0)
     """
-    kind = fitter_for(family, df)
-    cuts, shares = checks.numbers("edges", edges), checks.shares("chips", chips)
+    fitter = fitter_for(family, df)
+    cuts = toolkit.checked_list("edges", edges, "a number")
+    shares = toolkit.checked_shares("chips", chips)
     shares = shares[_order_of_bins(toolkit.labels_of(chips), cuts)]
-    _check(kind, cuts, shares)
+    _check(fitter, cuts, shares)
     used = np.flatnonzero(shares)
     lows, highs = cuts[used], cuts[used + 1]
     with np.errstate(all="ignore"):
         # Start from the two innermost splits that are sure to differ.
         below = np.clip(np.cumsum(shares[used])[:-1], 1e-6, 1 - 1e-6)
         below[0], below[-1] = 0.99 * below[0], 0.99 * below[-1] + 0.01
-        start = member_through(kind, below, highs[:-1])
-        prior = kind.build(_likeliest(kind, start, lows, highs, shares[used]))
+        start = member_through(fitter, below, highs[:-1])
+        prior = fitter.build(_likeliest(fitter, start, lows, highs, shares[used]))
         fitted = np.exp(_log_masses(prior, cuts[:-1], cuts[1:]))
     judgements = [
         Judgement(f"P({low:.10g} < θ ≤ {high:.10g})", share, mass, (low, high))
@@ -52,7 +52,7 @@ def from_chips(
             [cuts[:-1], cuts[1:], shares, fitted]
         ).tolist()
     ]
-    if cuts[0] > kind.support[0] or cuts[-1] < kind.support[1]:
+    if cuts[0] > fitter.support[0] or cuts[-1] < fitter.support[1]:
         outside = float(prior.cdf(cuts[0]) + prior.sf(cuts[-1]))
         judgements.append(Judgement("P(θ is in no bin)", 0.0, outside))
     return elicited(prior, judgements, "It is the one under which the chips are most likely.")
@@ -86,7 +86,7 @@ def _likeliest(
     def surprise(step: pk.Array, start: Pair) -> float:
         try:
             member = family.build(family.nudged(start, *step))
-        except pk.BayesError:  # the step overflowed a parameter
+        except pk.BayesError:  # The step overflowed a parameter.
             return math.inf
         return float(np.nan_to_num(-shares @ _log_masses(member, lows, highs), nan=math.inf))
 
@@ -94,7 +94,8 @@ def _likeliest(
     for _ in range(_RESTARTS):
         found = minimize(surprise, [0, 0], args=(pair,), method="Nelder-Mead", options=options)
         pair = family.nudged(pair, *found.x)
-        if found.success and np.abs(found.x).max() < 1:  # else the search was badly scaled
+        # A long step means that the search was badly scaled, so it starts again from there.
+        if found.success and np.abs(found.x).max() < 1:
             return pair
     raise pk.AccuracyError(f"the search for the likeliest {family.name} did not settle")
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import priorkit as pk
+from priorkit import toolkit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,8 +44,8 @@ class Elicited(pk.Distribution):
     _plain: pk.Distribution
 
     if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...  # the family's own parameters
+        # This stands for the family's own parameters.
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def largest_miss(self) -> float:
@@ -65,13 +66,10 @@ class Elicited(pk.Distribution):
 
     def explain(self) -> pk.Explanation:
         """How the prior was fitted, and how well it meets each judgement."""
-        rows = [("judgement", "stated", "fitted")]
-        rows += [
+        rows = [
             (each.about, f"{each.stated:.4g}", f"{each.fitted:.4g}") for each in self.judgements
         ]
-        first, second, third = (max(map(len, column)) for column in zip(*rows, strict=True))
-        rows.insert(1, ("-" * first, "-" * second, "-" * third))
-        table = "\n".join(f"| {a:{first}} | {b:{second}} | {c:{third}} |" for a, b, c in rows)
+        table = toolkit.markdown_table(rows, ["judgement", "stated", "fitted"])
         met = all(math.isclose(each.stated, each.fitted, rel_tol=1e-5) for each in self.judgements)
         verdict = "It meets them all." if met else f"Its largest miss is {self.largest_miss:.2g}."
         return pk.Explanation(
@@ -86,13 +84,8 @@ class Elicited(pk.Distribution):
         edges, masses = self._histogram()
         if masses.size:
             heights = masses / np.diff(edges)
-            bars: dict[str, Any] = {
-                "color": "0.85",
-                "edgecolor": "white",
-                "zorder": 0,
-                "label": "as stated",
-            }
-            ax.bar(edges[:-1], heights, np.diff(edges), align="edge", **bars)
+            style: dict[str, Any] = {"color": "0.85", "edgecolor": "white", "zorder": 0}
+            ax.bar(edges[:-1], heights, np.diff(edges), align="edge", label="as stated", **style)
             ax.set_ylim(top=max(ax.get_ylim()[1], 1.05 * heights.max()))
             ax.legend(frameon=False)
         return ax

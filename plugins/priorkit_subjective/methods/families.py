@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_subjective.methods import checks
+from priorkit import toolkit
 
 Pair = tuple[float, float]
 
@@ -30,7 +30,7 @@ class FamilyFitter(ABC):
 
     def inside(self, what: str, value: Any) -> float:
         """`value` as a float, if it is strictly inside the support."""
-        result, (low, high) = checks.number(what, value), self.support
+        result, (low, high) = toolkit.checked_number(what, value), self.support
         if not low < result < high:
             raise pk.InfeasibleError(
                 f"{what} of a {self.name} must lie strictly between {low:g} and {high:g}, "
@@ -284,7 +284,7 @@ _FIXED: dict[type, FamilyFitter] = {
 
 def fitter_for(kind: object, df: float | None) -> FamilyFitter:
     if kind is pk.StudentT:
-        return _StudentT(DEFAULT_DF if df is None else checks.positive("df", df))
+        return _StudentT(DEFAULT_DF if df is None else toolkit.checked_number("df", df, "positive"))
     if not isinstance(kind, type) or kind not in _FIXED:
         raise pk.BayesError(
             "the family must be pk.Beta, pk.Gamma, pk.Normal, pk.LogNormal or pk.StudentT, "

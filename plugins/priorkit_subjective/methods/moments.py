@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_subjective.methods import checks
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.methods.families import fitter_for
 
@@ -23,9 +22,9 @@ def from_moments(
     >>> from_moments(pk.Gamma, mean=20, sd=10)
     Gamma(shape=4, rate=0.2)
     """
-    kind = fitter_for(family, df)
-    mean, sd = kind.inside("the mean", mean), checks.positive("sd", sd)
-    prior = kind.build(kind.with_moments(mean, sd))
+    fitter = fitter_for(family, df)
+    mean, sd = fitter.inside("the mean", mean), toolkit.checked_number("sd", sd, "positive")
+    prior = fitter.build(fitter.with_moments(mean, sd))
     judgements = [Judgement("mean", mean, prior.mean()), Judgement("sd", sd, prior.std())]
     return elicited(prior, judgements, "A mean and an sd fix its two parameters.")
 
@@ -50,14 +49,18 @@ def from_sample_size(
     >>> from_sample_size(pk.Normal, mean=170, size=4, observation_sd=10)
     Normal(170, sd=5)
     """
-    kind = fitter_for(family, df)
+    fitter = fitter_for(family, df)
     if (mean is None) == (mode is None):
         raise pk.BayesError("give either mean= or mode=, and not both")
     about = "mean" if mode is None else "mode"
-    centre = kind.inside(f"the {about}", mean if mode is None else mode)
-    size = checks.positive("size", size)
-    noise = None if observation_sd is None else checks.positive("observation_sd", observation_sd)
-    prior = kind.build(kind.with_size(centre, mode is not None, size, noise))
+    centre = fitter.inside(f"the {about}", mean if mode is None else mode)
+    size = toolkit.checked_number("size", size, "positive")
+    noise = (
+        None
+        if observation_sd is None
+        else toolkit.checked_number("observation_sd", observation_sd, "positive")
+    )
+    prior = fitter.build(fitter.with_size(centre, mode is not None, size, noise))
     judgements = [
         Judgement(about, centre, prior.mean() if mode is None else prior.mode()),
         Judgement("sample size", size, size),
@@ -73,7 +76,7 @@ def from_proportions(proportions: ArrayLike, *, size: float) -> pk.Dirichlet:
     >>> from_proportions([50, 30, 20], size=10).alpha.round(9)
     array([5., 3., 2.])
     """
-    shares = checks.shares("proportions", proportions)
+    shares = toolkit.checked_shares("proportions", proportions)
     if len(shares) < 2:
         raise pk.BayesError("give the proportions of at least two categories")
     if not shares.all():
@@ -82,5 +85,6 @@ def from_proportions(proportions: ArrayLike, *, size: float) -> pk.Dirichlet:
             "give that category a small share, or leave it out"
         )
     return pk.Dirichlet(
-        shares * checks.positive("size", size), labels=toolkit.labels_of(proportions)
+        shares * toolkit.checked_number("size", size, "positive"),
+        labels=toolkit.labels_of(proportions),
     )

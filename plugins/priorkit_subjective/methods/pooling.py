@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_subjective.methods import checks
 
 Experts = Iterable[pk.Distribution] | Mapping[Any, pk.Distribution]
 Weights = ArrayLike | Mapping[Any, float] | None
@@ -73,12 +72,11 @@ def _core(simulated: pk.Simulated) -> tuple[float, float]:
 
 def _panel(experts: Experts, weights: Weights) -> tuple[list[pk.Distribution], pk.Array]:
     experts, weights = _by_name(experts, weights)
-    panel = list(experts) if isinstance(experts, Iterable) else []
-    if not panel or not all(isinstance(expert, pk.Distribution) for expert in panel):
-        raise pk.BayesError("give the experts as a list of priors, like [pk.Beta(2, 8), ...]")
-    for expert in panel:
-        checks.one_prior(expert)
-    shares = checks.shares("weights", np.ones(len(panel)) if weights is None else weights)
+    listed = list(experts) if isinstance(experts, Iterable) else []
+    if not listed:
+        raise toolkit.wrong_argument("experts", "a list of priors", experts)
+    panel = [pk.as_prior(expert, "each expert", single=True) for expert in listed]
+    shares = toolkit.checked_shares("weights", np.ones(len(panel)) if weights is None else weights)
     if len(shares) != len(panel):
         raise pk.BayesError(f"{len(panel)} experts need {len(panel)} weights, not {len(shares)}")
     return panel, shares
@@ -93,7 +91,7 @@ def _by_name(experts: Any, weights: Any) -> tuple[Any, Any]:
         return experts, weights
     if isinstance(weights, Mapping) or toolkit.labels_of(weights) is not None:
         owners = tuple(weights) if isinstance(weights, Mapping) else toolkit.labels_of(weights)
-        amounts = checks.numbers("weights", _unnamed(weights))
+        amounts = toolkit.checked_list("weights", _unnamed(weights))
         weights = amounts[toolkit.positions(names, owners or (), ("the experts", "the weights"))]
     return _unnamed(experts), weights
 
@@ -113,7 +111,8 @@ def _in_family(panel: Sequence[Any], shares: pk.Array) -> pk.Distribution | None
 
     def by_precision(name: str) -> tuple[float, float]:
         spreads = np.array([getattr(expert, name) for expert in panel])
-        precisions = shares * (spreads.min() / spreads) ** 2  # relative, so that none overflows
+        # The precisions are relative to the largest, so that none overflows.
+        precisions = shares * (spreads.min() / spreads) ** 2
         return average("mu", precisions / precisions.sum()), spreads.min() / precisions.sum() ** 0.5
 
     if every(pk.Beta):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 import priorkit as pk
-from priorkit_subjective.methods import checks
+from priorkit import toolkit
 
 _NEGLIGIBLE = 1e-12
 
@@ -21,7 +21,7 @@ def prior_predictive(
     """Simulate `draws` data sets, one to a row. Each has its own draw of the parameter.
 
     The observations in a row share that draw, so any statistic of a whole data set can be checked
-    against experience. For the exact law of a single observation, use `prior.predictive(model)`.
+    against experience. For the distribution of one observation, use `prior.predictive(model)`.
 
     Args:
         prior: A proper prior, or a posterior for a posterior predictive check.
@@ -35,15 +35,15 @@ def prior_predictive(
     >>> weeks.shape
     (1000, 7)
     """
-    checks.one_prior(prior)
-    checks.a_model(model)
+    prior = pk.as_prior(prior, single=True)
+    model = pk.as_model(model)
     if isinstance(prior, pk.Joint) == (model.dimension == 1):
         raise pk.BayesError(f"{prior!r} and {model!r} differ in their number of parameters")
     if model.dimension == 1:
         _check_range(prior, model)
-    generator = np.random.default_rng(rng)
-    size = None if size is None else checks.whole("size", size)
-    thetas = prior.rvs(checks.whole("draws", draws), generator)
+    generator = toolkit.as_generator(rng)
+    size = None if size is None else toolkit.checked_count("size", size)
+    thetas = prior.rvs(toolkit.checked_count("draws", draws), generator)
     if isinstance(model, pk.ExponentialRate | pk.NormalPrecision) and not thetas.all():
         raise pk.AccuracyError(
             f"{prior!r} puts the {model.parameter} so near 0 that {np.sum(thetas == 0):,} of "

@@ -10,13 +10,13 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit_subjective.methods import checks
+from priorkit import toolkit
 from priorkit_subjective.methods.elicited import Elicited, Judgement, elicited
 from priorkit_subjective.methods.families import FamilyFitter, Pair, fitter_for
 
 _SMALLEST_TAIL = 1e-9
-_MET = 1e-6  # in normal scores
-_FAR = 40.0  # no float probability has a larger normal score
+_MET = 1e-6  # This is measured in normal scores.
+_FAR = 40.0  # No float probability has a larger normal score.
 
 
 def from_quantiles(
@@ -38,16 +38,16 @@ def from_quantiles(
     >>> prior.largest_miss < 1e-9
     True
     """
-    kind = fitter_for(family, df)
-    probabilities, values = _checked(kind, quantiles)
+    fitter = fitter_for(family, df)
+    probabilities, values = _checked(fitter, quantiles)
     with np.errstate(all="ignore"):
-        pair = member_through(kind, probabilities, values)
+        pair = member_through(fitter, probabilities, values)
         if len(values) > 2:
-            pair = _closest(kind, pair, probabilities, values)
+            pair = _closest(fitter, pair, probabilities, values)
     judgements = [
         Judgement(f"P(θ ≤ {value:.10g})", stated, fitted, (-math.inf, value))
         for value, stated, fitted in zip(
-            values.tolist(), probabilities.tolist(), kind.cdf(pair, values).tolist(), strict=True
+            values.tolist(), probabilities.tolist(), fitter.cdf(pair, values).tolist(), strict=True
         )
     ]
     method = (
@@ -55,7 +55,7 @@ def from_quantiles(
         if len(values) == 2
         else "It is the closest to the quantiles, by least squares on their normal scores."
     )
-    return elicited(kind.build(pair), judgements, method)
+    return elicited(fitter.build(pair), judgements, method)
 
 
 def member_through(family: FamilyFitter, probabilities: pk.Array, values: pk.Array) -> Pair:
@@ -90,7 +90,7 @@ def _closest(family: FamilyFitter, start: Pair, probabilities: pk.Array, values:
     step, *_, status = leastsq(
         misses, [1.0, 1.0], full_output=True, ftol=1e-12, epsfcn=1e-11, factor=1, diag=[1, 1]
     )
-    if status == 5:  # out of evaluations
+    if status == 5:  # It ran out of evaluations.
         raise pk.AccuracyError(
             f"the search for the closest {family.name} did not settle: these quantiles are far "
             "from any member of that family"
@@ -100,15 +100,14 @@ def _closest(family: FamilyFitter, start: Pair, probabilities: pk.Array, values:
 
 def _checked(family: FamilyFitter, quantiles: Mapping[float, float]) -> tuple[pk.Array, pk.Array]:
     if not hasattr(quantiles, "items"):
-        raise pk.BayesError("give the quantiles as {probability: value}, like {0.05: 1, 0.95: 4}")
+        raise toolkit.wrong_argument(
+            "quantiles", "{probability: value}, such as {0.05: 1, 0.95: 4}", quantiles
+        )
     stated = []
     for key, value in quantiles.items():
-        probability = checks.number("each probability", key)
-        if not 0 < probability < 1:
-            raise pk.BayesError(
-                "give the quantiles as {probability: value}, with each probability strictly "
-                f"between 0 and 1 (0.05 for 5%); {probability:g} is not"
-            )
+        probability = toolkit.checked_number(
+            "each probability in {probability: value}", key, "strictly between 0 and 1"
+        )
         if not _SMALLEST_TAIL <= probability <= 1 - _SMALLEST_TAIL:
             raise pk.BayesError(
                 f"the probability {probability!r} is too extreme: leave at least "

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 import priorkit as pk
-from priorkit_subjective.methods import checks
+from priorkit import toolkit
 from priorkit_subjective.methods.mixture_information import ConjugateMixture
 
 _BULK = 0.99
@@ -44,11 +44,11 @@ def effective_sample_size(
     >>> round(effective_sample_size(robust), 1), round(effective_sample_size(robust, method="elir"))
     (11.2, 83)
     """
-    checks.one_prior(prior)
+    prior = pk.as_prior(prior, single=True)
     if model is not None:
-        checks.a_model(model)
+        model = pk.as_model(model)
     if method not in ("moments", "elir"):
-        raise pk.BayesError(f'method must be "moments" or "elir", not {method!r}')
+        raise toolkit.wrong_argument("method", '"moments" or "elir"', method)
     if isinstance(prior, pk.Dirichlet) and isinstance(model, pk.Multinomial | None):
         return float(prior.alpha.sum())
     weights, parts = zip(*_components(prior), strict=True)

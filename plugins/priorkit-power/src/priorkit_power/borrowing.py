@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 
 _UNCERTAIN = "a discrete prior such as pk.Discrete(np.linspace(0, 1, 21))"
 
@@ -27,13 +28,13 @@ class HistoricalTrial:
     initial: pk.Distribution
 
     def __init__(self, model: pk.Model, data: ArrayLike, *, initial: pk.Distribution) -> None:
-        if model.dimension != 1:
-            raise pk.BayesError(f"A power prior needs a model with one parameter, not {model!r}.")
+        if pk.as_model(model).dimension != 1:
+            raise toolkit.wrong_argument("model", "a model with one parameter", model)
         object.__setattr__(self, "model", model)
         observed = model.validate(data)
         is_list = isinstance(observed, np.ndarray) and observed.ndim == 1
         object.__setattr__(self, "data", tuple(observed.tolist()) if is_list else observed.copy())
-        object.__setattr__(self, "initial", initial)
+        object.__setattr__(self, "initial", pk.as_prior(initial, "initial"))
 
     def power_prior(self, weight: float | pk.Discrete) -> pk.Distribution:
         """The initial prior times the historical likelihood to the power `weight`, from 0 to 1.
@@ -44,9 +45,8 @@ class HistoricalTrial:
         if isinstance(weight, pk.Discrete):
             return pk.Mixture(self._proper_priors(weight), weight.probabilities)
         if not isinstance(weight, numbers.Real):
-            raise pk.BayesError(f"The weight must be one number, or {_UNCERTAIN}.")
-        if not 0 <= weight <= 1:
-            raise pk.BayesError(f"The weight must be between 0 and 1, not {weight}.")
+            raise toolkit.wrong_argument("weight", f"one number, or {_UNCERTAIN}", weight)
+        weight = toolkit.checked_number("weight", weight, "between 0 and 1")
         return self._discounted(weight) if weight else self.initial.truncate(*self.model.support)
 
     def weight_posterior(
@@ -54,7 +54,7 @@ class HistoricalTrial:
     ) -> pk.Discrete:
         """What new `data` from `model` say about an uncertain weight."""
         if not isinstance(weight, pk.Discrete):
-            raise pk.BayesError(f"A weight that is to be learnt needs {_UNCERTAIN}.")
+            raise toolkit.wrong_argument("a weight that is to be learnt", _UNCERTAIN, weight)
         evidence = [prior.log_marginal(model, data) for prior in self._proper_priors(weight)]
         return pk.Discrete.from_log_weights(weight.values, weight.log_probabilities + evidence)
 

@@ -9,7 +9,6 @@ import numpy as np
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.arguments import interval, number
 from priorkit_convenience.methods.maxent.dual import Array
 
 Feature = Callable[[Any], Any]
@@ -39,9 +38,11 @@ class Constraints:
             raise pk.BayesError("give sd or variance, not both")
         for name, value in (("sd", sd), ("variance", variance)):
             if value is not None:
-                if (spread := number(name, value)) < 0:
+                if (spread := toolkit.checked_number(name, value)) < 0:
                     raise pk.InfeasibleError(f"infeasible: no distribution has a negative {name}")
-                variance = number("the variance", spread * spread if name == "sd" else spread)
+                variance = toolkit.checked_number(
+                    "the variance", spread * spread if name == "sd" else spread
+                )
         if variance is not None and mean is None:
             raise pk.BayesError("an sd or a variance is measured from the mean: give mean= too")
         try:
@@ -51,13 +52,19 @@ class Constraints:
                 "write moments={function: expectation} and probabilities={(low, high): probability}"
             ) from None
         for chance in events.values():
-            if not 0 <= number("each probability", chance) <= 1:
+            if not 0 <= toolkit.checked_number("each probability", chance) <= 1:
                 raise pk.InfeasibleError(f"infeasible: {chance} is not between 0 and 1")
         return cls(
-            None if mean is None else number("mean", mean),
+            None if mean is None else toolkit.checked_number("mean", mean),
             variance,
-            tuple((toolkit.Snapshot(f), number("each expectation", t)) for f, t in pairs.items()),
-            tuple((interval("each event", ends), float(p)) for ends, p in events.items()),
+            tuple(
+                (toolkit.Snapshot(f), toolkit.checked_number("each expectation", t))
+                for f, t in pairs.items()
+            ),
+            tuple(
+                (toolkit.checked_interval("each event", ends), float(p))
+                for ends, p in events.items()
+            ),
         )
 
     @property

@@ -11,7 +11,6 @@ from scipy import special
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.arguments import interval, number
 from priorkit_convenience.methods.errors import NoMaximiserError
 from priorkit_convenience.methods.maxent.axis import stretched
 from priorkit_convenience.methods.maxent.closed_forms import closed_form
@@ -145,7 +144,11 @@ def solve_max_entropy(
     if (values := _listed(support)) is not None:
         prior, eta = _on_values(values, constraints, base)
     else:
-        low, high = (-math.inf, math.inf) if support is None else interval("support", support)
+        low, high = (
+            (-math.inf, math.inf)
+            if support is None
+            else toolkit.checked_interval("support", support)
+        )
         if base is not None:
             low, high = max(low, base.support()[0]), min(high, base.support()[1])
         if isinstance(base, pk.Discrete):
@@ -154,7 +157,7 @@ def solve_max_entropy(
         elif integers or (base is not None and base.is_discrete):
             prior, eta = _on_integers(np.ceil(low), np.floor(high), constraints, base)
         else:
-            marks = [number("each of points", point) for point in points]
+            marks = [toolkit.checked_number("each of points", point) for point in points]
             prior, eta = _on_interval(low, high, constraints, base, marks)
     multipliers = None if eta is None else constraints.uncentred(eta)
     return MaxEntropy(prior, tuple(constraints.names), multipliers, base)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import priorkit as pk
-from priorkit_convenience.methods.arguments import fraction, interval, number
+from priorkit import toolkit
 from priorkit_convenience.methods.widest_member.beta import widest_beta
 from priorkit_convenience.methods.widest_member.gamma import widest_gamma, widest_inverse_gamma
 from priorkit_convenience.methods.widest_member.simple import (
@@ -52,8 +52,8 @@ def widest(
         NoMaximiserError: Ever wider members do.
         NotUniqueError: Two different members are equally wide.
     """
-    low, high = interval("the interval", (low, high))
-    mass = fraction("mass", mass)
+    low, high = toolkit.checked_interval("the interval", (low, high))
+    mass = toolkit.checked_number("mass", mass, "strictly between 0 and 1")
     if not isinstance(family, type) or family not in _FAMILIES:
         names = ", ".join(f"pk.{each.__name__}" for each in _FAMILIES)
         raise pk.BayesError(f"family must be one of {names}, not {family!r}")
@@ -65,7 +65,7 @@ def widest(
             f"{family.__name__} lives on ({start:g}, {end:g}), so the interval must be a part of "
             f"that range, and not ({low:g}, {high:g})"
         )
-    fixed = {} if df is None else {"df": number("df", df)}
+    fixed = {} if df is None else {"df": toolkit.checked_number("df", df)}
     try:
         member: Family = solve(low, high, mass, **fixed)
         if not member.is_proper:  # its rate underflowed

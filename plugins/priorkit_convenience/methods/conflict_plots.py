@@ -1,0 +1,53 @@
+"""What a prior predicted for a statistic, and the part of that which makes up the p-value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import priorkit as pk
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BLUE, _ORANGE = pk.COLORS["blue"], pk.COLORS["orange"]
+_PREDICTED, _COUNTED = "predicted by the prior", "no more probable than observed"
+
+
+def plot_draws(ax: Axes, draws: pk.Array, counted: Any, observed: float) -> None:
+    """Draw the share of the draws in each bin, on a log scale if they span many magnitudes."""
+    finite = draws[np.isfinite(draws)]
+    low, middle, high = np.quantile(finite, [0.001, 0.5, 0.999])
+    edges = np.linspace(low, high, 51)
+    if min(low, observed) > 0 and max(high, observed) > 20 * middle:
+        edges = np.geomspace(low, high, 51)
+        ax.set_xscale("log")
+    elif low == high or (finite == finite.round()).all():
+        edges = np.arange(low - 0.5, high + (width := max(1, (high - low) // 40)), width)
+    for chosen, color, label in ((draws, _BLUE, _PREDICTED), (draws[counted], _ORANGE, _COUNTED)):
+        shares = np.histogram(chosen, edges)[0] / len(draws)
+        ax.stairs(shares, edges, fill=True, color=color, alpha=0.5, label=label)
+    ax.set_ylabel("share of simulations")
+    _mark_observed(ax, observed)
+
+
+def plot_distribution(
+    ax: Axes, predictive: pk.Distribution, counted: list[tuple[float, float]], observed: float
+) -> None:
+    """Draw the exact prediction, and shade the ranges that are counted."""
+    predictive.plot(ax, label=_PREDICTED, color=_BLUE)
+    _mark_observed(ax, observed)
+    view, label = ax.get_xlim(), _COUNTED
+    for low, high in np.add(counted, 0.5 if predictive.is_discrete else 0).clip(*view):
+        ax.axvspan(
+            low, high, ymax=0.87, color=_ORANGE, alpha=0.15, linewidth=0, zorder=0, label=label
+        )
+        label = ""
+    ax.set_xlim(view)
+
+
+def _mark_observed(ax: Axes, observed: float) -> None:
+    ax.set_ylim(0, 1.15 * ax.get_ylim()[1])  # This leaves a strip for the legend.
+    ax.axvline(observed, ymax=0.87, color=_ORANGE, linestyle="--", linewidth=2, label="observed")
+    ax.autoscale(axis="x")
