@@ -91,7 +91,7 @@ def test_an_overflow_does_not_make_an_improper_prior_proper():
 
 
 def test_bad_input_is_named():
-    with pytest.raises(pk.BayesError, match="imaginary sample"):
+    with pytest.raises(pk.BayesError, match="m must be zero or positive"):
         conjugate_prior(identity, softplus, m=-1, s=0)
     with pytest.raises(pk.DataError, match="nan"):
         conjugate_prior(identity, softplus, m=1, s=0.5).update([1, np.nan])

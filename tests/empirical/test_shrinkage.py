@@ -162,7 +162,7 @@ def test_robbins_is_exact_for_a_geometric_table():
         (lambda: grand_mean_bayes([1] * 5, nu=1, lam=0, truncated=False), "improper"),
         (lambda: mean_shrinkage(-1, 5, k=2, s=2), "zero or positive"),
         (lambda: shrinkage_risk("stein", 5, 1), "james-stein"),
-        (lambda: shrinkage_risk("james-stein", 2, 1), "at least 3"),
+        (lambda: shrinkage_risk("james-stein", 2, 1), "3 or more"),
         (lambda: robbins([1, 2.5]), "whole number"),
     ],
 )

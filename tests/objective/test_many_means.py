@@ -41,10 +41,10 @@ def test_soft_thresholding_and_its_bound():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: squared_length([1, math.nan]), "one is nan"),
+        (lambda: squared_length([1, math.nan]), "finite number, not nan"),
         (lambda: squared_length([]), "at least one"),
         (lambda: squared_length([1], sd=0), "positive"),
-        (lambda: soft_threshold([1], -1), "zero or positive"),
+        (lambda: soft_threshold([1], -1), "zero, positive or infinite"),
     ],
 )
 def test_bad_requests_name_their_cause(call, words):

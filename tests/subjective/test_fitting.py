@@ -170,8 +170,12 @@ def test_a_stray_chip_far_in_the_tail_still_counts():
 def test_moments_are_met(family, mean, fraction):
     make, read = FAMILIES[family]
     sd = fraction * min(mean, 1 - mean)
-    member = make(*read(from_moments(family, mean=mean, sd=sd)))
-    assert [member.mean(), member.std()] == approx([mean, sd], rel=1e-7, abs=0)
+    prior = from_moments(family, mean=mean, sd=sd)
+    member = make(*read(prior))
+    spread = member.std()
+    if family is pk.LogNormal:  # scipy's exp(sigma^2) - 1 loses its digits when sigma is small.
+        spread = member.mean() * math.sqrt(math.expm1(prior.sigma**2))
+    assert [member.mean(), spread] == approx([mean, sd], rel=1e-7, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -276,7 +280,7 @@ def test_the_plot_shows_the_stated_probabilities_as_areas(fit, areas):
         (lambda: from_chips(pk.Beta, [0, 0.5, 1, 1.5], [1, 2, 3]), "between 1 and 1.5"),
         (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [1, -2, 3]), "zero or positive"),
         (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [0, 0, 0]), "not all zero"),
-        (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [1, math.nan, 3]), "NaN"),
+        (lambda: from_chips(pk.Beta, [0, 0.2, 0.4, 1], [1, math.nan, 3]), "not nan"),
         (lambda: from_chips(pk.Normal, range(1002), [1] * 1001), "too many"),
         (lambda: from_moments(pk.Beta, mean=0.2, sd=0.5), "sd below 0.4"),
         (lambda: from_moments(pk.Gamma, mean=-1, sd=1), "between 0 and inf"),

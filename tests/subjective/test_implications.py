@@ -164,13 +164,13 @@ def test_elir_grows_on_average_by_the_sample_size():
         (lambda: effective_sample_size(pk.Normal(sd=1), pk.Bernoulli()), "truncate"),
         (lambda: effective_sample_size(pk.Normal(sd=1), pk.NormalMean(sd=[1, 2])), "single sd"),
         (lambda: effective_sample_size(pk.Beta(1, 1), pk.UniformUpper()), "no effective"),
-        (lambda: effective_sample_size(pk.Beta([1, 2], [1, 2])), "array of priors"),
-        (lambda: effective_sample_size(0.5), "a prior is needed"),
+        (lambda: effective_sample_size(pk.Beta([1, 2], [1, 2])), "not an array"),
+        (lambda: effective_sample_size(0.5), "prior must be a distribution"),
         (lambda: prior_predictive(pk.Dirichlet([1, 2]), pk.Bernoulli()), "number of parameters"),
         (lambda: prior_predictive(pk.Beta(0, 0), pk.Bernoulli()), "improper"),
         (lambda: prior_predictive(pk.Normal(sd=1), pk.Bernoulli(), rng=0), "between 0 and 1"),
         (lambda: prior_predictive(pk.Beta(1, 1), pk.Binomial(n=[3, 4]), size=5), "2 observations"),
-        (lambda: prior_predictive(pk.Beta(1, 1), pk.Bernoulli(), draws=0), "positive"),
+        (lambda: prior_predictive(pk.Beta(1, 1), pk.Bernoulli(), draws=0), "1 or more"),
     ],
 )
 def test_a_question_without_an_answer_is_refused_with_the_cause(call, cause):

@@ -84,7 +84,7 @@ def test_an_expert_without_weight_has_no_veto():
         ([pk.Beta(1, 1), pk.Beta(2, 2)], [1], "need 2 weights"),
         ([pk.Beta(1, 1), pk.Beta(2, 2)], [2, -1], "zero or positive"),
         ([], None, "list of priors"),
-        ([0.2, 0.4], None, "list of priors"),
+        ([0.2, 0.4], None, "each expert must be a distribution"),
         (pk.Beta(1, 1), None, "list of priors"),
     ],
 )

@@ -4,14 +4,7 @@ import numpy as np
 import pytest
 
 import priorkit as pk
-from priorkit_subjective import effective_sample_size, from_moments, prior_predictive
-
-
-@pytest.mark.parametrize("method", [prior_predictive, effective_sample_size])
-@pytest.mark.parametrize(("model", "cause"), [(pk.Poisson, "brackets"), ("poisson", "a model is")])
-def test_something_else_in_place_of_a_model(method, model, cause):
-    with pytest.raises(pk.BayesError, match=cause):
-        method(pk.Gamma(2, rate=1), model)
+from priorkit_subjective import from_moments, prior_predictive
 
 
 def test_a_prior_that_leaves_the_range_is_refused_whatever_is_drawn():

@@ -116,7 +116,7 @@ def empirical_bayes(
         raise pk.BayesError(
             "centre must be a number, not a prior: only hierarchical_bayes takes one"
         )
-    groups = groups_for(model, data, centre)
+    groups = groups_for(pk.as_model(model), data, centre)
     if limit := groups.evident_limit():
         pooled = limit if limit.status == COMPLETE_POOLING else groups.pooled()
         return _boundary_fit(groups, limit, pooled)

@@ -150,7 +150,7 @@ def hierarchical_bayes(
     """
     if hasattr(centre, "support"):
         centre = pk.as_prior(centre, "centre")
-    groups = groups_for(model, data, centre)
+    groups = groups_for(pk.as_model(model), data, centre)
     if hyperprior is None:
         hyperprior = groups.default_hyperprior()
     hyper = Hyperposterior(groups, pk.as_prior(hyperprior, "hyperprior", single=True))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NoReturn, overload
+from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,9 @@ from priorkit_objective.methods.information import (
 )
 from priorkit_objective.methods.jeffreys_table import tabulate
 from priorkit_objective.methods.numerical_information import Likelihood, LogLikelihood
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _SINGULAR = 1e-13
 
@@ -57,10 +60,9 @@ class JointJeffreys:
     def logpdf(self, theta: ArrayLike) -> pk.Values:
         """Half the log-determinant of the information: -inf out of range, or where singular."""
         points = toolkit.as_numbers("theta", theta)
-        lows, highs = np.array([(each.low, each.high) for each in self.likelihood.ranges]).T
-        if points.shape[-1:] != lows.shape:
-            raise pk.BayesError(f"each point needs {len(lows)} coordinates, along the last axis")
-        inside = ~((points <= lows) | (points >= highs)).any(axis=-1)
+        if points.shape[-1:] != (count := len(self.likelihood.ranges),):
+            raise pk.BayesError(f"each point needs {count} coordinates, along the last axis")
+        inside = ~self._outside(points)
         logs = np.full(points.shape[:-1], -math.inf)
         logs[inside] = _half_log_determinant(numerical_information(self.likelihood, points[inside]))
         return logs if logs.ndim else float(logs)
@@ -73,6 +75,46 @@ class JointJeffreys:
             "priorkit updates a prior of your own in one parameter only. Add this prior's logpdf "
             "to your log-likelihood, on a grid or in a sampler"
         )
+
+    def explain(self) -> pk.Explanation:
+        """How the density is found, and what can be done with it."""
+        count = len(self.likelihood.ranges)
+        ranges = ", ".join(f"({each.low:g}, {each.high:g})" for each in self.likelihood.ranges)
+        steps = [
+            f"The parameters lie in {ranges}.",
+            rf"At each $\theta$, the Fisher information $I(\theta)$ is a {count} by {count} "
+            "matrix, which is found numerically from your log-likelihood.",
+            r"The prior is $\pi(\theta) \propto \sqrt{\det I(\theta)}$. It is not normalised, and "
+            "may be improper. Add its `logpdf` to your log-likelihood, on a grid or in a sampler.",
+        ]
+        return pk.Explanation(repr(self), steps)
+
+    def plot(self, ax: "Axes | None" = None, *, at: ArrayLike | None = None) -> "Axes":
+        """Contours in the first two parameters, around the point `at`. Any others stay fixed there.
+
+        By default, that point is 0 on the line, 1 on the positive numbers, or an interval's middle.
+        """
+        ranges = self.likelihood.ranges
+        centre = toolkit.checked_list("at", [r.point(0.0) for r in ranges] if at is None else at)
+        if len(centre) != len(ranges) or self._outside(centre):
+            raise toolkit.wrong_argument("at", "a point inside the parameters' ranges", centre)
+        # Each point costs a numerical integral, so the grid is coarse.
+        steps = np.linspace(-1.5, 1.5, 15)
+        x, y = (ranges[i].point(ranges[i].of(centre[i]) + steps) for i in (0, 1))
+        points = np.tile(centre, (len(y), len(x), 1))
+        points[..., 0], points[..., 1] = np.meshgrid(x, y)
+        logs = np.ma.masked_invalid(self.logpdf(points))
+        ax = toolkit.new_axes(ax)
+        # Rounding hides the numerical noise on a prior that is flat.
+        heights = np.exp(logs - logs.max()).round(4)
+        contours = ax.contourf(x, y, heights, levels=np.linspace(0, 1, 11), cmap="Blues")
+        ax.figure.colorbar(contours, ax=ax, label="density, relative to the highest shown")
+        fixed = f", with the rest at {toolkit.show(centre[2:])}" if len(ranges) > 2 else ""
+        return toolkit.label_axes(ax, f"{self!r}{fixed}", "theta[0]", "theta[1]")
+
+    def _outside(self, points: pk.Array) -> pk.Values:
+        lows, highs = np.array([(each.low, each.high) for each in self.likelihood.ranges]).T
+        return ((points <= lows) | (points >= highs)).any(axis=-1)
 
     def __repr__(self) -> str:
         return f"Jeffreys' prior for {len(self.likelihood.ranges)} parameters"

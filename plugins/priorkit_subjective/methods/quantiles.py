@@ -105,9 +105,11 @@ def _checked(family: FamilyFitter, quantiles: Mapping[float, float]) -> tuple[pk
         )
     stated = []
     for key, value in quantiles.items():
-        probability = toolkit.checked_number(
-            "each probability in {probability: value}", key, "strictly between 0 and 1"
-        )
+        name = "each probability in {probability: value}"
+        if not 0 < (probability := toolkit.as_number(name, key)) < 1:
+            raise toolkit.wrong_argument(
+                name, "strictly between 0 and 1 (0.05 for 5%)", probability
+            )
         if not _SMALLEST_TAIL <= probability <= 1 - _SMALLEST_TAIL:
             raise pk.BayesError(
                 f"the probability {probability!r} is too extreme: leave at least "
