@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.toolkit.arrays import EPS, Array, Interval, floats
-from priorkit.toolkit.roots import crossing, first_reaching
+from priorkit.toolkit.arrays import Array, Function, Interval, floats
+from priorkit.toolkit.peaks import zoom_in
+from priorkit.toolkit.roots import crossing, crossing_near, first_reaching
 
 _SLIVER = 1e-4
 
@@ -49,24 +48,14 @@ def _turning_points(logs: Array) -> list[int]:
     return [*turns, best] if rising else turns
 
 
-def _summit(height: Callable[[Array], Array], low: float, start: float, high: float) -> float:
-    """The highest point between low and high: by zooming in, then by the slope if it is smooth."""
-    best, top = start, height(floats([start]))[0]
-    if top == np.inf:
-        return start
-    step = 0.0
-    for _ in range(60):
-        x = np.union1d(np.linspace(low, high, 17), [best])
-        logs = np.nan_to_num(height(x), nan=-np.inf, posinf=np.inf, neginf=-np.inf)
-        if logs.max() > top:
-            best, top = x[np.argmax(logs)], logs.max()
-        index = int(np.searchsorted(x, best))
-        ends = [max(index - 1, 0), min(index + 1, len(x) - 1)]
-        (low, high), drop = x[ends], top - logs[ends].min()
-        if not step and drop < 1e-4:
-            step = (high - low) / 2 * math.sqrt(1e-5 / max(drop, 1e-9))
-        if drop < 1e-13 * (1 + abs(top)) or high - low <= 4 * EPS * abs(best):
-            break
+def _summit(height: Function, points: Array, heights: Array) -> float:
+    """The highest point among three: by zooming in, and then by the slope if it is smooth."""
+    near = zoom_in(height, points, heights, fall=1e-4)
+    nearest = zoom_in(height, *near, fall=1e-13 * (1 + abs(near.height)))
+    best, top = nearest.position, nearest.height
+    if not near.fall < 1e-4:
+        return best
+    step = near.width / 2 * math.sqrt(1e-5 / max(near.fall, 1e-9))
     # Heights place a smooth peak to only half the digits. Its slope does better.
     for h in (step, step / 10):
         a, b, c, d, e = height(best + h * np.arange(-2.0, 3))
@@ -75,7 +64,7 @@ def _summit(height: Callable[[Array], Array], low: float, start: float, high: fl
             polished = best - h * (8 * (d - b) - (e - a)) / 12 / bend
             if height(floats([polished]))[0] > top - 1e-10 * (1 + abs(top)):
                 return float(polished)
-    return float(best)
+    return best
 
 
 def _level_run(logs: Array, index: int, tolerance: float) -> tuple[int, int]:
@@ -117,18 +106,22 @@ def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> I
 
 
 def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sign: int) -> float:
-    # Grid points can be so close that only rounding tells them apart, so bracket more widely.
+    """The exact place of the peak at this grid point or, if `sign` is -1, of the trough."""
     if logs[index] == np.inf:
         return float(x[index])
+    # Grid points can be so close that only rounding tells them apart, so bracket more widely.
     first, last = _level_run(logs, index, 1e-9)
     for end in (0, len(x) - 1):
         if end in (first, last) and x[end] in distribution.support():
             return float(x[end])
-    first, last = max(first - 1, 0), min(last + 1, len(x) - 1)
-    return _summit(lambda points: sign * distribution.logpdf(points), x[first], x[index], x[last])
+    around = [max(first - 1, 0), index, min(last + 1, len(x) - 1)]
+    return _summit(
+        lambda points: sign * distribution.logpdf(points), x[around], sign * logs[around]
+    )
 
 
 def peaks(distribution: Distribution) -> list[Interval]:
+    """Each peak as an interval, which is a single point unless the density is level there."""
     x, logs = _profile(distribution)
     found = []
     for index in _turning_points(logs)[::2]:
@@ -233,7 +226,11 @@ def _by_secants(
         cuts, heights = moved, new
     else:
         return None
-    ends = [*[low][: int(inside[0])], *cuts.tolist(), *[high][: int(inside[-1])]]
+    ends = cuts.tolist()
+    if inside[0]:
+        ends.insert(0, low)
+    if inside[-1]:
+        ends.append(high)
     # The level has moved, so a peak may have come in or gone out.
     covered = (np.searchsorted(cuts, x) % 2 == 1) != inside[0]
     if np.any(np.diff(ends) <= 0) or np.any(covered != (logs >= heights[0])):
@@ -286,24 +283,16 @@ def highest_density_region(
     x, first = np.unique(np.concatenate([x, turns]), return_index=True)
     logs = np.concatenate([logs, distribution.logpdf(floats(turns))])[first]
 
-    @functools.cache
+    if (quick := _by_secants(distribution, x, logs, guess, mass)) is not None:
+        return quick
+
+    # Failing that, the level is bracketed and solved for.
     def shortfall(level: float) -> float:
         return mass - _mass(distribution, _above(distribution, x, logs, level))
 
-    if (quick := _by_secants(distribution, x, logs, guess, mass)) is not None:
-        return quick
-    # Failing that, the level is bracketed and solved for.
-    low, high, step = guess - 0.05, guess + 0.05, 0.2
-    while shortfall(low) > 0 and step < 1e4:
-        low, step = low - step, step * 4
-    while shortfall(high) < 0 and step < 1e4:
-        high, step = high + step, step * 4
-
-    from scipy.optimize import brentq
-
-    level = (
-        brentq(shortfall, low, high, xtol=1e-13) if shortfall(low) * shortfall(high) < 0 else low
-    )
+    level = crossing_near(shortfall, guess, 0.05, limits=(guess - 5000, guess + 5000))
+    if math.isnan(level):
+        level = guess - 5000 if shortfall(guess) > 0 else guess - 0.05
     region = _above(distribution, x, logs, level)
     if abs(_mass(distribution, region) - mass) < 1e-9:
         return region

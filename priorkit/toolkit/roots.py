@@ -6,8 +6,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 
-from priorkit.toolkit.arrays import EPS, Array, Function, Values
+from priorkit.toolkit.arguments import wrong_argument
+from priorkit.toolkit.arrays import REAL_LINE, Array, Function, Interval, Values
 
 _SIGN_BIT = np.int64(-(2**63))
 
@@ -22,10 +24,13 @@ def _unrank(rank: Values) -> Values:
     return np.where(rank < 0, _SIGN_BIT - rank, rank).view(float)
 
 
+def _middle_rank(below: Values, above: Values) -> Values:
+    return (below >> 1) + (above >> 1) + (below & above & 1)  # Their sum could overflow.
+
+
 def float_between(low: Array, high: Array) -> Values:
     """The float that has as many floats between it and `low` as between it and `high`."""
-    below, above = _rank(low), _rank(high)
-    return _unrank((below >> 1) + (above >> 1) + (below & above & 1))
+    return _unrank(_middle_rank(_rank(low), _rank(high)))
 
 
 def first_reaching(increasing: Function, target: Array, low: Values, high: Values) -> Values:
@@ -33,9 +38,7 @@ def first_reaching(increasing: Function, target: Array, low: Values, high: Value
     below = _rank(np.broadcast_to(low, target.shape)) - 1
     above = _rank(np.broadcast_to(high, target.shape))
     while np.any(below + 1 < above):
-        middle = np.where(
-            below + 1 < above, (below >> 1) + (above >> 1) + (below & above & 1), above
-        )
+        middle = np.where(below + 1 < above, _middle_rank(below, above), above)
         reached = increasing(_unrank(middle)) >= target
         below, above = np.where(reached, below, middle), np.where(reached, middle, above)
         below = np.minimum(below, above - 1)
@@ -55,24 +58,67 @@ def _between_scales(low: float, high: float) -> float:
     return size if high > 0 else -size
 
 
-def crossing(function: Callable[[float], float], low: float, high: float) -> float:
-    """Where an increasing function passes zero; the nearer end if it does not."""
-    from scipy.optimize import brentq
+def _between(
+    function: Callable[[float], float], ends: dict[float, float], tolerance: float
+) -> float:
+    """Brent's method, which is spared the function's known values at the bracket's two ends."""
+    return float(
+        scipy.optimize.brentq(
+            lambda x: ends[x] if x in ends else function(x), *ends, xtol=tolerance, maxiter=500
+        )
+    )
 
-    if not low < high or function(low) >= 0:
+
+def crossing(increasing: Callable[[float], float], low: float, high: float) -> float:
+    """Where an increasing function passes zero; the nearer end if it does not.
+
+    >>> crossing(lambda x: x - 3e-200, 0, math.inf)
+    3e-200
+    """
+    if not low < high or (at_low := increasing(low)) >= 0:
         return low
-    if function(high) <= 0:
+    if (at_high := increasing(high)) <= 0:
         return high
     # Interpolation is no use across many orders of magnitude, so halve the exponent first.
     while not high - low < 1e3 * min(abs(low), abs(high)):
         middle = _between_scales(low, high)
-        if not low < middle < high:
+        if not low < middle < high or (value := increasing(middle)) == 0:
             return middle
-        value = function(middle)
-        if value == 0:
-            return middle
-        low, high = (middle, high) if value < 0 else (low, middle)
+        if value < 0:
+            low, at_low = middle, value
+        else:
+            high, at_high = middle, value
     unit = max(abs(low), abs(high))
-    return float(
-        brentq(function, low, high, xtol=max(1e-20 * unit, 5e-324), rtol=4 * EPS, maxiter=500)
-    )
+    return _between(increasing, {low: at_low, high: at_high}, max(1e-20 * unit, 5e-324))
+
+
+def crossing_near(
+    increasing: Callable[[float], float],
+    guess: float,
+    step: float,
+    *,
+    limits: Interval = REAL_LINE,
+    tolerance: float = 1e-13,
+) -> float:
+    """Where an increasing function passes zero, bracketed by steps from `guess` that double.
+
+    The result is NaN if the function reaches one of the `limits`, or is NaN, before it passes zero.
+
+    >>> round(crossing_near(lambda x: x**3 - 1000, 0, step=1), 10)
+    10.0
+    """
+    if not step > 0:
+        raise wrong_argument("step", "positive", step)
+    low, high = limits
+    near = min(max(guess, low), high)
+    at_near = increasing(near)
+    if at_near == 0:
+        return near
+    direction = 1 if at_near < 0 else -1
+    while not math.isnan(near + at_near) and near != (high if direction > 0 else low):
+        far = min(max(near + direction * step, low), high)
+        at_far = increasing(far)
+        if direction * at_far >= 0:
+            return _between(increasing, {near: at_near, far: at_far}, tolerance)
+        near, at_near, step = far, at_far, 2 * step
+    return math.nan

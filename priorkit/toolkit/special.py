@@ -9,6 +9,7 @@ Throughout the package `scipy.special` is spelt out: scipy then loads it on firs
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -24,17 +25,25 @@ LOG_2PI = float(np.log(2 * np.pi))
 TINY = 1e-280
 
 
-def log_sum_exp(logs: Values, axis: int = 0) -> Values:
-    """As scipy's logsumexp, whose overhead is a hundred times the work on short arrays."""
-    return np.logaddexp.reduce(logs, axis=axis)
+def log_sum_exp(logs: Values) -> Values:
+    """The log of the sum of `exp(logs)` along the first axis, without scipy's large overhead."""
+    if len(logs) < 100 or np.ndim(logs[0]):
+        return np.logaddexp.reduce(logs)
+    logs = np.asarray(logs)
+    if not math.isfinite(top := logs.max()):
+        return top
+    # Terms this small change nothing, and exp is slow where it underflows.
+    return top + math.log(np.exp(np.maximum(logs - top, -100)).sum())
 
 
 def log_one_minus_exp(log_p: Values) -> Values:
+    """log(1 - p), from log p."""
     return np.where(log_p > -0.7, np.log(-np.expm1(log_p)), np.log1p(-np.exp(log_p)))
 
 
+@np.errstate(all="ignore")
 def log_difference(log_a: Values, log_b: Values) -> Values:
-    """log(a - b), for a >= b."""
+    """log(a - b), from log a and log b; -inf unless a is the larger."""
     return np.where(log_a > log_b, log_a + log_one_minus_exp(log_b - log_a), -np.inf)
 
 
@@ -245,8 +254,24 @@ def gamma_quantile(a: Values, q: Values, *, upper: bool) -> Values:
     return x
 
 
-def gamma_entropy(a: Values) -> Values:
-    """The entropy of Gamma(a, rate=1)."""
-    series = 0.5 / a + (1 / 12 - 1 / (120 * a * a)) / (a * a)
-    log_minus_digamma = np.where(a > 200, series, np.log(a) - scipy.special.digamma(a))
-    return factorial_remainder(a) + (a - 1) * log_minus_digamma
+def _small_gamma_entropy(a: Values) -> Values:
+    return a + scipy.special.gammaln(a) + (1 - a) * scipy.special.digamma(a)
+
+
+def _large_gamma_entropy(a: Values) -> Values:
+    x = 1 / a
+    series = x * (1 / 3 + x * (1 / 12 + x * (1 / 90 - x * (1 / 120 + x * (1 / 210 - x / 252)))))
+    return (LOG_2PI + 1 + np.log(a)) / 2 - series
+
+
+def gamma_entropy(shape: Values) -> Values:
+    """The entropy of Gamma(shape, rate=1). The usual formula cancels for a large shape."""
+    if isinstance(shape, float):
+        return _small_gamma_entropy(shape) if shape < 60 else _large_gamma_entropy(shape)
+    small, large = np.minimum(shape, 60.0), np.maximum(shape, 60.0)
+    return np.where(small < 60, _small_gamma_entropy(small), _large_gamma_entropy(large))
+
+
+def beta_entropy(a: Values, b: Values) -> Values:
+    """The entropy of Beta(a, b), which is one Gamma's share of a sum of two."""
+    return gamma_entropy(a) + gamma_entropy(b) - gamma_entropy(a + b) - scipy.special.digamma(a + b)

@@ -42,7 +42,7 @@ class GroupMixtures:
         """The mass beyond `at`, with a row for each group and a column for each population."""
         parts = self._groups.posterior(self._populations, observed[:, None], sizes[:, None])
         below = np.asarray(parts.cdf(at[:, None]))
-        return 1 - below if upper else below  # scipy's upper Beta tail is many times slower
+        return 1 - below if upper else below  # scipy's upper Beta tail is many times slower.
 
     def _thinned_for_ends(self, observed: pk.Array, sizes: pk.Array, tail: float) -> GroupMixtures:
         """A rule that is fitted on groups that span the data, and checked on the groups between."""

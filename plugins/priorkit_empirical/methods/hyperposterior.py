@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.group_models.base import Groups, Populations, Rows
 from priorkit_empirical.methods.numerics.peaks import peaks
 
@@ -27,26 +27,21 @@ class SpreadPrior:
                 f"hyperprior must be a distribution for {name}, such as pk.LogNormal(0, sigma=2), "
                 f"not {hyperprior!r}"
             )
-        low, self.high = (
-            float(np.min(hyperprior.support()[0])),
-            float(np.max(hyperprior.support()[1])),
-        )
-        self.low, self.distribution = max(low, 0.0), hyperprior
+        low, high = hyperprior.support()
+        self.low, self.high = max(float(np.min(low)), 0.0), float(np.max(high))
+        self.distribution = hyperprior
         if hyperprior.has_point_masses or self.high <= 0 or np.ndim(hyperprior.logpdf(1.0)):
             raise pk.BayesError(
                 f"hyperprior must be one continuous distribution on positive values of {name}, "
                 f"with no point masses, not {hyperprior!r}"
             )
+        self._coordinate = toolkit.Coordinate(self.low, self.high)
 
     def spread(self, point: pk.Array) -> pk.Array:
-        bounded = self.high < np.inf
-        gap = (self.high - self.low) * special.expit(point) if bounded else np.exp(point)
-        inside = np.nextafter([self.low, self.high], [self.high, self.low])
-        return np.asarray(np.clip(self.low + gap, *inside))
+        return self._coordinate.strictly_inside(self._coordinate.from_line(point))
 
     def log_density(self, point: pk.Array) -> pk.Array:
-        bounded = self.high < np.inf
-        stretch = special.log_expit(point) + special.log_expit(-point) if bounded else point
+        stretch = self._coordinate.log_stretch(point)
         return np.asarray(self.distribution.logpdf(self.spread(point)) + stretch)
 
     def scan_range(self, groups: Groups) -> tuple[float, float]:
@@ -55,9 +50,9 @@ class SpreadPrior:
         if self.distribution.is_proper:
             anchors = np.append(anchors, self.distribution.ppf([0.05, 0.95]))
         anchors = anchors[(anchors > self.low + 1e-60) & (anchors < min(self.high, 1e60))]
-        points = np.log(anchors - self.low)
+        points = self._coordinate.to_line(anchors)
         if self.high < np.inf:
-            points = np.append(points - np.log(self.high - anchors), [-3, 3])
+            points = np.append(points, [-3, 3])
         elif self.low:
             points = np.append(points, np.log(self.low) + np.array([-3, 3]))
         return float(points.min()), float(points.max())
@@ -105,20 +100,16 @@ class Hyperposterior:
         found = peaks(self.rough_log_mass, *scanned, self.groups.scan_step)
         if not found:
             raise pk.AccuracyError("the posterior of the spread has no smooth peak")
-        self.mode, self._width = (
-            found[0].position,
-            min(found[0].width, self.groups.scan_step / 0.7),
-        )
+        self.mode = found[0].position
+        self._width = min(found[0].width, self.groups.scan_step / 0.7)
         rivals = [peak for peak in found if peak.height > found[0].height - _DEPTH]
         places = self._place(np.array([peak.position for peak in rivals]))
         step = 0.5 * min(
             min(1, p.width / self._slope(t)) for p, t in zip(rivals, places, strict=True)
         )
         first, last = np.ceil((np.array([-places.min(), places.max()]) + 5) / step)
-        self._places, self._rows = (
-            np.empty(0),
-            Rows(np.empty(0), np.empty((0, 1)), np.empty((0, 1))),
-        )
+        self._places = np.empty(0)
+        self._rows = Rows(np.empty(0), np.empty((0, 1)), np.empty((0, 1)))
         self._add(step * np.arange(-first, last + 1))
         self._reach_the_tails(step)
         while not self._settled():
@@ -144,13 +135,13 @@ class Hyperposterior:
         columns = max(part.shares.shape[1] for part in parts)
         margins = [[(0, 0), (0, columns - part.shares.shape[1])] for part in parts]
         padded = list(zip(parts, margins, strict=True))
-        self._places, self._rows = (
-            places[order],
-            Rows(
-                np.concatenate([part.log_mass for part in parts])[order],
-                np.concatenate([np.pad(p.centres, margin, "edge") for p, margin in padded])[order],
-                np.concatenate([np.pad(p.shares, margin) for p, margin in padded])[order],
-            ),
+        self._places = places[order]
+        self._rows = Rows(
+            np.concatenate([part.log_mass for part in parts])[order],
+            np.concatenate([np.pad(part.centres, margin, "edge") for part, margin in padded])[
+                order
+            ],
+            np.concatenate([np.pad(part.shares, margin) for part, margin in padded])[order],
         )
         points = self._point(self._places)
         self.spreads = self.prior.spread(points)
@@ -163,7 +154,9 @@ class Hyperposterior:
         for end, outward in [(0, -step), (-1, step)]:
             while True:
                 # Where the spread has a mean, the rule must reach the tail of that integral too.
-                logs = self._log_weights + (end and self.has_mean) * np.log(self.spreads)
+                logs = self._log_weights
+                if outward > 0 and self.has_mean:
+                    logs = logs + np.log(self.spreads)
                 if logs[end] < logs.max() - _DEPTH:
                     break
                 more = self._places[end] + outward * np.arange(

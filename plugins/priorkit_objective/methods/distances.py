@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit.toolkit import Coordinate, crossing_near, peak_indices
 from priorkit_objective.methods.arguments import (
     require_distribution,
     require_model,
     require_numbers,
 )
-from priorkit_objective.methods.coordinate import Coordinate
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
 _SMOOTH = pk.Beta | pk.Gamma | pk.Normal | pk.LogNormal | pk.StudentT
@@ -170,14 +170,12 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
 
 
 def _turns(q: pk.Distribution) -> pk.Array:
-    """A mixture's peaks and gaps, which an expectation under another law would not look for."""
+    """A mixture's peaks and gaps, which an expectation under another density would not look for."""
     if not isinstance(q, pk.Mixture):
         return np.empty(0)
     grid = q.plot_grid()
     logs = q.logpdf(grid)
-    before, here, after = logs[:-2], logs[1:-1], logs[2:]
-    peaks, troughs = (here > before) & (here >= after), (here < before) & (here <= after)
-    return np.asarray(grid[1:-1][peaks | troughs])
+    return np.sort(grid[np.append(peak_indices(logs), peak_indices(-logs))])
 
 
 def _above_tangent(x: float) -> float:
@@ -191,8 +189,6 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
     >>> [round(end, 6) for end in kl_neighbourhood(pk.NormalMean(sd=2), 10, radius=0.5)]
     [8.0, 12.0]
     """
-    from scipy import optimize
-
     require_model(model)
     require_numbers(theta=theta, radius=radius)
     if model.dimension != 1 or isinstance(model, pk.CustomModel):
@@ -210,35 +206,35 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
         return float(theta - reach), float(theta + reach)
 
     def excess(u: float) -> float:
-        divergence = _divergence_within(model, theta, float(coordinate.point(u)))
+        divergence = _divergence_within(model, theta, float(coordinate.from_line(u)))
         # The square root is nearly linear, so the root is found in a few steps.
         return math.sqrt(min(divergence / radius, 1e6)) - 1
 
-    def end(limit: float, of_range: float) -> float:
-        inner = outer = float(coordinate.of(theta))
-        step = math.copysign(math.sqrt(radius), limit - inner)
-        while outer != limit:
-            inner, outer = outer, outer + step if abs(step) < abs(limit - outer) else limit
-            if excess(outer) > 0:
-                return float(coordinate.point(optimize.brentq(excess, inner, outer, xtol=1e-13)))
-            step *= 4
-        return of_range
+    def end(side: int, limit: float, of_range: float) -> float:
+        start = float(coordinate.to_line(theta))
+        reach = crossing_near(
+            lambda distance: excess(start + side * distance) if distance else -1.0,
+            guess=0.0,
+            step=math.sqrt(radius),
+            limits=(0.0, abs(limit - start)),
+        )
+        return of_range if math.isnan(reach) else float(coordinate.from_line(start + side * reach))
 
     lowest, highest = coordinate.limits(700, floats=1)
-    return end(lowest, coordinate.low), end(highest, coordinate.high)
+    return end(-1, lowest, coordinate.low), end(1, highest, coordinate.high)
 
 
 def _divergence_within(model: pk.Model, theta: float, t: float) -> float:
     """One observation's KL(theta, t), by a formula that keeps its digits when the two are close."""
-    law = model.given(theta)
+    observation = model.given(theta)
     match model:
         case pk.Binomial() | pk.NegativeBinomial():
-            wins = law.mean() if isinstance(model, pk.Binomial) else model.successes
+            wins = observation.mean() if isinstance(model, pk.Binomial) else model.successes
             losses = wins * (1 - theta) / theta
             of_losses = _above_tangent(math.log1p(-t) - math.log1p(-theta))
             return float(wins * _above_tangent(math.log(t) - math.log(theta)) + losses * of_losses)
         case pk.Poisson():
-            weight, power = law.mean(), 1
+            weight, power = observation.mean(), 1
         case pk.ExponentialRate():
             weight, power = 1, 1
         case pk.NormalPrecision():
@@ -248,7 +244,7 @@ def _divergence_within(model: pk.Model, theta: float, t: float) -> float:
         case pk.NormalScale():
             weight, power = 0.5, -2
         case _:
-            return kl_divergence(law, model.given(t))
+            return kl_divergence(observation, model.given(t))
     return float(weight * _above_tangent(power * (math.log(t) - math.log(theta))))
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_objective.methods.arguments import require_distribution
 from priorkit_objective.methods.information import Range, Termwise, terms_of
 
@@ -54,7 +55,7 @@ class _NewTerms(Termwise):
         logs = np.full(data.shape, np.nan)
         if (inside := (low < of_row) & (of_row < high)).any():
             logs[inside] = terms_of(self.model)(originals[inside], data[inside])
-        # At an end of its range the model may have no law, which must not spoil the other rows.
+        # At an end of its range the model may be undefined, which must not spoil the other rows.
         for end in (low, high):
             if (rows := of_row == end).any():
                 logs[rows] = self._terms_at(float(end), data[rows])
@@ -63,7 +64,7 @@ class _NewTerms(Termwise):
     def _original_or_nan(self, new: float) -> float:
         try:
             return float(self.to_original(new))
-        except ArithmeticError:  # the math module raises where numpy overflows
+        except ArithmeticError:  # The math module raises where numpy overflows.
             return math.nan
 
     def _terms_at(self, original: float, data: pk.Array) -> Any:
@@ -73,7 +74,7 @@ class _NewTerms(Termwise):
         except pk.BayesError:
             if low < original < high:
                 raise
-            return np.full(np.shape(data), np.nan)  # far out, theta has overflowed
+            return np.full(np.shape(data), np.nan)  # Far out, theta has overflowed.
 
 
 class _Reparameterised(pk.CustomModel):
@@ -96,7 +97,7 @@ def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.
     if isinstance(prior, pk.Discrete):
         values, place = np.unique(function(prior.values), return_inverse=True)
         return pk.Discrete(values, np.bincount(place, prior.probabilities))
-    if isinstance(prior, pk.Mixture) and not _is_one_smooth_law(prior):
+    if isinstance(prior, pk.Mixture) and not _is_best_taken_whole(prior):
         parts = [implied_prior(part, quantity) for part in prior.components]
         return pk.Mixture.from_log_weights(parts, prior.log_weights)
     if prior.is_discrete or not prior.is_proper or isinstance(prior, pk.Simulated):
@@ -117,7 +118,7 @@ def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.
     return pk.Mixture(parts, [prior.probability(*ends) for ends in stretches])
 
 
-def _is_one_smooth_law(mixture: pk.Mixture) -> bool:
+def _is_best_taken_whole(mixture: pk.Mixture) -> bool:
     """Whether it has so many components, all of them densities, that it is best taken whole."""
     return isinstance(mixture, pk.QuadratureMixture) or (
         len(mixture.weights) > _MOST_COMPONENTS
@@ -153,19 +154,14 @@ def _turning_points(
     if len(turns) > _MOST_TURNS:
         raise _too_wild(f"turns more than {_MOST_TURNS} times")
 
-    def summit(low: float, high: float, sign: float) -> float:
-        for _ in range(16):
-            # Zero is where a turn most often is, and no halving ever lands on it.
-            points = np.union1d(np.linspace(low, high, 33), [0.0] if low < 0 < high else [])
-            heights = sign * function(points)
-            best: list[int] = np.flatnonzero(heights == np.nanmax(heights)).tolist()
-            low, high = points[max(best[0] - 1, 0)], points[min(best[-1] + 1, len(points) - 1)]
-        return 0.0 if 0 in (low, high) else float(points[best[len(best) // 2]])
+    def summit(turn: int) -> float:
+        around, sign = [moving[turn], moving[turn] + 1, moving[turn + 1] + 1], signs[turn]
+        peak = toolkit.zoom_in(
+            lambda x: sign * function(x), grid[around], sign * values[around], parts=16
+        )
+        return 0.0 if peak.points[0] <= 0 <= peak.points[2] else peak.position
 
-    return [
-        summit(float(grid[moving[turn]]), float(grid[moving[turn + 1] + 1]), signs[turn])
-        for turn in turns
-    ]
+    return [summit(turn) for turn in turns]
 
 
 def _too_wild(fault: str) -> pk.BayesError:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate
 from priorkit_objective.methods.numerical_information import (
     Likelihood,
     LogLikelihood,

@@ -10,18 +10,18 @@ from numpy.polynomial.chebyshev import chebvander
 from numpy.typing import ArrayLike
 
 import priorkit as pk
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate, chebyshev_rule
 from priorkit_objective.methods.numerical_information import Likelihood
 
 _Stretch = tuple[float, float]
 
 _EDGES = np.array([0.0, 2, 5, 10, 20, 40, 80])
 _FIT_ERROR = 1e-7
-_LAW_ERROR = 1e-4
+_TAIL_ERROR = 1e-4
 _BESIDE_A_ZERO = 0.01
 _MOST_ATTEMPTS = 300
 # Chebyshev's points for degree 16, outermost first. Those of each lower degree are among them.
-_SHARES = (1 + np.cos(np.pi * np.arange(17) / 16)) / 2
+_SHARES = (1 - chebyshev_rule(17).nodes) / 2
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class JeffreysTable:
     @np.errstate(all="ignore")
     def __call__(self, values: ArrayLike) -> pk.Array:
         theta = np.asarray(values, dtype=float)
-        u = self.coordinate.of(theta)
+        u = self.coordinate.to_line(theta)
         logs = np.full(theta.shape, np.nan)
         place = np.searchsorted(self.edges[1:-1], u)
         beyond = (u < self.edges[0], u > self.edges[-1])
@@ -90,9 +90,9 @@ class _Information:
 
     def __init__(self, likelihood: Likelihood) -> None:
         self._likelihood = likelihood
-        self._middle = float(likelihood.ranges[0].point(0.0))
+        self._middle = float(likelihood.ranges[0].from_line(0.0))
         self._known: dict[float, float] = {}
-        # The sides of the middle on which the slow way has failed, and on which it has served.
+        # The sides of the middle on which the slow way has failed, and on which it has worked.
         self._failed: set[bool] = set()
         self._helped: set[bool] = set()
         # Whether a failure would only end a power law's stretch, which its tail then continues.
@@ -212,7 +212,7 @@ def _walk(
 
 
 def _nodes(coordinate: Coordinate, inner: float, outer: float) -> pk.Array:
-    return coordinate.point(inner + _SHARES * (outer - inner))
+    return coordinate.from_line(inner + _SHARES * (outer - inner))
 
 
 def _fit(
@@ -238,12 +238,14 @@ def _fit(
             return None
         heights, unit = (np.log(values), 1.0) if in_logs else (values, values.max())
         # The nodes have been rounded, so the coefficients are solved for at their true places.
-        places = (2 * coordinate.of(thetas) - inner - outer) / abs(outer - inner)
+        places = (2 * coordinate.to_line(thetas) - inner - outer) / abs(outer - inner)
         coefficients = np.linalg.lstsq(chebvander(places, degree), heights)[0]
         errors = coefficients[-2:]
         if line and degree == 2:
             errors = (
-                (np.log(values) - line(coordinate.of(thetas))) if in_logs else np.array([np.inf])
+                (np.log(values) - line(coordinate.to_line(thetas)))
+                if in_logs
+                else np.array([np.inf])
             )
         if np.abs(errors).max() < _FIT_ERROR * unit:
             return _Piece(Chebyshev(coefficients, domain), bool(in_logs))
@@ -251,31 +253,31 @@ def _fit(
 
 
 def _tail(table: JeffreysTable, side: int) -> _Tail | None:
-    """The law that the table's last stretch follows, if it follows one."""
+    """The power law or exponential that the table's last stretch follows, if it follows one."""
     coordinate, edge = table.coordinate, table.edges[0 if side < 0 else -1]
 
     def last_points(spacing: float) -> pk.Array:
         steps = min(spacing, abs(edge) / 16) * np.arange(4)
-        return coordinate.point(edge * (1 - 1e-6) - side * steps)
+        return coordinate.from_line(edge * (1 - 1e-6) - side * steps)
 
     near, far = last_points(0.03), last_points(0.5)
-    u, logs = coordinate.of(far), 2 * table(far)
+    u, logs = coordinate.to_line(far), 2 * table(far)
     if math.isinf(coordinate.low if side < 0 else coordinate.high):
-        return _exponential_law(near, 2 * table(near)) or _power_law(u, logs)
-    # No law is needed for a sliver beside a finite end, if it holds no mass to speak of.
+        return _exponential_tail(near, 2 * table(near)) or _power_law_tail(u, logs)
+    # Neither is needed for a sliver beside a finite end, if it holds no mass to speak of.
     both = np.array([u[0], 0])
-    outer, middle = table(coordinate.point(both)) + coordinate.log_stretch(both)
+    outer, middle = table(coordinate.from_line(both)) + coordinate.log_stretch(both)
     sliver = _Tail(u[0], logs[0], (logs[1] - logs[0]) / (u[1] - u[0]))
-    return _power_law(u, logs) or (sliver if abs(edge) > 15 and outer < middle - 12 else None)
+    return _power_law_tail(u, logs) or (sliver if abs(edge) > 15 and outer < middle - 12 else None)
 
 
-def _exponential_law(theta: pk.Array, logs: pk.Array) -> _Tail | None:
+def _exponential_tail(theta: pk.Array, logs: pk.Array) -> _Tail | None:
     slopes = np.diff(logs) / np.diff(theta)
-    straight = np.ptp(slopes) < _LAW_ERROR * abs(slopes[0]) and np.ptp(logs) > _LAW_ERROR
+    straight = np.ptp(slopes) < _TAIL_ERROR * abs(slopes[0]) and np.ptp(logs) > _TAIL_ERROR
     return _Tail(theta[0], logs[0], slopes[0], in_theta=True) if straight else None
 
 
-def _power_law(u: pk.Array, logs: pk.Array) -> _Tail | None:
+def _power_law_tail(u: pk.Array, logs: pk.Array) -> _Tail | None:
     slopes = np.diff(logs) / np.diff(u)
     # Whether a prior is proper can turn on an exact power, such as 1 / sigma.
     power = np.round(2 * slopes[0]) / 2
@@ -283,8 +285,8 @@ def _power_law(u: pk.Array, logs: pk.Array) -> _Tail | None:
     first, second, third = np.diff(logs - power * u)
     ratio = first / second
     closing, gap = -np.log(ratio) / abs(u[1] - u[0]), first * ratio / (1 - ratio)
-    if 0.4 < closing < 4.5 and abs(ratio * third / second - 1) < min(0.05, _LAW_ERROR / abs(gap)):
+    if 0.4 < closing < 4.5 and abs(ratio * third / second - 1) < min(0.05, _TAIL_ERROR / abs(gap)):
         return _Tail(u[0], logs[0], power, gap=gap, closing=closing)
-    if np.ptp(slopes) < _LAW_ERROR:
-        return _Tail(u[0], logs[0], power if abs(slopes[0] - power) < _LAW_ERROR else slopes[0])
+    if np.ptp(slopes) < _TAIL_ERROR:
+        return _Tail(u[0], logs[0], power if abs(slopes[0] - power) < _TAIL_ERROR else slopes[0])
     return None

@@ -9,7 +9,7 @@ import numpy as np
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate
 from priorkit_objective.methods.quick_information import quick_information
 from priorkit_objective.methods.sample_spaces import Listed, SampleSpace, Weighted, holds
 
@@ -27,7 +27,7 @@ class NotRegularError(pk.BayesError):
 
 
 class _WrongSpace(pk.BayesError):
-    pass
+    """The probabilities do not total 1 on this sample space."""
 
 
 class Likelihood:
@@ -52,17 +52,17 @@ class Likelihood:
         self.takes_thetas = True
 
     def settle_space(self, theta: pk.Array) -> bool:
-        """After `information` has served at theta, keep only the spaces that may serve later.
+        """After `information` has worked at theta, keep only the spaces that may work later.
 
-        Returns whether the quick way serves there too.
+        Returns whether the quick way works there too.
         """
-        served, quick = self._spaces[0], False
-        # A law on (0, 1) is also one on the positive numbers, but is smooth only on the first.
-        for space in [each for each in self._spaces if holds(served, each)]:
+        working, quick = self._spaces[0], False
+        # A density on (0, 1) is also one on the positive numbers, but is smooth only on the first.
+        for space in [each for each in self._spaces if holds(working, each)]:
             if not np.isnan(self.quick_information(theta, space)[0]):
-                served, quick = space, True
+                working, quick = space, True
                 break
-        self._spaces = [served, *(s for s in self._spaces if s != served and holds(s, served))]
+        self._spaces = [working, *(s for s in self._spaces if s != working and holds(s, working))]
         self._settled = True
         return quick
 
@@ -71,7 +71,7 @@ class Likelihood:
         return isinstance(space := self._spaces[0], Listed) and len(space.outcomes) == 2
 
     def quick_information(self, thetas: pk.Array, space: SampleSpace | None = None) -> pk.Array:
-        """For one parameter, once `information` has served: its value at each theta, or nan."""
+        """For one parameter, once `information` has worked: its value at each theta, or nan."""
         space, (within,) = space or self._spaces[0], self.ranges
         size = (len(space.outcomes) if isinstance(space, Listed) else 200) * self._observations
         batches = np.array_split(thetas, min(len(thetas), len(thetas) * size // _BATCH + 1))
@@ -92,7 +92,7 @@ class Likelihood:
             for space in self._spaces:
                 try:
                     information = self._information_on(space, theta)
-                except Exception as error:  # a formula may fail in any way on the wrong space
+                except Exception as error:  # A formula may fail in any way on the wrong space.
                     failures.append(error)
                     if self._settled and isinstance(error, pk.AccuracyError):
                         break  # The space is right, and no other would make it smoother.
@@ -115,23 +115,27 @@ class Likelihood:
         ) from next((each for each in failures if not isinstance(each, _WrongSpace)), None)
 
     def _information_on(self, space: SampleSpace, theta: pk.Array) -> pk.Array:
-        law = space.weigh(lambda outcomes: self._logs(theta, outcomes), theta)
-        if not law.totals_one:
-            if self._settled and law.noisy:
+        weighted = space.weigh(lambda outcomes: self._logs(theta, outcomes), theta)
+        if not weighted.totals_one:
+            if self._settled and weighted.noisy:
                 raise pk.AccuracyError(f"the likelihood is too noisy at theta = {_shown(theta)}")
             raise _WrongSpace
-        possible = (law.probabilities != 0).any(axis=1)
-        law = Weighted(law.outcomes[possible], law.logs[possible], law.probabilities[possible])
-        scores = np.array([self._score(law, theta, axis).ravel() for axis in range(len(theta))])
-        return np.asarray((scores * law.probabilities.ravel()) @ scores.T)
+        possible = (weighted.probabilities != 0).any(axis=1)
+        weighted = Weighted(
+            weighted.outcomes[possible], weighted.logs[possible], weighted.probabilities[possible]
+        )
+        scores = np.array(
+            [self._score(weighted, theta, axis).ravel() for axis in range(len(theta))]
+        )
+        return np.asarray((scores * weighted.probabilities.ravel()) @ scores.T)
 
-    def _score(self, law: Weighted, theta: pk.Array, axis: int) -> pk.Array:
+    def _score(self, weighted: Weighted, theta: pk.Array, axis: int) -> pk.Array:
         """Central differences, extrapolated to a zero step."""
-        weights = np.abs(law.probabilities)
+        weights = np.abs(weighted.probabilities)
 
         def change(step: float) -> pk.Array:
             moved = theta + step * (np.arange(len(theta)) == axis)
-            return self._logs(moved, law.outcomes) - law.logs
+            return self._logs(moved, weighted.outcomes) - weighted.logs
 
         def slope(step: float) -> pk.Array:
             slopes = (change(step) - change(-step)) / (2 * step)
@@ -144,7 +148,7 @@ class Likelihood:
             return math.sqrt(np.sum(weights * values * values))
 
         def mean(values: pk.Array) -> float:
-            return float(np.sum(law.probabilities * values))
+            return float(np.sum(weighted.probabilities * values))
 
         step = self._first_step(change, weights, theta[axis], self.ranges[axis])
         # Where the score itself vanishes, errors are judged against the slope a step away.
@@ -163,7 +167,7 @@ class Likelihood:
             if error <= _SCORE_ERROR / 10 * size(score) or error > 30 * least_error:
                 break
         # A likelihood that keeps its total of 1 has a score of mean 0.
-        rounding = _EPS * (1 + size(np.where(weights > 0, law.logs, 0))) / best_step
+        rounding = _EPS * (1 + size(np.where(weights > 0, weighted.logs, 0))) / best_step
         drift, spread = abs(mean(best)) - 100 * rounding, mean(np.abs(best) + np.abs(floor))
         if drift > 1e-2 * spread:
             raise _not_regular(theta)
@@ -242,7 +246,7 @@ class Likelihood:
     def _alone(self, point: Any, outcome: pk.Values) -> pk.Array:
         try:
             return self._call(point, np.full(self._observations, outcome)).ravel()
-        except (ArithmeticError, ValueError):  # the math module raises where numpy returns nan
+        except (ArithmeticError, ValueError):  # The math module raises where numpy returns nan.
             return np.full(self._observations, -np.inf)
 
     def _one_by_one(self, point: Any, outcomes: pk.Array) -> pk.Array:

@@ -1,7 +1,7 @@
-"""Fisher information at many values of one parameter at once, where the data's law is plain.
+"""Fisher information at many values of one parameter at once, where the data's density is smooth.
 
-A smooth law is summed on a fixed pattern of outcomes about its peak, so every theta
-can share each call of the user's function. Each result is checked, and is nan if it is in doubt:
+The density is summed on a fixed pattern of outcomes about its peak, so every theta can share each
+call of the user's function. Each result is checked, and is nan if it is in doubt:
 `Likelihood.information` then takes the slow and general way.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 import priorkit as pk
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate
 from priorkit_objective.methods.sample_spaces import (
     Continuum,
     Counts,
@@ -22,7 +22,7 @@ from priorkit_objective.methods.sample_spaces import (
 )
 
 # Maps T values of theta and outcomes of shape (T, N, m), for m observations, to their logs.
-ManyLaws = Callable[[pk.Array, pk.Array], pk.Array]
+LogDensitiesAtThetas = Callable[[pk.Array, pk.Array], pk.Array]
 
 _MASS_ERROR, _SCORE_ERROR = 2e-8, 1e-7
 # Halving a trapezoid rule's step doubles its digits, so every other node need only give half.
@@ -46,24 +46,28 @@ class _Rule(NamedTuple):
 
 @np.errstate(all="ignore")
 def quick_information(
-    laws: ManyLaws, thetas: pk.Array, within: Coordinate, space: SampleSpace, observations: int
+    log_densities: LogDensitiesAtThetas,
+    thetas: pk.Array,
+    within: Coordinate,
+    space: SampleSpace,
+    observations: int,
 ) -> pk.Array:
     found, waiting = np.full(len(thetas), np.nan), np.ones(len(thetas), bool)
-    for rule_for in _rules(laws, thetas, space, observations):
+    for rule_for in _rules(log_densities, thetas, space, observations):
         rows = np.flatnonzero(waiting)
         if not rows.size:
             break
         rule = rule_for(rows)
         shape = (rows.size, rule.outcomes.shape[-2], observations)
         outcomes = np.broadcast_to(rule.outcomes, shape)
-        logs = laws(thetas[rows], outcomes)
+        logs = log_densities(thetas[rows], outcomes)
         masses = rule.weights * np.exp(logs)
         masses[~np.isfinite(masses)] = 0
         # Where one outcome is nearly certain, the information lies in what little is left.
         allowed = _MASS_ERROR * (1 - masses.max(axis=1).clip(0, 1)) + 4e-15
         miss = np.abs(masses.sum(axis=1) - 1)
         whole = (miss <= allowed).all(axis=1)
-        if isinstance(space, Counts):  # The next rule is for laws that start at the first count.
+        if isinstance(space, Counts):  # The next rule is for mass that starts at the first count.
             waiting[rows] = outcomes[:, 0].max(axis=1) == space.first
         else:
             waiting[rows] = miss.max(axis=1) < 0.5
@@ -77,7 +81,7 @@ def quick_information(
         kept = np.ix_(whole, held)
         terms = np.zeros(masses[whole].shape)
         terms[:, held] = _terms(
-            laws, thetas[rows[whole]], within, outcomes[kept], logs[kept], masses[kept]
+            log_densities, thetas[rows[whole]], within, outcomes[kept], logs[kept], masses[kept]
         )
         total = terms.sum(axis=(1, 2))
         coarse = np.abs(2 * terms[:, ::2].sum(axis=(1, 2)) - total) <= _COARSE_ERROR * total
@@ -94,14 +98,14 @@ def quick_information(
 
 
 def _rules(
-    laws: ManyLaws, thetas: pk.Array, space: SampleSpace, observations: int
+    log_densities: LogDensitiesAtThetas, thetas: pk.Array, space: SampleSpace, observations: int
 ) -> Iterator[Callable[[pk.Values], _Rule]]:
     """Ever costlier rules, each as a function of the rows that still need one."""
     if isinstance(space, Listed):
         yield lambda _: _Rule(np.array(space.outcomes)[:, None], 1.0, False)
         return
     assert isinstance(space, Continuum | Counts)
-    peak, width = _peaks(laws, thetas, space, observations)
+    peak, width = _peaks(log_densities, thetas, space, observations)
     if isinstance(space, Counts):
         stride = np.fmax(np.floor(width / 3), 1)
         start = np.fmax(peak - 32 * stride, space.first)
@@ -138,13 +142,16 @@ def _rules(
 
 
 def _peaks(
-    laws: ManyLaws, thetas: pk.Array, space: Continuum | Counts, observations: int
+    log_densities: LogDensitiesAtThetas,
+    thetas: pk.Array,
+    space: Continuum | Counts,
+    observations: int,
 ) -> tuple[pk.Array, pk.Array]:
-    """The place and the width of each law's highest peak, in the space's coordinate."""
+    """The place and the width of each density's highest peak, in the space's coordinate."""
 
     def heights(rows: pk.Values, u: pk.Array) -> pk.Array:
         outcomes, log_stretch = space.outcomes_at(u)
-        return np.asarray(laws(thetas[rows], outcomes) + log_stretch)
+        return np.asarray(log_densities(thetas[rows], outcomes) + log_stretch)
 
     def around_the_top(u: pk.Array, logs: pk.Array) -> pk.Array:
         places = (logs.argmax(axis=1, keepdims=True) + _BESIDE).clip(0, u.shape[1] - 1)
@@ -152,8 +159,8 @@ def _peaks(
 
     rows, look = np.arange(len(thetas)), space.first_look(np.empty(0))
     u = np.tile(look, (len(thetas), 1))
-    if isinstance(space, Continuum):  # A location's law is at theta itself.
-        hints = np.nan_to_num(space.coordinate.of(thetas)).clip(look[0], look[-1])
+    if isinstance(space, Continuum):  # A location parameter puts the mass at theta itself.
+        hints = np.nan_to_num(space.coordinate.to_line(thetas)).clip(look[0], look[-1])
         u = np.sort(np.column_stack([u, np.where(np.isin(hints, look), 0.01, hints)]))
     u = np.repeat(u[..., None], observations, axis=2)
     near, logs = around_the_top(u, heights(rows, u))
@@ -173,7 +180,7 @@ def _peaks(
 
 
 def _terms(
-    laws: ManyLaws,
+    log_densities: LogDensitiesAtThetas,
     thetas: pk.Array,
     within: Coordinate,
     outcomes: pk.Array,
@@ -185,10 +192,12 @@ def _terms(
     def mean(values: pk.Array) -> pk.Array:
         return np.asarray(np.sum(masses * values, axis=(1, 2)))
 
-    steps = _steps(laws, thetas, within, outcomes, logs, np.abs(masses))
+    steps = _steps(log_densities, thetas, within, outcomes, logs, np.abs(masses))
     # All six shifts share a call, which in scipy.stats costs more than its arithmetic does.
     shifts = steps / np.array([[1], [2], [4]])
-    shifted = laws(np.ravel([thetas + shifts, thetas - shifts]), np.tile(outcomes, (6, 1, 1)))
+    shifted = log_densities(
+        np.ravel([thetas + shifts, thetas - shifts]), np.tile(outcomes, (6, 1, 1))
+    )
     above, below = shifted.reshape(2, 3, *outcomes.shape)
     coarse, middle, fine = np.where(masses != 0, (above - below) / (2 * shifts[..., None, None]), 0)
     good = fine + (fine - middle) / 3
@@ -203,7 +212,7 @@ def _terms(
 
 
 def _steps(
-    laws: ManyLaws,
+    log_densities: LogDensitiesAtThetas,
     thetas: pk.Array,
     within: Coordinate,
     outcomes: pk.Array,
@@ -218,7 +227,7 @@ def _steps(
     steps, rows = np.minimum(room, np.maximum(np.abs(thetas), 1) / 32), np.arange(len(thetas))
     too_long = np.full(len(thetas), np.inf)
     for _ in range(12):
-        moved = np.abs(laws(thetas[rows] + steps[rows], outcomes[rows]) - logs[rows])
+        moved = np.abs(log_densities(thetas[rows] + steps[rows], outcomes[rows]) - logs[rows])
         largest = np.fmin(moved, np.inf).max(axis=(1, 2), where=masses[rows] > 0, initial=0)
         long = largest > 2 * _CHANGE
         too_long[rows[long]] = steps[rows[long]]

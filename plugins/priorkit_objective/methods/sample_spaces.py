@@ -1,8 +1,8 @@
-"""Sample spaces, each of which turns a law on it into outcomes with probabilities.
+"""Sample spaces, each of which turns a distribution of data into outcomes with probabilities.
 
-Fisher information needs several expectations under each of hundreds of laws, from a function that
-may be slow. So a law is reduced once to a few hundred weighted outcomes. Its total is known to be
-1, which proves that no mass was missed without the dense search that a posterior needs.
+Fisher information needs several expectations at each of hundreds of thetas, from a function that
+may be slow. So the distribution at a theta is reduced once to a few hundred weighted outcomes. Its
+total is known to be 1, which proves that no mass was missed without a dense search.
 """
 
 import functools
@@ -16,10 +16,10 @@ from numpy.polynomial import legendre
 from scipy import special
 
 import priorkit as pk
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate, peak_indices, zoom_in
 
-# Maps N outcomes to their log-probabilities under each of m observations' laws: shape (N, m).
-Laws = Callable[[pk.Array], pk.Array]
+# Maps N outcomes to their log densities as each of m observations, in an array of shape (N, m).
+LogDensities = Callable[[pk.Array], pk.Array]
 _Block = tuple[float, float]
 
 _ORDER = 20
@@ -48,17 +48,17 @@ class Weighted:
 
 class SampleSpace(ABC):
     @abstractmethod
-    def weigh(self, laws: Laws, hints: pk.Array) -> Weighted:
-        """Outcomes that stand for the laws. There may be mass near the values in `hints`."""
+    def weigh(self, log_densities: LogDensities, hints: pk.Array) -> Weighted:
+        """Outcomes that stand for the distributions. There may be mass near the `hints`."""
 
 
 @dataclass(frozen=True)
 class Listed(SampleSpace):
     outcomes: tuple[float, ...]
 
-    def weigh(self, laws: Laws, hints: pk.Array) -> Weighted:
+    def weigh(self, log_densities: LogDensities, hints: pk.Array) -> Weighted:
         outcomes = np.array(self.outcomes)
-        logs = laws(outcomes)
+        logs = log_densities(outcomes)
         return Weighted(outcomes, logs, np.exp(logs))
 
 
@@ -80,10 +80,10 @@ class _Unlisted(SampleSpace):
     def snap(self, u: pk.Array) -> pk.Array:
         return u
 
-    def weigh(self, laws: Laws, hints: pk.Array) -> Weighted:
+    def weigh(self, log_densities: LogDensities, hints: pk.Array) -> Weighted:
         def heights(u: pk.Array) -> pk.Array:
             outcomes, log_stretch = self.outcomes_at(u)
-            return laws(outcomes) + log_stretch[:, None]
+            return log_densities(outcomes) + log_stretch[:, None]
 
         def surrounding(peak: float, width: float, column: int) -> pk.Array:
             steps = width * 2.0 ** np.arange(np.log2(np.ptp(look) / width) + 1)
@@ -104,7 +104,7 @@ class _Unlisted(SampleSpace):
                 for peak, width in self._peaks(heights, look, seen, column):
                     edges = np.union1d(edges, surrounding(peak, width, column))
             blocks = list(itertools.pairwise((edges if edges.size else look[:2]).tolist()))
-            weighted = self._refined(laws, blocks)
+            weighted = self._refined(log_densities, blocks)
             lacking = np.flatnonzero(weighted.probabilities.sum(axis=0) < 1 - _MASS_ERROR)
             if not lacking.size or weighted.noisy:
                 break
@@ -114,32 +114,29 @@ class _Unlisted(SampleSpace):
         return weighted
 
     def _peaks(
-        self, heights: Laws, look: pk.Array, seen: pk.Array, column: int
+        self, heights: LogDensities, look: pk.Array, seen: pk.Array, column: int
     ) -> Iterator[tuple[float, float]]:
-        """The place and width of the highest few peaks of one law."""
-        padded = np.pad(seen[:, column], 1, constant_values=-np.inf)
-        tops = np.flatnonzero((padded[1:-1] > padded[:-2]) & (padded[1:-1] >= padded[2:]))
-        for top in tops[np.argsort(-seen[tops, column])[:4]]:
-            u, logs = look, seen[:, column]
-            for _ in range(24):
-                near = slice(max(top - 1, 0), top + 2)
-                closer = np.union1d(
-                    u[near], self.snap(np.linspace(u[near][0], u[near][-1], 9)[1:-1])
-                )
-                if logs[top] - logs[near].min() < 1 or len(closer) <= 3:
-                    break
-                u, logs = closer, heights(closer)[:, column]
-                top = np.argmax(logs)
-            yield u[top], np.ptp(u[near])
+        """The place and width of the highest few peaks of one observation's density."""
+        for top in peak_indices(seen[:, column], ends=True)[:4]:
+            near = slice(max(top - 1, 0), top + 2)
+            peak = zoom_in(
+                lambda u: heights(u)[:, column],
+                look[near],
+                seen[near, column],
+                fall=1,
+                parts=4,
+                snap=self.snap,
+            )
+            yield peak.position, peak.width
 
-    def _refined(self, laws: Laws, blocks: list[_Block]) -> Weighted:
-        """Halve each block until the laws are smooth on it."""
+    def _refined(self, log_densities: LogDensities, blocks: list[_Block]) -> Weighted:
+        """Halve each block until the densities are smooth on it."""
         done: list[tuple[pk.Array, pk.Array, pk.Array]] = []
         allowed = 150 + 8 * len(blocks)
         while blocks:
             rules = [self._rule(*block) for block in blocks]
             outcomes, log_stretch = self.outcomes_at(np.concatenate([rule[0] for rule in rules]))
-            logs = laws(outcomes)
+            logs = log_densities(outcomes)
             densities = np.exp(logs + log_stretch[:, None])
             allowed -= len(blocks)
             halves, stop = [], 0
@@ -163,11 +160,11 @@ class Continuum(_Unlisted):
     coordinate: Coordinate
 
     def first_look(self, hints: pk.Array) -> pk.Array:
-        u = np.concatenate([np.sinh(np.linspace(-7.3, 7.3, 41)), self.coordinate.of(hints)])
+        u = np.concatenate([np.sinh(np.linspace(-7.3, 7.3, 41)), self.coordinate.to_line(hints)])
         return np.unique(u[np.isfinite(u)].clip(*self.coordinate.limits(700, floats=1)))
 
     def outcomes_at(self, u: pk.Array) -> tuple[pk.Array, pk.Array]:
-        return self.coordinate.point(u), self.coordinate.log_stretch(u)
+        return self.coordinate.from_line(u), self.coordinate.log_stretch(u)
 
     def _rule(self, low: float, high: float) -> tuple[pk.Array, pk.Array, pk.Array]:
         nodes, weights, roughness = _gauss_rule()
@@ -212,7 +209,7 @@ def _summation_rule(length: int) -> tuple[pk.Array, pk.Array, pk.Array]:
         np.diag(k * np.sqrt((1 - (k / length) ** 2) / (4 * k**2 - 1)), -1)
     )
     sums = length * vectors[0] ** 2 @ legendre.legvander(nodes, _ORDER - 1)
-    # A law of counts is known only at whole numbers, so move the nodes there and weigh them anew.
+    # A mass function is known only at whole numbers, so move the nodes there and weigh them anew.
     offsets = np.round((nodes * length + length - 1) / 2)
     coefficients = np.linalg.inv(legendre.legvander((2 * offsets + 1) / length - 1, _ORDER - 1))
     return offsets, sums @ coefficients, length / 2 * coefficients[-2:]
@@ -220,7 +217,7 @@ def _summation_rule(length: int) -> tuple[pk.Array, pk.Array, pk.Array]:
 
 @functools.cache
 def doubling_rule() -> tuple[pk.Array, pk.Array]:
-    """Counts and weights that sum a law which changes ever more slowly as the count grows."""
+    """Counts and weights that sum masses which change ever more slowly as the count grows."""
     edges = [0, *(2**power for power in range(6, 51))]
     blocks = [(low, _summation_rule(high - low)) for low, high in itertools.pairwise(edges)]
     counts = np.concatenate([low + offsets for low, (offsets, _, _) in blocks])

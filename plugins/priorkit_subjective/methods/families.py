@@ -16,8 +16,6 @@ from priorkit import toolkit
 Pair = tuple[float, float]
 
 DEFAULT_DF = 4.0
-# Beyond these shapes, quantiles are too far apart or too close together for a float to tell.
-_LOG_SHAPES = (math.log(1e-12), math.log(1e18))
 # scipy's Gamma functions are quicker than priorkit's, but above this shape their lower tail is off.
 _LARGE_SHAPE = 1e5
 # An sd typed at its limit leaves a Beta a size of about 1e-16, where exact arithmetic leaves none.
@@ -25,6 +23,8 @@ _ROUNDING = 1e-12
 
 
 class FamilyFitter(ABC):
+    """Finds the member of one family that has given quantiles, moments or sample size."""
+
     name: str
     support: Pair = (-math.inf, math.inf)
 
@@ -63,30 +63,19 @@ class FamilyFitter(ABC):
         """The member worth `size` observations, each of standard deviation `sd`."""
 
 
-def _shape_where_zero(increasing: Callable[[float], float], guess: float) -> float:
-    """The shape at which a function of it passes zero, or NaN if it does not."""
-    from scipy.optimize import brentq
-
-    def at(log_shape: float) -> float:
-        return increasing(math.exp(log_shape))
-
-    least, most = _LOG_SHAPES
-    near = min(max(float(np.log(guess)), least), most)
-    step = 0.5 if at(near) < 0 else -0.5
-    while least <= (far := near + step) <= most:
-        value = at(far)
-        if math.isnan(value):
-            break
-        if value * step >= 0:
-            return math.exp(brentq(at, near, far, xtol=1e-10))
-        near = far
-    return math.nan
-
-
-def _normal_spread(probabilities: Pair, width: float) -> float:
-    """The sd of a normal distribution whose two quantiles are `width` apart."""
-    low, high = special.ndtri(probabilities)
-    return float(width / (high - low))
+def _through(
+    solve: Callable[[float, float, tuple[float, float, float]], Pair],
+    probabilities: Pair,
+    values: Pair,
+) -> Pair:
+    """What one of the toolkit's solvers gives, or NaN if floats cannot hold it."""
+    below, up_to_high = map(float, probabilities)
+    try:
+        return solve(
+            float(values[0]), float(values[1]), (below, up_to_high - below, 1 - up_to_high)
+        )
+    except (ArithmeticError, pk.AccuracyError):
+        return math.nan, math.nan
 
 
 def _needs_no_sd(sd: float | None, family: str, unit: str) -> None:
@@ -107,18 +96,7 @@ class _Beta(FamilyFitter):
         return special.betainc(*pair, x)
 
     def through(self, probabilities: Pair, values: Pair) -> Pair:
-        (p_low, p_high), (low, high) = probabilities, values
-        if low > 0.5:  # mirrored, where floats are finer
-            beta, alpha = self.through((1 - p_high, 1 - p_low), (1 - high, 1 - low))
-            return alpha, beta
-
-        # Of the Betas with the lower quantile, a firmer one has more mass below the upper value.
-        def excess(alpha: float) -> float:
-            return float(special.betainc(alpha, special.btdtrib(alpha, p_low, low), high) - p_high)
-
-        spread = _normal_spread(probabilities, special.logit(high) - special.logit(low))
-        alpha = _shape_where_zero(excess, 1 / np.square(spread) / (1 - low) + 0.5 / spread)
-        return alpha, special.btdtrib(alpha, p_low, low)
+        return _through(toolkit.beta_through, probabilities, values)
 
     def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
         alpha, beta = pair
@@ -162,21 +140,7 @@ class _Gamma(FamilyFitter):
         return special.gammainc(shape, rate * x)
 
     def through(self, probabilities: Pair, values: Pair) -> Pair:
-        (p_low, p_high), (low, high) = probabilities, values
-
-        def rate(shape: float) -> float:
-            if shape > _LARGE_SHAPE:
-                return float(pk.Gamma(shape, rate=1).ppf(p_high) / high)
-            return float(special.gammaincinv(shape, p_high) / high)
-
-        # Of the Gammas with the upper quantile, a firmer one has less mass below the lower value.
-        def shortfall(shape: float) -> float:
-            pair = shape, rate(shape)  # the rate underflows if the shape is far too small
-            return float(p_low - self.cdf(pair, low)) if pair[1] * low else -1.0
-
-        spread = _normal_spread(probabilities, math.log(high) - math.log(low))
-        shape = _shape_where_zero(shortfall, 1 / np.square(spread) + 0.5 / spread)
-        return shape, rate(shape)
+        return _through(toolkit.gamma_through, probabilities, values)
 
     def nudged(self, pair: Pair, shift: float, firmness: float) -> Pair:
         shape, rate = pair
@@ -189,7 +153,7 @@ class _Gamma(FamilyFitter):
 
     def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
         _needs_no_sd(sd, self.name, "units of Poisson exposure")
-        return centre * size + is_mode, size
+        return centre * size + (1 if is_mode else 0), size
 
 
 class _Normal(FamilyFitter):
@@ -282,14 +246,14 @@ _FIXED: dict[type, FamilyFitter] = {
 }
 
 
-def fitter_for(kind: object, df: float | None) -> FamilyFitter:
-    if kind is pk.StudentT:
+def fitter_for(family: object, df: float | None) -> FamilyFitter:
+    if family is pk.StudentT:
         return _StudentT(DEFAULT_DF if df is None else toolkit.checked_number("df", df, "positive"))
-    if not isinstance(kind, type) or kind not in _FIXED:
+    if not isinstance(family, type) or family not in _FIXED:
         raise pk.BayesError(
             "the family must be pk.Beta, pk.Gamma, pk.Normal, pk.LogNormal or pk.StudentT, "
-            f"without brackets, not {getattr(kind, '__name__', None) or repr(kind)}"
+            f"without brackets, not {getattr(family, '__name__', None) or repr(family)}"
         )
     if df is not None:
-        raise pk.BayesError(f"df applies to pk.StudentT, not to a {kind.__name__}")
-    return _FIXED[kind]
+        raise pk.BayesError(f"df applies to pk.StudentT, not to a {family.__name__}")
+    return _FIXED[family]

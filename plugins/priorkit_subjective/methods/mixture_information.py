@@ -15,6 +15,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 
 # For a column of points: each component's log density and its slope, and one observation's log
 # information.
@@ -78,7 +79,7 @@ class ConjugateMixture:
         return np.asarray(kept - np.nansum(lost, axis=1))
 
     def _integral(self, sizes: pk.Array, cuts: pk.Array, scale: float) -> float:
-        """Of `_ratio`, by halving each panel until two of Gauss's rules agree."""
+        """The integral of `_ratio`, by halving each panel until two of Gauss's rules agree."""
         lows, widths, total = cuts[:-1], np.diff(cuts), 0.0
         for _ in range(_MOST_HALVINGS):
             estimates = []
@@ -103,14 +104,10 @@ def _cuts(centres: pk.Array, spreads: pk.Array) -> pk.Array:
     """Edges of panels that no component can hide in. Components that overlap share them."""
     marks = centres + np.outer(_LANDMARKS, spreads)
     needs = np.outer(np.maximum(np.abs(_LANDMARKS) / 2, 3), spreads)
-    order = np.argsort(marks, axis=None)
-    kept = [-math.inf]
-    for mark, need in zip(marks.flat[order].tolist(), needs.flat[order].tolist(), strict=True):
-        if mark - kept[-1] > need:
-            kept.append(mark)
+    kept = toolkit.spaced_out(zip(marks.ravel().tolist(), needs.ravel().tolist(), strict=True))
     # A shape just above 1 leaves a tail that dies away very slowly.
     beyond = np.ptp(marks) * 8.0 ** np.arange(-1, 11)
-    return np.concatenate([kept[1] - beyond[::-1], kept[1:], marks.max() + beyond])
+    return np.concatenate([kept[0] - beyond[::-1], kept, marks.max() + beyond])
 
 
 def _diverges(shapes: pk.Array) -> bool:

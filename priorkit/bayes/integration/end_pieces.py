@@ -15,7 +15,7 @@ _LEAST_POWER = 1e-9
 
 
 @dataclass(frozen=True)
-class Cap:
+class EndPiece:
     """The stretch from `edge` to `limit`, whose mass per unit of log r is r^power exp(tilt r).
 
     r is the distance from a finite limit, or its reciprocal for an infinite one, with r = 1 at
@@ -44,52 +44,58 @@ class Cap:
         )
 
 
-def _cap(
+def _power_law_piece(
     edge: float, limit: float, height: float, power: float, tilt: float, doubt: float, sign: float
-) -> Cap:
+) -> EndPiece:
     if abs(height) > 1e9 and height < 0:
-        return Cap(edge, limit)  # So small that rounding has wiped out its slope.
+        return EndPiece(edge, limit)  # So small that rounding has wiped out its slope.
     if power < _LEAST_POWER and (doubt < 1e-6 or power < -3 * doubt):
-        return Cap(edge, limit, math.inf, sign=sign)
+        return EndPiece(edge, limit, math.inf, sign=sign)
     if power < _LEAST_POWER or abs(tilt) > 600:
-        return Cap(edge, limit, log_error=height + max(-tilt, 0) - math.log(_LEAST_POWER))
+        return EndPiece(edge, limit, log_error=height + max(-tilt, 0) - math.log(_LEAST_POWER))
     log_mass = height + math.log(scipy.special.hyp1f1(1, power + 1, -tilt) / power)
     log_error = log_mass + math.log(doubt / power + EPS)
-    return Cap(edge, limit, log_mass, log_error, power, tilt, sign)
+    return EndPiece(edge, limit, log_mass, log_error, power, tilt, sign)
 
 
-def far_cap(x: list[float], logs: list[float], anchor: float, limit: float, sign: float) -> Cap:
+def far_piece(
+    x: list[float], logs: list[float], anchor: float, limit: float, sign: float
+) -> EndPiece:
     """Extrapolate three points, many orders of magnitude apart, toward zero or infinity."""
     if not math.isfinite(sum(logs)):
-        return Cap(x[2], limit)
+        return EndPiece(x[2], limit)
     u = [math.log(abs(point - anchor)) for point in x]
     heights = [log + distance for log, distance in zip(logs, u, strict=True)]
     earlier, power = ((heights[i] - heights[i + 1]) / abs(u[i + 1] - u[i]) for i in (0, 1))
     if power <= earlier < 0:
-        return _cap(x[2], limit, heights[2], power, 0.0, 0.0, sign)  # It grows ever faster.
+        return _power_law_piece(
+            x[2], limit, heights[2], power, 0.0, 0.0, sign
+        )  # It grows ever faster.
     # A drifting power suggests a logarithmic factor, which has all the rest of the way to act.
     step = abs(u[2] - u[1])
     leverage = max(1.0, 1 / (step * power)) if power > _LEAST_POWER else abs(u[2]) / step / 2.5
-    return _cap(x[2], limit, heights[2], power, 0.0, abs(power - earlier) * leverage, sign)
+    return _power_law_piece(
+        x[2], limit, heights[2], power, 0.0, abs(power - earlier) * leverage, sign
+    )
 
 
-def near_cap(x: list[float], logs: list[float], anchor: float, sign: float) -> Cap:
+def near_piece(x: list[float], logs: list[float], anchor: float, sign: float) -> EndPiece:
     """Extrapolate four points, each a quarter as far from the anchor as the one before."""
     heights = [log + math.log(abs(point - anchor)) for point, log in zip(x, logs, strict=True)]
     if not math.isfinite(sum(heights)):
         known = [height for height in heights if math.isfinite(height)]
-        return Cap(x[0], anchor, log_error=max(known, default=-math.inf))
+        return EndPiece(x[0], anchor, log_error=max(known, default=-math.inf))
     first, second, third = (heights[i] - heights[i + 1] for i in range(3))
     tilt = (first - second) * 16 / 9
     power = (second - tilt * 3 / 16) / math.log(4)
     doubt = abs(third - power * math.log(4) - tilt * 3 / 64)
     if power < 0 and doubt > 1e-6:
         doubt *= 10  # A logarithmic factor can pass for a slight divergence this near.
-    return _cap(x[0], anchor, heights[0], power, tilt, doubt, sign)
+    return _power_law_piece(x[0], anchor, heights[0], power, tilt, doubt, sign)
 
 
-def logarithmic_cap(density: Cap, x: Array, factor: Array) -> Cap | None:
-    """A density's cap times a factor that is a polynomial in log r at x; None if it is not."""
+def logarithmic_piece(density: EndPiece, x: Array, factor: Array) -> EndPiece | None:
+    """A density's end piece times a factor, or None if that is no polynomial in log r at x."""
     if not math.isfinite(density.log_mass) or not np.isfinite(factor).all():
         return None
     edge, limit = density.edge, density.limit
@@ -110,4 +116,4 @@ def logarithmic_cap(density: Cap, x: Array, factor: Array) -> Cap | None:
     if not doubt < 1e-5:
         return None
     log_mass = density.log_mass + math.log(abs(mean))
-    return Cap(edge, limit, log_mass, log_mass + math.log(doubt), sign=math.copysign(1, mean))
+    return EndPiece(edge, limit, log_mass, log_mass + math.log(doubt), sign=math.copysign(1, mean))

@@ -11,23 +11,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
-from priorkit.bayes.integration.end_pieces import Cap
+from priorkit.bayes.integration.end_pieces import EndPiece
 from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
-from priorkit.bayes.integration.panels import NODES, Panels, locate
+from priorkit.bayes.integration.panels import NODES, Panels, locate, polynomials
 from priorkit.bayes.integration.scan import Scan, lay_out
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import EPS, Array, Mask, floats
+from priorkit.toolkit.peaks import peak_indices
 
 TOLERANCE = 1e-8
 _TARGET = 1e-10
 MOST_PANELS = 8000
 # A user's likelihood may have a jump, a kink or a wave for every observation.
 _MOST_USER_PANELS = 40_000
-# In floats. Narrow caps follow sharp features; wide ones forgive rounding in the user's formula.
-_CAP, _OTHER_CAPS = 2**10, (2**6, 2**26)
-_AT_INNER_NODES = chebyshev.chebvander(2 * NODES[1:-1] - 1, len(NODES) - 1)
+# An end piece is this many floats wide. A narrow one follows sharp features, and a wide one
+# forgives rounding in the user's formula.
+_PIECE_WIDTH, _OTHER_WIDTHS = 2**10, (2**6, 2**26)
+_AT_INNER_NODES = polynomials(NODES[1:-1], len(NODES))
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Integral:
     balance: float
     error: float
     panels: Panels
-    caps: tuple[Cap, ...]
+    end_pieces: tuple[EndPiece, ...]
     divergences: tuple[tuple[float, float], ...] = ()
     # For a user's function: every point that was tried, in order, and its log.
     history: tuple[Array, Array] = field(default=(np.empty(0), np.empty(0)), repr=False)
@@ -84,9 +85,7 @@ class Integral:
     def summits(self) -> Array:
         """The highest points that were seen on each of the heaviest peaks, best first."""
         x, logs = self.history
-        logs = np.pad(np.where(logs < np.inf, logs, -np.inf), 1, constant_values=-np.inf)
-        tops = np.flatnonzero((logs[1:-1] > logs[:-2]) & (logs[1:-1] >= logs[2:]))
-        return x[tops[np.argsort(-logs[1:-1][tops])[:50]]]
+        return x[peak_indices(np.where(logs < np.inf, logs, -np.inf), ends=True)[:50]]
 
     def spread(self, drop: float, shares: list[float]) -> Array:
         """Points seen within `drop` of the log density at the median: these shares of the way."""
@@ -119,8 +118,7 @@ class Integral:
         matters = (x > low) & (x < high) & (logs < np.inf) & (np.maximum(found, unit) > _TARGET)
         rows, found, unit = rows[matters], found[matters], unit[matters]
         t = locate(low[matters], high[matters], anchor[matters], x[matters])
-        basis = np.cos(np.arccos(np.clip(2 * t - 1, -1, 1))[:, None] * np.arange(len(NODES)))
-        expected = unit * np.einsum("ij,ij->i", basis, panels.series[rows])
+        expected = unit * np.einsum("ij,ij->i", polynomials(t, len(NODES)), panels.series[rows])
         rounding = 100 * EPS * abs(self.log_size) * expected
         excess = np.abs(found - expected) - 100 * unit * panels.error[rows] - rounding
         order = np.argsort(-excess)
@@ -133,13 +131,13 @@ def _diverging(panels: Panels, *divergences: tuple[float, float]) -> Integral:
 
 def _refine(scan: Scan) -> Integral:
     panels, least = scan.panels()
-    caps, evaluate = tuple(scan.caps), scan.evaluate
-    if endless := [(cap.limit, cap.sign) for cap in caps if cap.log_mass == math.inf]:
+    end_pieces, evaluate = tuple(scan.end_pieces), scan.evaluate
+    if endless := [(piece.limit, piece.sign) for piece in end_pieces if piece.log_mass == math.inf]:
         return _diverging(panels, *endless)
     chosen = (panels.log_unit >= least - 30) & (panels.log_unit > -np.inf)
-    cap_top = max(cap.log_mass for cap in caps)
-    if not chosen.any() and cap_top == -math.inf:
-        return Integral(-math.inf, 0.0, 0.0, panels, caps)
+    end_top = max(piece.log_mass for piece in end_pieces)
+    if not chosen.any() and end_top == -math.inf:
+        return Integral(-math.inf, 0.0, 0.0, panels, end_pieces)
     # No panel of a user's function may hold much, so that its nodes double as a dense search.
     user_function = evaluate.integrand.user_function
     searching = evaluate.integrand.search and not (user_function and user_function.costly)
@@ -148,11 +146,11 @@ def _refine(scan: Scan) -> Integral:
     for _ in range(200):
         if chosen.any():
             panels = panels.refined(chosen, evaluate)
-        top = max(np.max(panels.log_unit, where=panels.evaluated, initial=-1e308), cap_top)
+        top = max(np.max(panels.log_unit, where=panels.evaluated, initial=-1e308), end_top)
         units = np.exp(np.minimum(panels.log_unit - top, 99))
-        total = units @ panels.size + sum(math.exp(cap.log_mass - top) for cap in caps)
+        total = units @ panels.size + sum(math.exp(piece.log_mass - top) for piece in end_pieces)
         if total == 0:
-            return Integral(-math.inf, 0.0, 0.0, panels, caps)
+            return Integral(-math.inf, 0.0, 0.0, panels, end_pieces)
         errors = units * panels.error / total
         error = math.sqrt(errors @ errors)
         chosen = (errors > _TARGET / 10) & panels.improvable
@@ -167,12 +165,14 @@ def _refine(scan: Scan) -> Integral:
             break
     log_size = top + math.log(total)
     signed = units @ panels.mass + sum(
-        c.sign * math.exp(c.log_mass - top) for c in caps if c.log_mass > -math.inf
+        piece.sign * math.exp(piece.log_mass - top)
+        for piece in end_pieces
+        if piece.log_mass > -math.inf
     )
-    error += sum(math.exp(min(cap.log_error - log_size, 0)) for cap in caps)
+    error += sum(math.exp(min(piece.log_error - log_size, 0)) for piece in end_pieces)
     # A log density in the billions has lost the digits that matter, however smooth it looks.
     error = max(error, EPS * abs(log_size) / 10)
-    return Integral(log_size, float(signed / total), error, panels, caps)
+    return Integral(log_size, float(signed / total), error, panels, end_pieces)
 
 
 def _cliffs(
@@ -181,7 +181,10 @@ def _cliffs(
     """Neighbouring points (good, gone) at which mass that matters comes to a sudden end."""
     for before in np.flatnonzero(gone[1:] != gone[:-1]):
         good, bad = (before + 1, before) if gone[before] else (before, before + 1)
-        if any(min(c.edge, c.limit) <= x[bad] <= max(c.edge, c.limit) for c in integral.caps):
+        if any(
+            min(piece.edge, piece.limit) <= x[bad] <= max(piece.edge, piece.limit)
+            for piece in integral.end_pieces
+        ):
             continue
         anchor = scan.layout.anchor_of(x[good : good + 1])[0]
         if -np.inf < logs[good] + math.log(abs(x[good] - anchor)) >= integral.log_size - 21:
@@ -241,7 +244,7 @@ def _search_and_refine(scan: Scan, user_function: UserFunction, skeleton: Array)
         scan.zoom()
     else:
         scan.zoom(most=24)
-    if all(cap.log_mass < math.inf for cap in scan.caps):
+    if all(piece.log_mass < math.inf for piece in scan.end_pieces):
         scan.search(user_function, skeleton)
     for _ in range(8):
         integral = _refine(scan)
@@ -256,8 +259,8 @@ def _search_and_refine(scan: Scan, user_function: UserFunction, skeleton: Array)
     )
 
 
-def _attempt(integrand: Integrand, anchors: tuple[float, ...], cap_width: int) -> Integral:
-    scan = Scan(lay_out(integrand.support, anchors, cap_width), Evaluator(integrand))
+def _attempt(integrand: Integrand, anchors: tuple[float, ...], piece_width: int) -> Integral:
+    scan = Scan(lay_out(integrand.support, anchors, piece_width), Evaluator(integrand))
     scan.add(floats(integrand.landmarks))
     skeleton, user_function = scan.x, integrand.user_function
     if len(integrand.probes):
@@ -307,17 +310,17 @@ def integrate(integrand: Integrand, *, log_only: bool = False) -> Integral:
         return result.error <= min(TOLERANCE * allowance, 0.5)
 
     anchors = tuple(integrand.anchors)
-    integral = _attempt(integrand, anchors, _CAP)
+    integral = _attempt(integrand, anchors, _PIECE_WIDTH)
     while not accurate(integral) and len(anchors) < len(integrand.anchors) + 12:
         obstacle = _obstacle(integral, integrand)
         if obstacle is None or obstacle in anchors:
             break
         anchors += (obstacle,)
-        integral = _attempt(integrand, anchors, _CAP)
+        integral = _attempt(integrand, anchors, _PIECE_WIDTH)
     if accurate(integral):
         return integral
-    if any(cap.limit and math.isfinite(cap.limit) for cap in integral.caps):
-        for width in _OTHER_CAPS:
+    if any(piece.limit and math.isfinite(piece.limit) for piece in integral.end_pieces):
+        for width in _OTHER_WIDTHS:
             with contextlib.suppress(AccuracyError):
                 if accurate(other := _attempt(integrand, anchors, width)):
                     return other
@@ -328,9 +331,9 @@ def integrate(integrand: Integrand, *, log_only: bool = False) -> Integral:
 
 
 def _diagnosis(integral: Integral) -> str:
-    cap = max(integral.caps, key=lambda cap: cap.log_error)
-    if cap.log_error - integral.log_size > math.log(min(integral.error, 1) / 4):
-        return f"too much mass lies closer to {cap.limit:g} than floating point can follow"
+    piece = max(integral.end_pieces, key=lambda piece: piece.log_error)
+    if piece.log_error - integral.log_size > math.log(min(integral.error, 1) / 4):
+        return f"too much mass lies closer to {piece.limit:g} than floating point can follow"
     if EPS * abs(integral.log_size) > TOLERANCE / 10:
         return (
             f"the log density is about {integral.log_size:.1e}, so rounding hides its shape. "

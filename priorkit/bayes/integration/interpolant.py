@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.polynomial import Chebyshev, chebyshev
+from numpy.polynomial import Chebyshev
 
 from priorkit.toolkit.arrays import Array, Function, floats
+from priorkit.toolkit.chebyshev import chebyshev_rule
 
 
 def fitted(function: Function, low: float, high: float, tolerance: float) -> Chebyshev | None:
@@ -14,7 +15,7 @@ def fitted(function: Function, low: float, high: float, tolerance: float) -> Che
     def at(t: Array) -> Array:
         return floats(function(low + (high - low) * (t + 1) / 2))
 
-    t = -np.cos(np.pi * np.arange(65) / 64)
+    t = chebyshev_rule(65).nodes
     values = np.empty(len(t))
     values[::4] = at(t[::4])
     for stride in (4, 2, 1):
@@ -22,7 +23,8 @@ def fitted(function: Function, low: float, high: float, tolerance: float) -> Che
             values[stride :: 2 * stride] = at(t[stride :: 2 * stride])
         if not np.isfinite(values[::stride]).all():
             return None
-        series = np.linalg.solve(chebyshev.chebvander(t[::stride], 64 // stride), values[::stride])
+        series = chebyshev_rule(64 // stride + 1).to_series @ (values[::stride] - values[32])
+        series[0] += values[32]  # A large common height would add its rounding to every term.
         if np.abs(series[-4:]).sum() < tolerance:
             return Chebyshev(series, domain=[low, high])
     return None

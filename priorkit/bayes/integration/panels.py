@@ -10,14 +10,20 @@ from numpy.polynomial import chebyshev
 from priorkit.bayes.integration.breaks import find_breaks
 from priorkit.bayes.integration.integrand import Evaluator
 from priorkit.toolkit.arrays import EPS, Array, Mask, Values
+from priorkit.toolkit.chebyshev import chebyshev_rule
 
 DEGREE = 16
 # The nodes include both ends, so no jump can hide between a panel's last node and its edge.
-NODES = (1 - np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)) / 2
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * NODES - 1, DEGREE)).T
+NODES = (1 + chebyshev_rule(DEGREE + 1).nodes) / 2
+_TO_SERIES = chebyshev_rule(DEGREE + 1).to_series.T
 ANTIDERIVATIVE = chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1, scl=0.5).T
 _AREA = ANTIDERIVATIVE.sum(axis=1)
 _QUARTERS = np.linspace(0, 1, 5)
+
+
+def polynomials(t: Array, count: int) -> Values:
+    """A row for each share t of a panel, with the first `count` Chebyshev polynomials there."""
+    return np.cos(np.arccos(np.clip(2 * t - 1, -1, 1))[:, None] * np.arange(count))
 
 
 def _frame(low: Array, high: Array, anchor: Array) -> tuple[Values, Values, Values]:

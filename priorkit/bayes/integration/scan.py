@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorkit.bayes.integration.end_pieces import Cap, far_cap, logarithmic_cap, near_cap
+from priorkit.bayes.integration.end_pieces import EndPiece, far_piece, logarithmic_piece, near_piece
 from priorkit.bayes.integration.integrand import Evaluator, Integrand, UserFunction
 from priorkit.bayes.integration.panels import Panels, place
 from priorkit.bayes.integration.search import Search
@@ -33,8 +33,8 @@ class Arm:
 
     anchor: float
     points: Array
-    # How many leading points serve only to fit the cap at the anchor.
-    inside_cap: int
+    # How many leading points serve only to fit the end piece at the anchor.
+    inside_piece: int
     endless: bool
 
 
@@ -53,11 +53,11 @@ def _halfway(anchors: Array) -> Values:
     return anchors[:-1] / 2 + anchors[1:] / 2
 
 
-def _arm(anchor: float, end: float, cap_width: int) -> Arm:
+def _arm(anchor: float, end: float, piece_width: int) -> Arm:
     direction, reach = math.copysign(1, end - anchor), abs(end - anchor)
     distances = _DISTANCES[0.7 * reach > _DISTANCES]
     if anchor:
-        edge = cap_width * math.ulp(anchor)
+        edge = piece_width * math.ulp(anchor)
         distances = np.concatenate([edge / floats([64, 16, 4, 1]), distances[distances > 2 * edge]])
     if len(distances) < 3 or distances[3 if anchor else 2] >= reach:
         raise AccuracyError(f"the range beside {anchor:.17g} holds too few floating-point numbers")
@@ -67,19 +67,19 @@ def _arm(anchor: float, end: float, cap_width: int) -> Arm:
 
 
 @functools.lru_cache(maxsize=64)
-def lay_out(support: Interval, wanted: tuple[float, ...], cap_width: int) -> Layout:
+def lay_out(support: Interval, wanted: tuple[float, ...], piece_width: int) -> Layout:
     low, high = support
     anchors = [end for end in support if math.isfinite(end)]
     for point in (0.0, *wanted):
-        room = max(8 * cap_width * math.ulp(point), 1e-270)
+        room = max(8 * piece_width * math.ulp(point), 1e-270)
         if low < point < high and all(abs(point - other) > room for other in anchors):
             anchors.append(point)
     anchors.sort()
-    arms = [_arm(anchors[0], low, cap_width)] if math.isinf(low) else []
+    arms = [_arm(anchors[0], low, piece_width)] if math.isinf(low) else []
     for left, right in itertools.pairwise(anchors):
-        arms += [_arm(end, left / 2 + right / 2, cap_width) for end in (left, right)]
+        arms += [_arm(end, left / 2 + right / 2, piece_width) for end in (left, right)]
     if math.isinf(high):
-        arms.append(_arm(anchors[-1], high, cap_width))
+        arms.append(_arm(anchors[-1], high, piece_width))
     return Layout(floats(anchors), tuple(arms), np.concatenate([arm.points for arm in arms]))
 
 
@@ -123,17 +123,17 @@ def _has_run_out(integrand: Integrand, x: Array) -> bool:
     return bool(np.any((logs > -np.inf) & (logs < _NO_POWER_LAW)))
 
 
-def _end_cap(
+def _outermost_piece(
     integrand: Integrand, x: Array, logs: Array, signs: Array, anchor: float, limit: float
-) -> tuple[Cap, int]:
-    """The cap toward zero or infinity, and how many points it replaces; x runs toward it."""
+) -> tuple[EndPiece, int]:
+    """The piece toward zero or infinity, which x runs to, and how many points it replaces."""
 
-    def cap_from(stop: int) -> Cap:
+    def piece_from(stop: int) -> EndPiece:
         last = slice(stop - 3, stop)
-        return far_cap(x[last].tolist(), logs[last].tolist(), anchor, limit, signs[stop - 1])
+        return far_piece(x[last].tolist(), logs[last].tolist(), anchor, limit, signs[stop - 1])
 
     if math.isfinite(logs[-1]):
-        return cap_from(len(x)), 0
+        return piece_from(len(x)), 0
     finite = np.flatnonzero(np.isfinite(logs))
     # A light tail has long since vanished when its formula breaks down.
     if len(finite) and finite[-1] >= 4 and logs[finite[-1] - 2] > -2e9:
@@ -141,68 +141,72 @@ def _end_cap(
         if distance > _EXTREME if math.isinf(limit) else distance < 1 / _EXTREME:
             # Step back from the breakdown, where digits are already being lost.
             stop = int(finite[-1]) - 1
-            cap = cap_from(stop)
-            settled = cap.log_mass == math.inf or cap.log_error < cap.log_mass - 1
+            piece = piece_from(stop)
+            settled = piece.log_mass == math.inf or piece.log_error < piece.log_mass - 1
             if settled and not _has_run_out(integrand, x[finite[-1] :][:3]):
-                return cap, len(x) - stop
-    return Cap(x[-1], limit), 0
+                return piece, len(x) - stop
+    return EndPiece(x[-1], limit), 0
 
 
-def _allowing_for_logs(cap: Cap, integrand: Integrand) -> Cap:
-    """The cap, or a better one if the factor grows like a logarithm where the density is steep."""
-    settled = cap.power > 0.7 and math.isfinite(cap.log_mass)
-    if integrand.factor is None or settled or max(cap.log_mass, cap.log_error) == -math.inf:
-        return cap
-    if cap.limit and math.isfinite(cap.limit):
-        x = cap.limit + (cap.edge - cap.limit) / 4.0 ** np.arange(6)
-        if x[-1] == cap.limit:
-            return cap
+def _allowing_for_logs(piece: EndPiece, integrand: Integrand) -> EndPiece:
+    """The end piece, or a better one if the factor grows like a logarithm where the density is steep."""
+    settled = piece.power > 0.7 and math.isfinite(piece.log_mass)
+    if integrand.factor is None or settled or max(piece.log_mass, piece.log_error) == -math.inf:
+        return piece
+    if piece.limit and math.isfinite(piece.limit):
+        x = piece.limit + (piece.edge - piece.limit) / 4.0 ** np.arange(6)
+        if x[-1] == piece.limit:
+            return piece
         logs = integrand.log_density(x)
-        density = near_cap(x[:4].tolist(), logs[:4].tolist(), cap.limit, 1)
+        density = near_piece(x[:4].tolist(), logs[:4].tolist(), piece.limit, 1)
     else:
-        x = cap.edge * (1e-5 if cap.limit else 1e5) ** np.arange(6)
-        if not (np.abs(x) > 1e20 if cap.limit else np.abs(x) < 1e-20).all():
-            return cap
+        x = piece.edge * (1e-5 if piece.limit else 1e5) ** np.arange(6)
+        if not (np.abs(x) > 1e20 if piece.limit else np.abs(x) < 1e-20).all():
+            return piece
         logs = integrand.log_density(x)
-        density = far_cap(x[2::-1].tolist(), logs[2::-1].tolist(), 0.0, cap.limit, 1)
+        density = far_piece(x[2::-1].tolist(), logs[2::-1].tolist(), 0.0, piece.limit, 1)
     log_sizes, signs = integrand.factor(x, logs)
-    other = logarithmic_cap(density, x, signs * np.exp(log_sizes))
-    if other is None or (cap.log_mass < math.inf and cap.log_error < other.log_error):
-        return cap
+    other = logarithmic_piece(density, x, signs * np.exp(log_sizes))
+    if other is None or (piece.log_mass < math.inf and piece.log_error < other.log_error):
+        return piece
     return other
 
 
-def _first_look(layout: Layout, evaluate: Evaluator) -> tuple[Array, Array, list[Cap]]:
+def _first_look(layout: Layout, evaluate: Evaluator) -> tuple[Array, Array, list[EndPiece]]:
     all_logs, all_signs = evaluate(layout.points)
     all_signs = np.ones(len(all_logs)) if all_signs is None else all_signs
-    kept, caps, start = np.ones(len(all_logs), dtype=bool), [], 0
+    kept, end_pieces, start = np.ones(len(all_logs), dtype=bool), [], 0
     for arm in layout.arms:
         x, stop = arm.points, start + len(arm.points)
         logs, signs = all_logs[start:stop], all_signs[start:stop]
-        if arm.inside_cap:
-            cap = near_cap(x[3::-1].tolist(), logs[3::-1].tolist(), arm.anchor, signs[0])
-            replaced = arm.inside_cap
+        if arm.inside_piece:
+            piece = near_piece(x[3::-1].tolist(), logs[3::-1].tolist(), arm.anchor, signs[0])
+            replaced = arm.inside_piece
         else:
-            cap, replaced = _end_cap(evaluate.integrand, x[::-1], logs[::-1], signs[::-1], 0.0, 0.0)
-        caps.append(cap)
+            piece, replaced = _outermost_piece(
+                evaluate.integrand, x[::-1], logs[::-1], signs[::-1], 0.0, 0.0
+            )
+        end_pieces.append(piece)
         kept[start : start + replaced] = False
         if arm.endless:
             infinity = math.copysign(math.inf, x[-1] - arm.anchor)
-            cap, replaced = _end_cap(evaluate.integrand, x, logs, signs, arm.anchor, infinity)
-            caps.append(cap)
+            piece, replaced = _outermost_piece(
+                evaluate.integrand, x, logs, signs, arm.anchor, infinity
+            )
+            end_pieces.append(piece)
             kept[stop - replaced : stop] = False
         start = stop
     points, first = np.unique(layout.points[kept], return_index=True)
-    caps = [_allowing_for_logs(cap, evaluate.integrand) for cap in caps]
-    return points, all_logs[kept][first], caps
+    end_pieces = [_allowing_for_logs(piece, evaluate.integrand) for piece in end_pieces]
+    return points, all_logs[kept][first], end_pieces
 
 
 class Scan:
-    """Ordered points with the integrand's log at each, and caps over what they leave out."""
+    """Ordered points with the integrand's log at each, and end pieces over what they leave out."""
 
     def __init__(self, layout: Layout, evaluate: Evaluator) -> None:
         self.layout, self.evaluate = layout, evaluate
-        self.x, self.logs, self.caps = _first_look(layout, evaluate)
+        self.x, self.logs, self.end_pieces = _first_look(layout, evaluate)
         # The log of a lower bound on the total, from points that were not kept.
         self.least = -math.inf
 
@@ -211,7 +215,7 @@ class Scan:
         side = np.searchsorted(self.layout.anchors, self.x)
         return side[1:] == side[:-1]
 
-    def _outside_caps(self, points: Array) -> Array:
+    def _outside_end_pieces(self, points: Array) -> Array:
         usable = np.concatenate([[False], self._open(), [False]])
         return floats(points[usable[np.searchsorted(self.x, points)]])
 
@@ -220,13 +224,13 @@ class Scan:
         self.logs = np.concatenate([self.logs, logs])[first]
 
     def add(self, points: Array) -> None:
-        points = self._outside_caps(points)
+        points = self._outside_end_pieces(points)
         if len(points):
             self._merge(points, self.evaluate(points)[0])
 
     def probe(self, points: Array) -> None:
         """Look at many points, and keep each peak or trough among them with its two neighbours."""
-        points = self._outside_caps(np.unique(points))
+        points = self._outside_end_pieces(np.unique(points))
         if len(points) > 2:
             logs = self.evaluate(points)[0]
             # A notch takes mass away as surely as a spike adds it.
@@ -245,7 +249,7 @@ class Scan:
         search.resolve()
         logs = np.maximum(search.logs, -1e300)
         turns = np.concatenate([_peaks(logs), _peaks(-logs)])
-        kept = np.isin(search.x, self._outside_caps(search.x[turns]))
+        kept = np.isin(search.x, self._outside_end_pieces(search.x[turns]))
         self._merge(search.x[kept], search.logs[kept])
         self.least = search.least
 

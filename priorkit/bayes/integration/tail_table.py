@@ -9,7 +9,7 @@ import numpy as np
 
 from priorkit.bayes.integration.integral import MOST_PANELS, Integral, integrate
 from priorkit.bayes.integration.integrand import Evaluator, Integrand
-from priorkit.bayes.integration.panels import ANTIDERIVATIVE, DEGREE, locate, place
+from priorkit.bayes.integration.panels import ANTIDERIVATIVE, DEGREE, locate, place, polynomials
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arrays import EPS, Array, Values, floats
 
@@ -29,25 +29,25 @@ def log_mass_between(integrand: Integrand, low: float, high: float) -> float:
     return integrate(dataclasses.replace(integrand, support=(low, high)), log_only=True).log_size
 
 
-def _polynomials(t: Array) -> Values:
-    return np.cos(np.arccos(np.clip(2 * t - 1, -1, 1))[:, None] * np.arange(DEGREE + 2))
-
-
 class TailTable:
-    """Cells in order, each a panel or a cap, with the mass below and above every one."""
+    """Cells in order, each a panel or an end piece, with the mass below and above every one."""
 
     @np.errstate(all="ignore")
     def __init__(self, integrand: Integrand, integral: Integral) -> None:
-        self.integrand, self.log_size, self.caps = integrand, integral.log_size, integral.caps
+        self.integrand, self.log_size, self.end_pieces = (
+            integrand,
+            integral.log_size,
+            integral.end_pieces,
+        )
         panels, evaluate = integral.panels, Evaluator(integrand)
-        cap_lows = [min(cap.edge, cap.limit) for cap in self.caps]
-        cap_masses = np.exp([cap.log_mass - self.log_size for cap in self.caps])
+        end_lows = [min(piece.edge, piece.limit) for piece in self.end_pieces]
+        end_masses = np.exp([piece.log_mass - self.log_size for piece in self.end_pieces])
         tolerance, most = max(1e-10, 10 * integral.error), len(panels) + MOST_PANELS
         while True:
             units = np.exp(np.minimum(panels.log_unit - self.log_size, 99))
-            lows = np.concatenate([panels.low, cap_lows])
+            lows = np.concatenate([panels.low, end_lows])
             self.order = np.argsort(lows)
-            self.masses = np.concatenate([units * np.maximum(panels.mass, 0), cap_masses])[
+            self.masses = np.concatenate([units * np.maximum(panels.mass, 0), end_masses])[
                 self.order
             ]
             self.below = np.concatenate([[0], np.cumsum(self.masses)])
@@ -76,14 +76,14 @@ class TailTable:
         here = row < len(panels)
         rows = row[here]
         t = locate(panels.low[rows], panels.high[rows], panels.anchor[rows], x[here])
-        from_anchor = np.einsum("ij,ij->i", _polynomials(t), self.areas[rows])
+        from_anchor = np.einsum("ij,ij->i", polynomials(t, DEGREE + 2), self.areas[rows])
         outward = (panels.low[rows] > panels.anchor[rows]) == upper
         inside[here] = np.where(outward, mass[here] - from_anchor, from_anchor)
 
         for number in np.unique(row[~here]):
-            cap, here = self.caps[number - len(panels)], row == number
-            log_share = np.minimum(cap.log_share_beyond(x[here]), 0)
-            toward_limit = (cap.limit > cap.edge) == upper
+            piece, here = self.end_pieces[number - len(panels)], row == number
+            log_share = np.minimum(piece.log_share_beyond(x[here]), 0)
+            toward_limit = (piece.limit > piece.edge) == upper
             inside[here] = mass[here] * (
                 np.exp(log_share) if toward_limit else -np.expm1(log_share)
             )
@@ -99,15 +99,15 @@ class TailTable:
 
     def _far_log_tail(self, x: float, *, upper: bool) -> float:
         end = self.integrand.support[upper]
-        cap = next(cap for cap in self.caps if cap.limit == end)
-        if x < cap.edge if upper else x > cap.edge:
+        piece = next(piece for piece in self.end_pieces if piece.limit == end)
+        if x < piece.edge if upper else x > piece.edge:
             try:
                 return log_mass_between(self.integrand, *sorted((x, end))) - self.log_size
             except AccuracyError:
-                # Just outside a cap there are too few floats, but its power law still holds.
-                if not abs(x - end) < 2**16 * abs(cap.edge - end) < math.inf:
+                # Just outside an end piece there are too few floats, but its power law still holds.
+                if not abs(x - end) < 2**16 * abs(piece.edge - end) < math.inf:
                     raise
-        return float(cap.log_mass + cap.log_share_beyond(floats(x)) - self.log_size)
+        return float(piece.log_mass + piece.log_share_beyond(floats(x)) - self.log_size)
 
     def quantile(self, q: Array, *, upper: bool) -> Array:
         """The point with mass q above or below it, for FLOOR <= q <= 1/2."""
@@ -131,9 +131,9 @@ class TailTable:
         x[here] = place(panels.low[rows], panels.high[rows], panels.anchor[rows], t)
 
         for number in np.unique(row[~here]):
-            cap, here = self.caps[number - len(panels)], row == number
+            piece, here = self.end_pieces[number - len(panels)], row == number
             share = np.minimum(wanted[here] / mass[here], 1)
-            x[here] = cap.place(share if (cap.limit > cap.edge) == upper else 1 - share)
+            x[here] = piece.place(share if (piece.limit > piece.edge) == upper else 1 - share)
         return x
 
     def _solve(self, rows: Values, target: Array, mass: Array) -> Array:
@@ -141,7 +141,7 @@ class TailTable:
         t = np.clip(target / mass, 0, 1)
         low, high, active = np.zeros(len(t)), np.ones(len(t)), np.arange(len(t))
         for _ in range(60):
-            now, basis = t[active], _polynomials(t[active])
+            now, basis = t[active], polynomials(t[active], DEGREE + 2)
             excess = np.einsum("ij,ij->i", basis, self.areas[rows[active]]) - target[active]
             slope = np.einsum("ij,ij->i", basis[:, :-1], self.series[rows[active]])
             left = low[active] = np.where(excess < 0, now, low[active])

@@ -12,6 +12,7 @@ import scipy
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.conflict_p_value.statistics import NARROW, Scaled, Statistic
 
 Range = tuple[float, float]
@@ -144,15 +145,11 @@ class _Curve:
 
 def _starting_points(statistic: Statistic) -> pk.Array:
     """The statistic's typical values across the prior, and those just beside the observed one."""
-    prior, (low, high) = statistic.prior, statistic.model.support
-    inside = max(low, -1e150) or 1e-150, min(high, 1e150)
+    prior = statistic.prior
     turns = np.unique(_turning_points(prior))
     thetas = [prior.ppf([*_TAILS, 0.5]), prior.isf(_TAILS), turns, turns[1:] / 2 + turns[:-1] / 2]
-    means, sds = statistic.spread_given(np.clip(np.concatenate(thetas), *inside))
-    kept: list[float] = []
-    for mean, sd in sorted(zip(means.tolist(), sds.tolist(), strict=True)):
-        if math.isfinite(mean) and (not kept or mean - kept[-1] > sd / 2):
-            kept.append(mean)
+    means, sds = statistic.spread_given(statistic.allowed(np.concatenate(thetas)))
+    kept = toolkit.spaced_out(zip(means.tolist(), (sds / 2).tolist(), strict=True))
     observed, step = statistic.observed, 1.0
     if not statistic.model.is_discrete:
         step = max(1e-4 * statistic.blur(observed), 4 * math.ulp(observed))
@@ -175,4 +172,4 @@ def _turning_points(prior: pk.Distribution) -> pk.Array:
 @np.errstate(all="ignore")
 def log_chance_of(ranges: list[Range], statistic: Statistic) -> float:
     logs = list(itertools.starmap(statistic.log_between, ranges))
-    return min(float(np.logaddexp.reduce(logs)), 0.0)
+    return min(float(toolkit.log_sum_exp(logs)), 0.0)

@@ -24,7 +24,7 @@ def simulated_samples(
     if isinstance(model, pk.CustomModel):
         yield from (model.sample(theta, len(x), rng) for theta in thetas)
         return
-    batch = max(1, _BATCH // x.size)  # so that memory does not grow with the draws
+    batch = max(1, _BATCH // x.size)  # Memory must not grow with the draws.
     for start in range(0, draws, batch):
         some = thetas[start : start + batch, None]
         yield from model.sample(some, (len(some), len(x)), rng)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 
 # A positive statistic is followed no further from 1 than this, so that its square fits a float.
 _FARTHEST = 1e140
@@ -52,11 +53,14 @@ class Statistic(ABC):
     def estimate(self, t: float) -> float:
         """The theta at which t is typical."""
 
+    def allowed(self, theta: pk.Array) -> pk.Array:
+        """Each theta, moved if need be to where the model is defined and its square is a float."""
+        low, high = self.model.support
+        return np.clip(theta, max(low, -1e150) or 1e-150, min(high, 1e150))
+
     def blur(self, t: float) -> float:
         """The statistic's sd at the theta where t is typical."""
-        low, high = self.model.support
-        theta = np.clip([self.estimate(t)], max(low, -1e150) or 1e-150, min(high, 1e150))
-        return float(self.spread_given(theta)[1][0])
+        return float(self.spread_given(self.allowed(np.array([self.estimate(t)])))[1][0])
 
     def log_between(self, low: float, high: float) -> float:
         """log P(low < T <= high), with all its digits even in a deep gap between two humps."""
@@ -65,23 +69,23 @@ class Statistic(ABC):
         if high == math.inf:
             return self.log_tail(low, upper=True)
         if self.model.is_discrete and high - low <= _FEW_COUNTS:
-            return float(special.logsumexp(self.log_density(np.arange(low, high) + 1)))
+            return float(toolkit.log_sum_exp(self.log_density(np.arange(low, high) + 1)))
         if not self.model.is_discrete and high - low < NARROW * self.blur(low):
             nodes, weights = special.roots_sh_legendre(4)
             logs = self.log_density(low + (high - low) * nodes)
-            return float(special.logsumexp(logs, b=weights) + np.log(high - low))
+            return float(toolkit.log_sum_exp(logs + np.log(weights)) + np.log(high - low))
         larger, smaller = self.log_tail(high, upper=False), self.log_tail(low, upper=False)
         if smaller > -math.log(2):
             larger, smaller = self.log_tail(low, upper=True), self.log_tail(high, upper=True)
         if smaller < larger - 1e-3:
-            return float(_log_difference(larger, smaller))
+            return float(toolkit.log_difference(larger, smaller))
 
         def log_chance(theta: pk.Array) -> pk.Array:
             (below, not_below), (not_above, above) = (
                 self.log_tails_given(theta, end) for end in (low, high)
             )
-            from_left = _log_difference(not_above, below)
-            return np.where(below < above, from_left, _log_difference(not_below, above))
+            from_left = toolkit.log_difference(not_above, below)
+            return np.where(below < above, from_left, toolkit.log_difference(not_below, above))
 
         return self._log_average(log_chance, [low, high])
 
@@ -94,11 +98,6 @@ class Statistic(ABC):
             lambda theta, _: log_chance(np.clip(theta, *inside)), (low, high), points=points
         )
         return float(self.prior.log_marginal(chance, 0))
-
-
-def _log_difference(larger: pk.Values, smaller: pk.Values) -> pk.Array:
-    gap = np.minimum(smaller - larger, 0)
-    return np.where(larger > -np.inf, larger + np.log(-np.expm1(gap)), -np.inf)
 
 
 @dataclass(frozen=True)
@@ -119,15 +118,15 @@ class Pooled(Statistic):
         return np.asarray(self.predictive.logpdf(t))
 
     def log_tail(self, t: float, upper: bool) -> float:
-        return float(self.predictive.logsf(t) if upper else self.predictive.logcdf(t))
+        return float(self.predictive.logsf(t) if upper else self.given.logcdf(t))
 
     def log_tails_given(self, theta: pk.Array, t: float) -> tuple[pk.Array, pk.Array]:
-        law = self.model.given(theta)
-        return law.logcdf(t), law.logsf(t)
+        given = self.model.given(theta)
+        return given.logcdf(t), given.logsf(t)
 
     def spread_given(self, theta: pk.Array) -> tuple[pk.Array, pk.Array]:
-        law = self.model.given(theta)
-        return law.mean(), law.std()
+        given = self.model.given(theta)
+        return given.mean(), given.std()
 
     def estimate(self, t: float) -> float:
         if isinstance(self.model, pk.NegativeBinomial):
@@ -139,7 +138,7 @@ class Pooled(Statistic):
 
 @dataclass(frozen=True)
 class Scaled(Statistic):
-    """A statistic of `count` observations that has the law `unit` once multiplied by theta**power.
+    """A statistic of `count` observations which, times theta**power, is distributed as `unit`.
 
     Its height is that of its `degree`-th root, which is in the data's own units. This is Evans and
     Jang's correction, under which the check does not depend on how the statistic is written.

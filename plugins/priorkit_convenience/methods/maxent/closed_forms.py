@@ -2,9 +2,8 @@
 
 import math
 
-import scipy
-
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.errors import NoMaximiserError
 
 # A prior, and its multipliers for x and (x - mean)^2.
@@ -19,9 +18,10 @@ def closed_form(
     if mean is None:
         if bounded:
             return pk.Uniform(low, high), []
+        missing = "mean= and sd=" if whole_line else "mean="
         raise NoMaximiserError(
             "no maximiser: on an unbounded range a wider distribution always has more entropy. "
-            f"Give mean={' and sd=' * whole_line}, or bound the support"
+            f"Give {missing}, or bound the support"
         )
     room = min(mean - low, high - mean)
     if variance is None:
@@ -32,7 +32,7 @@ def closed_form(
             )
         return _exponential(low, high, mean)
     sd = math.sqrt(variance)
-    if room > 9 * sd:  # cutting a normal so far out changes no digit of its mean or variance
+    if room > 9 * sd:  # Cutting a normal so far out changes no digit of its mean or variance.
         normal = pk.Normal(mean, sd=sd)
         return normal if whole_line else normal.truncate(low, high), [0.0, -0.5 / variance]
     if not bounded and math.isclose(sd, room, rel_tol=1e-12):
@@ -73,10 +73,10 @@ def _unit_rate(mean: float) -> float:
     """The rate at which an exponential cut to (0, 1) has this mean, which is at most 1/2."""
 
     def below_half(rate: float) -> float:
-        if rate < 0.05:  # the two large terms would cancel
+        if rate < 0.05:  # The two large terms would cancel.
             return rate / 12 - rate**3 / 720 + rate**5 / 30240 - rate**7 / 1209600
         return 0.5 - 1 / rate + 1 / math.expm1(rate)
 
-    return float(
-        scipy.optimize.brentq(lambda rate: below_half(rate) - (0.5 - mean), 0, 50, xtol=1e-30)
+    return toolkit.crossing_near(
+        lambda rate: below_half(rate) - (0.5 - mean), 0, 50, limits=(0, 50), tolerance=1e-30
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.maxent.dual import Array
+from priorkit.toolkit import Array
 
 Feature = Callable[[Any], Any]
 Moments = Mapping[Feature, float] | Iterable[tuple[Feature, float]]
@@ -74,12 +74,13 @@ class Constraints:
     @property
     def names(self) -> list[str]:
         """The features, in the order of the multipliers."""
-        return [
-            *["x"] * (self.mean is not None),
-            *["x^2"] * (self.variance is not None),
-            *(f"T{index}(x)" for index in range(1, len(self.moments) + 1)),
-            *(f"1({low:g} < x <= {high:g})" for (low, high), _ in self.probabilities),
-        ]
+        names = []
+        if self.mean is not None:
+            names.append("x")
+        if self.variance is not None:
+            names.append("x^2")
+        names += [f"T{index}(x)" for index in range(1, len(self.moments) + 1)]
+        return names + [f"1({low:g} < x <= {high:g})" for (low, high), _ in self.probabilities]
 
     @property
     def points(self) -> list[float]:

@@ -9,19 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
 import priorkit as pk
+from priorkit.toolkit import Array, chebyshev_rule, log_sum_exp, peak_indices, zoom_in
 from priorkit_convenience.methods.errors import NoMaximiserError
 from priorkit_convenience.methods.maxent import dual
-from priorkit_convenience.methods.maxent.axis import REACH, Axis
-from priorkit_convenience.methods.maxent.dual import Array
+from priorkit_convenience.methods.maxent.stretched import REACH, StretchedProblem
 
 # Clenshaw-Curtis nodes include a panel's ends, so a spike against the window's edge is seen.
-_NODES = chebyshev.chebpts2(21)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, 20))
-_WEIGHTS = np.array([2 / (1 - k * k) if k % 2 == 0 else 0.0 for k in range(21)]) @ _TO_SERIES
+_NODES, _TO_SERIES, _WEIGHTS = chebyshev_rule(21)
 _MAX_PANELS = 3000
 _MARGINS = (3, 4.5, 6, 9, 14, 25, 45, 90, 180, 350, 2 * REACH)
 _LADDER = np.concatenate([np.arange(8.0), 8 * 1.3 ** np.arange(18)])
@@ -36,12 +33,12 @@ class _InfeasibleHere(Exception):
 
 
 class _Grid:
-    """Panels of quadrature nodes across a window of the axis."""
+    """Panels of quadrature nodes across a window of the line."""
 
-    def __init__(self, axis: Axis, window: Array, marks: Array) -> None:
+    def __init__(self, problem: StretchedProblem, window: Array, marks: Array) -> None:
         cuts = np.concatenate([_LADDER, -_LADDER, marks])
         edges = np.unique([*window, *cuts[(window[0] < cuts) & (cuts < window[1])]])
-        self.axis, self.window = axis, window
+        self.problem, self.window = problem, window
         self.panels = np.column_stack([edges[:-1], edges[1:]])
         self.terms = self._evaluated(self.panels)
 
@@ -49,7 +46,7 @@ class _Grid:
         half = np.diff(panels) / 2
         # Just inside the ends, so that a jump at an edge belongs to the right panel.
         u = panels[:, :1] + half * (1 + _NODES * (1 - 1e-12))
-        terms = self.axis(u.ravel()).reshape(-1, *u.shape)
+        terms = self.problem(u.ravel()).reshape(-1, *u.shape)
         if np.isnan(terms).any() or np.isposinf(terms[0]).any():
             raise pk.AccuracyError("a constraint or the base is not a number inside the support")
         # A feature may be infinite at a single point, as log|x| is; that point has no mass.
@@ -67,7 +64,7 @@ class _Grid:
 
     def log_probabilities(self, eta: Array) -> Array:
         log_masses = self.log_masses(eta)
-        return log_masses - dual.log_total(log_masses)
+        return log_masses - log_sum_exp(log_masses)
 
     def resolve(self, eta: Array, tolerance: float) -> Array:
         """Split panels until they integrate this tilt well; the nodes' log probabilities."""
@@ -95,7 +92,7 @@ class _Grid:
     def solve(self, start: Array) -> Array:
         """The multipliers, from `start` if that is better than zero."""
         zero = np.zeros_like(start)
-        eta = min(start, zero, key=lambda each: dual.log_total(self.log_masses(each)))
+        eta = min(start, zero, key=lambda each: log_sum_exp(self.log_masses(each)))
         previous = 1.0
         for _ in range(dual.MAX_STEPS):
             log_p = self.resolve(eta, 1e-11 if previous < 1e-6 else 1e-4)
@@ -112,22 +109,22 @@ class _Grid:
 
 @dataclass(frozen=True)
 class _Survey:
-    """The terms at coarse steps along all of the axis on which floats can hold them."""
+    """The terms at coarse steps along all of the line on which floats can hold them."""
 
     u: Array
     terms: Array
 
     @classmethod
-    def of(cls, axis: Axis, marks: Array) -> "_Survey":
+    def of(cls, problem: StretchedProblem, marks: Array) -> "_Survey":
         # Steps of an odd size miss round numbers, where a feature may be singular.
         u = np.sort([*np.arange(-REACH, REACH, 0.2499), *(marks[1:] + marks[:-1]) / 2])
-        terms = axis(u)
+        terms = problem(u)
         undefined = np.isnan(terms).any(axis=0)
         if (nearby := undefined & (np.abs(u) < 3)).any():
-            x = axis.position(u[nearby])[0][0]
+            x = problem.coordinate.from_line(u[nearby][0])
             raise pk.BayesError(f"a constraint is undefined at {x:.4g}, which is in the support")
         usable = (np.abs(terms[1:]) < 1e140).all(axis=0) & (terms[0] < np.inf)
-        usable &= np.isfinite(axis.position(u)[0])
+        usable &= np.isfinite(problem.coordinate.from_line(u))
         if not (usable & np.isfinite(terms[0])).any():
             raise pk.AccuracyError("the base is zero, or a constraint beyond 1e140, everywhere")
         return cls(u[usable], terms[:, usable])
@@ -151,41 +148,42 @@ class _Survey:
             spots += sorted(crossings, key=abs)[:1]
         return np.array([min(spots), max(spots)])
 
-    def counterexample(self, axis: Axis, eta: Array) -> float | None:
+    def counterexample(self, problem: StretchedProblem, eta: Array) -> float | None:
         """A u that spoils a proof of infeasibility, which may be hiding between the steps."""
-        u, terms = self.u, self.terms
-        for _ in range(12):
-            tilt = np.where(np.isfinite(terms).all(axis=0), eta @ terms[1:], -np.inf)
-            best = int(np.argmax(tilt))
-            if not dual.proves_infeasible(tilt):
-                return float(min(u[tilt >= -0.5], key=abs))
-            u = np.linspace(u[max(best - 1, 0)], u[min(best + 1, len(u) - 1)], 33)
-            terms = axis(u)
-        return None
+
+        def tilt(terms: Array) -> Array:
+            return np.where(np.isfinite(terms).all(axis=0), eta @ terms[1:], -np.inf)
+
+        if not dual.proves_infeasible(surveyed := tilt(self.terms)):
+            return float(min(self.u[surveyed >= -0.5], key=abs))
+        peak = zoom_in(lambda u: tilt(problem(u)), self.u, surveyed, parts=16)
+        return None if dual.proves_infeasible(peak.heights) else peak.position
 
     def log_importance(self, grid: _Grid, eta: Array) -> Array:
         """How much each step adds to the total mass or to a constraint, under this tilt."""
         log_masses = grid.log_masses(eta)
-        log_total = dual.log_total(log_masses)
+        log_total = log_sum_exp(log_masses)
         units = dual.spreads(grid.gaps, log_masses - log_total)
         leverage = np.log1p(np.abs(self.terms[1:]).T @ (1 / units))
         return np.asarray(self.terms[0] + eta @ self.terms[1:] - log_total + leverage)
 
 
 @np.errstate(all="ignore")
-def solve_on_interval(axis: Axis, points: Sequence[float]) -> tuple[Array, list[float], Array]:
+def solve_on_interval(
+    problem: StretchedProblem, points: Sequence[float]
+) -> tuple[Array, list[float], Array]:
     """The multipliers, the places where the solution peaks, and the unit for each miss."""
-    marks = np.sort(axis.coordinate(points))
-    survey = _Survey.of(axis, marks)
+    marks = np.sort(problem.marks(points))
+    survey = _Survey.of(problem, marks)
     core = window = survey.core(marks)
     eta, growing, escaping = np.zeros(len(survey.terms) - 1), np.array([True, True]), False
     for margin in _MARGINS:
         wider = np.clip(core + np.array([-margin, margin]), *survey.limits)
         window = np.where(growing, [min(window[0], wider[0]), max(window[1], wider[1])], window)
         try:
-            grid, eta, importance = _solve_in_window(axis, survey, window, marks, eta)
+            grid, eta, importance = _solve_in_window(problem, survey, window, marks, eta)
         except _InfeasibleHere as proof:
-            if (overlooked := survey.counterexample(axis, proof.eta)) is None:
+            if (overlooked := survey.counterexample(problem, proof.eta)) is None:
                 raise pk.InfeasibleError(dual.NO_DISTRIBUTION) from None
             core = np.array([min(core[0], overlooked), max(core[1], overlooked)])
             marks, growing = np.append(marks, overlooked), np.array([True, True])
@@ -204,18 +202,20 @@ def solve_on_interval(axis: Axis, points: Sequence[float]) -> tuple[Array, list[
         just_inside = np.interp(window + np.array([1e-3, -1e-3]), survey.u, importance)
         not_falling = growing & (at_edges > just_inside - 1e-7)
         if not_falling.any():
-            if margin >= 25 or (not escaping and _escape_is_free(axis, survey, points)):
-                raise _no_maximiser(np.array([axis.low, axis.high])[not_falling])
+            if margin >= 25 or (not escaping and _escape_is_free(problem, survey, points)):
+                raise _no_maximiser(
+                    np.array([problem.coordinate.low, problem.coordinate.high])[not_falling]
+                )
             escaping = True
     raise pk.AccuracyError("the maximum-entropy density spreads beyond the range of floats")
 
 
 def _solve_in_window(
-    axis: Axis, survey: _Survey, window: Array, marks: Array, eta: Array
+    problem: StretchedProblem, survey: _Survey, window: Array, marks: Array, eta: Array
 ) -> tuple[_Grid, Array, Array]:
     """Solve, taking in the whole of any side on which the density dies away."""
     while True:
-        grid = _Grid(axis, window, marks)
+        grid = _Grid(problem, window, marks)
         eta, importance = _without_noise(survey, grid, grid.solve(eta))
         needed = np.append(window, survey.u[importance > _LOG_NEGLIGIBLE])
         whole = np.where(
@@ -226,7 +226,7 @@ def _solve_in_window(
         window = np.clip(whole + (whole != window) * np.array([-1, 1]), *survey.limits)
 
 
-def _escape_is_free(axis: Axis, survey: _Survey, points: Sequence[float]) -> bool:
+def _escape_is_free(problem: StretchedProblem, survey: _Survey, points: Sequence[float]) -> bool:
     """Whether one constraint can be met by a vanishing mass far out, at no cost in entropy.
 
     That is so if its feature outgrows every other term at an end, and the solution without it falls
@@ -237,8 +237,8 @@ def _escape_is_free(axis: Axis, survey: _Survey, points: Sequence[float]) -> boo
         if row == 0 or abs(end[row]) < 1e6 * np.abs(np.delete(end, row)).max():
             continue
         try:
-            eta, peaks, _ = solve_on_interval(axis.without(row), points)
-            grid = _Grid(axis, survey.limits, axis.coordinate([*points, *peaks]))
+            eta, peaks, _ = solve_on_interval(problem.without(row), points)
+            grid = _Grid(problem, survey.limits, problem.marks([*points, *peaks]))
             log_p = grid.resolve(np.insert(eta, row - 1, 0.0), 1e-10)
         except pk.BayesError:
             continue
@@ -265,9 +265,9 @@ def _peaks(grid: _Grid, eta: Array) -> list[float]:
     log_masses = grid.log_masses(eta).reshape(len(half), -1)
     order = np.argsort(u)
     heights = (log_masses - np.log(half * _WEIGHTS))[:, 1:-1].ravel()[order]
-    middle = heights[1:-1]
-    tops = (middle > heights[:-2]) & (middle >= heights[2:]) & (middle > heights.max() - 60)
-    return [float(x) for x in grid.axis.position(u[order][1:-1][tops])[0][:20]]
+    tops = peak_indices(heights)[:20]
+    tops = tops[heights[tops] > heights.max() - 60]
+    return [float(x) for x in grid.problem.coordinate.from_line(u[order][tops])]
 
 
 def _no_maximiser(ends: Array) -> NoMaximiserError:

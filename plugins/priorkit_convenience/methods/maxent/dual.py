@@ -10,19 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import priorkit as pk
-
-Array = NDArray[np.float64]
+from priorkit.toolkit import Array, log_sum_exp
 
 MAX_STEPS = 400
 NO_DISTRIBUTION = "infeasible: no distribution on this support meets all the constraints at once"
-
-
-def log_total(logs: Array) -> float:
-    top = float(logs.max())
-    if not math.isfinite(top):
-        return top
-    # Terms this small change nothing, and exp is slow where it underflows.
-    return top + math.log(np.exp(np.maximum(logs - top, -100)).sum())
 
 
 def spreads(gaps: Array, log_p: Array, power: int = 1) -> Array:
@@ -57,14 +48,14 @@ def newton_step(gaps: Array, log_p: Array) -> tuple[Array, float]:
 
 def step_length(log_p: Array, change: Array, most_at_a_point: float = 1.0) -> float:
     """How much of Newton's step to take: less if it overshoots, more while that pays."""
-    log_p = log_p - log_total(log_p)  # again, to clear the rounding left by large logs
-    length, reached = 1.0, log_total(log_p + change)
+    log_p = log_p - log_sum_exp(log_p)  # This clears the rounding left by large logs.
+    length, reached = 1.0, log_sum_exp(log_p + change)
     while not reached < 1e-14 and length > 0:
         length /= 2
-        reached = log_total(log_p + length * change)
+        reached = log_sum_exp(log_p + length * change)
     while 1 <= length < 1e12 and reached < -1e-10:
         trial = log_p + 2 * length * change
-        further = log_total(trial)
+        further = log_sum_exp(trial)
         if not further < reached - 1e-10 or trial.max() - further > math.log(most_at_a_point):
             break
         length, reached = 2 * length, further
@@ -106,7 +97,7 @@ def solve_on_points(gaps: Array, log_base: Array) -> tuple[Array | None, Array]:
         if proves_infeasible(tilt):
             raise pk.InfeasibleError(NO_DISTRIBUTION)
         log_p = log_base + tilt
-        log_p -= log_total(log_p)
+        log_p -= log_sum_exp(log_p)
         step, distance = newton_step(gaps, log_p)
         change = step @ gaps
         # Near an ordinary solution nothing moves. A point that still does is on its way to zero.
@@ -114,7 +105,7 @@ def solve_on_points(gaps: Array, log_base: Array) -> tuple[Array | None, Array]:
             try:
                 on_face = solve_on_points(gaps[:, staying], log_base[staying])[1]
             except (pk.InfeasibleError, pk.AccuracyError):
-                pass  # it is on its way to a tiny probability
+                pass  # It is on its way to a tiny probability.
             else:
                 log_p[staying], log_p[~staying] = on_face, -np.inf
                 return None, log_p

@@ -11,12 +11,13 @@ from scipy import special
 
 import priorkit as pk
 from priorkit import toolkit
+from priorkit.toolkit import Array
 from priorkit_convenience.methods.errors import NoMaximiserError
-from priorkit_convenience.methods.maxent.axis import stretched
 from priorkit_convenience.methods.maxent.closed_forms import closed_form
 from priorkit_convenience.methods.maxent.constraints import Constraints, Moments, Probabilities
 from priorkit_convenience.methods.maxent.continuous import solve_on_interval
-from priorkit_convenience.methods.maxent.dual import Array, solve_on_points
+from priorkit_convenience.methods.maxent.dual import solve_on_points
+from priorkit_convenience.methods.maxent.stretched import stretched
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,8 +43,9 @@ class MaxEntropy:
         if self.multipliers is None:
             return f"{self.prior!r}: the constraints rule some values out altogether"
         terms = (f"{eta:.6g} {T}" for eta, T in zip(self.multipliers, self.features, strict=True))
-        factors = [f"{self.base!r}"] * (self.base is not None)
-        factors += [f"exp({' + '.join(terms).replace('+ -', '- ')})"] * bool(self.features)
+        factors = [] if self.base is None else [repr(self.base)]
+        if self.features:
+            factors.append(f"exp({' + '.join(terms).replace('+ -', '- ')})")
         return f"p(x) is proportional to {' * '.join(factors) or 1}"
 
     def explain(self) -> pk.Explanation:
@@ -300,7 +302,8 @@ def _on_interval(
             known := closed_form(low, high, constraints.mean, constraints.variance)
         ):
             return known[0], np.array(known[1])
-    marks = marks + constraints.points + _landmarks(base)
+    # Each mark costs a search, so parts of the base that overlap share theirs.
+    marks = marks + constraints.points + toolkit.spaced_out(_spaced_quantiles(base))
     centre = constraints.mean or 0.0
 
     def terms(x: Array) -> Array:
@@ -327,7 +330,7 @@ def _on_interval(
             else:
                 event, chance = constraints.probabilities[row - first_event]
                 miss = prior.probability(*event) - chance
-        except pk.AccuracyError:  # a logarithm at an end, which only our own axis can follow
+        except pk.AccuracyError:  # Only `stretched` can follow a logarithm at an end.
             continue
         if not abs(miss) < 1e-6 * size:
             raise pk.AccuracyError(
@@ -335,15 +338,6 @@ def _on_interval(
                 "has a jump or a narrow feature, say where with points="
             )
     return prior, eta
-
-
-def _landmarks(base: pk.Distribution | None) -> list[float]:
-    """Points through each part of the base. Each costs a search, so parts that overlap share."""
-    kept: list[float] = []
-    for x, spacing in sorted(_spaced_quantiles(base)):
-        if not kept or x - kept[-1] >= spacing:
-            kept.append(x)
-    return kept
 
 
 def _spaced_quantiles(base: pk.Distribution | None) -> list[tuple[float, float]]:

@@ -16,7 +16,7 @@ from priorkit_convenience.methods.widest_member.simple import (
     widest_student,
 )
 
-Family = TypeVar("Family", bound=pk.Distribution)
+Widest = TypeVar("Widest", bound=pk.Distribution)
 
 _LINE, _POSITIVE = (-math.inf, math.inf), (0.0, math.inf)
 _FAMILIES: dict[type, tuple[Callable[..., Any], tuple[float, float]]] = {
@@ -32,8 +32,8 @@ _FAMILIES: dict[type, tuple[Callable[..., Any], tuple[float, float]]] = {
 
 
 def widest(
-    family: type[Family], low: float, high: float, mass: float = 0.9, *, df: float | None = None
-) -> Family:
+    family: type[Widest], low: float, high: float, mass: float = 0.9, *, df: float | None = None
+) -> Widest:
     """The member of `family` with the largest entropy that has exactly `mass` in `[low, high]`.
 
     >>> beta = widest(pk.Beta, 0.1, 0.4, mass=0.9)
@@ -67,8 +67,8 @@ def widest(
         )
     fixed = {} if df is None else {"df": toolkit.checked_number("df", df)}
     try:
-        member: Family = solve(low, high, mass, **fixed)
-        if not member.is_proper:  # its rate underflowed
+        member: Widest = solve(low, high, mass, **fixed)
+        if not member.is_proper:  # Its rate underflowed.
             raise OverflowError
         # If the search ran out of floats while thinning one tail, that end does not bind.
         if low > start and member.cdf(low) < 1e-290:
@@ -77,7 +77,7 @@ def widest(
             member = solve(low, end, mass, **fixed)
         if abs(member.probability(low, high) - mass) <= _allowed_miss(family, low, high, mass):
             return member
-    except ArithmeticError:
+    except (ArithmeticError, pk.AccuracyError):
         pass
     raise pk.AccuracyError(
         f"floats cannot hold the {family.__name__} with mass {mass:g} in ({low!r}, {high!r})"

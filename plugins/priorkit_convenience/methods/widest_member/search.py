@@ -9,13 +9,15 @@ from collections.abc import Callable
 
 import numpy as np
 import scipy
-from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
+from scipy.special import cython_special as special  # These are quicker on single floats.
 
 import priorkit as pk
 from priorkit_convenience.methods.errors import NoMaximiserError
 
 # A candidate's entropy, then its two parameters.
 Member = tuple[float, float, float]
+# The probabilities below, inside and above the interval.
+Masses = tuple[float, float, float]
 
 # The log-odds of the lower tail against the upper, out to the smallest tail that a float holds.
 _SPLITS = np.sinh(np.linspace(-1, 1, 29) * math.asinh(670)).tolist()
@@ -30,14 +32,14 @@ def unbounded(family: str) -> NoMaximiserError:
     )
 
 
-def best_split(member: Callable[[float, float], Member], mass: float, scan: bool) -> Member:
-    """The best `member(lower tail, upper tail)`: by climbing, or by a `scan` for every peak."""
+def best_split(member: Callable[[Masses], Member], mass: float, scan: bool) -> Member:
+    """The best member over all splits: by climbing, or by a `scan` for every peak."""
     tried: dict[float, Member] = {}
 
     def narrowness(split: float) -> float:
         if split not in tried:
-            tails = (1 - mass) * special.expit(float(split)), (1 - mass) * special.expit(-split)
-            tried[split] = member(*tails)
+            below, above = special.expit(float(split)), special.expit(float(-split))
+            tried[split] = member(((1 - mass) * below, mass, (1 - mass) * above))
         return -tried[split][0]
 
     def around(index: int) -> list[int]:
@@ -52,12 +54,8 @@ def best_split(member: Callable[[float, float], Member], mass: float, scan: bool
         if narrowness(middle) < min(narrowness(left), narrowness(right)):
             # Shifted, because Brent's tolerance is relative and the best split may be zero.
             bracket = (left + 50, middle + 50, right + 50)
-            tried.update(
-                {
-                    end - 50: tried[split]
-                    for end, split in zip(bracket, (left, middle, right), strict=True)
-                }
-            )
+            for end, split in zip(bracket, (left, middle, right), strict=True):
+                tried[end - 50] = tried[split]
             middle = (
                 scipy.optimize.brent(lambda x: narrowness(x - 50), brack=bracket, tol=1e-8) - 50
             )
@@ -87,14 +85,6 @@ def normal_reach(mass: float) -> float:
     return math.sqrt(2) * float(special.erfinv(mass))
 
 
-def log_ratio(low: float, high: float) -> float:
-    return math.log1p((high - low) / low) if high < 2 * low else math.log(high) - math.log(low)
-
-
 def one_sided(low: float, high: float, mass: float, end: float) -> tuple[float, float]:
     """An interval that reaches an end of the range, as a point and the mass below it."""
     return (low, 1 - mass) if high == end else (high, mass)
-
-
-def probit(p: float, complement: float) -> float:
-    return float(special.ndtri(p) if p < 0.5 else -special.ndtri(complement))

@@ -3,16 +3,16 @@
 import math
 
 import scipy
-from scipy.special import cython_special as special  # scalar calls, without ufunc overhead
+from scipy.special import cython_special as special  # These are quicker on single floats.
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_convenience.methods.widest_member.search import (
+    Masses,
     Member,
     best_split,
-    log_ratio,
     normal_reach,
     one_sided,
-    probit,
     symmetric,
     unbounded,
 )
@@ -39,11 +39,11 @@ def widest_lognormal(low: float, high: float, mass: float) -> pk.LogNormal:
         if below <= 0.5:
             raise unbounded("LogNormal")
         return pk.LogNormal(math.log(point) - 1, sigma=1 / special.ndtri(below))
-    span = log_ratio(low, high)
+    span = toolkit.log_ratio(high, low)
 
-    def member(lower: float, upper: float) -> Member:
-        top = -probit(upper, lower + mass)
-        sigma = span / (top - probit(lower, upper + mass))
+    def member(masses: Masses) -> Member:
+        bottom, top = toolkit.normal_scores(masses)
+        sigma = span / (top - bottom)
         return math.log(sigma) - top * sigma, math.log(high) - top * sigma, sigma
 
     _, mu, sigma = best_split(member, mass, scan=mass < 0.7)
@@ -59,7 +59,7 @@ def widest_exponential(low: float, high: float, mass: float) -> pk.Exponential:
         return -math.exp(-rate * low) * math.expm1(-rate * (high - low))
 
     # Two rates give the mass, either side of the one that gives the most. The smaller is wider.
-    peak = math.log(log_ratio(low, high) / (high - low))
+    peak = math.log(toolkit.log_ratio(high, low) / (high - low))
     if inside(peak) < mass:
         raise pk.InfeasibleError(
             f"infeasible: an Exponential has at most {inside(peak):.4g} in ({low:g}, {high:g})"

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 import priorkit as pk
 from priorkit import toolkit
 from priorkit_empirical.methods.group_models.base import Centre, Groups
-from priorkit_empirical.methods.group_models.beta_binomial import BetaBinomial
-from priorkit_empirical.methods.group_models.gamma_poisson import GammaPoisson
-from priorkit_empirical.methods.group_models.normal_normal import NormalNormal
+from priorkit_empirical.methods.group_models.beta_binomial import BinomialGroups
+from priorkit_empirical.methods.group_models.gamma_poisson import PoissonGroups
+from priorkit_empirical.methods.group_models.normal_normal import NormalGroups
 
 
 def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:
@@ -23,10 +23,10 @@ def groups_for(model: pk.Model, data: ArrayLike, centre: Centre) -> Groups:
     observed = model.validate(data)
     groups: Groups
     if isinstance(model, pk.Binomial):
-        groups = BetaBinomial(observed, model.n, centre)
+        groups = BinomialGroups(observed, model.n, centre)
     elif isinstance(model, pk.Poisson):
-        groups = GammaPoisson(observed, model.exposure, centre)
+        groups = PoissonGroups(observed, model.exposure, centre)
     else:
-        groups = NormalNormal(observed, model.sd, centre)
+        groups = NormalGroups(observed, model.sd, centre)
     groups.labels = model.labels or toolkit.labels_of(data)
     return groups

@@ -21,6 +21,7 @@ Pair: TypeAlias = "tuple[pk.Values, pk.Values]"
 PARTIAL_POOLING = "partial pooling"
 COMPLETE_POOLING = "complete pooling"
 NO_POOLING = "no pooling"
+COULD_ALL_BE_THE_SAME = "no data can rule out that all groups are the same"
 
 
 class UnidentifiedError(pk.BayesError):
@@ -48,7 +49,7 @@ class Groups(ABC):
     """One observation from each group, and the likelihood that they give to a population.
 
     A population has a centre and a spread. Both are handled on an unbounded scale: the centre on
-    its family's own, and the spread (for counts really a concentration) as its logarithm.
+    its model's own, and the spread (for counts really a concentration) as its logarithm.
     """
 
     spread_name: ClassVar[str]

@@ -8,6 +8,7 @@ from scipy import special
 import priorkit as pk
 from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
+    COULD_ALL_BE_THE_SAME,
     NO_POOLING,
     Centre,
     Limit,
@@ -25,7 +26,7 @@ from priorkit_empirical.methods.group_models.counts import (
 from priorkit_empirical.methods.numerics.tally import Tally
 
 
-class BetaBinomial(CountGroups):
+class BinomialGroups(CountGroups):
     """A population is (alpha, beta, the variance of its mean m as a share of m (1 - m))."""
 
     spread_name = "alpha + beta"
@@ -101,12 +102,9 @@ class BetaBinomial(CountGroups):
     def tail_powers(self) -> tuple[float, float]:
         return self._mixed, 0
 
-    def default_hyperprior(self) -> pk.Distribution:
-        return pk.Gamma(-0.5, rate=0)
-
     def improper_advice(self, at_zero: bool) -> str:
         if not at_zero:
-            return "no data can rule out that all groups are the same"
+            return COULD_ALL_BE_THE_SAME
         how_many = f"only {self._mixed} of the groups have" if self._mixed else "no group has"
         return f"{how_many} both a success and a failure"
 

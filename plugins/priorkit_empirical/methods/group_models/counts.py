@@ -57,7 +57,7 @@ class CountGroups(Groups):
 
     variance_power = -1
     most_refinement = 3
-    # Set by each family: the pooled estimate, and the counts that rounding and precision scale by.
+    # Each model sets the pooled estimate, and the counts that rounding and precision scale by.
     pooled_mean: float
     total_count: float
     information: float
@@ -152,6 +152,9 @@ class CountGroups(Groups):
         logs = self._log_posterior(centres, log_spread[:, None]) + np.log(stretch)
         return numbers, centres, np.where(logs < np.inf, logs, -np.inf)
 
+    def default_hyperprior(self) -> pk.Distribution:
+        return pk.Gamma(-0.5, rate=0)
+
     def varying_range(self) -> tuple[float, float]:
         # Below this, nearly all of a population is nearer to an end than a float can be.
         pooled = self.scan_range()[1]
@@ -164,7 +167,7 @@ class CountGroups(Groups):
 
         Near complete pooling they are narrower than the grid of their centres, so their mixture
         would be a comb. Returns the factor that shrinks the gaps between their means, and the
-        variance that this removes, which the family puts back as doubt about each centre.
+        variance that this removes, which the model puts back as doubt about each centre.
         """
         between = row_mean((means - row_mean(means, shares)) ** 2, shares)
         step = coarseness * self._step

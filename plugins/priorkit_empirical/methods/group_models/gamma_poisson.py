@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import special
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
+    COULD_ALL_BE_THE_SAME,
     NO_POOLING,
     Centre,
     Limit,
@@ -26,7 +27,7 @@ from priorkit_empirical.methods.numerics.tally import Tally
 _LARGEST_LOG = 300
 
 
-class GammaPoisson(CountGroups):
+class PoissonGroups(CountGroups):
     """A population is (shape, rate, the variance of its mean m as a share of m^2)."""
 
     spread_name = "shape"
@@ -46,7 +47,7 @@ class GammaPoisson(CountGroups):
         self._log_exposures = np.log(self.size_tally.nodes[exposed])
         self._groups = self.size_tally.weights()[exposed]
         self._counts = self.size_tally.weights(counts)[exposed]
-        self._counts *= self.total_count / (self._counts.sum() or 1)  # as in CoefficientSum
+        self._counts *= self.total_count / (self._counts.sum() or 1)  # CoefficientSum says why.
         self.pooled_mean = self.total_count / (float(self.sizes.sum()) or 1)
         self._nonzero = int(np.count_nonzero(counts))
 
@@ -83,13 +84,10 @@ class GammaPoisson(CountGroups):
             )
         return self._nonzero - self.vague_centre, 0
 
-    def default_hyperprior(self) -> pk.Distribution:
-        return pk.Gamma(-0.5, rate=0)
-
     def improper_advice(self, at_zero: bool) -> str:
         if at_zero:
             return f"too few groups ({self._nonzero}) have a count above 0"
-        return "no data can rule out that all groups are the same"
+        return COULD_ALL_BE_THE_SAME
 
     def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:
         # Given the shape, the likelihood of a large mean falls only like mean^(-groups * shape).
@@ -132,7 +130,7 @@ class GammaPoisson(CountGroups):
         kept = shapes * np.minimum(np.log(shapes) - centres + _LARGEST_LOG, 0)
         if not kept.any():
             return populations, logs
-        beyond = special.logsumexp(logs + np.log(-np.expm1(kept)))
+        beyond = toolkit.log_sum_exp(np.ravel(logs + np.log(-np.expm1(kept))))
         far = [[1.0], [np.exp(-share * _LARGEST_LOG)], [0.0]]
         return np.hstack([populations.reshape(3, -1), far]), np.append(logs + kept, beyond)
 

@@ -9,6 +9,7 @@ import numpy as np
 import priorkit as pk
 from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
+    COULD_ALL_BE_THE_SAME,
     Centre,
     Groups,
     Limit,
@@ -23,7 +24,7 @@ _LARGEST = 1e40
 _AS_GOOD_AS_EXACT = 1e-10
 
 
-class NormalNormal(Groups):
+class NormalGroups(Groups):
     """A population is (mu, tau^2, the variance of mu), since mu integrates out exactly."""
 
     spread_name = "tau"
@@ -74,7 +75,7 @@ class NormalNormal(Groups):
         """For each tau: the best mu, its precision, and the log-likelihood there."""
         variances = self._variances + np.exp(2 * log_spread)[:, None]
         precision, first, second = self._sums @ (1 / variances).T
-        mu = first / precision * (self.known is None)
+        mu = first / precision if self.known is None else np.zeros(len(first))
         height = -(np.log(2 * np.pi * variances) @ self._sums[0] + second - mu * first) / 2
         return mu, precision, height
 
@@ -126,7 +127,7 @@ class NormalNormal(Groups):
         if at_zero and self._exact_groups_agree:
             return "the groups with an sd of 0 all have the same value"
         if at_zero:
-            return "no data can rule out that all groups are the same"
+            return COULD_ALL_BE_THE_SAME
         return f"too few groups ({self._count}) to rule out a huge spread"
 
     def heavy_moments(self, least_spread: float, tails: Pair) -> dict[str, float]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 import priorkit as pk
+from priorkit import toolkit
 
 _ORDER = 10
 _FEWEST = 400
@@ -67,7 +68,7 @@ def _nodes(values: pk.Array) -> pk.Array:
     distinct = np.unique(values)
     if distinct.size <= _ORDER:
         return distinct
-    return np.asarray(np.interp(chebyshev.chebpts2(_ORDER), [-1, 1], distinct[[0, -1]]))
+    return np.asarray(np.interp(toolkit.chebyshev_rule(_ORDER).nodes, [-1, 1], distinct[[0, -1]]))
 
 
 def _to_coefficients(nodes: pk.Array) -> pk.Array:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 import priorkit as pk
+from priorkit import toolkit
 
 Curve = Callable[[pk.Array], pk.Array]
 
-_POINTS = chebyshev.chebpts1(13)
-_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, 12))
+_POINTS, _TO_COEFFICIENTS, _ = toolkit.chebyshev_rule(13, ends=False)
 _MOST_PEAKS = 4
 _MOST_STEPS = 200
 
@@ -70,10 +70,9 @@ def peaks(
         more = grid[best] + step * (np.arange(1, 9) if best else np.arange(-8, 0))
         at = grid.size if best else 0
         grid, heights = np.insert(grid, at, more), np.insert(heights, at, function(more))
-    left, middle, right = heights[:-2], heights[1:-1], heights[2:]
-    found = np.flatnonzero((middle > left) & (middle >= right) & (np.abs(middle - level) > noise))
-    highest = found[np.argsort(-middle[found])[:_MOST_PEAKS]]
-    refined = (_summit(function, grid[index + 1], step) for index in highest)
+    found = toolkit.peak_indices(heights)
+    highest = found[np.abs(heights[found] - level) > noise][:_MOST_PEAKS]
+    refined = (_summit(function, grid[index], step) for index in highest)
     return sorted(refined, key=lambda peak: -peak.height)
 
 

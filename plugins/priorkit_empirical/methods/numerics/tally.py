@@ -8,15 +8,14 @@ interpolation is moved from f on to the weights, once, before any f is known.
 from __future__ import annotations
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 import priorkit as pk
+from priorkit import toolkit
 
 # Our functions have no singularity within pi of the real line in log(value), so panels of this
 # width and order are good to about 1e-14.
 _WIDTH, _ORDER = 2.0, 18
-_POINTS = chebyshev.chebpts1(_ORDER)
-_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, _ORDER - 1))
+_POINTS, _TO_COEFFICIENTS, _ = toolkit.chebyshev_rule(_ORDER, ends=False)
 # Zero has no logarithm, so it gets a panel far below every other.
 _ZERO = 1e-300
 # Each value is passed over once for every order, so they go in blocks that stay in the cache.

@@ -1,0 +1,36 @@
+"""Chebyshev points, from whose values a smooth function is interpolated or integrated."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from priorkit.toolkit.arrays import Array
+
+
+class ChebyshevRule(NamedTuple):
+    """`to_series @ f(nodes)` is f's Chebyshev series, and `weights @ f(nodes)` its integral."""
+
+    nodes: Array
+    to_series: Array
+    weights: Array
+
+
+@functools.cache
+def chebyshev_rule(count: int, *, ends: bool = True) -> ChebyshevRule:
+    """The rule of `count` rising nodes on (-1, 1), which with `ends` include -1 and 1.
+
+    >>> rule = chebyshev_rule(5)
+    >>> round(float(rule.weights @ rule.nodes**4), 12)
+    0.4
+    """
+    nodes = chebyshev.chebpts2(count) if ends else chebyshev.chebpts1(count)
+    to_series = np.linalg.inv(chebyshev.chebvander(nodes, count - 1))
+    areas = np.array([0.0 if degree % 2 else 2 / (1 - degree**2) for degree in range(count)])
+    rule = ChebyshevRule(nodes, to_series, areas @ to_series)
+    for array in rule:
+        array.flags.writeable = False  # Every caller shares them.
+    return rule

@@ -1,0 +1,150 @@
+"""The Beta or the Gamma that has two given quantiles.
+
+`masses` are the probabilities below the lower value, between the two, and above the higher. All
+three are given, because any of them may be too small to be found by subtraction.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy
+
+from priorkit.errors import AccuracyError
+from priorkit.toolkit.roots import crossing_near
+from priorkit.toolkit.special import gamma_quantile
+
+Masses = tuple[float, float, float]
+
+_LOG_SHAPES = (-700.0, 700.0)
+
+
+@functools.cache
+def _special() -> Any:
+    """scipy's special functions for single floats, which skip the overhead of arrays."""
+    from scipy.special import cython_special
+
+    return cython_special
+
+
+def normal_scores(masses: Masses) -> tuple[float, float]:
+    """The two quantiles of the standard normal that divide it into these masses."""
+    (below, between, above), ndtri = masses, _special().ndtri
+    return (
+        ndtri(below) if below < 0.5 else -ndtri(above + between),
+        -ndtri(above) if above < 0.5 else ndtri(below + between),
+    )
+
+
+def log_ratio(high: float, low: float) -> float:
+    """log(high / low), with all its digits however close or far apart the two are."""
+    return math.log1p((high - low) / low) if high < 2 * low else math.log(high) - math.log(low)
+
+
+def _shape_where_zero(
+    increasing: Callable[[float], float], log_guess: float, step: float, tolerance: float
+) -> float:
+    """The shape at which a function of its logarithm passes zero."""
+    with contextlib.suppress(ArithmeticError, ValueError):
+        found = crossing_near(increasing, log_guess, step, limits=_LOG_SHAPES, tolerance=tolerance)
+        if not math.isnan(found):
+            return math.exp(found)
+    raise AccuracyError("floating point can hold no distribution with these quantiles")
+
+
+def _beta_above(a: float, b: float, x: float) -> float:
+    """P(Beta(a, b) > x). scipy's betaincc is slow, so it is kept for where others lose digits."""
+    special = _special()
+    if x > 0.01:
+        return float(special.betainc(b, a, 1 - x))
+    rest = 1 - float(special.betainc(a, b, x))
+    return rest if rest > 1e-3 else float(special.betaincc(a, b, x))
+
+
+def beta_with_quantile(a: float, x: float, below: float, above: float) -> float:
+    """The b at which Beta(a, b) has these masses below and above x."""
+    betainc = _special().betainc
+
+    def excess(log_b: float) -> float:
+        if below < 0.5:
+            return float(betainc(a, math.exp(log_b), x) - below)
+        return above - _beta_above(a, math.exp(log_b), x)
+
+    guess = math.log(a) + math.log1p(-x) - math.log(x)
+    return _shape_where_zero(excess, guess, min(1.0, math.sqrt(1 / (1 - x) / a)), 1e-15)
+
+
+def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]:
+    """Alpha and beta of the Beta that `low` and `high` divide into these masses.
+
+    >>> [round(shape, 3) for shape in beta_through(0.05, 0.45, (0.05, 0.9, 0.05))]
+    [2.191, 7.901]
+    """
+    if low > 0.5:  # Floats are finer near 0, so the problem is mirrored.
+        return beta_through(1 - high, 1 - low, masses[::-1])[::-1]
+    special, (below, between, above) = _special(), masses
+    bottom, top = normal_scores(masses)
+    # The log-odds are nearly normal, with mean log(a / b) and variance 1 / a + 1 / b.
+    sd = (log_ratio(high, low) + math.log1p((high - low) / (1 - high))) / (top - bottom)
+    centre = special.logit(high) - top * sd
+
+    def shapes(x: Any) -> tuple[float, float]:
+        odds, size = math.exp(centre + sd * (x[0] - 1)), math.exp(x[1] - 1) / sd**2
+        return size * (1 + odds), size * (1 + 1 / odds)
+
+    def misses(x: Any) -> tuple[float, float]:
+        a, b = shapes(x.tolist())
+        tails = special.betainc(a, b, low), _beta_above(a, b, high)
+        return special.ndtri(tails[0]) - bottom, special.ndtri(tails[1]) + top
+
+    with contextlib.suppress(ArithmeticError):
+        x, report, *_ = scipy.optimize.fsolve(
+            misses, (1.0, 1.0), xtol=1e-12, epsfcn=1e-14, full_output=True
+        )
+        if np.abs(report["fvec"]).max() < 1e-11:
+            return shapes(x)
+
+    # Far from normal, a is bracketed: of the Betas that fit one tail, a larger a thins the other.
+    def shortfall(log_a: float) -> float:
+        a = math.exp(log_a)
+        b = beta_with_quantile(a, high, below + between, above)
+        return float(below - special.betainc(a, b, low))
+
+    a = _shape_where_zero(shortfall, np.logaddexp(0, centre) - 2 * math.log(sd), 1.0, 1e-14)
+    return a, beta_with_quantile(a, high, below + between, above)
+
+
+def log_gamma_quantile(shape: float, below: float, above: float) -> float:
+    """The log of a quantile of the Gamma with this shape and mean 1, even if it would underflow."""
+    if (tiny := (math.log(below) + math.lgamma(shape + 1)) / shape) < -50:
+        return tiny - math.log(shape)
+    if below >= 0.5:
+        return math.log(_special().gammainccinv(shape, above) / shape)
+    if shape > 1e5 and below < 1e-4:  # scipy's lower tail stops short of converging here.
+        with np.errstate(all="ignore"):
+            return math.log(gamma_quantile(shape, below, upper=False) / shape)
+    return math.log(_special().gammaincinv(shape, below) / shape)
+
+
+def gamma_through(low: float, high: float, masses: Masses) -> tuple[float, float]:
+    """The shape and rate of the Gamma that `low` and `high` divide into these masses.
+
+    >>> [round(each, 6) for each in gamma_through(math.log(2), math.log(4), (0.5, 0.25, 0.25))]
+    [1.0, 1.0]
+    """
+    (below, between, above), span = masses, log_ratio(high, low)
+
+    def narrowness(log_shape: float) -> float:
+        shape = math.exp(log_shape)
+        top = log_gamma_quantile(shape, below + between, above)
+        return math.log(span / (top - log_gamma_quantile(shape, below, above + between)))
+
+    # log X is nearly normal with variance 1 / shape, and never less spread than that says.
+    bottom, top = normal_scores(masses)
+    shape = _shape_where_zero(narrowness, 2 * math.log((top - bottom) / span) - 0.1, 0.5, 1e-13)
+    return shape, shape * math.exp(log_gamma_quantile(shape, below + between, above)) / high
