@@ -16,6 +16,7 @@ import numpy as np
 import scipy
 
 from priorkit.errors import AccuracyError
+from priorkit.toolkit.arguments import wrong_argument
 from priorkit.toolkit.roots import crossing_near
 from priorkit.toolkit.special import gamma_quantile
 
@@ -44,6 +45,13 @@ def normal_scores(masses: Masses) -> tuple[float, float]:
 def log_ratio(high: float, low: float) -> float:
     """log(high / low), with all its digits however close or far apart the two are."""
     return math.log1p((high - low) / low) if high < 2 * low else math.log(high) - math.log(low)
+
+
+def _check(low: float, high: float, masses: Masses, end: float) -> None:
+    if not 0 < low < high < end:
+        raise wrong_argument("low and high", f"rising values between 0 and {end:g}", (low, high))
+    if not (min(masses) > 0 and abs(sum(masses) - 1) < 1e-9):
+        raise wrong_argument("masses", "three positive probabilities that sum to 1", masses)
 
 
 def _shape_where_zero(
@@ -85,6 +93,7 @@ def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]
     >>> [round(shape, 3) for shape in beta_through(0.05, 0.45, (0.05, 0.9, 0.05))]
     [2.191, 7.901]
     """
+    _check(low, high, masses, end=1)
     if low > 0.5:  # Floats are finer near 0, so the problem is mirrored.
         return beta_through(1 - high, 1 - low, masses[::-1])[::-1]
     special, (below, between, above) = _special(), masses
@@ -137,6 +146,7 @@ def gamma_through(low: float, high: float, masses: Masses) -> tuple[float, float
     >>> [round(each, 6) for each in gamma_through(math.log(2), math.log(4), (0.5, 0.25, 0.25))]
     [1.0, 1.0]
     """
+    _check(low, high, masses, end=math.inf)
     (below, between, above), span = masses, log_ratio(high, low)
 
     def narrowness(log_shape: float) -> float:

@@ -6,11 +6,13 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit.toolkit import Coordinate, crossing_near, peak_indices
-from priorkit_objective.methods.arguments import (
-    require_distribution,
-    require_model,
-    require_numbers,
+from priorkit.toolkit import (
+    Coordinate,
+    as_number,
+    checked_number,
+    crossing_near,
+    peak_indices,
+    wrong_argument,
 )
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
@@ -25,7 +27,7 @@ def total_variation(p: pk.Distribution, q: pk.Distribution) -> float:
     >>> round(total_variation(pk.Normal(0, sd=1), pk.Normal(1, sd=1)), 6)
     0.382925
     """
-    _require_comparable(p, q)
+    p, q = _comparable(p, "p"), _comparable(q, "q")
     if p == q:
         return 0.0
     if p.is_discrete or q.is_discrete:
@@ -131,7 +133,7 @@ def kl_divergence(p: pk.Distribution, q: pk.Distribution) -> float:
     >>> round(kl_divergence(pk.Normal(0, sd=1), pk.Normal(1, sd=1)), 6)
     0.5
     """
-    _require_comparable(p, q)
+    p, q = _comparable(p, "p"), _comparable(q, "q")
     if p == q:
         return 0.0
     if isinstance(p, pk.Normal) and isinstance(q, pk.Normal):
@@ -189,18 +191,16 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
     >>> [round(end, 6) for end in kl_neighbourhood(pk.NormalMean(sd=2), 10, radius=0.5)]
     [8.0, 12.0]
     """
-    require_model(model)
-    require_numbers(theta=theta, radius=radius)
+    model, theta = pk.as_model(model), as_number("theta", theta)
+    radius = checked_number("radius", radius, "positive")
     if model.dimension != 1 or isinstance(model, pk.CustomModel):
         raise pk.BayesError(
             f"a neighbourhood needs a built-in model of one parameter, not {model!r}"
         )
-    if not 0 < radius < math.inf:
-        raise pk.BayesError(f"the radius must be positive, not {radius:g}")
     coordinate, centre = Coordinate(*model.support), model.given(theta)
     if not coordinate.low < theta < coordinate.high:
         raise pk.BayesError(f"theta must be strictly inside {model.support}, not {theta:g}")
-    _require_comparable(centre)
+    _comparable(centre, "the distribution of an observation")
     if isinstance(model, pk.NormalMean):
         reach = centre.std() * math.sqrt(2 * radius)
         return float(theta - reach), float(theta + reach)
@@ -248,12 +248,8 @@ def _divergence_within(model: pk.Model, theta: float, t: float) -> float:
     return float(weight * _above_tangent(power * (math.log(t) - math.log(theta))))
 
 
-def _require_comparable(*distributions: pk.Distribution) -> None:
-    for each in distributions:
-        require_distribution(each)
-        if isinstance(each, pk.Joint):
-            raise pk.BayesError(f"expected a priorkit distribution of one parameter, not {each!r}")
-        if not each.is_proper:
-            raise pk.ImproperError(f"{each!r} is improper, so no distance from it is defined")
-        if np.ndim(each.logpdf(0.0)):
-            raise pk.BayesError("this is an array of distributions: pick one by its index")
+def _comparable(value: pk.Distribution, name: str) -> pk.Distribution:
+    distribution = pk.as_prior(value, name, proper=True, single=True)
+    if isinstance(distribution, pk.Joint):
+        raise wrong_argument(name, "a distribution of one parameter", distribution)
+    return distribution

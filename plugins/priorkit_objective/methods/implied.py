@@ -12,7 +12,6 @@ from scipy import special
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.arguments import require_distribution
 from priorkit_objective.methods.information import Range, Termwise, terms_of
 
 _MOST_TURNS = 50
@@ -28,8 +27,8 @@ def reparameterise(
     >>> round(math.exp(log_odds.log_likelihood(0.0, 5)), 4)
     0.2461
     """
-    if not isinstance(model, pk.Model) or model.dimension != 1:
-        raise pk.BayesError(f"expected a model with one parameter, not {model!r}")
+    if pk.as_model(model).dimension != 1:
+        raise toolkit.wrong_argument("model", "a model of one parameter", model)
     terms = _NewTerms(model, to_original)
     return _Reparameterised(terms, support, name=f"{model!r} in a new parameter")
 
@@ -90,7 +89,7 @@ def implied_prior(prior: pk.Distribution, quantity: Callable[[Any], Any]) -> pk.
     >>> round(implied_prior(pk.Uniform(0, 1), lambda p: p * (1 - p)).sf(0.16), 6)
     0.6
     """
-    require_distribution(prior)
+    prior = pk.as_prior(prior)
     if isinstance(prior, pk.Joint):
         raise pk.BayesError("for a prior on several parameters, use simulate_implied_prior")
     function = pk.vectorized(quantity)
@@ -168,9 +167,9 @@ def _too_wild(fault: str) -> pk.BayesError:
     return pk.BayesError(f"the quantity {fault}: use simulate_implied_prior")
 
 
-def _draws_of(prior: pk.Distribution, count: int, generator: np.random.Generator) -> pk.Values:
+def _draws_of(prior: Any, count: int, generator: np.random.Generator) -> pk.Values:
     """A row for each draw. The members of an array of distributions are independent parameters."""
-    require_distribution(prior)
+    prior = pk.as_prior(prior)
     shape = () if isinstance(prior, pk.Joint) else np.shape(prior.logpdf(0.0))
     return prior.rvs((count, *shape), generator)
 
@@ -191,10 +190,9 @@ def simulate_implied_prior(
     >>> round(simulate_implied_prior([pk.Beta(1, 1)] * 2, odds_ratio).sf(10), 1)
     0.2
     """
-    if not (isinstance(draws, int | np.integer) and draws > 0):
-        raise pk.BayesError(f"draws must be a positive whole number, not {draws!r}")
+    draws = toolkit.checked_count("draws", draws)
     generator = np.random.default_rng(rng)
-    if isinstance(priors, pk.Distribution):
+    if hasattr(priors, "support"):  # It is one distribution, ours or scipy's.
         thetas = _draws_of(priors, draws, generator)
     else:
         thetas = np.column_stack([_draws_of(prior, draws, generator) for prior in priors])

@@ -74,7 +74,7 @@ def _through(
         return solve(
             float(values[0]), float(values[1]), (below, up_to_high - below, 1 - up_to_high)
         )
-    except (ArithmeticError, pk.AccuracyError):
+    except (ArithmeticError, pk.BayesError):
         return math.nan, math.nan
 
 

@@ -253,12 +253,12 @@ class Distribution(BaseDistribution):
 
     def _peaks(self) -> list[Interval]:
         """Each local maximum as (start, end), which differ only on a plateau."""
-        from priorkit.bayes.regions import peaks
+        from priorkit.bayes.distributions.regions import peaks
 
         return peaks(self)
 
     def _hdi(self, mass: float) -> list[Interval]:
-        from priorkit.bayes.regions import highest_density_region
+        from priorkit.bayes.distributions.regions import highest_density_region
 
         return highest_density_region(self, mass)
 

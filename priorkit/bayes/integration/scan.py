@@ -149,7 +149,7 @@ def _outermost_piece(
 
 
 def _allowing_for_logs(piece: EndPiece, integrand: Integrand) -> EndPiece:
-    """The end piece, or a better one if the factor grows like a logarithm where the density is steep."""
+    """The piece, or a better one if the factor grows like a log where the density is steep."""
     settled = piece.power > 0.7 and math.isfinite(piece.log_mass)
     if integrand.factor is None or settled or max(piece.log_mass, piece.log_error) == -math.inf:
         return piece

@@ -135,10 +135,8 @@ def solve_max_entropy(
     p(x) is proportional to exp(0.25 x - 0.125 x^2)
     """
     constraints = Constraints.checked(mean, sd, variance, moments, probabilities or {})
-    if base is not None and not isinstance(base, pk.Distribution):
-        raise pk.BayesError(
-            f"base must be a distribution, such as pk.Discrete or pk.from_logpdf, not {base!r}"
-        )
+    if base is not None:
+        base = pk.as_prior(base, "base", single=True)
     if base is not None and not base.is_discrete and base.has_point_masses:
         raise pk.BayesError(
             f"the base {base!r} has both point masses and a density: give one kind or the other"

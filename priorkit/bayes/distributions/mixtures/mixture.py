@@ -28,7 +28,7 @@ from priorkit.bayes.distributions.mixtures.quantiles import (
 )
 from priorkit.bayes.distributions.mixtures.shared_grid import SharedGrid
 from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, average
-from priorkit.bayes.regions import highest_density_region, peaks_that_hold_mass
+from priorkit.bayes.distributions.regions import highest_density_region, peaks_that_hold_mass
 from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arguments import log_proportions, normalised_logs
 from priorkit.toolkit.arrays import (

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.probabilities import BaseDistribution
 from priorkit.toolkit.arrays import Array, Function, Interval, floats
 from priorkit.toolkit.peaks import zoom_in
 from priorkit.toolkit.roots import crossing, crossing_near, first_reaching
@@ -15,7 +15,7 @@ from priorkit.toolkit.roots import crossing, crossing_near, first_reaching
 _SLIVER = 1e-4
 
 
-def _profile(distribution: Distribution) -> tuple[Array, Array]:
+def _profile(distribution: BaseDistribution) -> tuple[Array, Array]:
     """The log density on the distribution's grid, at its anchors, and just beside them."""
     low, high = distribution.support()
     grid, special = distribution._grid(), floats([low, high, *distribution._anchors()])
@@ -78,7 +78,7 @@ def _level_run(logs: Array, index: int, tolerance: float) -> tuple[int, int]:
     return first, last
 
 
-def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> Interval | None:
+def _plateau(distribution: BaseDistribution, x: Array, logs: Array, index: int) -> Interval | None:
     """The stretch over which the density is as high as at this peak, if it is truly level."""
 
     def stretch(drop: float) -> Interval:
@@ -105,7 +105,9 @@ def _plateau(distribution: Distribution, x: Array, logs: Array, index: int) -> I
     return (start, end) if level and end - start > 0.9 * (wide_end - wide_start) else None
 
 
-def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sign: int) -> float:
+def _polished(
+    distribution: BaseDistribution, x: Array, logs: Array, index: int, sign: int
+) -> float:
     """The exact place of the peak at this grid point or, if `sign` is -1, of the trough."""
     if logs[index] == np.inf:
         return float(x[index])
@@ -120,7 +122,7 @@ def _polished(distribution: Distribution, x: Array, logs: Array, index: int, sig
     )
 
 
-def peaks(distribution: Distribution) -> list[Interval]:
+def peaks(distribution: BaseDistribution) -> list[Interval]:
     """Each peak as an interval, which is a single point unless the density is level there."""
     x, logs = _profile(distribution)
     found = []
@@ -133,7 +135,7 @@ def peaks(distribution: Distribution) -> list[Interval]:
     return found
 
 
-def peaks_that_hold_mass(distribution: Distribution) -> list[Interval]:
+def peaks_that_hold_mass(distribution: BaseDistribution) -> list[Interval]:
     """The peaks, less those that lie in a tail which is a mere sliver."""
     found = peaks(distribution)
     places = floats([start / 2 + end / 2 for start, end in found])
@@ -148,7 +150,7 @@ def peaks_that_hold_mass(distribution: Distribution) -> list[Interval]:
 
 
 def _level_crossing(
-    distribution: Distribution, level: float, low: float, high: float, sign: int
+    distribution: BaseDistribution, level: float, low: float, high: float, sign: int
 ) -> float:
     def excess(point: float) -> float:
         gap = float(distribution.logpdf(point)) - level
@@ -157,7 +159,7 @@ def _level_crossing(
     return crossing(excess, float(low), float(high))
 
 
-def _above(distribution: Distribution, x: Array, logs: Array, level: float) -> list[Interval]:
+def _above(distribution: BaseDistribution, x: Array, logs: Array, level: float) -> list[Interval]:
     """Where the log density is at least `level`."""
     inside, (low, high) = logs >= level, distribution.support()
     cells = np.flatnonzero(inside[1:] != inside[:-1])
@@ -181,7 +183,7 @@ def _above(distribution: Distribution, x: Array, logs: Array, level: float) -> l
     return list(zip(cuts[::2], cuts[1::2], strict=True))
 
 
-def _mass(distribution: Distribution, pieces: list[Interval]) -> float:
+def _mass(distribution: BaseDistribution, pieces: list[Interval]) -> float:
     return float(np.diff(distribution.cdf(floats(pieces))).sum()) if pieces else 0.0
 
 
@@ -202,7 +204,7 @@ def _part_of_plateau(inner: list[Interval], outer: list[Interval], share: float)
 
 
 def _by_secants(
-    distribution: Distribution, x: Array, logs: Array, level: float, mass: float
+    distribution: BaseDistribution, x: Array, logs: Array, level: float, mass: float
 ) -> list[Interval] | None:
     """Move the level and every cut at once, which is quick on smooth slopes; None if in doubt."""
     inside, (low, high) = logs >= level, distribution.support()
@@ -238,7 +240,7 @@ def _by_secants(
     return list(zip(ends[::2], ends[1::2], strict=True))
 
 
-def _rough_level(distribution: Distribution, x: Array, logs: Array, mass: float) -> float:
+def _rough_level(distribution: BaseDistribution, x: Array, logs: Array, mass: float) -> float:
     """The log density above which the grid's cells hold this much mass."""
     lower, higher = np.minimum(logs[1:], logs[:-1]), np.maximum(logs[1:], logs[:-1])
     middles = np.where(np.isfinite(lower + higher), lower / 2 + higher / 2, lower)
@@ -255,7 +257,7 @@ def _rough_level(distribution: Distribution, x: Array, logs: Array, mass: float)
 
 
 def _without_slivers(
-    distribution: Distribution, x: Array, logs: Array, level: float, sliver: float
+    distribution: BaseDistribution, x: Array, logs: Array, level: float, sliver: float
 ) -> tuple[Array, Array]:
     """The profile, less an end that rises above the level but holds next to no mass there."""
     lower = np.flatnonzero(logs < level - 0.1)
@@ -267,7 +269,7 @@ def _without_slivers(
 
 
 def highest_density_region(
-    distribution: Distribution, mass: float, *, without_slivers: bool = False
+    distribution: BaseDistribution, mass: float, *, without_slivers: bool = False
 ) -> list[Interval]:
     if mass == 1:
         return [distribution.support()]
