@@ -40,7 +40,6 @@ from priorkit.toolkit.special import (
 from priorkit.toolkit.tables import html_table, markdown_table, text_table
 from priorkit.toolkit.two_quantiles import (
     beta_through,
-    beta_with_quantile,
     gamma_through,
     log_gamma_quantile,
     log_ratio,
@@ -63,7 +62,6 @@ __all__ = [
     "as_numbers",
     "beta_entropy",
     "beta_through",
-    "beta_with_quantile",
     "chebyshev_rule",
     "checked_count",
     "checked_interval",

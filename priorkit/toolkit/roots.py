@@ -110,7 +110,7 @@ def crossing_near(
     if not step > 0:
         raise wrong_argument("step", "positive", step)
     low, high = limits
-    near = min(max(guess, low), high)
+    near = float(min(max(guess, low), high))
     at_near = increasing(near)
     if at_near == 0:
         return near
@@ -120,5 +120,5 @@ def crossing_near(
         at_far = increasing(far)
         if direction * at_far >= 0:
             return _between(increasing, {near: at_near, far: at_far}, tolerance)
-        near, at_near, step = far, at_far, 2 * step
+        near, at_near, step = far, at_far, 2.0 * step
     return math.nan

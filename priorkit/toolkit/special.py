@@ -241,16 +241,26 @@ def log_gamma_sf(a: Values, x: Values) -> Values:
     return _log_with_far_tail(upper, (upper < TINY) & (x < np.inf), _far_gamma_upper, a, x)
 
 
+def large_gamma_quantile(a: Values, score: Values) -> Values:
+    """The quantile over the mean, at this normal score, for a shape above 1e5 (Temme, 1992)."""
+
+    def series(x: Values, *coefficients: float) -> Values:
+        return sum(coefficient * x**power for power, coefficient in enumerate(coefficients))
+
+    eta = score / a**0.5
+    first = series(eta, -1 / 3, 1 / 36, 1 / 1620, -7 / 6480, 5 / 18144, -11 / 382725)
+    eta += (first + series(eta, -7 / 405, -7 / 2592, 533 / 204120) / a) / a
+    late = series(eta, -1 / 270, 1 / 4320, 1 / 17010, -139 / 5443200, 1 / 204120)
+    return 1 + eta * series(eta, 1, 1 / 3, 1 / 36, late)
+
+
 def gamma_quantile(a: Values, q: Values, *, upper: bool) -> Values:
     x = scipy.special.gammainccinv(a, q) if upper else scipy.special.gammaincinv(a, q)
     if isinstance(a, float) and a <= 1e5:
         return x
     if np.any(doubtful := _beyond_scipy(a, x)):
-        target = np.log1p(-q) if upper else np.log(q)
-        for _ in range(5):  # Newton's method, from a start that is already close
-            log_cdf = log_gamma_cdf(a, x)
-            step = (log_cdf - target) * np.exp(log_cdf - log_poisson(a - 1, x))
-            x = np.where(doubtful, x - step, x)
+        score = -scipy.special.ndtri(q) if upper else scipy.special.ndtri(q)
+        return np.where(doubtful, a * large_gamma_quantile(a, score), x)
     return x
 
 

@@ -12,13 +12,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-import scipy
-
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arguments import wrong_argument
 from priorkit.toolkit.roots import crossing_near
-from priorkit.toolkit.special import gamma_quantile
+from priorkit.toolkit.special import large_gamma_quantile
 
 Masses = tuple[float, float, float]
 
@@ -55,11 +52,11 @@ def _check(low: float, high: float, masses: Masses, end: float) -> None:
 
 
 def _shape_where_zero(
-    increasing: Callable[[float], float], log_guess: float, step: float, tolerance: float
+    increasing: Callable[[float], float], log_guess: float, tolerance: float
 ) -> float:
     """The shape at which a function of its logarithm passes zero."""
     with contextlib.suppress(ArithmeticError, ValueError):
-        found = crossing_near(increasing, log_guess, step, limits=_LOG_SHAPES, tolerance=tolerance)
+        found = crossing_near(increasing, log_guess, 0.5, limits=_LOG_SHAPES, tolerance=tolerance)
         if not math.isnan(found):
             return math.exp(found)
     raise AccuracyError("floating point can hold no distribution with these quantiles")
@@ -74,19 +71,6 @@ def _beta_above(a: float, b: float, x: float) -> float:
     return rest if rest > 1e-3 else float(special.betaincc(a, b, x))
 
 
-def beta_with_quantile(a: float, x: float, below: float, above: float) -> float:
-    """The b at which Beta(a, b) has these masses below and above x."""
-    betainc = _special().betainc
-
-    def excess(log_b: float) -> float:
-        if below < 0.5:
-            return float(betainc(a, math.exp(log_b), x) - below)
-        return above - _beta_above(a, math.exp(log_b), x)
-
-    guess = math.log(a) + math.log1p(-x) - math.log(x)
-    return _shape_where_zero(excess, guess, min(1.0, math.sqrt(1 / (1 - x) / a)), 1e-15)
-
-
 def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]:
     """Alpha and beta of the Beta that `low` and `high` divide into these masses.
 
@@ -96,36 +80,23 @@ def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]
     _check(low, high, masses, end=1)
     if low > 0.5:  # Floats are finer near 0, so the problem is mirrored.
         return beta_through(1 - high, 1 - low, masses[::-1])[::-1]
-    special, (below, between, above) = _special(), masses
-    bottom, top = normal_scores(masses)
-    # The log-odds are nearly normal, with mean log(a / b) and variance 1 / a + 1 / b.
-    sd = (log_ratio(high, low) + math.log1p((high - low) / (1 - high))) / (top - bottom)
-    centre = special.logit(high) - top * sd
+    special, (below, _, above) = _special(), masses
 
-    def shapes(x: Any) -> tuple[float, float]:
-        odds, size = math.exp(centre + sd * (x[0] - 1)), math.exp(x[1] - 1) / sd**2
-        return size * (1 + odds), size * (1 + 1 / odds)
-
-    def misses(x: Any) -> tuple[float, float]:
-        a, b = shapes(x.tolist())
-        tails = special.betainc(a, b, low), _beta_above(a, b, high)
-        return special.ndtri(tails[0]) - bottom, special.ndtri(tails[1]) + top
-
-    with contextlib.suppress(ArithmeticError):
-        x, report, *_ = scipy.optimize.fsolve(
-            misses, (1.0, 1.0), xtol=1e-12, epsfcn=1e-14, full_output=True
-        )
-        if np.abs(report["fvec"]).max() < 1e-11:
-            return shapes(x)
-
-    # Far from normal, a is bracketed: of the Betas that fit one tail, a larger a thins the other.
-    def shortfall(log_a: float) -> float:
+    # Of the Betas with the lower quantile, one with a larger alpha has less mass above `high`.
+    def excess(log_a: float) -> float:
         a = math.exp(log_a)
-        b = beta_with_quantile(a, high, below + between, above)
-        return float(below - special.betainc(a, b, low))
+        b = special.btdtrib(a, below, low)
+        if above > 0.5:
+            score = special.ndtri(special.betainc(a, b, high))
+        else:
+            score = -special.ndtri(_beta_above(a, b, high))
+        return float(min(max(score, -40), 40) - top)
 
-    a = _shape_where_zero(shortfall, np.logaddexp(0, centre) - 2 * math.log(sd), 1.0, 1e-14)
-    return a, beta_with_quantile(a, high, below + between, above)
+    # The log-odds are nearly normal, with variance 1 / alpha + 1 / beta.
+    bottom, top = normal_scores(masses)
+    sd = (log_ratio(high, low) + math.log1p((high - low) / (1 - high))) / (top - bottom)
+    a = _shape_where_zero(excess, math.log(1 / sd**2 / (1 - low) + 0.5 / sd), 1e-12)
+    return a, special.btdtrib(a, below, low)
 
 
 def log_gamma_quantile(shape: float, below: float, above: float) -> float:
@@ -135,8 +106,7 @@ def log_gamma_quantile(shape: float, below: float, above: float) -> float:
     if below >= 0.5:
         return math.log(_special().gammainccinv(shape, above) / shape)
     if shape > 1e5 and below < 1e-4:  # scipy's lower tail stops short of converging here.
-        with np.errstate(all="ignore"):
-            return math.log(gamma_quantile(shape, below, upper=False) / shape)
+        return math.log(large_gamma_quantile(shape, _special().ndtri(below)))
     return math.log(_special().gammaincinv(shape, below) / shape)
 
 
@@ -156,5 +126,5 @@ def gamma_through(low: float, high: float, masses: Masses) -> tuple[float, float
 
     # log X is nearly normal with variance 1 / shape, and never less spread than that says.
     bottom, top = normal_scores(masses)
-    shape = _shape_where_zero(narrowness, 2 * math.log((top - bottom) / span) - 0.1, 0.5, 1e-13)
+    shape = _shape_where_zero(narrowness, 2 * math.log((top - bottom) / span) - 0.1, 1e-13)
     return shape, shape * math.exp(log_gamma_quantile(shape, below + between, above)) / high

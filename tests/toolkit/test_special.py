@@ -38,41 +38,41 @@ def test_beta_binomial_and_rising_factorial(k, n):
 @pytest.mark.parametrize("z", [-20, -1, 60])
 @mp.workdps(35)
 def test_beta_tails(a, b, z):
-    law, a, b = pk.Beta(a, b), mp.mpf(a), mp.mpf(b)
-    x, constant = law.mean() + z * law.std(), log_beta(a, b)
+    distribution, a, b = pk.Beta(a, b), mp.mpf(a), mp.mpf(b)
+    x, constant = distribution.mean() + z * distribution.std(), log_beta(a, b)
 
     def log_density(t):
         return (a - 1) * mp.log(t) + (b - 1) * mp.log1p(-t) - constant
 
-    exact = log_tail(log_density, mp.mpf(x), int(z > 0), min(law.std(), x) / abs(z) ** 0.8)
-    assert_allclose(law.logpdf(x), float(log_density(mp.mpf(x))), 1e-9)
-    assert_allclose(law.logsf(x) if z > 0 else law.logcdf(x), exact, 1e-8)
+    exact = log_tail(log_density, mp.mpf(x), int(z > 0), min(distribution.std(), x) / abs(z) ** 0.8)
+    assert_allclose(distribution.logpdf(x), float(log_density(mp.mpf(x))), 1e-9)
+    assert_allclose(distribution.logsf(x) if z > 0 else distribution.logcdf(x), exact, 1e-8)
     if z < 0:
-        assert_allclose(law.ppf(np.exp(exact)), x, 1e-12)
+        assert_allclose(distribution.ppf(np.exp(exact)), x, 1e-12)
 
 
-@pytest.mark.parametrize("shape", [1e4, 1e7, 1e13])
-@pytest.mark.parametrize("z", [-50, -5, 5, 300])
+@pytest.mark.parametrize("shape", [1e4, 1.1e5, 1e7, 1e13])
+@pytest.mark.parametrize("z", [-50, -30, -5, 5, 300])
 @mp.workdps(35)
 def test_gamma_tails(shape, z):
-    law, x, constant = pk.Gamma(shape, rate=1), shape + z * shape**0.5, mp.loggamma(shape)
+    distribution, x, constant = pk.Gamma(shape, rate=1), shape + z * shape**0.5, mp.loggamma(shape)
 
     def log_density(t):
         return (shape - 1) * mp.log(t) - t - constant
 
     exact = log_tail(log_density, mp.mpf(x), mp.inf if z > 0 else 0, x / abs(x - shape))
-    assert_allclose(law.logsf(x) if z > 0 else law.logcdf(x), exact, 1e-9)
-    if abs(z) == 5:
-        assert_allclose((law.isf if z > 0 else law.ppf)(np.exp(exact)), x, 1e-12)
+    assert_allclose(distribution.logsf(x) if z > 0 else distribution.logcdf(x), exact, 1e-9)
+    if abs(z) == 5 or z == -30:
+        assert_allclose((distribution.isf if z > 0 else distribution.ppf)(np.exp(exact)), x, 1e-12)
 
 
 @pytest.mark.parametrize(
-    "law",
+    "distribution",
     [pk.Beta(2, 1000), pk.Beta(3, 1e9), pk.StudentT(2.5), pk.StudentT(1e20), pk.Laplace(scale=2)],
 )
-def test_quantiles_invert_the_furthest_tails(law):
+def test_quantiles_invert_the_furthest_tails(distribution):
     q = np.array([1e-300, 1e-100, 1e-20, 0.3])
-    assert_allclose(law.logcdf(law.ppf(q)), np.log(q), 1e-10)
+    assert_allclose(distribution.logcdf(distribution.ppf(q)), np.log(q), 1e-10)
 
 
 def test_a_prior_narrower_than_a_floats_step_acts_as_a_point():

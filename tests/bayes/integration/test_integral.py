@@ -26,37 +26,41 @@ STANDARD = pk.Normal(0, sd=1)
     ],
 )
 def test_a_peak_at_any_place_and_scale(mean, sd):
-    law = pk.from_logpdf(lambda x: -(((x - mean) / sd) ** 2) / 2)
-    assert_allclose([law.mean(), law.std(), law.mode()], [mean, sd, mean], 1e-8)
-    assert_allclose(law.cdf(mean + sd), special.ndtr((mean + sd - mean) / sd), 1e-8)
+    distribution = pk.from_logpdf(lambda x: -(((x - mean) / sd) ** 2) / 2)
+    assert_allclose(
+        [distribution.mean(), distribution.std(), distribution.mode()], [mean, sd, mean], 1e-8
+    )
+    assert_allclose(distribution.cdf(mean + sd), special.ndtr((mean + sd - mean) / sd), 1e-8)
 
 
 @pytest.mark.parametrize(
     ("a", "b"), [(0.1, 0.1), (0.01, 0.01), (5, 0.001), (1e7, 0.1), (1e6, 1e6), (1.5, 3)]
 )
 def test_spikes_at_the_boundary(a, b):
-    law = pk.from_logpdf(lambda x: (a - 1) * log(x) + (b - 1) * np.log1p(-x), (0, 1))
+    distribution = pk.from_logpdf(lambda x: (a - 1) * log(x) + (b - 1) * np.log1p(-x), (0, 1))
     exact, x, q = pk.Beta(a, b), [0.3, 0.9, 1 - 1e-9, 1 - 1e-15], [1e-25, 1e-6, 0.2, 0.7]
-    assert_allclose([law.mean(), law.std()], [exact.mean(), exact.std()], 1e-8)
-    assert_allclose(law.logsf(x), exact.logsf(x), 1e-8, atol=1e-9)
-    assert_allclose(law.ppf(q), exact.ppf(q), 1e-7)
-    assert_allclose(law.hdi(0.9), exact.hdi(0.9), 1e-7)
-    assert_allclose(law.modes(), exact.modes(), 1e-8)
+    assert_allclose([distribution.mean(), distribution.std()], [exact.mean(), exact.std()], 1e-8)
+    assert_allclose(distribution.logsf(x), exact.logsf(x), 1e-8, atol=1e-9)
+    assert_allclose(distribution.ppf(q), exact.ppf(q), 1e-7)
+    assert_allclose(distribution.hdi(0.9), exact.hdi(0.9), 1e-7)
+    assert_allclose(distribution.modes(), exact.modes(), 1e-8)
 
 
 @pytest.mark.parametrize("df", [0.05, 1, 1.01, 2, 2.02, 30])
 def test_heavy_tails(df):
-    law = pk.from_logpdf(lambda x: -(df + 1) / 2 * log(1 + x * x / df))
+    distribution = pk.from_logpdf(lambda x: -(df + 1) / 2 * log(1 + x * x / df))
     half_mean = 2 * df * stats.t(df).pdf(0) / (df - 1) if df > 1 else inf
-    assert_allclose(law.truncate(0).mean(), half_mean, 1e-8)
-    assert_allclose(law.var(), df / (df - 2) if df > 2 else inf, 1e-8)
-    assert_allclose(law.ppf([1e-3, 0.2]), stats.t(df).ppf([1e-3, 0.2]), 1e-8)
+    assert_allclose(distribution.truncate(0).mean(), half_mean, 1e-8)
+    assert_allclose(distribution.var(), df / (df - 2) if df > 2 else inf, 1e-8)
+    assert_allclose(distribution.ppf([1e-3, 0.2]), stats.t(df).ppf([1e-3, 0.2]), 1e-8)
 
 
-@pytest.mark.parametrize("law", [pk.Cauchy(0, scale=1), pk.from_logpdf(lambda x: -np.log1p(x * x))])
-def test_a_mean_that_does_not_exist(law):
+@pytest.mark.parametrize(
+    "distribution", [pk.Cauchy(0, scale=1), pk.from_logpdf(lambda x: -np.log1p(x * x))]
+)
+def test_a_mean_that_does_not_exist(distribution):
     with pytest.warns(RuntimeWarning, match="has no mean"):
-        assert math.isnan(law.mean())
+        assert math.isnan(distribution.mean())
 
 
 @pytest.mark.parametrize(
@@ -73,10 +77,10 @@ def test_a_mean_that_does_not_exist(law):
     ],
 )
 def test_improper_densities_are_recognised(function, support):
-    law = pk.from_logpdf(function, support)
-    assert not law.is_proper
+    distribution = pk.from_logpdf(function, support)
+    assert not distribution.is_proper
     with pytest.raises(pk.ImproperError):
-        law.mean()
+        distribution.mean()
 
 
 @pytest.mark.parametrize(
@@ -115,8 +119,8 @@ def test_jumps():
 
 
 def test_an_infinite_spike_that_nobody_mentioned():
-    law = pk.from_logpdf(lambda x: -0.9 * log(abs(x - 1 / 3)), (0, 1))
-    assert_allclose(law.cdf(1 / 3), 1 / (1 + 2**0.1), 1e-8)
+    distribution = pk.from_logpdf(lambda x: -0.9 * log(abs(x - 1 / 3)), (0, 1))
+    assert_allclose(distribution.cdf(1 / 3), 1 / (1 + 2**0.1), 1e-8)
 
 
 @pytest.mark.parametrize(("place", "sd"), [(50, 0.1), (-333.3, 0.01), (1.2345, 1e-3), (1e9, 1e3)])
@@ -124,8 +128,8 @@ def test_a_second_mode_far_off_or_narrow(place, sd):
     def log_density(x):
         return np.logaddexp(log(0.7) - x * x / 2, log(0.3 / sd) - ((x - place) / sd) ** 2 / 2)
 
-    law = pk.from_logpdf(log_density)
-    assert_allclose(law.mean(), 0.3 * place, 1e-8)
+    distribution = pk.from_logpdf(log_density)
+    assert_allclose(distribution.mean(), 0.3 * place, 1e-8)
 
 
 def test_a_spike_too_narrow_to_find_can_be_named():
@@ -145,7 +149,7 @@ def test_functions_written_for_one_number():
 
 
 @pytest.mark.parametrize(
-    ("law", "function", "expected"),
+    ("distribution", "function", "expected"),
     [
         (STANDARD, lambda x: exp(10 * x), exp(50)),
         (STANDARD, lambda x: x > 10, special.ndtr(-10)),
@@ -165,8 +169,8 @@ def test_functions_written_for_one_number():
         (pk.PoissonCount(3), np.exp, exp(3 * (math.e - 1))),
     ],
 )
-def test_expectations(law, function, expected):
-    assert_allclose(law.expect(function), expected, 1e-8)
+def test_expectations(distribution, function, expected):
+    assert_allclose(distribution.expect(function), expected, 1e-8)
 
 
 def test_expectations_that_have_no_answer():
@@ -179,6 +183,6 @@ def test_expectations_that_have_no_answer():
 
 
 def test_log_tails_beyond_any_float():
-    law, x = pk.from_logpdf(lambda x: -x * x / 2), np.array([5, 12, 100, 3000])
-    assert_allclose(law.logsf(x), special.log_ndtr(-x), 1e-9)
-    assert_allclose(law.ppf(1e-100), special.ndtri(1e-100), 1e-9)
+    distribution, x = pk.from_logpdf(lambda x: -x * x / 2), np.array([5, 12, 100, 3000])
+    assert_allclose(distribution.logsf(x), special.log_ndtr(-x), 1e-9)
+    assert_allclose(distribution.ppf(1e-100), special.ndtri(1e-100), 1e-9)

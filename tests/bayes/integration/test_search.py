@@ -98,17 +98,22 @@ def test_mass_that_turns_up_later_spoils_every_answer():
     def log_density(x):
         return np.logaddexp(-x * x / 2, np.log(1e8) - ((x - 0.123456) / 1e-8) ** 2 / 2)
 
-    law = pk.from_logpdf(log_density)
-    law.mean()
-    for ask in (lambda: law.expect(np.cos, points=[0.123456]), law.mean, law.median, law.hdi):
+    distribution = pk.from_logpdf(log_density)
+    distribution.mean()
+    for ask in (
+        lambda: distribution.expect(np.cos, points=[0.123456]),
+        distribution.mean,
+        distribution.median,
+        distribution.hdi,
+    ):
         with pytest.raises(pk.AccuracyError, match=r"missed.*points=\[0.12345"):
             ask()
 
 
 def test_one_odd_value_holds_no_mass():
-    law = pk.from_logpdf(lambda x: np.where(x == 0.123456, 1, -x * x / 2))
-    law.pdf(0.123456)
-    assert_allclose(law.cdf(1), special.ndtr(1), 1e-9)
+    distribution = pk.from_logpdf(lambda x: np.where(x == 0.123456, 1, -x * x / 2))
+    distribution.pdf(0.123456)
+    assert_allclose(distribution.cdf(1), special.ndtr(1), 1e-9)
 
 
 def test_a_large_sample_is_summarised_in_few_calls():

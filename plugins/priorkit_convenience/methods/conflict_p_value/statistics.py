@@ -118,7 +118,7 @@ class Pooled(Statistic):
         return np.asarray(self.predictive.logpdf(t))
 
     def log_tail(self, t: float, upper: bool) -> float:
-        return float(self.predictive.logsf(t) if upper else self.given.logcdf(t))
+        return float(self.predictive.logsf(t) if upper else self.predictive.logcdf(t))
 
     def log_tails_given(self, theta: pk.Array, t: float) -> tuple[pk.Array, pk.Array]:
         given = self.model.given(theta)

@@ -3,6 +3,7 @@
 import math
 
 import scipy
+from scipy import special
 
 import priorkit as pk
 from priorkit import toolkit
@@ -30,7 +31,7 @@ def _beta_parameters(low: float, high: float, mass: float) -> tuple[float, float
 
         def member(log_a: float) -> Member:
             a = math.exp(log_a)
-            return _member(a, toolkit.beta_with_quantile(a, point, below, 1 - below))
+            return _member(a, special.btdtrib(a, below, point))
 
         least = math.log(-math.log(below) / 600) if point < 1e-200 else -8
         found = scipy.optimize.minimize_scalar(
