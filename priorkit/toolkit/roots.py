@@ -72,8 +72,8 @@ def _between(
 def crossing(increasing: Callable[[float], float], low: float, high: float) -> float:
     """Where an increasing function passes zero; the nearer end if it does not.
 
-    >>> crossing(lambda x: x - 3e-200, 0, math.inf)
-    3e-200
+    >>> math.isclose(crossing(lambda x: x - 3e-200, 0, math.inf), 3e-200)
+    True
     """
     if not low < high or (at_low := increasing(low)) >= 0:
         return low

@@ -87,7 +87,7 @@ def test_what_has_no_distance_is_refused(distance):
         distance(pk.Flat(), STANDARD)
     with pytest.raises(pk.BayesError, match="one parameter"):
         distance(STANDARD, pk.Dirichlet([1, 1]))
-    with pytest.raises(pk.BayesError, match="array of distributions"):
+    with pytest.raises(pk.BayesError, match="one distribution, not an array"):
         distance(pk.Beta([1, 2], 3), STANDARD)
 
 

@@ -95,12 +95,14 @@ class JointJeffreys:
         By default, that point is 0 on the line, 1 on the positive numbers, or an interval's middle.
         """
         ranges = self.likelihood.ranges
-        centre = toolkit.checked_list("at", [r.point(0.0) for r in ranges] if at is None else at)
+        centre = toolkit.checked_list(
+            "at", [r.from_line(0.0) for r in ranges] if at is None else at
+        )
         if len(centre) != len(ranges) or self._outside(centre):
             raise toolkit.wrong_argument("at", "a point inside the parameters' ranges", centre)
         # Each point costs a numerical integral, so the grid is coarse.
         steps = np.linspace(-1.5, 1.5, 15)
-        x, y = (ranges[i].point(ranges[i].of(centre[i]) + steps) for i in (0, 1))
+        x, y = (ranges[i].from_line(ranges[i].to_line(centre[i]) + steps) for i in (0, 1))
         points = np.tile(centre, (len(y), len(x), 1))
         points[..., 0], points[..., 1] = np.meshgrid(x, y)
         logs = np.ma.masked_invalid(self.logpdf(points))
@@ -134,7 +136,9 @@ def _joint(likelihood: Likelihood) -> JointJeffreys:
     prior = JointJeffreys(likelihood)
     for scale in (1e-5, 1e-2, 1):
         # Points with no symmetry, at which a sound model has no reason to be singular.
-        point = [each.point(scale * math.log(2 + i)) for i, each in enumerate(likelihood.ranges)]
+        point = [
+            each.from_line(scale * math.log(2 + i)) for i, each in enumerate(likelihood.ranges)
+        ]
         if prior.logpdf(point) > -math.inf:
             return prior
     raise pk.NotApplicable(

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -191,11 +191,12 @@ def simulate_implied_prior(
     0.2
     """
     draws = toolkit.checked_count("draws", draws)
-    generator = np.random.default_rng(rng)
-    if hasattr(priors, "support"):  # It is one distribution, ours or scipy's.
-        thetas = _draws_of(priors, draws, generator)
-    else:
+    generator = toolkit.as_generator(rng)
+    # An array of distributions can be iterated too, but is drawn from as a whole.
+    if isinstance(priors, Iterable) and not isinstance(priors, pk.Distribution):
         thetas = np.column_stack([_draws_of(prior, draws, generator) for prior in priors])
+    else:
+        thetas = _draws_of(priors, draws, generator)
     results = np.array([quantity(theta) for theta in thetas], dtype=float)
     if results.size != draws or not np.isfinite(results).all():
         raise pk.BayesError("the quantity must be one finite number for every draw")

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_objective.methods.coordinate import Coordinate
+from priorkit.toolkit import Coordinate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,10 +61,10 @@ class Propriety:
             u = np.linspace(-_REACH, _REACH, 601)
             if self.is_proper:
                 # The posterior may be narrow or far out, so the plot follows it.
-                bulk = coordinate.of(product.plot_grid())
+                bulk = coordinate.to_line(product.plot_grid())
                 bulk = bulk[np.isfinite(bulk)]
                 u = np.union1d(u + np.median(bulk), bulk)
-            logs = product.logpdf(coordinate.point(u)) + coordinate.log_stretch(u)
+            logs = product.logpdf(coordinate.from_line(u)) + coordinate.log_stretch(u)
             heights = np.exp(logs - logs[np.isfinite(logs)].max())
         ax = toolkit.new_axes(ax)
         ax.plot(u, heights, color=pk.COLORS["blue"], linewidth=2)
