@@ -15,7 +15,7 @@ from priorkit.toolkit.axes import label_axes, new_axes
 from priorkit.toolkit.chebyshev import chebyshev_rule
 from priorkit.toolkit.colours import COLORS
 from priorkit.toolkit.coordinates import Coordinate, spaced_out
-from priorkit.toolkit.explanations import Explanation
+from priorkit.toolkit.explanations import Explanation, as_code
 from priorkit.toolkit.formats import refuse_later_version
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.labels import (
@@ -57,6 +57,7 @@ __all__ = [
     "Snapshot",
     "Values",
     "are_names",
+    "as_code",
     "as_generator",
     "as_number",
     "as_numbers",

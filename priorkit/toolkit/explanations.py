@@ -60,7 +60,7 @@ def number(value: float) -> str:
     return text.replace("inf", r"\infty")
 
 
-def code(value: object) -> str:
+def as_code(value: object) -> str:
     """Markdown that shows an object's repr as it is, whatever a user has named it."""
     return f"`{' '.join(repr(value).replace('`', chr(39)).split())}`"
 

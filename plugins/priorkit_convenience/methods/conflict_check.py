@@ -75,8 +75,8 @@ class Conflict:
         else:
             method = "The statistic is sufficient, so this judges the prior, not the model's fit."
         steps = [
-            f"Before the data, the prior `{self.prior!r}` and the model give the {self.statistic} "
-            f"a predictive distribution. {method}",
+            f"Before the data, the prior {toolkit.as_code(self.prior)} and the model give the "
+            f"{self.statistic} a predictive distribution. {method}",
             "The p-value is the predicted chance of a value that is no more probable than the "
             "observed one. Below 0.05 it is called a conflict.",
             str(self),

@@ -79,7 +79,8 @@ class NaturalConjugate:
     def explain(self) -> pk.Explanation:
         """The prior as an imaginary sample, and how it updates."""
         steps = [
-            rf"`{self!r}` has a density in $\eta$ proportional to $\exp(s \eta - m A(\eta))$.",
+            rf"{toolkit.as_code(self)} has a density in $\eta$ proportional to "
+            r"$\exp(s \eta - m A(\eta))$.",
             r"A sample of size $n$ adds $n$ to $m$, and its total of $T$ to $s$.",
         ]
         if self.m:

@@ -126,7 +126,7 @@ class DirichletProcess:
         if size:
             worth = toolkit.counted(size, "observation")
             steps = [
-                f"The guess at the unknown distribution F is `{self.guess!r}`, worth {worth}.",
+                f"The guess at the unknown F is {toolkit.as_code(self.guess)}, worth {worth}.",
                 f"With {seen} seen, the expected F is {100 * size / self.weight:.3g}% the guess, "
                 "and the rest is shared equally among the observations.",
             ]
@@ -200,8 +200,8 @@ class Quantile:
         low, high = self.interval(0.95)
         steps = [
             rf"The {self._name} of F is at most $t$ exactly when $F(t) \ge {self.level:g}$.",
-            f"Under `{self.process!r}`, $F(t)$ has a Beta distribution, whose upper tail gives the "
-            "chance of that with no simulation.",
+            f"Under {toolkit.as_code(self.process)}, $F(t)$ has a Beta distribution, whose "
+            "upper tail gives the chance of that with no simulation.",
             f"That chance reaches one half at {self.median():.4g}. The {self._name} lies between "
             f"{low:.4g} and {high:.4g} with probability at least 0.95.",
         ]

@@ -94,7 +94,7 @@ class Sensitivity:
     def explain(self) -> pk.Explanation:
         """Which priors were considered, and which of them give the bounds."""
         steps = [
-            f"Keep {100 * (1 - self.doubt):g}% of `{self.prior!r}`, and let the other "
+            f"Keep {100 * (1 - self.doubt):g}% of {toolkit.as_code(self.prior)}, and let the other "
             f"{100 * self.doubt:g}% be any distribution at all.",
             "The posterior expectation is a ratio of two averages over that distribution, so it "
             "is most extreme when the whole share sits at one point.",

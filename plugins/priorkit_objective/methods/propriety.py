@@ -42,7 +42,8 @@ class Propriety:
         steps = [
             r"A posterior is $\pi(\theta) L(\theta)$ divided by its integral, so it exists only "
             "if that integral is finite.",
-            f"The model is `{self._model!r}`, and the prior `{self.prior!r}` is {kind}.",
+            f"The model is {toolkit.as_code(self._model)}, and the prior "
+            f"{toolkit.as_code(self.prior)} is {kind}.",
             f"{self!r}".rstrip(".") + ".",
         ]
         return pk.Explanation("Does the posterior exist?", steps)

@@ -73,7 +73,8 @@ class Elicited(pk.Distribution):
         met = all(math.isclose(each.stated, each.fitted, rel_tol=1e-5) for each in self.judgements)
         verdict = "It meets them all." if met else f"Its largest miss is {self.largest_miss:.2g}."
         return pk.Explanation(
-            f"`{self!r}`, fitted to your judgements", [f"{self._method}\n\n{table}", verdict]
+            f"{toolkit.as_code(self)}, fitted to your judgements",
+            [f"{self._method}\n\n{table}", verdict],
         )
 
     def plot(

@@ -14,7 +14,7 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
 from priorkit.errors import NotApplicable
 from priorkit.toolkit.arrays import Array
-from priorkit.toolkit.explanations import Explanation, code
+from priorkit.toolkit.explanations import Explanation, as_code
 from priorkit.toolkit.tables import html_table, text_table
 from priorkit.toolkit.wording import counted, show
 
@@ -41,9 +41,9 @@ class Comparison(Rows):
         steps = []
         for row in self.rows:
             fitted = ", which was fitted to these data and so counts them twice"
-            step = f"{code(row.name)} is {code(row.prior)}{fitted if row.uses_data else ''}."
+            step = f"{as_code(row.name)} is {as_code(row.prior)}{fitted if row.uses_data else ''}."
             if row.posterior is None:
-                step += f" It gives no answer: {code(row.problem)}."
+                step += f" It gives no answer: {as_code(row.problem)}."
             for index, name in enumerate(self.parameter_names if row.summaries else ()):
                 mean, _, interval = self.cells(row, index)
                 step += f" The {name} has posterior mean {mean} and 95% interval {interval}."

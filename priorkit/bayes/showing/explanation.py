@@ -22,7 +22,7 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import ExponentialRate, Poisson
 from priorkit.bayes.showing.summary import summarise
 from priorkit.bayes.updating.bayes_rule import Derivation
-from priorkit.toolkit.explanations import Explanation, code, number
+from priorkit.toolkit.explanations import Explanation, as_code, number
 from priorkit.toolkit.wording import counted, show
 
 _ROUTES = {
@@ -95,7 +95,7 @@ def _density(belief: Distribution) -> str | None:
 def _with_density(belief: Distribution, symbol: str) -> str:
     density = _density(belief)
     kind = "" if belief.is_proper else ", which is improper"
-    return f"{code(belief)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
+    return f"{as_code(belief)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
 
 
 def _data_and_likelihood(model: Model, likelihood: likelihoods.Likelihood) -> str:
@@ -227,7 +227,7 @@ def _mixture_steps(prior: Mixture, posterior: Mixture) -> list[str]:
     before, after = prior.log_weights, posterior.log_weights
     fits = np.where(after > -np.inf, after - before, -np.inf).tolist()
     pairs = zip(prior.components, posterior.components, strict=True)
-    names = [f"{code(old)} → {code(new)}" for old, new in pairs]
+    names = [f"{as_code(old)} → {as_code(new)}" for old, new in pairs]
     told = [_reweighting(names, before.tolist(), fits, after.tolist(), "component")]
     for index in np.flatnonzero((posterior.weights < 0.01) & (prior.weights >= 0.05))[:3]:
         gap = max(fits) - fits[index]
@@ -237,7 +237,7 @@ def _mixture_steps(prior: Mixture, posterior: Mixture) -> list[str]:
             else f"the data is {_from_log(gap) if gap < 700 else f'exp({gap:.6g})'} times less "
             "probable under it than under the best component, a prior-data conflict"
         )
-        told.append(f"{code(prior.components[index])} has all but vanished, because {why}.")
+        told.append(f"{as_code(prior.components[index])} has all but vanished, because {why}.")
     return told
 
 
@@ -302,9 +302,11 @@ def explain(belief: Distribution) -> Explanation:
     prior = _with_density(derivation.prior, r"\pi(\theta)")
     steps = [rf"**Prior** for the {model.parameter} $\theta$: {prior}"]
     if derivation.uncut is not None:
-        steps[0] += f" That is {code(derivation.uncut)} cut to the range of the {model.parameter}."
+        steps[0] += (
+            f" That is {as_code(derivation.uncut)} cut to the range of the {model.parameter}."
+        )
     steps.append(
-        f"**Data**: {counted(count, 'observation')} from {code(model)}. "
+        f"**Data**: {counted(count, 'observation')} from {as_code(model)}. "
         + _data_and_likelihood(model, derivation.likelihood)
     )
     steps += _working(derivation, belief)
