@@ -101,7 +101,7 @@ class JointJeffreys:
         if len(centre) != len(ranges) or self._outside(centre):
             raise toolkit.wrong_argument("at", "a point inside the parameters' ranges", centre)
         # Each point costs a numerical integral, so the grid is coarse.
-        steps = np.linspace(-1.5, 1.5, 15)
+        steps = np.linspace(-1.5, 1.5, 21)
         x, y = (ranges[i].from_line(ranges[i].to_line(centre[i]) + steps) for i in (0, 1))
         points = np.tile(centre, (len(y), len(x), 1))
         points[..., 0], points[..., 1] = np.meshgrid(x, y)

@@ -16,7 +16,7 @@ from priorkit.toolkit import Coordinate
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The plot goes this many factors of e towards each end of the range, or beyond the peak.
+# The plot of an improper posterior goes this many factors of e towards each end of its range.
 _REACH = 12
 
 
@@ -44,7 +44,7 @@ class Propriety:
             "if that integral is finite.",
             f"The model is {toolkit.as_code(self._model)}, and the prior "
             f"{toolkit.as_code(self.prior)} is {kind}.",
-            f"{self!r}".rstrip(".") + ".",
+            f"Here {self.reason.rstrip('.')}.",
         ]
         return pk.Explanation("Does the posterior exist?", steps)
 
@@ -52,24 +52,24 @@ class Propriety:
         """Prior times likelihood, on an axis that stretches the range over the whole line.
 
         The area under the curve is the integral, so a proper posterior dies away at both ends.
-        With point masses or several parameters, it is the posterior's own plot.
+        With point masses or several parameters, it is the posterior's own plot, if it has one.
         """
         product = self.prior.update(self._model, self._data, allow_improper=True)
         if self._model.dimension != 1 or product.has_point_masses:
             return product.plot(ax)
         coordinate = Coordinate(*product.support())
         with np.errstate(all="ignore"):
-            u = np.linspace(-_REACH, _REACH, 601)
+            ends = np.array([-_REACH, _REACH])
             if self.is_proper:
-                # The posterior may be narrow or far out, so the plot follows it.
-                bulk = coordinate.to_line(product.plot_grid())
-                bulk = bulk[np.isfinite(bulk)]
-                u = np.union1d(u + np.median(bulk), bulk)
+                ends = coordinate.to_line(product.ppf([1e-4, 1 - 1e-4]))
+            u = np.linspace(*np.nan_to_num(ends, neginf=-3 * _REACH, posinf=3 * _REACH), 601)
             logs = product.logpdf(coordinate.from_line(u)) + coordinate.log_stretch(u)
             heights = np.exp(logs - logs[np.isfinite(logs)].max())
         ax = toolkit.new_axes(ax)
         ax.plot(u, heights, color=pk.COLORS["blue"], linewidth=2)
         ax.fill_between(u, heights, color=pk.COLORS["blue"], alpha=0.15, linewidth=0)
+        if not self.is_proper and np.nanmax(heights[[0, -1]]) < 0.05:
+            ax.set_yscale("log")  # Otherwise an endless tail that is low would look like none.
         title = "Proper: the area is finite" if self.is_proper else "Improper: the area is infinite"
         xlabel = f"{_formula(coordinate)}, where θ is the {self._model.parameter}"
         return toolkit.label_axes(ax, title, xlabel, "prior times likelihood, on this scale")

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import stats
 
 import priorkit as pk
-from priorkit import toolkit
 
 from .inputs import (
     COMPONENTS,
@@ -23,6 +22,9 @@ from .inputs import (
     rng,
     shares,
 )
+
+# These calls also run under earlier commits, which have no toolkit.
+toolkit = pk if hasattr(pk, "as_number") else getattr(pk, "toolkit", None)
 
 
 def newsvendor(action, theta):
@@ -329,6 +331,8 @@ CALLS = [
         lambda n: lambda: pk.Simulated(noise(n)).hdi(),
     ),
     Call("from_draws", "n draws", POINTS, lambda n: partial(pk.from_draws, noise(n))),
+    Call("as_prior", "from scipy", ONE, lambda n: partial(pk.as_prior, stats.beta(2, 8))),
+    Call("as_model", "a model", ONE, lambda n: partial(pk.as_model, pk.Poisson())),
     Call("as_number", "an int", ONE, lambda n: partial(toolkit.as_number, "sd", n)),
     Call(
         "as_numbers",

@@ -156,7 +156,14 @@ OBJECTIVE = [
         lambda _: {"support": (0, np.inf)},
     ),
     *methods(
-        "JointJeffreys", "100 points, n doses", (4, 40), logistic_prior, logpdf=[PLANE], pdf=[PLANE]
+        "JointJeffreys",
+        "100 points, n doses",
+        (4, 40),
+        logistic_prior,
+        logpdf=[PLANE],
+        pdf=[PLANE],
+        explain=(),
+        plot=(),
     ),
     Call(
         "JointJeffreys.update",
@@ -195,6 +202,14 @@ OBJECTIVE = [
         "n observations",
         (10, 1000),
         lambda n: (pk.Flat(), outliers(), noise(n)),
+    ),
+    *methods(
+        "Propriety",
+        "no success in n trials",
+        OBSERVATIONS,
+        lambda n: po.posterior_is_proper(pk.Beta(0, 0), pk.Binomial(n=n), 0),
+        explain=(),
+        plot=(),
     ),
     Call(
         "reparameterise",
@@ -324,7 +339,12 @@ CONVENIENCE = [
         lambda n: {"statistic": np.max, "draws": n},
     ),
     *methods(
-        "Conflict", "n observations", OBSERVATIONS, lambda n: pc.conflict(*normal_check(n)), plot=()
+        "Conflict",
+        "n observations",
+        OBSERVATIONS,
+        lambda n: pc.conflict(*normal_check(n)),
+        explain=(),
+        plot=(),
     ),
     convenience("sensitivity", "n observations", OBSERVATIONS, normal_check),
     convenience(
@@ -341,6 +361,7 @@ CONVENIENCE = [
         "n observations",
         OBSERVATIONS,
         lambda n: pc.sensitivity(*normal_check(n)),
+        explain=(),
         plot=(),
     ),
     convenience("robustify", "a mixture of n", COMPONENTS, lambda n: [mixture(n)]),
@@ -390,6 +411,7 @@ CONVENIENCE = [
         quantile=(),
         draw=[0],
         simulate=(np.dot, 200, 0),
+        explain=(),
         plot=(),
     ),
     *methods(
@@ -401,6 +423,7 @@ CONVENIENCE = [
         ppf=[shares(100)],
         median=(),
         interval=(),
+        explain=(),
         plot=(),
     ),
     convenience("bayesian_bootstrap", "n observations", OBSERVATIONS, lambda n: [noise(n)]),
