@@ -1,7 +1,5 @@
 """The exercise "How much to shrink, on average"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

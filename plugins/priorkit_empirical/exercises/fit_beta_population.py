@@ -1,7 +1,5 @@
 """The exercise "Let the groups choose the prior"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

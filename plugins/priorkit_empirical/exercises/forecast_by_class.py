@@ -1,7 +1,5 @@
 """The exercise "Forecast next season"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

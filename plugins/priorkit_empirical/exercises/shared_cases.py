@@ -1,7 +1,5 @@
 """Inputs that more than one exercise draws."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 from scipy import special

@@ -1,7 +1,5 @@
 """The exercise "Shrinking towards an unknown centre"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The exercise "Does shrinking pay?"."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The exercise "A glimpse of the coin"."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The exercise "How many loaves for tomorrow?"."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable

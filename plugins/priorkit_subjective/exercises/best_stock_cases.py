@@ -1,7 +1,5 @@
 """The shops on which `best_stock` is tried."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """The exercise "How often is a Bayesian right?"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The exercise "One atom"."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The exercise "What does the prior expect to see?"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

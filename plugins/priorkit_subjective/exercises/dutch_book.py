@@ -1,7 +1,5 @@
 """The exercise "A sure profit"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

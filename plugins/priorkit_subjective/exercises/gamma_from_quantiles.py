@@ -1,7 +1,5 @@
 """The exercise "A prior from two quantiles"."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The exercise "Is the coin rigged?"."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
+from priorkit.toolkit import Array
 
 
 def _two_trials(rng: np.random.Generator, gap_in_sds: float) -> pk.Inputs:
@@ -139,44 +140,42 @@ def _large_trials(rng: np.random.Generator) -> Iterator[pk.Inputs]:
 
 
 def _does_not_normalise(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """Each power prior must integrate to 1 before it predicts anything. Without its constant, a
     larger weight just multiplies in more small numbers, and 0 wins whatever the new trial shows."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
-    posterior: pk.Array = special.softmax(
-        special.betaln(alpha + successes, beta + trials - successes)
-    )
+    posterior: Array = special.softmax(special.betaln(alpha + successes, beta + trials - successes))
     return posterior
 
 
 def _plugs_in_the_prior_mean(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """You take the likelihood at each prior's mean. The weights differ mostly in how wide their
     priors are, so average the likelihood over the whole prior."""
     mean = (1 + weights * old_successes) / (2 + weights * old_trials)
     log_likelihood = successes * np.log(mean) + (trials - successes) * np.log(1 - mean)
-    posterior: pk.Array = special.softmax(log_likelihood)
+    posterior: Array = special.softmax(log_likelihood)
     return posterior
 
 
 def _underflows(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """With thousands of patients, the Beta function is too small for a float and becomes 0.
     Stay in logs, with `special.betaln`, until the very end."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
     evidence = special.beta(alpha + successes, beta + trials - successes) / special.beta(
         alpha, beta
     )
-    posterior: pk.Array = evidence / evidence.sum()
+    posterior: Array = evidence / evidence.sum()
     return posterior
 
 
 def _counts_new_trials_as_failures(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """You add every new patient to the second parameter. Only the failures go there."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
     log_evidence = special.betaln(alpha + successes, beta + trials)
@@ -185,8 +184,8 @@ def _counts_new_trials_as_failures(
 
 
 def _counts_old_trials_as_failures(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """Your power prior counts every old patient as a failure. Take off the successes."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * old_trials
     log_evidence = special.betaln(alpha + successes, beta + trials - successes)
@@ -195,8 +194,8 @@ def _counts_old_trials_as_failures(
 
 
 def _returns_the_evidence(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """Those are the probabilities of the new result under each weight. Divide them by their sum."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
     log_evidence = special.betaln(alpha + successes, beta + trials - successes)
@@ -205,8 +204,8 @@ def _returns_the_evidence(
 
 
 def _normalises_the_logarithms(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """You divide the log evidences by their sum. Exponentiate them first."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
     log_evidence = special.betaln(alpha + successes, beta + trials - successes)
@@ -215,8 +214,8 @@ def _normalises_the_logarithms(
 
 
 def _takes_the_weights_for_a_prior(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     """You multiply each evidence by its weight. The weights are the hypotheses, and all are equally
     likely beforehand."""
     alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
@@ -273,8 +272,8 @@ def _takes_the_weights_for_a_prior(
     ),
 )
 def power_weight_posterior(
-    weights: pk.Array, old_successes: int, old_trials: int, successes: int, trials: int
-) -> pk.Array:
+    weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
+) -> Array:
     r"""An old trial saw `old_successes` in `old_trials`. Given a weight $a_0$, the prior for the
     success probability $\theta$ is the power prior: $\mathrm{Beta}(1, 1)$ times the old binomial
     likelihood raised to $a_0$, normalised to integrate to 1.
@@ -290,5 +289,5 @@ def power_weight_posterior(
     # The second term normalises each power prior. The binomial coefficient cancels.
     log_evidence = special.betaln(alpha + successes, beta + trials - successes)
     log_evidence -= special.betaln(alpha, beta)
-    posterior: pk.Array = special.softmax(log_evidence)
+    posterior: Array = special.softmax(log_evidence)
     return posterior
