@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from priorkit.toolkit.arrays import Array
+from priorkit.toolkit.arrays import Array, floats
 
 
 class ChebyshevRule(NamedTuple):
@@ -28,7 +28,7 @@ def chebyshev_rule(count: int, *, ends: bool = True) -> ChebyshevRule:
     0.4
     """
     nodes = chebyshev.chebpts2(count) if ends else chebyshev.chebpts1(count)
-    to_series = np.linalg.inv(chebyshev.chebvander(nodes, count - 1))
+    to_series = floats(np.linalg.inv(chebyshev.chebvander(nodes, count - 1)))
     areas = np.array([0.0 if degree % 2 else 2 / (1 - degree**2) for degree in range(count)])
     rule = ChebyshevRule(nodes, to_series, areas @ to_series)
     for array in rule:

@@ -53,7 +53,7 @@ class Coordinate:
             return np.asarray(self.low + self.scale * np.exp(u))
         odds = np.exp(-np.abs(u))
         gap = (self.high - self.low) * odds / (1 + odds)
-        return np.where(u < 0, self.low + gap, self.high - gap)
+        return np.asarray(np.where(u < 0, self.low + gap, self.high - gap))
 
     def strictly_inside(self, values: Array) -> Array:
         """The values, with any that has rounded to an end moved to the nearest float inside."""

@@ -160,7 +160,7 @@ def _turning_points(
         )
         return 0.0 if peak.points[0] <= 0 <= peak.points[2] else peak.position
 
-    return [summit(turn) for turn in turns]
+    return [summit(turn) for turn in turns.tolist()]
 
 
 def _too_wild(fault: str) -> pk.BayesError:

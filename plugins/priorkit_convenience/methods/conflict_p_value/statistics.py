@@ -80,7 +80,7 @@ class Statistic(ABC):
         if smaller < larger - 1e-3:
             return float(toolkit.log_difference(larger, smaller))
 
-        def log_chance(theta: pk.Array) -> pk.Array:
+        def log_chance(theta: pk.Array) -> pk.Values:
             (below, not_below), (not_above, above) = (
                 self.log_tails_given(theta, end) for end in (low, high)
             )

@@ -64,7 +64,7 @@ class _Grid:
 
     def log_probabilities(self, eta: Array) -> Array:
         log_masses = self.log_masses(eta)
-        return log_masses - log_sum_exp(log_masses)
+        return log_masses - float(log_sum_exp(log_masses))
 
     def resolve(self, eta: Array, tolerance: float) -> Array:
         """Split panels until they integrate this tilt well; the nodes' log probabilities."""
