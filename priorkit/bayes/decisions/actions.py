@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -47,6 +49,23 @@ def expected_loss(belief: Distribution, loss: Loss, action: Any, *, search: bool
     return belief._expect_users(lambda theta: function(action, theta), anchors, search=search)
 
 
+def _table_of_losses(loss: Callable[[Any, Any], Any], actions: Array, theta: Array) -> Array:
+    """The loss of each action at each theta, in one call if some rows show that to be right."""
+
+    def row(action: float) -> Array:
+        return vectorized(lambda value: loss(action, value))(theta)
+
+    # A fault that is not about arrays will show again, one action at a time.
+    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+        table = floats(loss(*np.meshgrid(actions, theta, indexing="ij")))
+        spots = np.linspace(0, len(actions) - 1, 16).astype(int)
+        if table.shape == (len(actions), len(theta)) and np.allclose(
+            table[spots], list(map(row, actions[spots])), rtol=1e-9, atol=0, equal_nan=True
+        ):
+            return table
+    return floats(list(map(row, actions)))
+
+
 def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: Interval) -> Array:
     """Actions worth an exact look: quantiles, and the dips of a rough search at every scale."""
     if belief.is_discrete:
@@ -64,7 +83,7 @@ def _candidates(belief: Distribution, loss: Callable[[Any, Any], Any], bounds: I
         [theta, sizes, -sizes, [0], np.linspace(span[0], span[1], 101), bounds]
     )
     actions = np.unique(actions[(actions >= low) & (actions <= high) & np.isfinite(actions)])
-    rough = floats([weights @ vectorized(lambda t, a=a: loss(a, t))(theta) for a in actions])  # type: ignore[misc]
+    rough = _table_of_losses(loss, actions, theta) @ weights
     rough = np.concatenate([[np.inf], np.where(np.isnan(rough), np.inf, rough), [np.inf]])
     dips = np.flatnonzero((rough[1:-1] <= rough[:-2]) & (rough[1:-1] < rough[2:]))
     dips = dips[np.argsort(rough[1:-1][dips])[:8]]

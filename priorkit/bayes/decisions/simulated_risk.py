@@ -17,7 +17,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Multinomial
 from priorkit.bayes.models.custom import CustomModel
-from priorkit.toolkit.arguments import checked_count
+from priorkit.toolkit.arguments import as_generator, checked_count
 from priorkit.toolkit.arrays import (
     Seed,
     Values,
@@ -79,7 +79,7 @@ def simulate_risk(
     """
     estimator, model = as_estimator(estimator), as_model(model)
     function, draws = loss_function(loss), checked_count("draws", draws, least=2)
-    generator, points = np.random.default_rng(rng), floats(thetas)
+    generator, points = as_generator(rng), floats(thetas)
     means, errors = [], []
     for theta in np.atleast_1d(points):
         if isinstance(model, CustomModel | Multinomial):

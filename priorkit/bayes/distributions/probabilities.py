@@ -21,7 +21,7 @@ from priorkit.bayes.integration.expectation import expectation
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.errors import BayesError, ImproperError
-from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arguments import as_generator, checked
 from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
@@ -149,7 +149,7 @@ class BaseDistribution(Frozen):
     def rvs(self, size: Size = None, rng: Seed = None, *, random_state: Seed = None) -> Values:
         """Independent draws. `rng`, or `random_state` as in scipy, is a seed or a Generator."""
         self._require_proper("draws")
-        generator = np.random.default_rng(random_state if rng is None else rng)
+        generator = as_generator(random_state if rng is None else rng)
         shape = self._batch_shape if size is None else tuple(np.atleast_1d(size).tolist())
         return self._present_draws(self._draw(shape, generator))
 
@@ -301,15 +301,23 @@ class BaseDistribution(Frozen):
         A user's function may do anything. With a `scrutiny` of 1 it is tried at each point of the
         grid, and with more it is searched between them.
         """
-        probes = self._grid() if scrutiny else np.empty(0)
+        probes = self._grid_for_averages if scrutiny else np.empty(0)
         marks = self._landmarks
         if scrutiny > 1:
             marks = np.concatenate([marks, sharp_features(fn, probes)])
         density = Integrand(
-            self._logpdf, self.support(), (*self._anchors(), *anchors), marks, probes
+            self._logpdf_for_averages, self.support(), (*self._anchors(), *anchors), marks, probes
         )
         value = expectation(density, fn, power, opaque=scrutiny > 0)
         return value + infinite_tails(self._logpdf, self.support(), fn, power)
+
+    @cached_property
+    def _grid_for_averages(self) -> Array:
+        return self._grid()
+
+    def _logpdf_for_averages(self, x: Array) -> Values:
+        """The log density at an integral's points, most of which the next one asks for again."""
+        return self._logpdf(x)
 
     def _expect_users(
         self, function: Callable[[Any], Any], anchors: Sequence[float], *, search: bool

@@ -29,7 +29,7 @@ from priorkit.bayes.models.base import (
     refuse_unless_counts,
 )
 from priorkit.errors import BayesError, DataError
-from priorkit.toolkit.arguments import checked
+from priorkit.toolkit.arguments import as_generator, checked
 from priorkit.toolkit.arrays import POSITIVE, UNIT_INTERVAL, Array, Seed, Size, Values, floats
 from priorkit.toolkit.labels import Labels, in_order, is_labelled, labels_of, positions
 from priorkit.toolkit.special import log_poisson
@@ -240,7 +240,7 @@ class Multinomial(Model):
         shares = np.atleast_1d(checked("the proportions", theta, "between 0 and 1"))
         if np.any(abs(shares.sum(axis=-1) - 1) > 1e-9):
             raise BayesError("the proportions must sum to 1")
-        return np.random.default_rng(rng).multinomial(self._trials(), shares, size)
+        return as_generator(rng).multinomial(self._trials(), shares, size)
 
     def _likelihood(self, data: Array) -> Likelihood:
         return DirichletLikelihood(tuple(data.sum(axis=0).tolist()))

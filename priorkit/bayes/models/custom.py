@@ -13,7 +13,7 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import Columns, validated
 from priorkit.bayes.models.custom_likelihood import Batch, CustomLikelihood
 from priorkit.errors import BayesError
-from priorkit.toolkit.arguments import checked, checked_interval
+from priorkit.toolkit.arguments import as_generator, checked, checked_interval
 from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Seed, Size, Values, read_only
 from priorkit.toolkit.pinning import Snapshot
 
@@ -70,7 +70,7 @@ class CustomModel(Model):
     def sample(self, theta: ArrayLike, size: Size = None, rng: Seed = None) -> Values:
         if self.sampler is None:
             raise BayesError(f"{self!r} cannot simulate: give it sample=")
-        return self.sampler(theta, size, np.random.default_rng(rng))
+        return self.sampler(theta, size, as_generator(rng))
 
     def _as_it_is_now(self) -> Self:
         """This model, for a distribution that will call its function later."""

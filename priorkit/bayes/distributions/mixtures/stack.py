@@ -32,6 +32,8 @@ _TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25])
 # Distances from the middle, in spreads: close together at first, and then far into a heavy tail.
 _DISTANCES = np.append(np.sinh(1.5 * np.sinh(np.linspace(0, 3, 61))), np.exp(np.arange(16, 230, 2)))
 _MOST_TERMS = 30_000_000
+# With this many members the density costs far more than looking it up, so it is remembered.
+_COSTLY, _MOST_REMEMBERED = 1500, 100_000
 
 
 def _log_row_sums(logs: Array) -> Array:
@@ -163,6 +165,15 @@ class Stack(Distribution):
 
     def _logpdf(self, x: Array) -> Values:
         return self._in_chunks(self._log_density_of_run, x)
+
+    def _logpdf_for_averages(self, x: Array) -> Values:
+        if len(self.log_weights) < _COSTLY:
+            return self._logpdf(x)
+        known, points = self.__dict__.get("_known_logs", {}), np.ravel(x).tolist()
+        new = [point for point in points if point not in known]
+        known.update(zip(new, self._logpdf(floats(new)).tolist(), strict=True))
+        self._set(_known_logs=known if len(known) < _MOST_REMEMBERED else {})
+        return np.reshape([known[point] for point in points], np.shape(x))
 
     def _members_that_matter(self) -> Mask:
         """Those that have some weight, or that show in the density however far out in a tail."""
