@@ -19,8 +19,8 @@ from scipy import special, stats
 import priorkit as pk
 from priorkit_empirical import hierarchical_bayes
 from priorkit_objective import simulate_implied_prior
-from tests.bayes import reference_laws as plain
-from tests.bayes.reference_laws import Reference
+from tests.bayes import reference_densities as plain
+from tests.bayes.reference_densities import Reference
 
 EFFECTS = np.array([0.9, -0.4, 1.6, 0.3, 0.8, -0.9, 1.2, 0.1, 0.5, 2.0, 0.6, -0.1, 0.4, 1.0])
 SUCCESSES, COUNTS = [5, 9, 7, 12, 6, 8], [3, 6, 2, 5, 8, 4, 3]
@@ -97,7 +97,7 @@ SCALES = {
 
 @dataclass(frozen=True)
 class Case:
-    law: pk.Distribution
+    belief: pk.Distribution
     # One for each member of an array.
     references: tuple
     is_sampled: bool = False
@@ -105,8 +105,8 @@ class Case:
     # Whether it is improper at an end where the normal likelihood does not vanish.
     stays_improper: bool = False
 
-    def changed(self, law, change):
-        return replace(self, law=law, references=tuple(map(change, self.references)))
+    def changed(self, belief, change):
+        return replace(self, belief=belief, references=tuple(map(change, self.references)))
 
     @property
     def is_array(self):
@@ -122,53 +122,53 @@ def member(scale, a):
 
 def mixture(case, scale):
     if case.is_array:
-        inner = Case(pk.Mixture(case.law), (plain.mixed(case.references, [0.5, 0.5]),))
+        inner = Case(pk.Mixture(case.belief), (plain.mixed(case.references, [0.5, 0.5]),))
         return mixture(inner, scale)
     other = member(scale, 9)
-    law = pk.Mixture([case.law, scale.family(9)], [0.7, 0.3])
-    return case.changed(law, lambda own: plain.mixed([own, other], [0.7, 0.3]))
+    belief = pk.Mixture([case.belief, scale.family(9)], [0.7, 0.3])
+    return case.changed(belief, lambda own: plain.mixed([own, other], [0.7, 0.3]))
 
 
 def large_mixture(case, scale):
     numbers = np.linspace(5, 9, 9)
     if case.is_array:
         case = mixture(case, scale)
-    law = pk.Mixture([case.law, *scale.family(numbers)])
+    belief = pk.Mixture([case.belief, *scale.family(numbers)])
     others = [member(scale, a) for a in numbers]
-    return case.changed(law, lambda own: plain.mixed([own, *others], [0.1] * 10))
+    return case.changed(belief, lambda own: plain.mixed([own, *others], [0.1] * 10))
 
 
 def truncation(case, scale):
-    cut = case.changed(case.law.truncate(*scale.cut), lambda own: own.truncated(*scale.cut))
+    cut = case.changed(case.belief.truncate(*scale.cut), lambda own: own.truncated(*scale.cut))
     return replace(cut, is_proper=True)
 
 
 def transform(case, scale):
     name, *functions = scale.named
-    if np.min(case.law.support()[0]) < scale.edges[0] - 1 > -2:
+    if np.min(case.belief.support()[0]) < scale.edges[0] - 1 > -2:
         name, *functions = SCALES["real"].named
-    if scale is SCALES["rate"] and np.min(case.law.support()[0]) < 0:
+    if scale is SCALES["rate"] and np.min(case.belief.support()[0]) < 0:
         # The expit of this would have an infinite density, which the reference cannot follow.
         name, *functions = "complement", lambda x: 1 - x, lambda y: 1 - y, np.ones_like
-    return case.changed(case.law.transform(name), lambda own: own.mapped(*functions))
+    return case.changed(case.belief.transform(name), lambda own: own.mapped(*functions))
 
 
 def spike(case, scale):
     if case.is_array:
         case = mixture(case, scale)
-    law = pk.Mixture([pk.Discrete([scale.spike]), case.law], [0.2, 0.8])
-    return case.changed(law, lambda own: own.with_spike(scale.spike, 0.2))
+    belief = pk.Mixture([pk.Discrete([scale.spike]), case.belief], [0.2, 0.8])
+    return case.changed(belief, lambda own: own.with_spike(scale.spike, 0.2))
 
 
 def simulated(case, scale):
     quantity = (lambda both: both[0]) if case.is_array else (lambda theta: theta)
-    law = simulate_implied_prior(case.law, quantity, draws=20_000)
-    return Case(law, case.references[:1], is_sampled=True)
+    belief = simulate_implied_prior(case.belief, quantity, draws=20_000)
+    return Case(belief, case.references[:1], is_sampled=True)
 
 
 def own_transform(case, scale):
     functions = lambda x: 1 - 2 * x, lambda y: (1 - y) / 2, lambda y: 0.5
-    moved = case.changed(case.law.transform(functions[0]), lambda own: own.mapped(*functions))
+    moved = case.changed(case.belief.transform(functions[0]), lambda own: own.mapped(*functions))
     return replace(moved, stays_improper=not case.is_proper and scale is not SCALES["real"])
 
 
@@ -179,16 +179,16 @@ def own_likelihood(case, scale):
         return (1 + ((x - theta) / width) ** 2) ** -4.0
 
     model = pk.CustomModel(lambda theta, data: np.log(likelihood(theta, data)))
-    law = case.law.update(model, scale.spike + width / 2, allow_improper=True)
-    updated = case.changed(law, lambda own: own.times(likelihood))
+    belief = case.belief.update(model, scale.spike + width / 2, allow_improper=True)
+    updated = case.changed(belief, lambda own: own.times(likelihood))
     return replace(updated, is_proper=case.is_proper or scale is SCALES["real"])
 
 
 def hyperprior(case, scale):
-    law = hierarchical_bayes(pk.NormalMean(sd=0.5), EFFECTS, hyperprior=case.law).prior
+    belief = hierarchical_bayes(pk.NormalMean(sd=0.5), EFFECTS, hyperprior=case.belief).prior
     edges = np.sinh(np.linspace(-4, 4, 201))
     own = plain.new_normal_group(EFFECTS, 0.5, case.references[0].truncated(0, np.inf), edges)
-    return Case(law, (own,), case.is_sampled)
+    return Case(belief, (own,), case.is_sampled)
 
 
 # Features that a distribution starts with.
@@ -199,19 +199,19 @@ def array(scale):
 
 
 def improper(scale):
-    law, density = scale.improper
-    return Case(law, (Reference(density, scale.edges),), is_proper=False)
+    belief, density = scale.improper
+    return Case(belief, (Reference(density, scale.edges),), is_proper=False)
 
 
 def hierarchical(scale):
-    law, reference = scale.hierarchical(scale.edges)
-    return Case(law, (reference,))
+    belief, reference = scale.hierarchical(scale.edges)
+    return Case(belief, (reference,))
 
 
 def own_density(scale):
     base = scale.family(4)
-    law = pk.from_logpdf(lambda x: base.logpdf(x) + 3, base.support())
-    return Case(law, (member(scale, 4),))
+    belief = pk.from_logpdf(lambda x: base.logpdf(x) + 3, base.support())
+    return Case(belief, (member(scale, 4),))
 
 
 ADDED = [mixture, large_mixture, truncation, transform, spike, simulated]
@@ -229,7 +229,7 @@ def started(first, scale_name):
 
 def model_for(case):
     """A model that suits the range, an observation, and its likelihood."""
-    low, high = np.min(case.law.support()[0]), np.max(case.law.support()[1])
+    low, high = np.min(case.belief.support()[0]), np.max(case.belief.support()[1])
     if low >= 0 and high <= 1:
         return pk.Binomial(n=12), 5, lambda p: stats.binom.pmf(5, 12, p)
     if low >= 0:
@@ -254,40 +254,42 @@ def ordinary_points(case):
 
 
 def check_mean(case):
-    agrees(case, case.law.mean(), Reference.mean, unit=sd)
+    agrees(case, case.belief.mean(), Reference.mean, unit=sd)
 
 
 def check_var(case):
-    agrees(case, case.law.var(), Reference.var, 2e-5, 0.06, Reference.var)
+    agrees(case, case.belief.var(), Reference.var, 2e-5, 0.06, Reference.var)
 
 
 def check_density(case):
-    case.law.pmf(0.0)  # An improper density is known only up to a constant, as its plot shows.
+    case.belief.pmf(0.0)  # An improper density is known only up to a constant, as its plot shows.
     for x in ordinary_points(case):
-        agrees(case, case.law.pdf(x), lambda own, x=x: own.pdf(x), 2e-6, 0.05, lambda o: 1 / sd(o))
+        agrees(
+            case, case.belief.pdf(x), lambda own, x=x: own.pdf(x), 2e-6, 0.05, lambda o: 1 / sd(o)
+        )
     for x in (*ordinary_points(case), *case.references[0].spikes):
-        agrees(case, case.law.pmf(x), lambda own, x=x: own.pmf(x), sampled=0.015)
+        agrees(case, case.belief.pmf(x), lambda own, x=x: own.pmf(x), sampled=0.015)
 
 
 def check_cdf(case):
     for x in ordinary_points(case):
-        agrees(case, case.law.cdf(x), lambda own, x=x: own.cdf(x), sampled=0.015)
-        agrees(case, case.law.sf(x), lambda own, x=x: 1 - own.cdf(x), sampled=0.015)
+        agrees(case, case.belief.cdf(x), lambda own, x=x: own.cdf(x), sampled=0.015)
+        agrees(case, case.belief.sf(x), lambda own, x=x: 1 - own.cdf(x), sampled=0.015)
 
 
 def check_quantiles(case):
     for q in (0.07, 0.45, 0.92):
-        agrees(case, case.law.ppf(q), lambda own, q=q: own.ppf(q), 1e-5, 0.08, sd)
+        agrees(case, case.belief.ppf(q), lambda own, q=q: own.ppf(q), 1e-5, 0.08, sd)
 
 
 def check_interval(case):
-    for found, q in zip(case.law.interval(0.9), (0.05, 0.95), strict=True):
+    for found, q in zip(case.belief.interval(0.9), (0.05, 0.95), strict=True):
         agrees(case, found, lambda own, q=q: own.ppf(q), 1e-5, 0.1, sd)
 
 
 def check_hdi(case):
-    law, own = case.law[0] if case.is_array else case.law, case.references[0]
-    pieces = law.hdi(0.8)
+    belief, own = case.belief[0] if case.is_array else case.belief, case.references[0]
+    pieces = belief.hdi(0.8)
     held = sum(own.cdf(high) - own.cdf(low) for low, high in pieces)
     assert held == approx(0.8, abs=0.015 if case.is_sampled else 2e-6)
     length = np.diff(pieces).sum()
@@ -296,63 +298,65 @@ def check_hdi(case):
 
 
 def check_mode(case):
-    law, own = case.law[0] if case.is_array else case.law, case.references[0]
+    belief, own = case.belief[0] if case.is_array else case.belief, case.references[0]
     if own.spikes:
-        assert law.mode() == approx(max(own.spikes, key=own.spikes.get))
+        assert belief.mode() == approx(max(own.spikes, key=own.spikes.get))
         return
     x = own.points[0]
-    nearby = law.modes()[0] + np.array([-1e-9, 0, 1e-9])
+    nearby = belief.modes()[0] + np.array([-1e-9, 0, 1e-9])
     top = own.pdf(x[(x > own.ppf(1e-4)) & (x < own.ppf(1 - 1e-4))]).max()
     assert own.pdf(nearby).max() > top * (0.9 if case.is_sampled else 1 - 1e-6)
 
 
 def check_entropy(case):
-    agrees(case, case.law.entropy(), Reference.entropy, 1e-5)
+    agrees(case, case.belief.entropy(), Reference.entropy, 1e-5)
 
 
 def check_probability(case):
     low, *_, high = ordinary_points(case)
-    agrees(case, case.law.probability(low, high), lambda own: own.cdf(high) - own.cdf(low))
+    agrees(case, case.belief.probability(low, high), lambda own: own.cdf(high) - own.cdf(low))
 
 
 def check_expect(case):
-    agrees(case, case.law.expect(np.arctan), lambda own: own.expect(np.arctan))
+    agrees(case, case.belief.expect(np.arctan), lambda own: own.expect(np.arctan))
 
 
 def check_draws(case):
-    draws = case.law.rvs((3000, 2) if case.is_array else 3000, rng=1)
+    draws = case.belief.rvs((3000, 2) if case.is_array else 3000, rng=1)
     for x in ordinary_points(case):
         agrees(case, np.mean(draws <= x, axis=0), lambda own, x=x: own.cdf(x), 0.04, 0.045)
 
 
 def check_update(case):
     model, data, likelihood = model_for(case)
-    posterior = case.changed(case.law.update(model, data), lambda own: own.times(likelihood))
+    posterior = case.changed(case.belief.update(model, data), lambda own: own.times(likelihood))
     check_mean(posterior)
     check_cdf(posterior)
-    law = posterior.law[0] if case.is_array else posterior.law
-    assert "**Posterior**" in law.explain()._repr_markdown_()
-    assert len(law.plot(Figure().subplots()).lines) >= 3
+    belief = posterior.belief[0] if case.is_array else posterior.belief
+    assert "**Posterior**" in belief.explain()._repr_markdown_()
+    assert len(belief.plot(Figure().subplots()).lines) >= 3
 
 
 def check_marginal_likelihood(case):
     model, data, likelihood = model_for(case)
-    agrees(case, case.law.log_marginal(model, data), lambda own: np.log(own.expect(likelihood)))
+    agrees(case, case.belief.log_marginal(model, data), lambda own: np.log(own.expect(likelihood)))
 
 
 def check_predictive(case):
     model, data, likelihood = model_for(case)
-    law, factor = case.law.predictive(model), getattr(model, "n", 1)
-    agrees(case, law.pdf(data), lambda own: own.expect(likelihood), sampled=0.005)
-    agrees(case, law.mean(), lambda own: factor * own.mean(), unit=lambda own: factor * sd(own))
+    belief, factor = case.belief.predictive(model), getattr(model, "n", 1)
+    agrees(case, belief.pdf(data), lambda own: own.expect(likelihood), sampled=0.005)
+    agrees(case, belief.mean(), lambda own: factor * own.mean(), unit=lambda own: factor * sd(own))
     given = {pk.Binomial: lambda p: stats.binom(12, p), pk.Poisson: stats.poisson}.get(
         type(model), lambda mean: stats.norm(mean, 2)
     )
-    agrees(case, law.cdf(data), lambda own: own.expect(lambda x: given(x).cdf(data)), sampled=0.01)
+    agrees(
+        case, belief.cdf(data), lambda own: own.expect(lambda x: given(x).cdf(data)), sampled=0.01
+    )
 
 
 def check_plot(case):
-    x, y = case.law.plot(Figure().subplots(), label="it").lines[0].get_data()
+    x, y = case.belief.plot(Figure().subplots(), label="it").lines[0].get_data()
     own = case.references[0]
     if case.is_proper:
         margin = 0.001 * np.ptp(x)
@@ -364,8 +368,8 @@ def check_plot(case):
 
 
 def check_explain(case):
-    law, own = case.law[0] if case.is_array else case.law, case.references[0]
-    text = " ".join(str(law.explain()).split())
+    belief, own = case.belief[0] if case.is_array else case.belief, case.references[0]
+    text = " ".join(str(belief.explain()).split())
     if not case.is_proper:
         assert "total mass is infinite" in text
         return
@@ -380,9 +384,9 @@ def refusal_when_built(first, second, case):
     """The error for a pair that means nothing, or that no method here can follow."""
     if not case.is_proper and second in (mixture, large_mixture, spike, simulated):
         return pk.ImproperError
-    if second is truncation and first is own_transform and case.law.support() == (-np.inf, 1):
+    if second is truncation and first is own_transform and case.belief.support() == (-np.inf, 1):
         return pk.BayesError  # The cut is beyond the end of its range.
-    if second is hyperprior and first is improper and case.law != pk.Flat():
+    if second is hyperprior and first is improper and case.belief != pk.Flat():
         return pk.ImproperError
     if second is hyperprior and first in (array, spike, simulated):
         return pk.BayesError
@@ -392,7 +396,7 @@ def refusal_when_built(first, second, case):
 def refusal(case, summary):
     if not case.is_proper and summary not in ("update", "plot", "explain"):
         return pk.ImproperError
-    if summary == "mode" and isinstance(case.law, pk.Flat):
+    if summary == "mode" and isinstance(case.belief, pk.Flat):
         return pk.NotUniqueError
     if summary == "update" and case.stays_improper:
         return pk.ImproperError

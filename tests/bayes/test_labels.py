@@ -24,7 +24,7 @@ GAMMA, NORMAL = pk.Gamma(2, rate=1), pk.Normal(0, sd=1)
 
 
 @pytest.mark.parametrize(
-    ("prior", "model", "law"),
+    ("prior", "model", "belief"),
     [
         (pk.Discrete([0.3]), pk.Binomial, lambda n: stats.binom(n, 0.3)),
         (pk.Discrete([0.3]), pk.NegativeBinomial, lambda n: stats.nbinom(n, 0.3)),
@@ -34,8 +34,8 @@ GAMMA, NORMAL = pk.Gamma(2, rate=1), pk.Normal(0, sd=1)
     ],
 )
 @pytest.mark.parametrize("column", ["k", ["k"]])
-def test_data_meets_a_models_known_quantity_by_label(prior, model, law, column):
-    frozen, data = law(TABLE.n), SHUFFLED[column]
+def test_data_meets_a_models_known_quantity_by_label(prior, model, belief, column):
+    frozen, data = belief(TABLE.n), SHUFFLED[column]
     right = getattr(frozen, "logpdf" if frozen.dist.name == "norm" else "logpmf")(TABLE.k).sum()
     labelled = pickle.loads(pickle.dumps(model(TABLE.n if column == "k" else TABLE[["n"]])))
     assert prior.log_marginal(labelled, data) == approx(right)

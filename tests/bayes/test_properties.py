@@ -18,8 +18,8 @@ def sizes(low, high):
     return st.floats(np.log(low), np.log(high)).map(np.exp)
 
 
-def summary(law):
-    return [law.mean(), law.std(), *law.ppf([0.01, 0.5, 0.9])]
+def summary(belief):
+    return [belief.mean(), belief.std(), *belief.ppf([0.01, 0.5, 0.9])]
 
 
 seeds = st.integers(0, 2**32)
@@ -151,12 +151,12 @@ def test_a_student_prior_against_mpmath(df, scale, x):
 @seeded(60)
 @given(sizes(1.05, 1e7), sizes(1.05, 1e7), st.floats(0.05, 0.999), st.sampled_from(range(4)))
 def test_an_hdi_has_its_mass_and_level_ends(a, b, mass, family):
-    law = [
+    belief = [
         pk.Beta(a, b + 1),
         pk.Gamma(a, rate=b),
         pk.InverseGamma(a, scale=b),
         pk.LogNormal(np.log(b), sigma=2 / a),
     ][family]
-    [(low, high)] = law.hdi(mass)
-    assert_allclose(law.probability(low, high), mass, 1e-7)
-    assert_allclose(law.logpdf(low), law.logpdf(high), atol=1e-6)
+    [(low, high)] = belief.hdi(mass)
+    assert_allclose(belief.probability(low, high), mass, 1e-7)
+    assert_allclose(belief.logpdf(low), belief.logpdf(high), atol=1e-6)

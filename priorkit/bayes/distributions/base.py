@@ -35,7 +35,7 @@ class Distribution(BaseDistribution):
     distribution raise `ImproperError`, apart from its density, which is known up to a constant.
     """
 
-    # How `update` arrived at this distribution, if it did.
+    # This says how `update` arrived at this distribution, if it did.
     derivation: Derivation | None = None
 
     @np.errstate(all="ignore")

@@ -29,20 +29,20 @@ from priorkit.toolkit.roots import crossing, first_reaching
 
 @dataclass(frozen=True)
 class ChangeOfVariable:
-    """y = forward(x) on `domain`. Named maps are compared and pickled by their names."""
+    """y = forward(x) on `domain`. Named changes are compared and pickled by their names."""
 
     name: str
     forward: Callable[[Any], Any]
     inverse: Callable[[Any], Any]
-    # log |dx/dy|, as a function of y.
+    # This gives log |dx/dy| as a function of y.
     log_jacobian: Callable[[Any], Any]
     domain: Interval
     increasing: bool = True
-    # Set if the map is x ** power.
+    # This is set if the change is x ** power.
     power: float | None = None
-    # Where the ends of the domain go, if plugging them in does not tell.
+    # These are where the ends of the domain go, if plugging them in does not tell.
     limits: Interval | None = None
-    # Whether values that have mass round to one of those limits.
+    # This says whether values that have mass round to one of those limits.
     rounds_off: bool = False
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -148,7 +148,7 @@ class _Inverse:
         return floats(crossing(excess, *self.domain))
 
 
-# Five-point differences, as (offsets, weights): one centred, and one for use next to an end.
+# These five-point differences are (offsets, weights). The second is for use next to an end.
 _CENTRED = floats([-2, -1, 1, 2]), floats([1, -8, 8, -1]) / 12
 _ONE_SIDED = floats([0, 1, 2, 3, 4]), floats([-25, 48, -36, 16, -3]) / 12
 _STEP_SHARES = 2.0 ** -np.arange(3, 35, 2)
@@ -156,7 +156,7 @@ _STEP_SHARES = 2.0 ** -np.arange(3, 35, 2)
 
 @dataclass(frozen=True)
 class _LogJacobian:
-    """From differences of the forward map, at whichever step gives the most consistent slope."""
+    """The log Jacobian from differences, at whichever step gives the most consistent slope."""
 
     forward: Callable[[Any], Array]
     inverse: Callable[[Any], Array]
@@ -247,7 +247,7 @@ def _only_rounds_off(apply: Function, x: Array, y: Array, flat: Mask, increasing
     if np.any(flat & ~at_a_limit[0] & ~at_a_limit[1]):
         return False
     sign = 1 if increasing else -1
-    # Where it leaves the first limit, and where it arrives at the last.
+    # Find where it leaves the first limit, and where it arrives at the last.
     targets = floats([np.nextafter(sign * y[0], np.inf), sign * y[-1]])
     start, end = first_reaching(lambda t: sign * apply(t), targets, x[0], x[-1])
     for limit, place, inward in ((y[0], start, 1), (y[-1], end, -1)):
@@ -300,7 +300,7 @@ def from_functions(
     typical: Array,
     mass_between: Callable[[Array, Array], Values] | None,
 ) -> ChangeOfVariable:
-    """A map from the user's functions, checked at `typical` points and across the domain."""
+    """The user's change of variable, checked at `typical` points and across the domain."""
     apply = pinned(forward)
     typical = typical[(typical > domain[0]) & (typical < domain[1])]
     x = np.union1d(_probe_points(domain), typical)

@@ -55,7 +55,7 @@ def likeliest_runs(atoms: Callable[[float], tuple[Array, Array]], mass: float) -
 
 
 class Atomic(Distribution):
-    """Summaries that are sums over the points that have mass."""
+    """A distribution whose mass sits on separate points, which are called its atoms."""
 
     @property
     def is_discrete(self) -> bool:

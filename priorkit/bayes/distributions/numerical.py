@@ -35,7 +35,7 @@ class Numerical(Distribution):
         return self._support
 
     @property
-    def _unknown(self) -> UserFunction | None:
+    def _user_function(self) -> UserFunction | None:
         """What the search has to go by, if the density is in part a user's function."""
         return None
 
@@ -52,7 +52,7 @@ class Numerical(Distribution):
             self._cheap_landmarks(),
             self._probes(),
             self._search_points,
-            self._unknown,
+            self._user_function,
         )
 
     @cached_property
@@ -155,7 +155,7 @@ class LogDensity(Numerical):
         return 400
 
     @property
-    def _unknown(self) -> UserFunction:
+    def _user_function(self) -> UserFunction:
         return UserFunction()
 
     def _unnormalised_logpdf(self, x: Array) -> Values:
@@ -217,11 +217,11 @@ class Reweighted(Numerical):
 
     base: Distribution
     _likelihoods: tuple[Likelihood, ...] = ()
-    # The peaks of the distribution that it was made from, so that none is lost on the way.
+    # It keeps the peaks of the distribution that it was made from, so that none is lost.
     _inherited: Array = np.empty(0)
-    # How many updates by a user's function it holds.
+    # It holds this many updates by a user's function.
     _updates = 0
-    # In a chain of those, points at which it is known to have mass. With any, it is integrated
+    # In a chain of those, it is known to have mass at these points. With any, it is integrated
     # only when a number is asked of it.
     _footholds: tuple[float, ...] = ()
 
@@ -241,19 +241,19 @@ class Reweighted(Numerical):
         )
 
     @property
-    def _unknown(self) -> UserFunction | None:
+    def _user_function(self) -> UserFunction | None:
         if size := sum(likelihood.size for likelihood in self._likelihoods):
             return UserFunction(size, self.base._unnormalised_logpdf, self._objections)
-        return self.base._unknown if isinstance(self.base, Numerical) else None
+        return self.base._user_function if isinstance(self.base, Numerical) else None
 
     def _objections(self, x: Array) -> Array:
         return floats(sum(likelihood.objections(x) for likelihood in self._likelihoods))
 
     def _probes(self) -> Array:
-        if not self._updates or (unknown := self._unknown) is None:
+        if not self._updates or (user_function := self._user_function) is None:
             return np.empty(0)
         probes = np.concatenate([likelihood.probes() for likelihood in self._likelihoods])
-        return probes[:: len(probes) // (2 * unknown.first_points) + 1]
+        return probes[:: len(probes) // (2 * user_function.first_points) + 1]
 
     def _short_cuts_hold(self, integral: Integral) -> bool:
         points = np.empty(0)

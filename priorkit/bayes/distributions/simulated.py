@@ -64,7 +64,7 @@ class Simulated(Distribution):
     [[1.0, 9.0]]
     """
 
-    # The distinct draws in order, with the share of each.
+    # This holds the distinct draws in order, with the share of each.
     _sample: Discrete
 
     def __init__(self, draws: ArrayLike) -> None:
@@ -124,7 +124,7 @@ class Simulated(Distribution):
     def _density(self) -> SampleDensity:
         draws = self.values
         if self.effective_draws < 0.99 * len(draws):
-            # Equally weighted draws with the same cdf, and no less noise than they seem to have.
+            # Use equally weighted draws with the same cdf, which are as noisy as they seem.
             count = max(int(self.effective_draws / 2), 2)
             draws = np.unique(self._quantile((np.arange(count) + 0.5) / count, False))
         if len(draws) < 20:

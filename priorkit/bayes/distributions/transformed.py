@@ -35,7 +35,7 @@ class Transformed(Distribution):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"base": self.base, "map": self._change}
+        return {"base": self.base, "change": self._change}
 
     def __repr__(self) -> str:
         return f"{self.base!r}.transform({self._change.name!r})"
@@ -231,9 +231,15 @@ class LogOrLogit(Transformed):
         return Distribution._entropy(self)
 
     def _grid(self) -> Array:
-        if isinstance(self.base, Stack):
-            return super()._grid()
-        return Distribution._grid(self) if self._mirror is not None else super()._grid()
+        by_quantiles = self._mirror is not None and not isinstance(self.base, Stack)
+        return Distribution._grid(self) if by_quantiles else super()._grid()
+
+
+def _point_by_point(base: Simulated | Atomic, function: Function) -> Distribution:
+    if isinstance(base, Simulated):
+        return base._mapped(function)
+    x, logs = base._atoms(-700.0)
+    return Discrete.from_log_weights(function(x), logs)
 
 
 def mapped(base: Distribution, change: ChangeOfVariable) -> Distribution:
@@ -243,11 +249,8 @@ def mapped(base: Distribution, change: ChangeOfVariable) -> Distribution:
             return base.base
         case _, Mixture():
             return base._each_group(lambda part: mapped(part, change))
-        case _, Simulated():
-            return base._mapped(change.forward)
-        case _, Atomic():
-            x, logs = base._atoms(-700.0)
-            return Discrete.from_log_weights(change.forward(x), logs)
+        case _, Simulated() | Atomic():
+            return _point_by_point(base, change.forward)
         case _, Stack() if isinstance(mapped(base.array[0], change), Family):
             array: list[Any] = [mapped(part, change) for part in base.members]
             return stacked(joined(array), base.log_weights)
@@ -275,7 +278,7 @@ def _mass_between(base: Distribution, lows: Array, highs: Array) -> Values:
 
 
 def _mass_beyond_floats(base: Distribution, change: ChangeOfVariable) -> float:
-    """The mass between the last float and each end that the map sends to infinity."""
+    """The mass between the last float and each end that the change sends to infinity."""
     if not base.is_proper or base.has_point_masses:
         return 0.0
     low, high = base.support()
@@ -317,11 +320,8 @@ def transform(
     if forward == "odds":
         return base.transform("logit").transform("exp")
     if not isinstance(forward, str):
-        if isinstance(base, Atomic):
-            x, logs = base._atoms(-700.0)
-            return Discrete.from_log_weights(vectorized(forward)(x), logs)
-        if isinstance(base, Simulated):
-            return base._mapped(vectorized(forward))
+        if isinstance(base, Simulated | Atomic):
+            return _point_by_point(base, vectorized(forward))
         domain, typical = base.support(), base._landmarks
         mass = partial(_mass_between, base) if base.is_proper else None
         change = from_functions(forward, inverse, log_jacobian, domain, typical, mass)

@@ -39,8 +39,8 @@ def _out_of_line(x: Array, values: Array) -> Array:
     finite, width = np.isfinite(values), x.shape[1]
     known = values if finite.all() else np.where(finite, values, 0.0)
     # One pass finds every fourth difference. Those that straddle two rows are then cut off.
-    bends = np.correlate(known.ravel(), _FOURTH_DIFFERENCE, "same")
-    bends = np.abs(bends, out=bends).reshape(x.shape)[:, 2:-2]
+    flat = np.correlate(known.ravel(), _FOURTH_DIFFERENCE, "same")
+    bends = np.abs(flat, out=flat).reshape(x.shape)[:, 2:-2]
     usual = np.median(bends[:, :: bends.shape[1] // 24 + 1], axis=1)
     limit = 30 * usual + 1e-11 * np.maximum(known.max(axis=1), -known.min(axis=1))
     sharpest = bends.max(axis=1)

@@ -72,18 +72,25 @@ class Exact(NamedTuple):
 class Model(Frozen):
     """How data arises from an unknown parameter. Observations are independent."""
 
-    # The parameter's range, and what it is in words.
+    # These are the parameter's range, and what it is in words.
     support: Interval = REAL_LINE
     parameter = "parameter"
-    # How many unknowns there are; None if that depends on the data.
+    # There are this many unknowns, or None if that depends on the data.
     dimension: int | None = 1
     is_discrete = False
 
-    # The distribution that someone who knows scipy.stats may have meant by this model's name.
+    # Someone who knows scipy.stats may have meant this distribution by the model's name.
     _namesake = ""
+
+    # These attributes hold what is known, such as the number of trials.
+    _fields: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         """This is here so that stray arguments get the same advice in every model."""
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields}
 
     @property
     def _advice(self) -> str:

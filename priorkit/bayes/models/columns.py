@@ -21,7 +21,7 @@ class Columns:
     def __init__(self, table: Any) -> None:
         self.table = table
 
-    # As for an array of observations.
+    # These let it stand in for an array of observations.
 
     @property
     def size(self) -> int:
@@ -81,7 +81,7 @@ def validated(data: Any) -> Array | Columns:
     if isinstance(data, Columns):
         return data
     if isinstance(data, float) and math.isfinite(data):
-        return np.array([data])  # A long chain of updates comes this way.
+        return np.array([data])  # This short cut speeds up a long chain of updates.
     if is_frame(data):
         for name, values in data.items():
             _column(name, values)

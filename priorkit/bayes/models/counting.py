@@ -44,6 +44,7 @@ class Binomial(Model):
     """Successes in `n` trials, which may be a list with one n for each observation."""
 
     n: Values
+    _fields: tuple[str, ...] = ("n",)
     support = UNIT_INTERVAL
     parameter = "success probability"
     is_discrete = True
@@ -51,10 +52,6 @@ class Binomial(Model):
 
     def __init__(self, n: ArrayLike) -> None:
         self._set(n=per_observation("n", n, WHOLE))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"n": self.n}
 
     def _check(self, data: Array) -> None:
         refuse_unless_counts(data)
@@ -78,14 +75,11 @@ class Binomial(Model):
 class Bernoulli(Binomial):
     """Single trials: each observation is 1 for a success or 0 for a failure."""
 
+    _fields = ()
     _namesake = "BinomialCount(1, p)"
 
     def __init__(self) -> None:
         super().__init__(1)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {}
 
     def _check(self, data: Array) -> None:
         refuse((data != 0) & (data != 1), data, "a Bernoulli observation is 0 or 1 (see Binomial)")
@@ -95,6 +89,7 @@ class NegativeBinomial(Model):
     """The number of failures before this many `successes`."""
 
     successes: Values
+    _fields = ("successes",)
     support = UNIT_INTERVAL
     parameter = "success probability"
     is_discrete = True
@@ -102,10 +97,6 @@ class NegativeBinomial(Model):
 
     def __init__(self, successes: ArrayLike) -> None:
         self._set(successes=per_observation("successes", successes, "positive"))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"successes": self.successes}
 
     def _check(self, data: Array) -> None:
         refuse_unless_counts(data)
@@ -121,6 +112,7 @@ class Poisson(Model):
     """Counts with mean rate * `exposure`, such as the time for which each was observed."""
 
     exposure: Values
+    _fields = ("exposure",)
     support = POSITIVE
     parameter = "rate"
     is_discrete = True
@@ -135,10 +127,6 @@ class Poisson(Model):
 
     def __init__(self, exposure: ArrayLike = 1.0) -> None:
         self._set(exposure=per_observation("exposure", exposure, "zero or positive"))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"exposure": self.exposure}
 
     def __repr__(self) -> str:
         if self._written_as_in_scipy:

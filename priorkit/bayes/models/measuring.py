@@ -47,15 +47,12 @@ class NormalMean(Model):
     """
 
     sd: Values
+    _fields = ("sd",)
     parameter = "mean"
     _namesake = _NORMAL
 
     def __init__(self, *, sd: ArrayLike) -> None:
         self._set(sd=per_observation("sd", sd, "zero, positive or infinite"))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"sd": self.sd}
 
     @cached_property
     def _has_density(self) -> bool:
@@ -110,6 +107,7 @@ class NormalSpread(Model):
     """Normal observations around a known `mean`."""
 
     mean: Values
+    _fields = ("mean",)
     support = POSITIVE
     _namesake = _NORMAL
     # The precision is the parameter to this power.
@@ -117,10 +115,6 @@ class NormalSpread(Model):
 
     def __init__(self, mean: ArrayLike = 0.0) -> None:
         self._set(mean=per_observation("mean", mean, "a finite number"))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"mean": self.mean}
 
     def _given(self, theta: Values) -> Distribution:
         return Normal._unchecked(mu=self.mean, sd=np.power(theta, -self._power / 2))

@@ -256,7 +256,7 @@ def _draw_update(ax: Axes, posterior: Distribution) -> float:
 def _draw_contours(ax: Axes, belief: Joint, prior: Joint | None) -> None:
     axes = [plot_grid([part], 150) for part in belief._marginals()]
     if prior is not None:
-        # Room for the prior's centre, unless that would shrink the posterior to a dot.
+        # Make room for the prior's centre, unless that would shrink the posterior to a dot.
         for index, (x, part) in enumerate(zip(axes, prior._marginals(), strict=True)):
             near = np.clip(part.interval(0.5), x[0] - np.ptp(x), x[-1] + np.ptp(x))
             axes[index] = np.union1d(x, np.linspace(min(x[0], near[0]), max(x[-1], near[1]), 150))

@@ -35,7 +35,7 @@ class Derivation:
     route: str
     observations: int
     likelihood: Likelihood
-    # The prior as it was given, if it had to be cut to the model's range.
+    # This is the prior as it was given, if it had to be cut to the model's range.
     uncut: Distribution | None = None
 
 

@@ -101,7 +101,7 @@ def _mixture_step(prior: Mixture, likelihood: Likelihood) -> Step | None:
     except AccuracyError:
         if not prior._can_go_singly:
             raise
-        # Unlike power laws that pile up at one end can only be followed singly.
+        # Different power laws that pile up at one end can only be followed singly.
         return _step_by_groups(prior._single_groups, likelihood)
 
 

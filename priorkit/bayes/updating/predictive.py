@@ -209,7 +209,7 @@ class BetaNegativeBinomial(CountPredictive):
     model: NegativeBinomial
 
     def _log_pmf(self, k: Array) -> Values:
-        # The same trials, but the last must be a success.
+        # These are a binomial's trials, of which the last must be a success.
         wins = self.model.successes
         logs = log_beta_binomial(wins, wins + k, self.prior.alpha, self.prior.beta)
         return logs + np.log(wins / (wins + k))
@@ -294,7 +294,7 @@ class DirichletMultinomial(Joint):
         return self.prior._marginal(index).predictive(Binomial(self.n))
 
     def _logpdf(self, x: Array) -> Values:
-        # Each category in turn against all those after it.
+        # Each category in turn is counted against all those after it.
         alpha = self.prior.alpha
         left, rest = np.cumsum(x[..., ::-1], axis=-1)[..., ::-1], np.cumsum(alpha[::-1])[::-1]
         logs = log_beta_binomial(x[..., :-1], left[..., :-1], alpha[:-1], rest[1:]).sum(axis=-1)

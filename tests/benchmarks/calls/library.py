@@ -137,6 +137,10 @@ def comparison(n):
     return pk.compare(pk.Binomial(n=20), 7, [pk.Beta(1 + i, 3) for i in range(n)])
 
 
+def simulated_risk(n):
+    return pk.simulate_risk(np.negative, pk.NormalMean(sd=1), shares(n), draws=10)
+
+
 def first_cells(table):
     return partial(table.cells, table.rows[0])
 
@@ -280,6 +284,9 @@ CALLS = [
         lambda n: partial(pk.compare, *groups("normal", n)),
     ),
     Call("Comparison.plot", "n more priors", (1, 10), lambda n: comparison(n).plot),
+    Call("Comparison.explain", "n more priors", (1, 10), lambda n: comparison(n).explain),
+    Call("SimulatedRisk.explain", "n thetas", (1, 100), lambda n: simulated_risk(n).explain),
+    Call("SimulatedRisk.plot", "n thetas", (1, 100), lambda n: simulated_risk(n).plot),
     Call("Comparison.cells", "n more priors", (1, 10), lambda n: first_cells(comparison(n))),
     Call(
         "Explanation",

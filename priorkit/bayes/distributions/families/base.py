@@ -16,7 +16,7 @@ from priorkit.toolkit.arrays import Array, Interval, Values, floats, read_only, 
 from priorkit.toolkit.labels import position_of
 from priorkit.toolkit.roots import crossing, first_reaching
 
-# The log density up to a constant, and its slope, in plain floats for speed.
+# This gives the log density up to a constant, and its slope, in plain floats for speed.
 LogShape: TypeAlias = Callable[[float], tuple[float, float]]
 
 
@@ -47,9 +47,9 @@ def log_ratios(top: Array, bottom: Array, difference: Array) -> Values:
 class Family(Distribution):
     """A distribution with a formula. Array parameters make it an array of distributions."""
 
-    # The attributes that hold its parameters.
+    # These attributes hold its parameters.
     _fields: tuple[str, ...] = ()
-    # For an array that an update made, how each of its members came about.
+    # For an array that an update made, these say how each of its members came about.
     _derivations: Sequence[Any] = ()
 
     def _set(self, **attributes: Any) -> None:

@@ -191,7 +191,7 @@ class NegativeBinomialCount(Counts, Family):
 
     successes: Values
     p: Values
-    # 1 - p, kept apart because a Gamma-Poisson predictive knows it more precisely.
+    # 1 - p is kept apart, because a Gamma-Poisson predictive knows it more precisely.
     _q: Values
     _fields = ("successes", "p", "_q")
 

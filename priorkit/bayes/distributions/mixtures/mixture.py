@@ -180,7 +180,7 @@ class Mixture(Distribution):
 
         try:
             return over(self._parts)
-        except AccuracyError:  # Unlike power laws that pile up at one end are followed singly.
+        except AccuracyError:  # Different power laws that pile up at an end are taken singly.
             if not self._can_go_singly:
                 raise
             return over([(log, part) for log, part, _ in self._single_groups if log > -math.inf])

@@ -98,7 +98,7 @@ class Valleys:
         self._widths = np.diff(centres[self._order])
         self._logs = np.hstack([logs for logs, _ in parts])[self._order]
         weights = np.exp(self._logs).astype(np.longdouble)
-        # The weight to the left of each valley, and to its right.
+        # These are the weights to the left of each valley, and to its right.
         self._tails = floats(np.cumsum(weights)[:-1]), floats(np.cumsum(weights[::-1])[-2::-1])
         self._rounding = 4 * EPS * max(1, math.log(len(weights)))
 

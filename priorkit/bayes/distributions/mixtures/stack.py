@@ -24,12 +24,12 @@ from priorkit.toolkit.arrays import Array, Function, Interval, Mask, Values, flo
 _CHUNK = 48
 _FEW_POINTS = 8
 _SMALL_TABLE = 30_000
-# In logs: all the members that are left out of a sum are less than its rounding error.
+# Members that are this far below a sum, in logs, add less than its rounding error.
 _NEGLIGIBLE = 37.0
-# In logs: a member that is this far below the sum makes no feature of its own.
+# A member that is this far below the sum, in logs, makes no feature of its own.
 _SLIGHT = 27.0
 _TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25])
-# Distances from the middle, in spreads: close together at first, and then far into a heavy tail.
+# These distances from the middle, in spreads, start close together and reach into a heavy tail.
 _DISTANCES = np.append(np.sinh(1.5 * np.sinh(np.linspace(0, 3, 61))), np.exp(np.arange(16, 230, 2)))
 _MOST_TERMS = 30_000_000
 # With this many members the density costs far more than looking it up, so it is remembered.
@@ -55,7 +55,7 @@ class _LinearForm(NamedTuple):
 
     # The first row multiplies 1, and each of the others a statistic.
     coefficients: Array
-    # How large the terms are that cancel at each member's centre, and what is left there.
+    # Terms of these sizes cancel at each member's centre, and leave these heights.
     sizes: Array
     centres: Array
     heights: Array
@@ -251,7 +251,7 @@ class Stack(Distribution):
         try:
             return super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
         except AccuracyError:
-            # Unlike power laws may pile up nearer to an end than floats can follow. They then
+            # Different power laws may pile up nearer to an end than floats can follow. They
             # count through a line, whose average is known, and which leaves nothing at the ends.
             ends = floats([end for end in self._support if math.isfinite(end)])
             values = fn(ends) ** power if len(ends) else ends

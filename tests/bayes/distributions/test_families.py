@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy import inf
 from numpy.testing import assert_allclose, assert_array_equal
+from pytest import approx
 from scipy import special, stats
 
 import priorkit as pk
@@ -183,8 +184,8 @@ def test_a_transformations_density_at_its_ends():
 
 
 def test_discrete_summaries():
-    law = pk.Discrete([1, 2, 3, 4], [0.4, 0.1, 0.1, 0.4])
-    assert (law.modes(), law.hdi(0.8), law.median()) == ((1, 4), [(1, 1), (4, 4)], 2)
+    belief = pk.Discrete([1, 2, 3, 4], [0.4, 0.1, 0.1, 0.4])
+    assert (belief.modes(), belief.hdi(0.8), belief.median()) == ((1, 4), [(1, 1), (4, 4)], 2)
     assert pk.PoissonCount(3).modes() == (2, 3)
     assert_allclose(pk.PoissonCount(3).truncate(1).mean(), 3 / (1 - np.exp(-3)), 1e-12)
 
@@ -209,18 +210,32 @@ def test_joint_families():
 
 
 @pytest.mark.parametrize(
-    ("law", "model"),
+    ("belief", "model"),
     [
         (pk.NormalGamma(1, kappa=2, shape=3, rate=4), pk.NormalMeanPrecision()),
         (pk.BilateralPareto(1, 2, 6), pk.UniformEndpoints()),
     ],
 )
-def test_joint_families_against_their_own_draws(law, model):
-    draws = law.rvs(40_000, rng=0)
-    assert_allclose(draws.mean(axis=0), law.mean(), atol=0.02)
-    assert_allclose(-law.logpdf(draws).mean(), law.entropy(), atol=0.03)
+def test_joint_families_against_their_own_draws(belief, model):
+    draws = belief.rvs(40_000, rng=0)
+    assert_allclose(draws.mean(axis=0), belief.mean(), atol=0.02)
+    assert_allclose(-belief.logpdf(draws).mean(), belief.entropy(), atol=0.03)
     for x in (0.2, 1.5, 3):
-        assert_allclose(law.predictive(model).logpdf(x), law.log_marginal(model, x), 1e-10)
+        assert_allclose(belief.predictive(model).logpdf(x), belief.log_marginal(model, x), 1e-10)
         assert_allclose(
-            np.exp(model.log_likelihood(draws, x)).mean(), law.predictive(model).pdf(x), 0.15
+            np.exp(model.log_likelihood(draws, x)).mean(), belief.predictive(model).pdf(x), 0.15
         )
+
+
+def test_a_t_with_infinite_df_is_normal():
+    assert pk.StudentT(np.inf, 1, scale=2) == pk.Normal(1, sd=2)
+    both = pk.StudentT([3, np.inf])
+    assert both.logsf(50) == approx([stats.t.logsf(50, 3), stats.norm.logsf(50)])
+
+
+def test_extreme_parameters():
+    assert_allclose(pk.Gamma(1e22, rate=1e22).cdf([0.997, 1, 1.003]), [0, 0.5, 1], 1e-9)
+    pooled = stats.binom.logpmf(7, 20, 0.3)
+    assert_allclose(pk.Beta(3e60, 7e60).log_marginal(pk.Binomial(20), 7), pooled, 1e-10)
+    noncentral = stats.ncx2(10_000, 10_000)
+    assert_allclose(pk.from_scipy(noncentral).pdf(20_000), noncentral.pdf(20_000), 1e-9)

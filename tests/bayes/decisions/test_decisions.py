@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy import exp, inf, log
 from numpy.testing import assert_allclose
 from scipy import special, stats
@@ -131,3 +132,31 @@ def test_the_simulated_risk_of_a_prior_on_samples(model, rule):
         for estimator in (pk.Gamma(2, rate=1), rule)
     ]
     assert_allclose(*risks, 1e-8)
+
+
+def test_a_loss_that_cannot_tell_actions_apart():
+    with pytest.raises(pk.NotUniqueError, match=r"same expected loss, 1\..*mode"):
+        pk.Normal(3, sd=1).bayes_action(lambda action, theta: action != theta)
+    assert pk.Discrete([1, 2], [0.3, 0.7]).bayes_action(lambda action, theta: action != theta) == 2
+
+
+def test_a_loss_that_broadcasts_into_nonsense():
+    def loss(action, theta):
+        return (np.mean(action) - theta) ** 2
+
+    assert_allclose(TWO_HUMPS.bayes_action(loss), -7, 1e-7)
+
+
+def test_a_scipy_prior_stands_for_its_posterior_mean():
+    assert_allclose(pk.risk(stats.norm(), UNIT_NORMAL, [0, 2]), [0.25, 1.25], 1e-9)
+    simulated = pk.simulate_risk(stats.norm(), UNIT_NORMAL, [0, 2], draws=1000)
+    assert np.all(abs(simulated.risk - [0.25, 1.25]) < 4 * simulated.standard_error)
+
+
+@pytest.mark.parametrize("thetas", [1, [0, 2], np.zeros((2, 3))])
+def test_a_simulated_risk_shows_itself(thetas):
+    result = pk.simulate_risk(lambda x: x, UNIT_NORMAL, thetas, draws=50)
+    assert "50 sets of data" in result.explain()
+    assert list(result.plot(Figure().subplots()).lines[0].get_ydata()) == list(
+        np.ravel(result.risk)
+    )

@@ -23,18 +23,18 @@ NORMAL_DRAWS = stats.norm.rvs(size=10_000, random_state=0)
     ],
 )
 def test_one_peak_gives_one_mode_and_one_piece(exact, mode, region, seed):
-    law = pk.from_draws(exact.rvs(10_000, random_state=seed))
-    assert law.modes(local=True) == (approx(mode, abs=0.1),)
-    assert law.hdi(0.9) == [approx(tuple(region), abs=0.06 * np.ptp(region))]
+    belief = pk.from_draws(exact.rvs(10_000, random_state=seed))
+    assert belief.modes(local=True) == (approx(mode, abs=0.1),)
+    assert belief.hdi(0.9) == [approx(tuple(region), abs=0.06 * np.ptp(region))]
     x = exact.ppf([0.2, 0.5, 0.8])
-    assert law.pdf(x) == approx(exact.pdf(x), rel=0.1)
-    assert law.entropy() == approx(exact.entropy(), abs=0.06)
+    assert belief.pdf(x) == approx(exact.pdf(x), rel=0.1)
+    assert belief.entropy() == approx(exact.entropy(), abs=0.06)
 
 
 def test_two_peaks_give_two_pieces():
-    law = pk.from_draws(NORMAL_DRAWS + np.tile([-5, 5], 5000))
-    assert law.modes(local=True) == approx((-5, 5), abs=0.15)
-    assert np.ravel(law.hdi(0.5)) == approx([-5.674, -4.326, 4.326, 5.674], abs=0.12)
+    belief = pk.from_draws(NORMAL_DRAWS + np.tile([-5, 5], 5000))
+    assert belief.modes(local=True) == approx((-5, 5), abs=0.15)
+    assert np.ravel(belief.hdi(0.5)) == approx([-5.674, -4.326, 4.326, 5.674], abs=0.12)
 
 
 def test_the_kind_follows_the_draws():
@@ -49,10 +49,10 @@ def test_the_kind_follows_the_draws():
 
 @pytest.mark.parametrize("mean", [300, 1e4, 1e8])
 def test_a_simulated_count_has_a_region_in_one_piece(mean):
-    law = pk.from_draws(stats.poisson.rvs(mean, size=10_000, random_state=0))
-    ((low, high),) = law.hdi(0.9)
+    belief = pk.from_draws(stats.poisson.rvs(mean, size=10_000, random_state=0))
+    ((low, high),) = belief.hdi(0.9)
     assert (low, high) == approx(stats.poisson.interval(0.9, mean), abs=0.15 * mean**0.5)
-    assert law.probability(low - 1, high) >= 0.9
+    assert belief.probability(low - 1, high) >= 0.9
 
 
 def test_rounding_makes_neither_new_values_nor_point_masses():
@@ -63,14 +63,14 @@ def test_rounding_makes_neither_new_values_nor_point_masses():
 
 
 def test_what_too_few_draws_would_decide_is_refused():
-    law = pk.Simulated(NORMAL_DRAWS)
+    belief = pk.Simulated(NORMAL_DRAWS)
     with pytest.raises(pk.AccuracyError, match="simulate more"):
-        law.update(pk.NormalMean(sd=0.3), 6)
+        belief.update(pk.NormalMean(sd=0.3), 6)
     with pytest.raises(pk.AccuracyError, match="simulate more"):
-        law.truncate(3.5)
+        belief.truncate(3.5)
     with pytest.raises(pk.AccuracyError, match="may well be infinite"):
-        law.transform(lambda x: 1 / x).mean()
-    assert law.transform("exp").std() == approx(stats.lognorm(1).std(), rel=0.15)
+        belief.transform(lambda x: 1 / x).mean()
+    assert belief.transform("exp").std() == approx(stats.lognorm(1).std(), rel=0.15)
 
 
 def test_in_a_robust_mixture_it_gives_way_to_surprising_data():

@@ -34,8 +34,8 @@ def test_a_loop_may_move_on_before_the_summary():
         posteriors.append(PRIOR.update(model, 3))
         priors.append(pk.from_logpdf(lambda x: -0.5 * scaled(x) ** 2))
         predictives.append(PRIOR.predictive(model))
-    assert_allclose([law.mean() for law in posteriors], [75 / 26, 0.6], 1e-9)
-    assert_allclose([law.std() for law in priors], [1, 10], 1e-9)
+    assert_allclose([belief.mean() for belief in posteriors], [75 / 26, 0.6], 1e-9)
+    assert_allclose([belief.std() for belief in priors], [1, 10], 1e-9)
     assert_allclose(predictives[0].pdf(1), stats.norm(0, 26**0.5).pdf(1), 1e-9)
 
 

@@ -147,7 +147,7 @@ def test_a_prior_and_a_model_that_do_not_fit(prior, model, cause):
 
 
 @pytest.mark.parametrize(
-    ("model", "theta", "law"),
+    ("model", "theta", "belief"),
     [
         (pk.Binomial(n=[3, 4, 5]), 0.3, stats.binom([3, 4, 5], 0.3)),
         (pk.NegativeBinomial(successes=2), 0.3, stats.nbinom(2, 0.3)),
@@ -162,12 +162,12 @@ def test_a_prior_and_a_model_that_do_not_fit(prior, model, cause):
         (pk.UniformEndpoints(), [-1, 4], stats.uniform(-1, 5)),
     ],
 )
-def test_models_agree_with_scipy(model, theta, law):
-    terms = law.logpmf(X) if model.is_discrete else law.logpdf(X)
+def test_models_agree_with_scipy(model, theta, belief):
+    terms = belief.logpmf(X) if model.is_discrete else belief.logpdf(X)
     assert_allclose(model.log_likelihood([theta, theta], X), [terms.sum()] * 2, 1e-12)
     assert_allclose(model.given(theta).logpdf(X), terms, 1e-12)
     draws = model.sample(theta, (4000, 3), rng=0)
-    assert np.all(abs(draws.mean(axis=0) - law.mean()) < 0.07 * law.std())
+    assert np.all(abs(draws.mean(axis=0) - belief.mean()) < 0.07 * belief.std())
     assert pickle.loads(pickle.dumps(model)) == model
 
 
@@ -228,3 +228,13 @@ def test_a_component_in_extreme_conflict_does_not_block_the_rest():
     assert_allclose(
         [*posterior.weights, posterior.mean(), posterior.std()], [0, 1, 0.7, 1e-6], 1e-8
     )
+
+
+def test_more_successes_than_trials():
+    with pytest.raises(pk.DataError, match="12 successes in 10 trials"):
+        pk.Beta(5, 5).update(pk.Binomial(n=10), 12)
+
+
+def test_a_sum_of_squares_far_from_zero():
+    reference = pk.NormalGamma(0, kappa=0, shape=-0.5, rate=0)
+    assert 2 * reference.update(pk.NormalMeanPrecision(), 1e8 + np.arange(1, 6)).rate == 10

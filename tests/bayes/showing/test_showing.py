@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
+from numpy.testing import assert_allclose
+from scipy import stats
 
 import priorkit as pk
 
@@ -83,9 +85,9 @@ def test_overlaid_curves_differ_by_more_than_colour():
 
 
 def test_the_grid_resolves_a_narrow_peak():
-    law = pk.Mixture([pk.Normal(0, sd=100), pk.Normal(50, sd=0.01)])
-    x = law.plot_grid()
-    assert law.pdf(x).max() > 0.99 * law.pdf(50)
+    belief = pk.Mixture([pk.Normal(0, sd=100), pk.Normal(50, sd=0.01)])
+    x = belief.plot_grid()
+    assert belief.pdf(x).max() > 0.99 * belief.pdf(50)
 
 
 def test_formulas_are_written_as_a_person_would():
@@ -111,3 +113,36 @@ def test_a_posterior_of_several_parameters_is_drawn_with_its_prior():
         pk.NormalGamma(0, kappa=1, shape=2, rate=3).update(pk.NormalMeanPrecision(), [1, 2, 7]),
     ):
         assert posterior.plot().get_legend_handles_labels()[1] == ["posterior", "prior"]
+
+
+@pytest.mark.parametrize(
+    ("prior", "model", "data"),
+    [
+        (pk.Flat(), pk.NormalMean(sd=1), [1, 2]),
+        (pk.Beta(1, 1), pk.Binomial(n=10), 3),
+        (pk.Uniform(0, 0.4), pk.Binomial(n=10), 3),
+        (pk.Flat(), pk.CustomModel(lambda mu, data: -abs(data - mu)), [1, 2, 4]),
+    ],
+)
+def test_under_a_flat_prior_the_likelihood_is_drawn_on_the_posterior(prior, model, data):
+    ax = prior.update(model, data).plot(Figure().subplots())
+    curves = {line.get_label().split()[0]: line.get_ydata() for line in ax.lines}
+    inside = curves["posterior"] > 0
+    assert_allclose(curves["likelihood"][inside], curves["posterior"][inside], rtol=1e-7)
+
+
+def test_a_vanishing_component_is_explained():
+    prior = pk.Mixture([pk.Beta(1.05, 1.95), pk.Beta(44, 7.764706)], [0.1, 0.9])
+    posterior = prior.update(pk.Binomial(n=30), 12)
+    assert_allclose(posterior.weights, [0.99715, 0.00285], atol=1e-5)
+    assert (
+        "Beta(44, 7.76471) has all but vanished, because the data is 3148.9 times"
+        in posterior.explain()
+    )
+
+
+def test_a_comparison_says_how_much_the_prior_matters():
+    priors = {"low": pk.Normal(-1, sd=1), "high": stats.norm(1, 1)}
+    told = pk.compare(UNIT_NORMAL, 0, {**priors, "flat": "flat"}).explain()
+    assert "'low' is Normal(-1, sd=1). The mean has posterior mean -0.500" in told
+    assert "by up to 1, where a typical 95% interval is 2.77 wide" in told
