@@ -1,32 +1,20 @@
 """The benchmark of every call leaves out no public name."""
 
-import importlib
 import inspect
 from functools import cached_property
 
-import priorkit as pk
 from tests.benchmarks.calls import CALLS
-
-MODULES = ["priorkit.bayes"]
-MODULES += [f"priorkit_{unit}" for unit in ("subjective", "objective", "empirical", "convenience")]
-
-
-def public_objects():
-    found = {"prior": pk.prior, "compare": pk.compare}
-    for module in map(importlib.import_module, MODULES):
-        found |= {name: getattr(module, name) for name in module.__all__}
-    return found
+from tests.test_public_surface import LIBRARY
 
 
 def public_names():
     """Functions, classes and methods. An inherited method goes by the first class that has it."""
-    objects = public_objects()
-    for name, found in objects.items():
+    for name, found in LIBRARY.items():
         if inspect.isfunction(found):
             yield name
         elif is_own_class(found):
             yield name
-            bases = [base for base in reversed(found.__mro__) if base.__name__ in objects]
+            bases = [base for base in reversed(found.__mro__) if base.__name__ in LIBRARY]
             for method in methods_of(found):
                 owner = next(base for base in bases if hasattr(base, method))
                 yield f"{owner.__name__}.{method}"

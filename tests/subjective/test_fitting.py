@@ -298,3 +298,9 @@ def test_the_plot_shows_the_stated_probabilities_as_areas(fit, areas):
 def test_bad_judgements_are_refused_with_the_cause(call, cause):
     with pytest.raises(pk.BayesError, match=cause):
         call()
+
+
+def test_an_sd_at_its_limit_fits_no_beta_however_it_rounds():
+    for mean in np.arange(1, 100) / 100:
+        with pytest.raises(pk.InfeasibleError, match="has an sd below"):
+            from_moments(pk.Beta, mean=mean, sd=np.sqrt(mean * (1 - mean)))

@@ -251,9 +251,7 @@ def _strongest(
     for end, inward in ((0, 20), (-1, -21)):
         if logs[end] == logs.max() and logs[end] > logs[inward] + 1e-3:  # It is still growing.
             return math.inf, float(theta[end] * math.inf if abs(theta[end]) > 1e30 else theta[end])
-    padded = np.pad(logs, 1, constant_values=-np.inf)
-    peaks = np.flatnonzero((logs > padded[:-2]) & (logs >= padded[2:]))
-    best = peaks[np.argsort(logs[peaks])[-4:]]
+    best = toolkit.peak_indices(logs, ends=True)[:4]
     # Each peak has a row, which holds its left neighbour, itself and its right neighbour.
     around = np.array([-1, 0, 1])
     brackets = theta[np.clip(best[:, None] + around, 0, len(theta) - 1)]

@@ -62,7 +62,8 @@ class Propriety:
             ends = np.array([-_REACH, _REACH])
             if self.is_proper:
                 ends = coordinate.to_line(product.ppf([1e-4, 1 - 1e-4]))
-            u = np.linspace(*np.nan_to_num(ends, neginf=-3 * _REACH, posinf=3 * _REACH), 601)
+            low, high = np.nan_to_num(ends, neginf=-3 * _REACH, posinf=3 * _REACH)
+            u = np.linspace(low, high, 601)
             logs = product.logpdf(coordinate.from_line(u)) + coordinate.log_stretch(u)
             heights = np.exp(logs - logs[np.isfinite(logs)].max())
         ax = toolkit.new_axes(ax)

@@ -1,4 +1,4 @@
-"""What a prior implies: the data that it expects, and the observations that it is worth."""
+"""How many observations a prior is worth."""
 
 import math
 
@@ -10,43 +10,10 @@ from scipy import special, stats
 
 import priorkit as pk
 from priorkit_empirical import hierarchical_bayes
-from priorkit_subjective import effective_sample_size, prior_predictive
+from priorkit_subjective import effective_sample_size
 
 ROBUST = pk.Mixture([pk.Beta(20, 80), pk.Beta(2, 2)], weights=[0.9, 0.1])
 COIN = pk.Mixture([pk.Beta(400, 400), pk.Beta(0.1, 0.1), pk.Beta(1, 1)], weights=[0.8, 0.15, 0.05])
-
-
-def test_the_observations_in_a_data_set_share_one_parameter():
-    flips = prior_predictive(pk.Beta(2, 3), pk.Bernoulli(), size=8, draws=20_000, rng=1)
-    counts = np.bincount(flips.sum(axis=1).astype(int))
-    assert stats.chisquare(counts, 20_000 * stats.betabinom.pmf(range(9), 8, 2, 3)).pvalue > 1e-4
-
-
-@pytest.mark.parametrize(
-    ("prior", "model", "size", "shape", "mean"),
-    [
-        (pk.Beta(2, 8), pk.Binomial(n=20), None, (), 4),
-        (pk.Beta(2, 8), pk.Binomial(n=[10, 100]), None, (2,), [2, 20]),
-        (pk.Normal(3, sd=1), pk.NormalMean(sd=2), 3, (3,), [3, 3, 3]),
-        (pk.Dirichlet([1, 3]), pk.Multinomial(n=8), None, (2,), [2, 6]),
-        (pk.NormalGamma(5, kappa=1, shape=3, rate=2), pk.NormalMeanPrecision(), 2, (2,), [5, 5]),
-        (
-            pk.Normal(3, sd=1),
-            pk.CustomModel(
-                lambda theta, x: -abs(x - theta),
-                sample=lambda theta, size, rng: rng.laplace(theta, 1, size),
-            ),
-            2,
-            (2,),
-            [3, 3],
-        ),
-    ],
-)
-def test_each_row_is_a_data_set(prior, model, size, shape, mean):
-    data = prior_predictive(prior, model, size=size, rng=0)
-    assert data.shape == (1000, *shape)
-    assert data.mean(axis=0) == approx(mean, rel=0.1)
-    assert np.array_equal(data, prior_predictive(prior, model, size=size, rng=0))
 
 
 @pytest.mark.parametrize("method", ["moments", "elir"])
@@ -166,22 +133,8 @@ def test_elir_grows_on_average_by_the_sample_size():
         (lambda: effective_sample_size(pk.Beta(1, 1), pk.UniformUpper()), "no effective"),
         (lambda: effective_sample_size(pk.Beta([1, 2], [1, 2])), "not an array"),
         (lambda: effective_sample_size(0.5), "prior must be a distribution"),
-        (lambda: prior_predictive(pk.Dirichlet([1, 2]), pk.Bernoulli()), "number of parameters"),
-        (lambda: prior_predictive(pk.Beta(0, 0), pk.Bernoulli()), "improper"),
-        (lambda: prior_predictive(pk.Normal(sd=1), pk.Bernoulli(), rng=0), "between 0 and 1"),
-        (lambda: prior_predictive(pk.Beta(1, 1), pk.Binomial(n=[3, 4]), size=5), "2 observations"),
-        (lambda: prior_predictive(pk.Beta(1, 1), pk.Bernoulli(), draws=0), "1 or more"),
     ],
 )
 def test_a_question_without_an_answer_is_refused_with_the_cause(call, cause):
     with pytest.raises(pk.BayesError, match=cause):
         call()
-
-
-def test_the_multinomial_observations_in_a_row_share_their_proportions():
-    counts = prior_predictive(
-        pk.Dirichlet([1, 2, 3]), pk.Multinomial(n=10), size=2, draws=20_000, rng=0
-    )
-    assert counts.shape == (20_000, 2, 3)
-    # Together, a row's first category is BetaBinomial(20, 1, 5).
-    assert counts[:, :, 0].sum(axis=1).var() == pytest.approx(20 * 5 * 26 / (36 * 7), rel=0.05)
