@@ -20,7 +20,7 @@ from priorkit.toolkit.arrays import (
     floats,
     unwrap,
 )
-from priorkit.toolkit.wording import show
+from priorkit.toolkit.wording import counted, show
 
 # A rule is named by the words that complete "must be". NaN fails every one.
 _RULES: dict[str, Callable[[Any], Any]] = {
@@ -130,7 +130,7 @@ def log_proportions(name: str, weights: ArrayLike | None, count: int) -> Array:
         return np.full(count, -math.log(count))
     shares = np.atleast_1d(checked(name, weights, "zero or positive"))
     if shares.shape != (count,):
-        raise BayesError(f"expected {count} {name}, got {shares.size}")
+        raise BayesError(f"{name} must be {counted(count, 'number')}, not {shares.size}")
     if abs(shares.sum() - 1) > 1e-6:
         raise BayesError(f"{name} must sum to 1, not {shares.sum():.7g}")
     with np.errstate(divide="ignore"):
@@ -140,7 +140,7 @@ def log_proportions(name: str, weights: ArrayLike | None, count: int) -> Array:
 def normalised_logs(log_weights: ArrayLike, count: int) -> Array:
     logs = np.atleast_1d(floats(log_weights))
     if logs.shape != (count,):
-        raise BayesError(f"expected {count} log weights, got {logs.size}")
+        raise BayesError(f"log weights must be {counted(count, 'number')}, not {logs.size}")
     if not math.isfinite(logs.max()):
         raise BayesError("log weights must not be nan or +inf, nor all -inf")
     shifted = logs - logs.max()

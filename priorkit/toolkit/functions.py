@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.errors import BayesError
+from priorkit.toolkit.arguments import wrong_argument
 from priorkit.toolkit.arrays import Array, floats
 from priorkit.toolkit.pinning import FEW, Snapshot, Steady
 
@@ -150,7 +151,7 @@ def vectorized(function: Callable[[Any], Any]) -> Callable[[ArrayLike], Array]:
     array([ 2.,  3., nan])
     """
     if not callable(function):
-        raise BayesError(f"expected a function, not {function!r}")
+        raise wrong_argument("function", "something that can be called", function)
     return function if isinstance(function, Vectorized) else Vectorized(function)
 
 

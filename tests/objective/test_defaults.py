@@ -230,14 +230,14 @@ def test_parameters_that_the_data_cannot_separate_are_refused():
     ("call", "error", "words"),
     [
         (lambda: jeffreys(coin), pk.BayesError, "support="),
-        (lambda: jeffreys(pk.Poisson), pk.BayesError, "expected a model"),
+        (lambda: jeffreys(pk.Poisson), pk.BayesError, "model must be a model"),
         (lambda: jeffreys(pk.Poisson(), support=UNIT), pk.BayesError, "truncate"),
         (lambda: jeffreys(coin, support=(1, 0)), pk.BayesError, "low < high"),
         (lambda: jeffreys(lambda t, x: None), pk.BayesError, "return"),
         (lambda: jeffreys(lambda t, x: coin(0.5, x)), pk.BayesError, "no information"),
         (lambda: jeffreys(normal), IndexError, "several parameters"),
         (lambda: jeffreys(pk.Multinomial(), categories=1), pk.BayesError, "2 or more"),
-        (lambda: flat("binomial"), pk.BayesError, "expected a model"),
+        (lambda: flat("binomial"), pk.BayesError, "model must be a model"),
         (
             lambda: jeffreys(lambda t, x: stats.uniform.logpdf(x, 0, t), support=POSITIVE),
             NotRegularError,

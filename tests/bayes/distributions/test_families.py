@@ -135,7 +135,7 @@ def test_many_mixture_quantiles_at_once():
         (lambda: pk.Gamma(2, rate=1, scale=1), "either rate= or scale="),
         (lambda: pk.Uniform(2, 1), "low < high"),
         (lambda: pk.Mixture([pk.Beta(1, 1)] * 2, [0.5, 0.6]), "sum to 1, not 1.1"),
-        (lambda: pk.Mixture([pk.Beta(1, 1)] * 2, [1]), "expected 2 weights"),
+        (lambda: pk.Mixture([pk.Beta(1, 1)] * 2, [1]), "weights must be 2 numbers, not 1"),
         (lambda: pk.Mixture([pk.Beta(1, 1), pk.Flat()]), "improper"),
         (lambda: pk.Beta(1, 1).ppf(1.2), "between 0 and 1"),
         (lambda: pk.Beta(1, 1).interval(95), "between 0 and 1"),
