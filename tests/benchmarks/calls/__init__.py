@@ -4,6 +4,13 @@ Another checkout's Python imports these too, so nothing of priorkit's is looked 
 prepared.
 """
 
-from . import library, plugins, targets
+from . import convenience, empirical, library, objective, subjective, targets
 
-CALLS = [*targets.CALLS, *library.CALLS, *plugins.CALLS]
+CALLS = [
+    *targets.CALLS,
+    *library.CALLS,
+    *subjective.CALLS,
+    *objective.CALLS,
+    *empirical.CALLS,
+    *convenience.CALLS,
+]

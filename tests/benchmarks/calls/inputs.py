@@ -1,6 +1,7 @@
 """What a timed call is, and the simulated inputs that the calls share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,31 @@ class Call(NamedTuple):
     @property
     def title(self):
         return f"{self.names.split()[0]}: {self.case}"
+
+
+def function(module, names, case, sizes, arguments, options=lambda n: {}):
+    """A call of the first of `names`, with `arguments(n)` and `options(n)`."""
+
+    def prepare(n):
+        return partial(getattr(module, names.split()[0]), *arguments(n), **options(n))
+
+    return Call(names, case, sizes, prepare)
+
+
+def methods(owner, case, sizes, make, **arguments):
+    """A call of each named method of `make(n)`, with its arguments."""
+
+    def call(name):
+        def prepare(n):
+            return partial(getattr(make(n), name), *arguments[name])
+
+        return Call(f"{owner}.{name}", case, sizes, prepare)
+
+    return map(call, arguments)
+
+
+def nothing(_):
+    return ()
 
 
 def rng():
