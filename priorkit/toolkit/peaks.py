@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from priorkit.toolkit.arrays import Array, Function
 
-# Even with 9 points at a time, this many rounds reach the last digits of a float.
+# Even in four parts at a time, this many rounds reach the last digits of a float.
 _MOST_ROUNDS = 24
 
 
@@ -37,17 +37,13 @@ class Zoom(NamedTuple):
         return float(self.points[1])
 
     @property
-    def height(self) -> float:
-        return float(self.heights[1])
-
-    @property
     def width(self) -> float:
         return float(self.points[2] - self.points[0])
 
     @property
     def fall(self) -> float:
         """How far the lower neighbour is below the top."""
-        return self.height - float(min(self.heights[0], self.heights[2]))
+        return float(self.heights[1]) - float(self.heights.min())
 
 
 def zoom_in(
@@ -56,7 +52,7 @@ def zoom_in(
     heights: Array,
     *,
     fall: float = 0.0,
-    parts: int = 8,
+    parts: int = 16,
     snap: Function | None = None,
 ) -> Zoom:
     """Close in on the highest of some rising `points`, at which the function has these `heights`.

@@ -90,12 +90,14 @@ def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]
             score = special.ndtri(special.betainc(a, b, high))
         else:
             score = -special.ndtri(_beta_above(a, b, high))
-        return float(min(max(score, -40), 40) - top)
+        # On this scale it is nearly a straight line, which is solved in a few steps.
+        return math.log(max((min(score, 40) - bottom) / (top - bottom), 1e-9))
 
     # The log-odds are nearly normal, with variance 1 / alpha + 1 / beta.
     bottom, top = normal_scores(masses)
     sd = (log_ratio(high, low) + math.log1p((high - low) / (1 - high))) / (top - bottom)
-    a = _shape_where_zero(excess, math.log(1 / sd**2 / (1 - low) + 0.5 / sd), 1e-12)
+    odds = math.exp(min(special.logit(high) - top * sd, 30))
+    a = _shape_where_zero(excess, math.log((1 + odds) / sd**2 + 0.5 / sd), 1e-12)
     return a, special.btdtrib(a, below, low)
 
 

@@ -155,9 +155,7 @@ def _turning_points(
 
     def summit(turn: int) -> float:
         around, sign = [moving[turn], moving[turn] + 1, moving[turn + 1] + 1], signs[turn]
-        peak = toolkit.zoom_in(
-            lambda x: sign * function(x), grid[around], sign * values[around], parts=16
-        )
+        peak = toolkit.zoom_in(lambda x: sign * function(x), grid[around], sign * values[around])
         return 0.0 if peak.points[0] <= 0 <= peak.points[2] else peak.position
 
     return [summit(turn) for turn in turns.tolist()]

@@ -51,8 +51,8 @@ def _turning_points(logs: Array) -> list[int]:
 def _summit(height: Function, points: Array, heights: Array) -> float:
     """The highest point among three: by zooming in, and then by the slope if it is smooth."""
     near = zoom_in(height, points, heights, fall=1e-4)
-    nearest = zoom_in(height, *near, fall=1e-13 * (1 + abs(near.height)))
-    best, top = nearest.position, nearest.height
+    nearest = zoom_in(height, *near, fall=1e-13 * (1 + abs(near.heights[1])))
+    best, top = nearest.position, nearest.heights[1]
     if not near.fall < 1e-4:
         return best
     step = near.width / 2 * math.sqrt(1e-5 / max(near.fall, 1e-9))

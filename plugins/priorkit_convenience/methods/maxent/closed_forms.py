@@ -1,6 +1,7 @@
 """The textbook solutions on an interval: a flat base, and at most a mean and a variance."""
 
 import math
+from functools import partial
 
 import priorkit as pk
 from priorkit import toolkit
@@ -58,15 +59,12 @@ def _exponential(low: float, high: float, mean: float) -> Solved:
         exponential = pk.Exponential(rate=rate)
         return exponential if math.isinf(high) else exponential.truncate(0, high), [-rate]
     name = f"MaxEntropy(support=({low:g}, {high:g}), mean={mean:.10g})"
-    return pk.from_logpdf(_Decay(end, rate), (low, high), points=[mean], name=name), [-side * rate]
+    prior = pk.from_logpdf(partial(_decay, end, rate), (low, high), points=[mean], name=name)
+    return prior, [-side * rate]
 
 
-class _Decay:
-    def __init__(self, end: float, rate: float) -> None:
-        self.end, self.rate = end, rate
-
-    def __call__(self, x: float) -> float:
-        return -self.rate * abs(x - self.end)
+def _decay(end: float, rate: float, x: float) -> float:
+    return -rate * abs(x - end)
 
 
 def _unit_rate(mean: float) -> float:

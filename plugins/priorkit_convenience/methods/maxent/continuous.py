@@ -156,7 +156,7 @@ class _Survey:
 
         if not dual.proves_infeasible(surveyed := tilt(self.terms)):
             return float(min(self.u[surveyed >= -0.5], key=abs))
-        peak = zoom_in(lambda u: tilt(problem(u)), self.u, surveyed, parts=16)
+        peak = zoom_in(lambda u: tilt(problem(u)), self.u, surveyed)
         return None if dual.proves_infeasible(peak.heights) else peak.position
 
     def log_importance(self, grid: _Grid, eta: Array) -> Array:

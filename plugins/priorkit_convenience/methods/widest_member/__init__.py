@@ -6,28 +6,20 @@ from typing import Any, TypeVar
 
 import priorkit as pk
 from priorkit import toolkit
-from priorkit_convenience.methods.widest_member.beta import widest_beta
-from priorkit_convenience.methods.widest_member.gamma import widest_gamma, widest_inverse_gamma
-from priorkit_convenience.methods.widest_member.simple import (
-    widest_cauchy,
-    widest_exponential,
-    widest_lognormal,
-    widest_normal,
-    widest_student,
-)
+from priorkit_convenience.methods.widest_member import families
 
 Widest = TypeVar("Widest", bound=pk.Distribution)
 
 _LINE, _POSITIVE = (-math.inf, math.inf), (0.0, math.inf)
 _FAMILIES: dict[type, tuple[Callable[..., Any], tuple[float, float]]] = {
-    pk.Beta: (widest_beta, (0.0, 1.0)),
-    pk.Gamma: (widest_gamma, _POSITIVE),
-    pk.InverseGamma: (widest_inverse_gamma, _POSITIVE),
-    pk.Exponential: (widest_exponential, _POSITIVE),
-    pk.LogNormal: (widest_lognormal, _POSITIVE),
-    pk.Normal: (widest_normal, _LINE),
-    pk.Cauchy: (widest_cauchy, _LINE),
-    pk.StudentT: (widest_student, _LINE),
+    pk.Beta: (families.widest_beta, (0.0, 1.0)),
+    pk.Gamma: (families.widest_gamma, _POSITIVE),
+    pk.InverseGamma: (families.widest_inverse_gamma, _POSITIVE),
+    pk.Exponential: (families.widest_exponential, _POSITIVE),
+    pk.LogNormal: (families.widest_lognormal, _POSITIVE),
+    pk.Normal: (families.widest_normal, _LINE),
+    pk.Cauchy: (families.widest_cauchy, _LINE),
+    pk.StudentT: (families.widest_student, _LINE),
 }
 
 
