@@ -9,10 +9,10 @@ import nbformat
 
 from priorkit.course import files
 from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
-from priorkit.course.grading import confinement_fault
 from priorkit.course.layout import Course
+from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.registry import installed
-from tests.course.lms.school import mark, run, zipped
+from tests.course.school import mark, run, zipped
 
 PAGE = Path(__file__).parents[1] / "docs" / "instructors.md"
 UNIT = "subjective"

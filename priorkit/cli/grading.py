@@ -72,9 +72,9 @@ def gradescope(unit: str, out: Path | None, visibility: str) -> None:
 
     out = out or Path(f"{unit}-autograder.zip")
     assignment = write_bundle(Course.here(), unit, out, visibility)
-    slots = [slot for paper in assignment.papers for slot in paper.slots]
-    automatic = sum(slot.points for slot in slots if slot.role == "test")
-    by_hand = sum(slot.points for slot in slots) - automatic
+    originals = [original for released in assignment.notebooks for original in released.cells]
+    automatic = sum(original.points for original in originals if original.role == "test")
+    by_hand = sum(original.points for original in originals) - automatic
     minutes = math.ceil(assignment.longest_seconds / 60)
     click.echo(
         f"Wrote {out}. It holds the secret seed: keep it from students.\n"

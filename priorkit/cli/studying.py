@@ -78,24 +78,24 @@ def check(notebook: Path, as_json: bool, seconds: int | None) -> None:
 
     The exit status is 0 only if every exercise passes. The file is not changed.
     """
-    from priorkit.course.checking.check_notebook import rehearse
+    from priorkit.course.checking.check_notebook import check_notebook
 
     warn_of_broken_plugins()
-    result = rehearse(notebook, seconds)
+    result = check_notebook(notebook, seconds)
     if as_json:
         fields = {
             "passed": result.passed,
             "score": result.score,
             "points": result.points,
-            "exercises": [report.to_dict() for report in result.reports],
+            "exercises": [verdict.to_dict() for verdict in result.verdicts],
             "cell_errors": result.cell_errors,
             "unanswered": [each._asdict() for each in result.unanswered],
         }
         click.echo(json.dumps(fields))
     else:
-        verdicts = [report.text() for report in result.reports]
+        lines = [verdict.text() for verdict in result.verdicts]
         questions = [each.text() for each in result.unanswered]
-        say("\n".join([*result.cell_errors, *verdicts, *questions, "", result.total()]))
+        say("\n".join([*result.cell_errors, *lines, *questions, "", result.total()]))
     sys.exit(0 if result.passed else 1)
 
 

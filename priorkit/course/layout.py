@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from priorkit.course import files
 from priorkit.course.settings import FILE_NAME, Limits, Settings, read_settings
 from priorkit.errors import PriorkitError
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from traitlets.config import Config
 
 CONFIG_NAME = "nbgrader_config.py"
-Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+Stage = Literal["source", "release", "submitted", "autograded", "feedback"]
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,18 @@ class Course:
 
         return CourseDirectory(config=self.config)
 
-    def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
+    def folder(self, step: Stage, assignment: str, student: str = ".") -> Path:
         """Such as `submitted/STUDENT/ASSIGNMENT`, or `source/ASSIGNMENT`."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
+
+    def support_files(self, assignment: str) -> dict[str, Path]:
+        """The instructor's files that are released beside the notebooks, by relative name."""
+        from nbgrader.utils import find_all_files
+
+        source = self.folder("source", assignment)
+        found = find_all_files(str(source), [*self.directory.ignore, "*.ipynb"])
+        return files.by_name(source, sorted(map(Path, found)))
 
     def gradebook(self) -> "Gradebook":
         """Use it in a `with` block."""

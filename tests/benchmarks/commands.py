@@ -19,8 +19,8 @@ from pathlib import Path
 
 from priorkit.course.build.new_course import init_course
 from priorkit.course.layout import Course
-from priorkit.course.lms.text import words
-from tests.course.lms import school
+from priorkit.course.names import words
+from tests.course import school
 from tests.course.report import big_class
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 

@@ -1,7 +1,7 @@
 """A course in which nbgrader runs the notebooks itself, to compare with."""
 
+from priorkit.course.build.configuration import GUARD_NAME
 from priorkit.course.layout import CONFIG_NAME
-from priorkit.course.stock import GUARD_NAME
 
 
 def leave_to_unmodified_nbgrader(root):

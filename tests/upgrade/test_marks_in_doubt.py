@@ -3,8 +3,9 @@
 import json
 import shutil
 
-from priorkit.course import files, records
-from tests.course.lms.school import exported
+from priorkit.course import files
+from priorkit.course.gradebook import records
+from tests.course.school import exported
 from tests.upgrade.test_stored_files import ESSAY, course, grade, stored
 
 __all__ = ["course", "stored"]

@@ -10,11 +10,11 @@ from nbclient import NotebookClient
 
 from priorkit.course import files
 from priorkit.course.demo.simulated_class import answered
-from priorkit.course.grading import confinement_fault
 from priorkit.course.layout import Course
 from priorkit.course.records import read_records
+from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.teaching.judging.verdict import verdicts_in
-from tests.course.lms.school import collect, exported, mark, run
+from tests.course.school import collect, exported, mark, run
 
 ESSAY = "written-justify_remedy_prior"
 RELEASED_COLUMNS = ("lms_id", "late", "decay_chance", "justify_remedy_prior", "max_score")

@@ -17,6 +17,7 @@ from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.assignment_notebook import assignment_notebook, tasks_named
 from priorkit.teaching.notebooks.lesson_notebook import lesson_notebook
+from priorkit.toolkit.wording import counted
 
 START_PAGE = "start.ipynb"
 _DEFAULT_FOLDER = "priorkit-lab"
@@ -140,8 +141,6 @@ def _entry(provided: InstalledUnit) -> NotebookNode:
         (unit.exercises, f"[Assignment]({_assignment_file(unit.name)})", "exercise"),
     ]
     text = " · ".join(
-        f"{link} ({len(parts)} {noun}{'s' * (len(parts) != 1)})"
-        for parts, link, noun in links
-        if parts
+        f"{link} ({counted(len(parts), noun)})" for parts, link, noun in links if parts
     )
     return cells.markdown(f"unit-{unit.name}", f"### {unit.title}\n\n{text}")

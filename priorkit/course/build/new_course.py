@@ -6,7 +6,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from priorkit.course import files, stock
+from priorkit.course import files
+from priorkit.course.build.configuration import write_configuration
 from priorkit.course.build.keep_edits import as_generated, merge, stamped
 from priorkit.course.build.lesson_files import (
     current_lesson,
@@ -15,50 +16,15 @@ from priorkit.course.build.lesson_files import (
     rename_earlier_lesson,
 )
 from priorkit.course.build.release import refuse_lost_marks, refuse_stray_solutions, release
-from priorkit.course.layout import CONFIG_NAME, Course
+from priorkit.course.layout import Course
 from priorkit.course.lock import course_lock
-from priorkit.course.settings import FILE_NAME, FORMAT_VERSION, AssignmentSettings, Limits
+from priorkit.course.settings import FILE_NAME, AssignmentSettings
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed, tasks_of
 from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.assignment_notebook import assignment_notebook, tasks_named
 from priorkit.teaching.notebooks.lesson_notebook import lesson_notebook
-
-_CONFIG = """\
-from priorkit.course.stock import configure
-
-c = get_config()  # noqa: F821
-configure(c, __file__)
-
-# Your own nbgrader settings go below.
-"""
-_SETTINGS = f"""\
-# This course's assignments. After a change, run `priorkit init .` here to rebuild them.
-#
-# Under [assignments.NAME], list any installed exercises and written questions, in any order.
-# `priorkit list` shows their names. An assignment may also set any of the limits below, and:
-#   due = 2027-03-01 23:59:00+01:00
-#   points = {{ an_exercise = 5 }}
-
-version = {FORMAT_VERSION}
-exercise_seconds = {Limits.exercise_seconds}
-notebook_seconds = {Limits.notebook_seconds}
-memory_mb = {Limits.memory_mb}
-"""
-_IGNORED = """\
-# The seed is secret, and so are students' work and marks.
-.priorkit/*
-!.priorkit/generated.json
-*-autograder.zip
-gradebook.db*
-autograded/
-earlier/
-feedback/
-release/
-reports/
-submitted/
-"""
 
 
 def init_course(root: Path, units: Sequence[str] | None = None) -> list[str]:
@@ -76,8 +42,7 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     registry = installed()
     offered = [each.unit for each in registry.units]
     chosen = offered if units is None else [registry.unit(name).unit for name in units]
-    _write_configuration(root)
-    stock.write_guard(Course(root))
+    write_configuration(root)
     Course(root).seed()
     state_file = Course(root).state / "generated.json"
     state = files.read_state(state_file)
@@ -118,19 +83,6 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     for assignment in course.settings.assignments.values():
         notes += release(course, assignment)
     return notes
-
-
-def _write_configuration(root: Path) -> None:
-    if not (root / FILE_NAME).exists():
-        files.write_text(root / FILE_NAME, _SETTINGS)
-    # In a course that nbgrader made, priorkit's lines go first, so that the instructor's win.
-    for name, text, mark in [
-        (CONFIG_NAME, _CONFIG, "priorkit.course.stock"),
-        (".gitignore", _IGNORED, ".priorkit"),
-    ]:
-        theirs = (root / name).read_text(encoding="utf-8-sig") if (root / name).exists() else ""
-        if mark not in theirs:
-            files.write_text(root / name, text + theirs)
 
 
 def _list_assignments(course: Course, units: Sequence[Unit]) -> None:

@@ -1,6 +1,5 @@
 """From `source/` to `release/` and the gradebook, by nbgrader, never at the cost of a mark."""
 
-import hashlib
 import logging
 import logging.handlers
 import re
@@ -13,12 +12,12 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.api import Assignment, Grade, Gradebook, GradeCell
 from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.utils import find_all_files
 
-from priorkit.course.files import read_state, write_state
+from priorkit.course import files
 from priorkit.course.layout import Course
 from priorkit.course.settings import FILE_NAME, AssignmentSettings
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import counted
 
 
 def _stored(gradebook: Gradebook, name: str) -> Assignment | None:
@@ -34,7 +33,7 @@ def refuse_lost_marks(course: Course, name: str, source: NotebookNode) -> None:
         stored = _stored(gradebook, name)
         if stored is None or not stored.num_submissions:
             return
-        marked = f"{name!r} already has marks for {stored.num_submissions} submission(s)"
+        marked = f"{name!r} already has marks for {counted(stored.num_submissions, 'submission')}"
         for notebook in (each for each in stored.notebooks if each.name == name):
             changed = wanted.keys() ^ {cell.name for cell in notebook.source_cells}
             if changed:
@@ -56,10 +55,8 @@ def refuse_lost_marks(course: Course, name: str, source: NotebookNode) -> None:
 
 def refuse_stray_solutions(course: Course, name: str) -> None:
     """nbgrader hands out every support file as it is, backups and exports of the source too."""
-    for path in find_all_files(
-        course.folder("source", name), [*course.directory.ignore, "*.ipynb"]
-    ):
-        if b"BEGIN SOLUTION" in Path(path).read_bytes():
+    for path in course.support_files(name).values():
+        if b"BEGIN SOLUTION" in path.read_bytes():
             raise PriorkitError(
                 f"{path} holds solutions, and would be released as it is. Move it out of that "
                 "folder. Nothing was changed."
@@ -69,7 +66,7 @@ def refuse_stray_solutions(course: Course, name: str) -> None:
 def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
     """Release an assignment again if its source has changed, and say what was done."""
     name, path = assignment.name, course.state / "released.json"
-    state = read_state(path)
+    state = files.read_state(path)
     last = state.setdefault("assignments", {}).setdefault(name, {})
     source, target = course.folder("source", name), course.folder("release", name)
     with course.gradebook() as gradebook:
@@ -80,11 +77,11 @@ def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
         if stale:
             # nbgrader forgets what the marks were out of, so note that first.
             last["marks"] = _marks(gradebook, stored) if stored else {}
-            write_state(path, state)
+            files.write_state(path, state)
     if stale:
         kept = _generate(course, name, keep_old=last.get("release") != _digest(target))
         last.update(source=_digest(source), release=_digest(target))
-        yield f"Released {name}." + f" Its earlier release is kept in {kept}." * bool(kept)
+        yield f"Released {name}." + (f" Its earlier release is kept in {kept}." if kept else "")
 
     # Set only when the file changes, so that a date set in formgrader stays.
     due = assignment.due and assignment.due.isoformat()
@@ -95,7 +92,7 @@ def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
             yield f"{name} is due at {assignment.due} UTC." if due else f"{name} has no due date."
         gradebook.db.commit()
         _rescale(gradebook, last.pop("marks", {}))
-    write_state(path, state)
+    files.write_state(path, state)
 
 
 def _marks(gradebook: Gradebook, assignment: Assignment) -> dict[str, Any]:
@@ -121,11 +118,8 @@ def _rescale(gradebook: Gradebook, marks: dict[str, Any]) -> None:
 
 
 def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and ".ipynb_checkpoints" not in path.parts:
-            digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
+    paths = (each for each in sorted(folder.rglob("*")) if ".ipynb_checkpoints" not in each.parts)
+    return files.digest(files.by_name(folder, filter(Path.is_file, paths)))
 
 
 def _generate(course: Course, name: str, keep_old: bool) -> Path | None:

@@ -27,41 +27,43 @@ _CRASH = "Python crashed or hung"
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class CheckResult:
     """`cell_errors` are the exceptions in cells other than the checks."""
 
-    reports: list[Verdict]
+    verdicts: list[Verdict]
     cell_errors: list[str]
     unanswered: list[Unanswered]
 
     @property
     def passed(self) -> bool:
-        return all(report.status == "passed" for report in self.reports)
+        return all(verdict.status == "passed" for verdict in self.verdicts)
 
     @property
     def score(self) -> float:
-        return round(sum(report.score or 0.0 for report in self.reports), 2)
+        return round(sum(verdict.score or 0.0 for verdict in self.verdicts), 2)
 
     @property
     def points(self) -> float:
-        return sum(report.points for report in self.reports)
+        return sum(verdict.points for verdict in self.verdicts)
 
     def total(self) -> str:
-        unmarked = [report.exercise for report in self.reports if report.score is None]
+        unmarked = [verdict.exercise for verdict in self.verdicts if verdict.score is None]
         rest = f" Not marked: {', '.join(unmarked)}." if unmarked else ""
         return f"{self.score:g} of {self.points:g} points on the public cases.{rest}"
 
 
-def rehearse(path: Path, seconds: float | None = None) -> Rehearsal:
+def check_notebook(path: Path, seconds: float | None = None) -> CheckResult:
     """The file itself is never changed. `seconds` overrides the assignment's time limit."""
     notebook = files.read_notebook(path)
     plan = plan_of(notebook, seconds)
     if not (plan.checks or is_assignment(notebook)):
         raise PriorkitError(f"{path} holds no priorkit exercise, so there is nothing to check.")
-    return follow(plan, notebook, path.parent)
+    return run_plan(plan, notebook, path.parent)
 
 
-def follow(plan: Plan, notebook: NotebookNode, folder: Path, kernel: str = "python3") -> Rehearsal:
+def run_plan(
+    plan: Plan, notebook: NotebookNode, folder: Path, kernel: str = "python3"
+) -> CheckResult:
     """Run a notebook's plan, which leaves their outputs in its cells."""
     # As in grading, a cell that kills Python costs only itself: the others run again without it.
     for _ in range(_MOST_RUNS):
@@ -74,7 +76,7 @@ def follow(plan: Plan, notebook: NotebookNode, folder: Path, kernel: str = "pyth
         for number, cell in enumerate(notebook.cells, 1)
         if cell.cell_type == "code" and (error := _error_in(cell))
     ]
-    return Rehearsal([_report(check) for check in plan.checks], errors, unanswered(notebook))
+    return CheckResult([_verdict(check) for check in plan.checks], errors, unanswered(notebook))
 
 
 def _run(plan: Plan, folder: Path, kernel: str) -> NotebookNode | None:
@@ -143,28 +145,28 @@ def _cell_error(number: int, cell: NotebookNode, error: NotebookNode) -> str:
     return f"Cell {number} {_happened(error)}"
 
 
-def _report(check: Check) -> Verdict:
-    report = _verdict(check)
-    if report.status == "passed" or check.definitions < 2:
-        return report
-    advice = f"{check.definitions} cells define `{check.name}`. Keep only the one that you mean."
-    return replace(report, message=f"{report.message} {advice}")
-
-
 def _verdict(check: Check) -> Verdict:
+    verdict = _found(check)
+    if verdict.status == "passed" or check.definitions < 2:
+        return verdict
+    advice = f"{check.definitions} cells define `{check.name}`. Keep only the one that you mean."
+    return replace(verdict, message=f"{verdict.message} {advice}")
+
+
+def _found(check: Check) -> Verdict:
     name, answer = check.name, check.answer
-    found = [report for report in verdicts_in(check.cell) if report.exercise == name]
-    report = replace(found[-1], points=check.points) if found else None
-    if report and report.status == "interrupted":  # nobody but the clock interrupts a rehearsal
+    found = [verdict for verdict in verdicts_in(check.cell) if verdict.exercise == name]
+    verdict = replace(found[-1], points=check.points) if found else None
+    if verdict and verdict.status == "interrupted":  # Only the clock interrupts this run.
         message = "Your function did not finish in the time allowed."
-        return replace(report, status="timed-out", message=message)
-    if report and report.score:
-        return report
+        return replace(verdict, status="timed-out", message=message)
+    if verdict and verdict.score:
+        return verdict
     if answer and (fault := syntax_fault(answer.source)):
-        return syntax_error(name, report.title if report else name, check.points, fault)
+        return syntax_error(name, verdict.title if verdict else name, check.points, fault)
     above = _error_in(answer) if answer else None
-    if report and not (above and report.status == "not-attempted"):
-        return report
+    if verdict and not (above and verdict.status == "not-attempted"):
+        return verdict
     status, message = _why_unchecked(name, _error_in(check.cell), above)
     return Verdict(name, name, status, check.points, message=message)
 

@@ -128,7 +128,7 @@ def _place_check(steps: list[NotebookNode], name: str, points: float, seconds: f
         cell.source = _CHECK.sub(lambda call: "" if call["name"] == name else call[0], cell.source)
     # A student may have given the name `pk` to something else.
     source = source.replace("pk.check(", '__import__("priorkit").check(')
-    check = cells.code(f"rehearsed-{len(steps)}", source)
+    check = cells.code(f"own-check-{len(steps)}", source)
     places = [at for at, cell in enumerate(steps, 1) if cell in calling or cell is answer]
     in_its_cell = answer is not None and label_of(answer) == cells.ANSWER + name
     steps.insert(max(places) if calling or in_its_cell else len(steps), check)

@@ -16,7 +16,7 @@ from nbgrader import utils
 from nbgrader.validator import Validator
 
 from priorkit.course import files
-from priorkit.course.checking.check_notebook import Rehearsal, follow
+from priorkit.course.checking.check_notebook import CheckResult, run_plan
 from priorkit.course.checking.running_order import Plan, is_assignment, plan_of
 from priorkit.errors import PriorkitError
 from priorkit.teaching.display import say
@@ -65,13 +65,13 @@ class VerdictValidator(Validator):  # type: ignore[misc]
         """Each failure's cell and what is wrong with it, and a summary of the whole notebook."""
         kernel = notebook.metadata.get("kernelspec", {}).get("name")
         plan = plan_of(notebook)
-        result = follow(
+        result = run_plan(
             plan, notebook, folder, kernel if kernel in find_kernel_specs() else "python3"
         )
         failures = [
-            (f"Exercise {report.exercise}", report.text())
-            for report in result.reports
-            if report.status != "passed"
+            (f"Exercise {verdict.exercise}", verdict.text())
+            for verdict in result.verdicts
+            if verdict.status != "passed"
         ]
         failures += self._failed_tests(notebook, plan)
         failures += [(f"Question {each.question}", each.text()) for each in result.unanswered]
@@ -95,10 +95,10 @@ class VerdictValidator(Validator):  # type: ignore[misc]
         return failures
 
 
-def _summary(result: Rehearsal) -> str:
-    texts = [each.text() for each in result.reports] + [each.text() for each in result.unanswered]
-    verdicts = [text.partition("\n")[0] for text in texts]
-    return "\n".join([result.total(), *verdicts, *result.cell_errors])
+def _summary(result: CheckResult) -> str:
+    texts = [each.text() for each in result.verdicts] + [each.text() for each in result.unanswered]
+    lines = [text.partition("\n")[0] for text in texts]
+    return "\n".join([result.total(), *lines, *result.cell_errors])
 
 
 def use_in_command() -> logging.Filter:

@@ -1,7 +1,6 @@
 """Feedback pages, from nbgrader's template or the one that the course has configured."""
 
 import logging
-import math
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -18,7 +17,7 @@ from pygments.formatters import HtmlFormatter
 
 from priorkit.course.feedback.shown_marks import marks_table, pending, restated_outputs
 from priorkit.course.gradebook.marks import Mark
-from priorkit.course.gradebook.write_marks import Sheet
+from priorkit.course.gradebook.submission_marks import NotebookMarks, Totals
 from priorkit.course.layout import Course
 
 _CACHED = 512
@@ -78,27 +77,28 @@ class Feedback:
         filters["float"] = _as_float
 
     def page(
-        self, student: str, assignment: str, name: str, notebook: NotebookNode, sheet: Sheet
+        self, student: str, assignment: str, name: str, notebook: NotebookNode, part: NotebookMarks
     ) -> str:
         """Adds the marks and comments to `notebook`, where the template reads them."""
-        table = {"cell_type": "markdown", "metadata": {}, "source": marks_table(notebook, sheet)}
+        table = {"cell_type": "markdown", "metadata": {}, "source": marks_table(notebook, part)}
         for cell in notebook.cells:
             label = cell.metadata.get("nbgrader", {}).get("grade_id")
-            if label in sheet.grades:
-                _show_mark(cell, sheet.mark(label), sheet.points[label])
-            if label in sheet.comments:
-                cell.metadata.nbgrader["comment"] = sheet.comment_on(label)
-        finals = [sheet.mark(label).final for label in sheet.grades]
-        points = math.fsum(sheet.points.values())
-        if None in finals:
+            if label in part.marks:
+                _show_mark(cell, part.marks[label], part.points[label])
+            if label in part.auto_comments:
+                comment = part.manual_comments.get(label, part.auto_comments[label])
+                cell.metadata.nbgrader["comment"] = comment
+        totals = Totals.of(part)
+        points = totals.points
+        if any(mark.final is None for mark in part.marks.values()):
             points = _Worded(points, f"{round(points, 2)} so far, not final")
         about = {
             "student": student,
             "assignment": assignment,
             "notebook": name,
-            "score": max(0.0, math.fsum(filter(None, finals)) - sheet.penalty),
+            "score": totals.score,
             "max_score": points,
-            "late_penalty": sheet.penalty,
+            "late_penalty": totals.penalty,
         }
         notebook.cells.insert(0, nbformat.from_dict(table))
         self._room = _MAX_HIGHLIGHTED

@@ -61,11 +61,12 @@ def _block(html: str) -> str:
 
 def as_typed(text: str) -> str:
     """Markdown that shows `text` just as it is."""
-    shown = text[:_MAX_TYPED] + "\n[The rest is in the submitted file.]" * (len(text) > _MAX_TYPED)
-    return _block(f'<pre style="white-space:pre-wrap">{escape(shown)}</pre>')
+    if len(text) > _MAX_TYPED:
+        text = f"{text[:_MAX_TYPED]}\n[The rest is in the submitted file.]"
+    return _block(f'<pre style="white-space:pre-wrap">{escape(text)}</pre>')
 
 
-class Inert:
+class Sanitiser:
     """For one notebook."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from priorkit.course.gradebook.marks import Mark
-from priorkit.course.gradebook.write_marks import Sheet
+from priorkit.course.gradebook.submission_marks import NotebookMarks
 from priorkit.teaching.judging.verdict import LOOKS, Verdict, panel, paragraph, verdicts_in
 from priorkit.teaching.notebooks import cells
 
@@ -21,34 +21,34 @@ def pending(mark: Mark) -> str:
     return "not marked yet" if mark.score is None else "not final yet"
 
 
-def marks_table(notebook: NotebookNode, sheet: Sheet) -> str:
+def marks_table(notebook: NotebookNode, part: NotebookMarks) -> str:
     rows, heading = [], ""
     for cell in notebook.cells:
         grading = cell.metadata.get("nbgrader", {})
         label = grading.get("grade_id", "")
         if label.startswith("statement-"):
             heading = cell.source.partition("\n")[0].partition(". ")[2]  # after its number
-        if label not in sheet.grades:
+        if label not in part.marks:
             continue
-        mark, report = sheet.mark(label), _report_in(cell)
+        mark, verdict = part.marks[label], _verdict_in(cell)
         title = heading if label.startswith(cells.WRITTEN) and heading else label
         # nbgrader's template gives a task no anchor but its comment's.
         anchor = f"comment-{label}" if grading.get("task") else label
-        link = f'<a href="#{escape(anchor)}">{escape(report.title if report else title)}</a>'
-        points = sheet.points[label]
+        link = f'<a href="#{escape(anchor)}">{escape(verdict.title if verdict else title)}</a>'
+        points = part.points[label]
         worth = pending(mark) if mark.final is None else f"{mark.final:g} of {points:g}"
-        commented = bool(sheet.comments.get(label, {}).get("manual_comment"))
-        verdict = _verdict(mark, report, commented)
-        rows.append(f"<tr><td>{link}</td><td>{worth}</td><td>{escape(verdict)}</td></tr>")
+        commented = bool(part.manual_comments.get(label))
+        said = _summary(mark, verdict, commented)
+        rows.append(f"<tr><td>{link}</td><td>{worth}</td><td>{escape(said)}</td></tr>")
     return f'<table class="marks tex2jax_ignore">{"".join(rows)}</table>'
 
 
 def restated_outputs(cell: NotebookNode, mark: Mark, points: float) -> list[NotebookNode]:
     """A test cell's outputs, which show no mark but the one in the gradebook."""
     outputs = [each for each in cell.outputs if "priorkit_held" not in each.get("metadata", {})]
-    report = _report_in(cell)
+    verdict = _verdict_in(cell)
     if not (mark.hold or mark.by_hand):
-        return [_display(replace(report, points=points).html())] if report else outputs
+        return [_display(replace(verdict, points=points).html())] if verdict else outputs
     if mark.final is None:
         headline, why = f"{_HELD}: {pending(mark)}", mark.hold
     else:
@@ -56,26 +56,26 @@ def restated_outputs(cell: NotebookNode, mark: Mark, points: float) -> list[Note
     parts = [f"<div><b>{escape(headline)}</b></div>", paragraph(why) if why else ""]
     # What the grader found is still worth reading, unless the instructor saw no fault.
     faultless = mark.final is not None and mark.final - (mark.extra or 0.0) >= points
-    if report and not faultless:
-        parts += _findings(report)
-    verdict = _display(panel("".join(parts), _COLOUR))
-    if report or faultless:
-        return [verdict]
-    return [verdict, *filter(_is_no_verdict, outputs)]
+    if verdict and not faultless:
+        parts += _findings(verdict)
+    said = _display(panel("".join(parts), _COLOUR))
+    if verdict or faultless:
+        return [said]
+    return [said, *filter(_is_no_verdict, outputs)]
 
 
-def _report_in(cell: NotebookNode) -> Verdict | None:
+def _verdict_in(cell: NotebookNode) -> Verdict | None:
     return next(reversed(verdicts_in(cell)), None)
 
 
-def _verdict(mark: Mark, report: Verdict | None, commented: bool) -> str:
+def _summary(mark: Mark, verdict: Verdict | None, commented: bool) -> str:
     if mark.hold:
         return f"{_HELD}. {mark.hold}"
     words = []
     if mark.manual is not None:
         words.append(_BY_HAND)
-    elif report:
-        words.append(" ".join(LOOKS[report.status][:2]))
+    elif verdict:
+        words.append(" ".join(LOOKS[verdict.status][:2]))
     if mark.extra:
         words.append(f"{mark.extra:g} of extra credit")
     if commented:
@@ -87,11 +87,11 @@ def _extra_credit(mark: Mark) -> str:
     return f"That includes {mark.extra:g} of extra credit." if mark.extra else ""
 
 
-def _findings(report: Verdict) -> list[str]:
-    said = " ".join(filter(None, [report.diagnosis, report.message]))
-    if report.score is None or not said:
+def _findings(verdict: Verdict) -> list[str]:
+    said = " ".join(filter(None, [verdict.diagnosis, verdict.message]))
+    if verdict.score is None or not said:
         return []
-    rows = report.evidence.rows() if report.evidence else []
+    rows = verdict.evidence.rows() if verdict.evidence else []
     lines = [f"What the automatic check found: {said}", *(f"{a}: `{b}`" for a, b in rows)]
     return list(map(paragraph, lines))
 

@@ -6,30 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from priorkit.course.gradebook.findings import read_verdict
-from priorkit.course.gradebook.lateness import LatePolicy, seconds_late
-from priorkit.course.gradebook.marks import (
-    HOW_TO_SETTLE,
-    NO_NOTE,
-    CellKey,
-    Mark,
-    held_back,
-    shown_digest,
-)
-from priorkit.course.gradebook.read_marks import Cell, StoredMarks, read_marks
+from priorkit.course.gradebook.last_grading import read_last_grading
+from priorkit.course.gradebook.mark_store import MarkStore
+from priorkit.course.gradebook.marks import HOW_TO_SETTLE, CellKey, GradedCell, Mark, held_back
 from priorkit.course.gradebook.roster import Student, read_roster
+from priorkit.course.gradebook.submission_marks import SubmissionMarks, Totals
 from priorkit.course.layout import Course
-from priorkit.course.lms.text import slug
 from priorkit.course.lock import reading_lock
-from priorkit.course.records import id_fault
-from priorkit.course.submissions.receipts import (
-    Receipt,
-    earlier_folder,
-    read_receipt,
-    submitted_folders,
-)
+from priorkit.course.names import slug
+from priorkit.course.submissions.folders import earlier_folder, id_fault, submitted_folders
+from priorkit.course.submissions.receipts import Receipt, read_receipt
+from priorkit.errors import PriorkitError
 from priorkit.teaching.judging.verdict import Verdict
-from priorkit.teaching.notebooks.cells import CHECK, WRITTEN
 
 Status = Literal[
     "marked",
@@ -54,42 +42,33 @@ EXPLANATIONS: dict[Status, str] = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentResult:
     """One student on one assignment. `marks` is empty unless it is of the work there now.
 
-    `shown` is the `shown_digest` of its feedback pages, if `priorkit grade` wrote any.
+    The score in `totals` is final only if the status is "marked". `stale` says that the feedback
+    shows other marks.
     """
 
     student: Student
     status: Status
     receipt: Receipt | None = None
     marks: Mapping[CellKey, Mark] = field(default_factory=dict)
-    reports: Mapping[str, Verdict] = field(default_factory=dict)
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     late: bool = False
-    penalty: float = 0.0
+    totals: Totals = field(default_factory=Totals)
     attention: Sequence[str] = ()
     repairs: Sequence[str] = ()
-    shown: str | None = None
+    stale: bool = False
 
-    def score_of(self, cell: Cell) -> float | None:
+    def score_of(self, cell: GradedCell) -> float | None:
         """None for a mark that is missing or held."""
         mark = self.marks.get(cell.key)
         return mark.final if mark else None
 
-    def awaits(self, cell: Cell) -> bool:
+    def awaits(self, cell: GradedCell) -> bool:
         """Whether this is a written answer that has yet to be marked."""
         mark = self.marks.get(cell.key)
         return cell.written and mark is not None and mark.score is None
-
-    @property
-    def earned(self) -> float:
-        """The final marks so far, before any late penalty."""
-        return math.fsum(mark.final or 0.0 for mark in self.marks.values())
-
-    @property
-    def score(self) -> float:
-        """Final only if the status is "marked"."""
-        return max(0.0, self.earned - self.penalty)
 
     @property
     def label(self) -> str:
@@ -107,14 +86,27 @@ class Standing:
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """`cells` are in the assignment's order. The feedback of `stale` shows other marks."""
+    """`cells` are in the assignment's order."""
 
     assignment: str
     title: str
     due: dt.datetime | None
-    cells: Sequence[Cell]
-    standings: Sequence[Standing]
-    stale: Sequence[str] = ()
+    cells: Sequence[GradedCell]
+    results: Sequence[StudentResult]
+
+    @property
+    def handed_in(self) -> list[StudentResult]:
+        return [each for each in self.results if each.status != "no submission"]
+
+    @property
+    def stale(self) -> list[str]:
+        return [each.student.id for each in self.results if each.stale]
+
+    def require_submissions(self) -> None:
+        if not self.handed_in:
+            raise PriorkitError(
+                f"{self.assignment} has no submissions. Run `priorkit collect` first."
+            )
 
     @property
     def points(self) -> float:
@@ -124,12 +116,7 @@ class ClassMarks:
         return EXPLANATIONS[status].format(assignment=self.assignment)
 
 
-def task_name(cell: Cell) -> str:
-    """The name of the exercise or the question that a cell marks."""
-    return cell.id.removeprefix(WRITTEN if cell.written else CHECK)
-
-
-def read_standings(course: Course, assignment: str) -> ClassMarks:
+def read_class_marks(course: Course, assignment: str) -> ClassMarks:
     course.require(assignment)
     # Halfway through grading, old marks could be read beside a new record.
     with reading_lock(course):
@@ -138,12 +125,12 @@ def read_standings(course: Course, assignment: str) -> ClassMarks:
 
 def _read(course: Course, assignment: str) -> ClassMarks:
     with course.gradebook() as gradebook:
-        stored, roster = read_marks(gradebook, assignment), read_roster(gradebook)
-    folders, policy = submitted_folders(course, assignment), LatePolicy(course)
-    standings, stale = [], []
+        store = MarkStore(gradebook, assignment, course)
+        submissions, roster = store.read_all(), read_roster(gradebook)
+    folders, results = submitted_folders(course, assignment), []
     for who in sorted({*roster, *folders}, key=str.casefold):
         receipt = read_receipt(folders[who]) if who in folders else None
-        standing = Standing(
+        result = StudentResult(
             roster.get(who, Student(who)),
             "not graded" if who in folders else "no submission",
             receipt,
@@ -151,28 +138,17 @@ def _read(course: Course, assignment: str) -> ClassMarks:
             attention=(*receipt.remarks, *receipt.notes) if receipt else (),
         )
         if (fault := id_fault(who)) and who in folders:
-            standing = replace(standing, attention=[f"The folder's name {fault}. Rename it."])
+            result = replace(result, attention=[f"The folder's name {fault}. Rename it."])
         # Granting an extension makes a submission that holds no marks.
-        if who in stored.submissions and stored.submissions[who].marks:
-            standing = _graded(course, assignment, stored, standing, who in folders)
-            standing = _penalised(standing, stored, policy)
-            if _shows_other_marks(standing, stored):
-                stale.append(who)
-        if standing.status != "no submission" or fault or not _is_one_off(course, who):
-            standings.append(standing)
+        if who in submissions and submissions[who].marks:
+            result = _graded(course, assignment, store, submissions[who], result, who in folders)
+        if result.status != "no submission" or fault or not _is_one_off(course, who):
+            results.append(result)
     settings = course.settings.assignments.get(assignment)
     order = {name: place for place, name in enumerate(settings.exercises if settings else ())}
-    cells = sorted(stored.cells, key=lambda c: (order.get(task_name(c), len(order)), c.key))
+    cells = sorted(store.cells, key=lambda c: (order.get(c.task, len(order)), c.key))
     title = settings.title if settings else assignment
-    return ClassMarks(assignment, title, stored.due, cells, standings, stale)
-
-
-def _shows_other_marks(standing: Standing, stored: StoredMarks) -> bool:
-    if standing.shown is None:
-        return False
-    comments = stored.submissions[standing.student.id].comments
-    points = math.fsum(cell.points for cell in stored.cells)
-    return standing.shown != shown_digest(standing.marks, comments, standing.penalty, points)
+    return ClassMarks(assignment, title, store.due, cells, results)
 
 
 def _is_one_off(course: Course, student: str) -> bool:
@@ -183,71 +159,57 @@ def _is_one_off(course: Course, student: str) -> bool:
 
 
 def _graded(
-    course: Course, assignment: str, stored: StoredMarks, standing: Standing, present: bool
-) -> Standing:
-    who = standing.student.id
-    submission = stored.submissions[who]
-    resubmitted = earlier_folder(course, assignment, who).exists()
-    verdict = read_verdict(course, assignment, who, stored.cells, submission.marks)
-    record = verdict.record
+    course: Course,
+    assignment: str,
+    store: MarkStore,
+    stored: SubmissionMarks,
+    result: StudentResult,
+    present: bool,
+) -> StudentResult:
+    last = read_last_grading(course, assignment, stored.student, store.cells, stored.marks)
+    record = last.record
     if record and record.interrupted:
-        return replace(standing, status="not graded", attention=["Grading was interrupted."])
-    if not verdict.current or (resubmitted and not present):
-        return replace(standing, status="out of date")
-    marks = {
-        key: mark.explained(key[1], record.note(key) if record else NO_NOTE)
-        for key, mark in submission.marks.items()
-    }
-    said = standing.receipt.remarks if standing.receipt and record else ()
+        return replace(result, status="not graded", attention=["Grading was interrupted."])
+    withdrawn = not present and earlier_folder(course, assignment, stored.student).exists()
+    if withdrawn or not last.current:
+        return replace(result, status="out of date")
+    stored.explain(record)
+    seconds_late, kept = store.late_policy.apply(stored, keep=True)
+    marks = stored.marks
+    said = result.receipt.remarks if result.receipt and record else ()
     attention = [
         *held_back(marks),
-        *(record.still_to_look_at(marks) if record else verdict.attention),
-        *(note for note in standing.attention if note not in said),
+        *(record.still_to_look_at(marks) if record else last.attention),
+        *(note for note in result.attention if note not in said),
     ]
-    if submission.flagged:
+    if stored.flagged:
         attention.append("Flagged in formgrader.")
-    standing = replace(
-        standing,
+    attention += [
+        f"The gradebook holds a late penalty of {penalty:g}, which the course's late policy does "
+        "not give now. It is applied; `priorkit grade` clears it."
+        for penalty in kept
+    ]
+    result = replace(
+        result,
         marks=marks,
-        reports=verdict.reports,
+        verdicts=last.verdicts,
+        late=result.late or bool(seconds_late),
+        totals=stored.totals,
         attention=attention,
         repairs=record.repairs if record else (),
-        shown=record.shown if record and record.graded and record.feedback else None,
+        stale=bool(record and record.graded and record.feedback and record.shown != stored.shown),
     )
-    return replace(standing, status=_status(standing, stored.cells, not record or record.graded))
+    return replace(result, status=_status(result, store.cells, not record or record.graded))
 
 
-def _status(standing: Standing, cells: Sequence[Cell], readable: bool) -> Status:
-    missing = [cell for cell in cells if standing.score_of(cell) is None]
+def _status(result: StudentResult, cells: Sequence[GradedCell], readable: bool) -> Status:
+    missing = [cell for cell in cells if result.score_of(cell) is None]
     if not missing:
         return "marked"
     if not readable:
         return "unreadable"
-    if any(cell.key not in standing.marks for cell in missing):
+    if any(cell.key not in result.marks for cell in missing):
         return "not graded"
-    if any(not cell.written and standing.marks[cell.key].score is None for cell in missing):
+    if any(not cell.written and result.marks[cell.key].score is None for cell in missing):
         return "grader error"
-    return "held" if any(mark.hold for mark in standing.marks.values()) else "unmarked"
-
-
-def _penalised(standing: Standing, stored: StoredMarks, policy: LatePolicy) -> Standing:
-    if not standing.marks:
-        return standing
-    submission = stored.submissions[standing.student.id]
-    seconds = seconds_late(submission.timestamp, submission.extension, stored.due, standing.receipt)
-    if seconds == 0:
-        return standing
-    penalty, attention = 0.0, list(standing.attention)
-    for notebook, before in submission.penalties.items():
-        marks = (mark for (name, _), mark in standing.marks.items() if name == notebook)
-        score = math.fsum(mark.score or 0.0 for mark in marks)
-        now = None if seconds is None else policy.penalty(standing.student.id, score, seconds)
-        if now is None and before:
-            now = min(before, score)
-            attention.append(
-                f"The gradebook holds a late penalty of {before:g}, which the course's late "
-                "policy does not give now. It is applied; `priorkit grade` clears it."
-            )
-        penalty += now or 0.0
-    late = standing.late or seconds is not None
-    return replace(standing, late=late, penalty=penalty, attention=attention)
+    return "held" if any(mark.hold for mark in result.marks.values()) else "unmarked"

@@ -2,12 +2,16 @@
 
 import datetime as dt
 import sys
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from priorkit.course.layout import Course
-from priorkit.course.submissions.receipts import Receipt
+from priorkit.course.gradebook.submission_marks import SubmissionMarks
+from priorkit.course.layout import CONFIG_NAME, Course
+from priorkit.course.submissions.folders import TIMESTAMP_NAME, submitted_folders
+from priorkit.course.submissions.receipts import read_receipt
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import some
 
 
 def time_of_late_mark(due: dt.datetime | None) -> dt.datetime | None:
@@ -15,27 +19,38 @@ def time_of_late_mark(due: dt.datetime | None) -> dt.datetime | None:
     return due and due + dt.timedelta(seconds=1)
 
 
-def seconds_late(
-    time: dt.datetime | None,
-    extension: dt.timedelta | None,
-    due: dt.datetime | None,
-    receipt: Receipt | None,
-) -> float | None:
-    """None if that cannot be known."""
-    if due is None:
-        return None
-    if receipt and receipt.late and (time is None or str(time) == receipt.stamp):
-        # Moving the due date may excuse a late mark, but never makes it later.
-        time = min(filter(None, [time, time_of_late_mark(due)]))
-    allowed = due + (extension or dt.timedelta())
-    return max(0.0, (time - allowed).total_seconds()) if time else None
-
-
 class LatePolicy:
     """nbgrader applies this once, before there are manual marks. Here it is asked again."""
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
+    def __init__(self, course: Course, assignment: str, due: dt.datetime | None) -> None:
+        self._course, self._assignment, self._due = course, assignment, due
+
+    def apply(self, stored: SubmissionMarks, keep: bool) -> tuple[float | None, list[float]]:
+        """Set each notebook's penalty. With `keep`, one that the policy says nothing of stays.
+
+        Returns how many seconds late the work is, or None if that is unknown, and what was kept.
+        """
+        seconds, kept = self._seconds_late(stored), []
+        for notebook in stored.notebooks.values():
+            now = self._penalty(stored.student, notebook.raw_score, seconds) if seconds else None
+            if now is not None or seconds == 0 or not keep:
+                notebook.late_penalty = now
+            elif notebook.late_penalty:
+                kept.append(notebook.late_penalty)
+        return seconds, kept
+
+    def _seconds_late(self, stored: SubmissionMarks) -> float | None:
+        if self._due is None:
+            return None
+        time = stored.timestamp
+        folder = self._course.folder("submitted", self._assignment, stored.student)
+        with suppress(PriorkitError):  # It may be a student's file, and must not stop the class.
+            receipt = read_receipt(folder)
+            if receipt and receipt.late and (time is None or str(time) == receipt.stamp):
+                # Moving the due date may excuse a late mark, but never makes it later.
+                time = min(filter(None, [time, time_of_late_mark(self._due)]))
+        allowed = self._due + (stored.extension or dt.timedelta())
+        return max(0.0, (time - allowed).total_seconds()) if time else None
 
     @cached_property
     def _plugin(self) -> Any:
@@ -50,7 +65,7 @@ class LatePolicy:
             sys.path.pop()
         return step.plugin_inst
 
-    def penalty(self, student: str, score: float, seconds_late: float) -> float | None:
+    def _penalty(self, student: str, score: float, seconds_late: float) -> float | None:
         """Within [0, score], or None if the course sets no penalty."""
         try:
             given = self._plugin.late_submission_penalty(student, score, seconds_late)
@@ -59,3 +74,27 @@ class LatePolicy:
             raise PriorkitError(
                 f"The late-submission plugin in nbgrader_config.py failed for {student}: {error!r}"
             ) from error
+
+
+def late_policy_notice(course: Course, assignment: str, due: dt.datetime | None) -> str:
+    """Empty if there is no policy, or if it knows when all the work arrived."""
+    config = course.config
+    method = config.LateSubmissionPlugin.get("penalty_method", "none")
+    if method == "none" and "plugin_class" not in config.AssignLatePenalties:
+        return ""
+    opening = f"The late policy in {CONFIG_NAME} cannot act"
+    if due is None:
+        return f"{opening}, as {assignment} has no due date."
+    untimed = [
+        student
+        for student, folder in submitted_folders(course, assignment).items()
+        if not (folder / TIMESTAMP_NAME).exists()
+        and not ((receipt := read_receipt(folder)) and receipt.submitter.layout == "canvas")
+    ]
+    if not untimed:
+        return ""
+    return (
+        f"{opening} on {some(untimed)}, as nothing says when the work arrived. For late work, "
+        f"write the time in {TIMESTAMP_NAME} in its folder under submitted/, as "
+        "2027-03-02 09:30:00 UTC, and grade again."
+    )

@@ -4,10 +4,11 @@ The gradebook has the numbers, and a flag that formgrader clears whenever a mark
 record's `Note` says why the flag was raised. A flagged mark is held: it is not final.
 """
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+
+from priorkit.teaching.notebooks.cells import CHECK, WRITTEN
 
 CellKey = tuple[str, str]
 """A notebook's name and a cell's nbgrader id."""
@@ -16,6 +17,25 @@ HOW_TO_SETTLE = (
     "In formgrader, type the mark, or press Resolve to keep one that you gave. If the cause is on "
     "this machine, such as a missing module, mend it and grade again."
 )
+
+
+@dataclass(frozen=True)
+class GradedCell:
+    """A cell that carries points. A person marks it if it is `written`."""
+
+    notebook: str
+    id: str
+    points: float
+    written: bool
+
+    @property
+    def key(self) -> CellKey:
+        return self.notebook, self.id
+
+    @property
+    def task(self) -> str:
+        """The name of the exercise or the question that it marks."""
+        return self.id.removeprefix(WRITTEN if self.written else CHECK)
 
 
 @dataclass(frozen=True)
@@ -77,10 +97,14 @@ class Mark:
     detail: str = ""
 
     @property
+    def given(self) -> float | None:
+        """The mark by hand or else the automatic one, without extra credit."""
+        return self.auto if self.manual is None else self.manual
+
+    @property
     def score(self) -> float | None:
         """None where there is no mark, which nbgrader's own sums read as 0."""
-        given = self.auto if self.manual is None else self.manual
-        return None if given is None else given + (self.extra or 0.0)
+        return None if self.given is None else self.given + (self.extra or 0.0)
 
     @property
     def final(self) -> float | None:
@@ -122,10 +146,11 @@ def held_back(marks: Mapping[CellKey, Mark]) -> list[str]:
     return sentences
 
 
-def shown_digest(
-    marks: Mapping[CellKey, Mark], comments: Mapping[CellKey, str], penalty: float, points: float
-) -> str:
-    """Changes with whatever an instructor can change on a student's feedback."""
-    states = [(key, m.auto, m.manual, m.extra, m.hold) for key, m in sorted(marks.items())]
-    shown = [states, sorted(comments.items()), f"{penalty:.6f} {points:.6f}"]
-    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()
+def write_number(value: float, mark: str = ".", padded: bool = False) -> str:
+    """To two decimals, halves up.
+
+    >>> write_number(2.675), write_number(7.5, ",", padded=True), write_number(10.0)
+    ('2.68', '7,50', '10')
+    """
+    text = str(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
+    return (text if padded else text.rstrip("0").rstrip(".")).replace(".", mark)

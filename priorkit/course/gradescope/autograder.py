@@ -1,6 +1,6 @@
 """What the zip's scripts run: `python -m priorkit.course.gradescope.autograder BASE`.
 
-With `--rehearse` it only proves that it could grade, so that a fault stops the image's build.
+With `--self-test` it only proves that it could grade, so that a fault stops the image's build.
 """
 
 import json
@@ -11,8 +11,8 @@ from pathlib import Path
 
 from priorkit.course.gradescope.bundle import read_bundle
 from priorkit.course.gradescope.results import results
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.grade_submission import grade_one, make_sandbox
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.grade_submission import grade_submission, make_sandbox
 from priorkit.course.sandbox import access, confinement
 from priorkit.course.sandbox.launcher import Launcher
 from priorkit.course.sandbox.session import Sandbox, Session
@@ -21,21 +21,21 @@ from priorkit.errors import PriorkitError
 _NOBODY = 65534
 
 
-def autograde(base: Path, rehearse: bool = False) -> None:
+def autograde(base: Path, self_test: bool = False) -> None:
     with Launcher() as launcher:
         assignment, visibility = read_bundle(base / "source")
         sandbox = _sandbox(base, assignment, launcher)
-        if rehearse:
+        if self_test:
             assignment.require_keys()
             Session(sandbox, {}).close()
             return
-        graded = grade_one(assignment, base / "submission", sandbox)
+        graded = grade_submission(assignment, base / "submission", sandbox)
     print(*graded.attention, sep="\n")  # Gradescope shows this to instructors only
     text = json.dumps(results(assignment, graded, visibility), indent=1)
     (base / "results" / "results.json").write_text(text, encoding="utf-8")
 
 
-def _sandbox(base: Path, assignment: Assignment, launcher: Launcher) -> Sandbox:
+def _sandbox(base: Path, assignment: ReleasedAssignment, launcher: Launcher) -> Sandbox:
     """Every protection that the container offers. Another user, or Landlock, is the least."""
     (base / "results").mkdir(exist_ok=True)
     secret = [base / "source", base / "results"]
@@ -56,10 +56,10 @@ def _sandbox(base: Path, assignment: Assignment, launcher: Launcher) -> Sandbox:
 
 
 def _can_become_nobody() -> bool:
-    trial = [sys.executable, "-P", "-c", f"open({__file__!r})"]
+    command = [sys.executable, "-P", "-c", f"open({__file__!r})"]
     try:
         subprocess.run(
-            trial, user=_NOBODY, group=_NOBODY, extra_groups=[], check=True, capture_output=True
+            command, user=_NOBODY, group=_NOBODY, extra_groups=[], check=True, capture_output=True
         )
     except (OSError, subprocess.CalledProcessError):
         return False
@@ -68,6 +68,6 @@ def _can_become_nobody() -> bool:
 
 if __name__ == "__main__":
     try:
-        autograde(Path(sys.argv[1]).resolve(), rehearse="--rehearse" in sys.argv)
+        autograde(Path(sys.argv[1]).resolve(), self_test="--self-test" in sys.argv)
     except PriorkitError as error:
         sys.exit(f"Error: {error}")

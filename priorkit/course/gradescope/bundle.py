@@ -11,11 +11,12 @@ from pathlib import Path
 
 import nbformat
 
+from priorkit.course.files import replacing
 from priorkit.course.gradescope.wheels import needs_of
-from priorkit.course.grading.assignment import Assignment, unreleased_changes
+from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
-from priorkit.course.submissions.released_notebook import Paper
+from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
 
@@ -24,9 +25,11 @@ _DESCRIPTION = "assignment.json"
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def write_bundle(course: Course, name: str, out: Path, visibility: str = "visible") -> Assignment:
+def write_bundle(
+    course: Course, name: str, out: Path, visibility: str = "visible"
+) -> ReleasedAssignment:
     """Write the zip, readable by its owner only, and return the assignment that it grades."""
-    assignment = Assignment.of(course, name)
+    assignment = ReleasedAssignment.of(course, name)
     assignment.require_keys()
     if edited := unreleased_changes(course, assignment):
         raise PriorkitError(
@@ -37,7 +40,7 @@ def write_bundle(course: Course, name: str, out: Path, visibility: str = "visibl
     description = {
         "version": FORMAT_VERSION,
         "name": name,
-        "papers": [(p.name, p.released, p.sources, p.assigned) for p in assignment.papers],
+        "notebooks": [(p.name, p.notebook, p.sources, p.assigned) for p in assignment.notebooks],
         "support": list(assignment.support),
         "editable": list(assignment.editable),
         "limits": vars(assignment.limits),
@@ -55,9 +58,8 @@ def write_bundle(course: Course, name: str, out: Path, visibility: str = "visibl
         **{f"wheels/{each}": wheel for each, wheel in needs.wheels.items()},
         **{f"support/{each}": path.read_bytes() for each, path in assignment.support.items()},
     }
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
     with (
+        replacing(out) as partial,
         open(partial, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file,
         zipfile.ZipFile(file, "w") as archive,
     ):
@@ -66,18 +68,17 @@ def write_bundle(course: Course, name: str, out: Path, visibility: str = "visibl
             entry.create_system = 3  # Unix, so that the mode counts even if Windows wrote it
             entry.external_attr = (stat.S_IFREG | (0o755 if each in _SCRIPTS else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    partial.replace(out)
     return assignment
 
 
-def read_bundle(source: Path) -> tuple[Assignment, str]:
+def read_bundle(source: Path) -> tuple[ReleasedAssignment, str]:
     """The assignment in an unpacked zip, and when its results are to be shown."""
     stored = json.loads((source / _DESCRIPTION).read_bytes())
-    assignment = Assignment(
+    assignment = ReleasedAssignment(
         stored["name"],
         [
-            Paper.of(name, nbformat.from_dict(cells), texts, assigned)
-            for name, cells, texts, assigned in stored["papers"]
+            ReleasedNotebook.of(name, nbformat.from_dict(cells), texts, assigned)
+            for name, cells, texts, assigned in stored["notebooks"]
         ],
         {name: source / "support" / name for name in stored["support"]},
         stored["editable"],

@@ -4,21 +4,23 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.grade_submission import Graded
-from priorkit.course.submissions.released_notebook import Paper, Slot
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.grade_submission import GradedSubmission
+from priorkit.course.grading.graded_notebook import GradedNotebook
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook
 
 _ERRORS_SHOWN = 5
 _MAX_TEXT = 2_000
 
 
-def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str, Any]:
+def results(
+    assignment: ReleasedAssignment, graded: GradedSubmission, visibility: str
+) -> dict[str, Any]:
     tests: list[dict[str, Any]] = []
     notes = [*_for_students(graded), *graded.repairs]
-    for paper in assignment.papers:
-        if notebook := graded.notebooks.get(paper.name):
-            tests += _tests(paper, notebook, visibility)
+    for released in assignment.notebooks:
+        if notebook := graded.notebooks.get(released.name):
+            tests += _tests(released, notebook, visibility)
             notes += _errors(notebook.notebook) if visibility == "visible" else []
     if any("status" not in test for test in tests):
         notes.insert(0, "This total is not final: your instructor must look at part of it.")
@@ -36,36 +38,38 @@ def results(assignment: Assignment, graded: Graded, visibility: str) -> dict[str
     }
 
 
-def _for_students(graded: Graded) -> list[str]:
+def _for_students(graded: GradedSubmission) -> list[str]:
     """What precedes a held mark's cause may come from a hidden test."""
     causes = [cause for each in graded.notebooks.values() for cause in each.held.values()]
     return [next(filter(line.endswith, causes), line) for line in graded.attention]
 
 
-def _tests(paper: Paper, notebook: Autograded, visibility: str) -> list[dict[str, Any]]:
-    reports = dict(zip(paper.checks, notebook.reports, strict=True))
+def _tests(
+    released: ReleasedNotebook, notebook: GradedNotebook, visibility: str
+) -> list[dict[str, Any]]:
+    verdicts = dict(zip(released.checks, notebook.verdicts, strict=True))
     cells = {
         cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in notebook.notebook.cells
     }
 
-    def test(slot: Slot) -> dict[str, Any]:
-        report, score = reports.get(slot), notebook.scores[slot.label]
-        name = report.title if report else slot.label
-        output = report.text() if report else "\n".join(_failures(cells[slot.label]))
+    def test(original: ReleasedCell) -> dict[str, Any]:
+        verdict, score = verdicts.get(original), notebook.scores[original.label]
+        name = verdict.title if verdict else original.label
+        output = verdict.text() if verdict else "\n".join(_failures(cells[original.label]))
         shown = {"name": name, "output": output, "visibility": visibility}
         if score is None:
             return shown | {"name": f"{name} (NOT MARKED: tell your instructor)"}
-        if cause := notebook.held.get(slot.label):
+        if cause := notebook.held.get(original.label):
             return shown | {
                 "name": f"{name} (NOT FINAL: tell your instructor)",
                 "output": f"{cause}\n\n{output}".strip(),
                 "score": score,
-                "max_score": slot.points,
+                "max_score": original.points,
             }
-        status = "passed" if score >= slot.points else "failed"
-        return shown | {"score": score, "max_score": slot.points, "status": status}
+        status = "passed" if score >= original.points else "failed"
+        return shown | {"score": score, "max_score": original.points, "status": status}
 
-    return [test(slot) for slot in paper.slots if slot.role == "test"]
+    return [test(original) for original in released.cells if original.role == "test"]
 
 
 def _failures(cell: NotebookNode) -> list[str]:

@@ -24,4 +24,4 @@ cd "$source"
 "${install[@]}" --requirement requirements.txt --constraint constraints.txt
 "${install[@]}" --no-deps wheels/*.whl
 
-"$base/environment/bin/python" -I -m priorkit.course.gradescope.autograder "$base" --rehearse
+"$base/environment/bin/python" -I -m priorkit.course.gradescope.autograder "$base" --self-test

@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from priorkit.course.records import files_in
+from priorkit.course.files import files_in
 from priorkit.course.sandbox.access import editable_project
 from priorkit.errors import PriorkitError
 

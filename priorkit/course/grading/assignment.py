@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from nbgrader.utils import find_all_files
-
 from priorkit.course import files
-from priorkit.course.grading.releases import released_paper, unreleased
+from priorkit.course.grading.load_release import released_notebook, unreleased
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
-from priorkit.course.submissions.released_notebook import Paper
+from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching.judging import codec
@@ -24,7 +22,7 @@ _RULES = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
-class Trial:
+class CaseSet:
     """A key, and what a student's process is told of it: the inputs and a bound on answers."""
 
     key: Key
@@ -33,7 +31,7 @@ class Trial:
     most: int
 
     @classmethod
-    def of(cls, exercise: str, seed: str) -> "Trial":
+    def of(cls, exercise: str, seed: str) -> "CaseSet":
         key = make_key(installed().exercise(exercise), seed)
         try:
             cases = codec.dumps(key.inputs)
@@ -50,20 +48,20 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Trials:
-    public: Trial
-    secret: Trial
+class CaseSets:
+    public: CaseSet
+    secret: CaseSet
 
 
 @dataclass(frozen=True)
-class Assignment:
+class ReleasedAssignment:
     """`support` holds the instructor's files by relative name; a student may replace `editable`.
 
     `ignored_stderr` is the pattern of nbgrader's `IgnorePattern`, where that is switched on.
     """
 
     name: str
-    papers: Sequence[Paper]
+    notebooks: Sequence[ReleasedNotebook]
     support: Mapping[str, Path]
     editable: Sequence[str]
     limits: Limits
@@ -71,19 +69,17 @@ class Assignment:
     ignored_stderr: str = ""
 
     @classmethod
-    def of(cls, course: Course, name: str) -> "Assignment":
+    def of(cls, course: Course, name: str) -> "ReleasedAssignment":
         """As released."""
         course.require(name)
         with course.gradebook() as gradebook:
             stored = sorted(gradebook.find_assignment(name).notebooks, key=lambda each: each.name)
-            papers = [released_paper(course, name, notebook) for notebook in stored]
-        source = course.folder("source", name)
-        found = map(Path, find_all_files(str(source), [*course.directory.ignore, "*.ipynb"]))
+            notebooks = [released_notebook(course, name, notebook) for notebook in stored]
         ignoring = course.config.IgnorePattern
         assignment = cls(
             name,
-            papers,
-            {path.relative_to(source).as_posix(): path for path in sorted(found)},
+            notebooks,
+            course.support_files(name),
             course.config.Autograde.get("exclude_overwriting", {}).get(name, []),
             course.settings.limits_of(name),
             course.seed(),
@@ -104,41 +100,46 @@ class Assignment:
 
     @property
     def exercises(self) -> list[str]:
-        return list(dict.fromkeys(slot.exercise for each in self.papers for slot in each.checks))
+        return list(
+            dict.fromkeys(original.exercise for each in self.notebooks for original in each.checks)
+        )
 
     @cached_property
-    def trials(self) -> dict[str, Trials | GraderError]:
+    def case_sets(self) -> dict[str, CaseSets | GraderError]:
         """By exercise. One whose plugin fails is a grader error, and the others are graded."""
-        made: dict[str, Trials | GraderError] = {}
+        made: dict[str, CaseSets | GraderError] = {}
         for name in self.exercises:
             try:
-                made[name] = Trials(Trial.of(name, PUBLIC_SEED), Trial.of(name, self.seed))
+                made[name] = CaseSets(CaseSet.of(name, PUBLIC_SEED), CaseSet.of(name, self.seed))
             except GraderError as error:
                 made[name] = error
         return made
 
     @property
     def longest_seconds(self) -> float:
-        """What one submission can take at most: two passes of each notebook, and a last step."""
-        return 2 * len(self.papers) * (self.limits.notebook_seconds + self.limits.exercise_seconds)
+        """What one submission can take at most: two runs of each notebook, and a last step."""
+        return (
+            2 * len(self.notebooks) * (self.limits.notebook_seconds + self.limits.exercise_seconds)
+        )
 
     def require_keys(self) -> None:
         """Raises the first grader error, if there is one."""
-        for trials in self.trials.values():
-            if isinstance(trials, GraderError):
-                raise GraderError(f"{self.name} cannot be graded: {trials}.")
+        for case_sets in self.case_sets.values():
+            if isinstance(case_sets, GraderError):
+                raise GraderError(f"{self.name} cannot be graded: {case_sets}.")
 
     @cached_property
     def digest(self) -> str:
         """Changes when anything but the submission could change a mark or a diagnosis."""
-        papers = [(p.name, p.released.cells, p.sources, p.assigned) for p in self.papers]
-        about = [self.seed, self.ignored_stderr, vars(self.limits), papers]
-        total = hashlib.sha256(json.dumps([*about, [*self.support], [*self.editable]]).encode())
-        for path in self.support.values():
-            total.update(path.read_bytes())
-        for trials in self.trials.values():
-            for trial in (trials.public, trials.secret) if isinstance(trials, Trials) else ():
-                for group in trial.key.groups:
+        notebooks = [(p.name, p.notebook.cells, p.sources, p.assigned) for p in self.notebooks]
+        about = [self.seed, self.ignored_stderr, vars(self.limits), notebooks]
+        support = [files.digest(self.support), *self.editable]
+        total = hashlib.sha256(json.dumps([*about, support]).encode())
+        for case_sets in self.case_sets.values():
+            for case_set in (
+                (case_sets.public, case_sets.secret) if isinstance(case_sets, CaseSets) else ()
+            ):
+                for group in case_set.key.groups:
                     # The answers to misread inputs follow from the rest, and are slow to work out.
                     cases = [(case.inputs, case.expected, case.mistaken) for case in group.cases]
                     total.update(codec.dumps(cases).encode())
@@ -155,22 +156,22 @@ def _code_in(places: Iterable[Path]) -> Iterator[bytes]:
             yield path.read_bytes()
 
 
-def unreleased_changes(course: Course, assignment: Assignment) -> list[str]:
+def unreleased_changes(course: Course, assignment: ReleasedAssignment) -> list[str]:
     """The test cells and points that have been edited in `source/` since it was released."""
     changed = []
-    for paper in assignment.papers:
-        path = course.folder("source", assignment.name) / f"{paper.name}.ipynb"
-        slots = {slot.label: slot for slot in paper.slots}
+    for released in assignment.notebooks:
+        path = course.folder("source", assignment.name) / f"{released.name}.ipynb"
+        originals = {original.label: original for original in released.cells}
         for cell in files.read_notebook(path).cells if path.exists() else []:
             grading = cell.metadata.get("nbgrader", {})
-            slot = slots.get(grading.get("grade_id"))
+            original = originals.get(grading.get("grade_id"))
             if grading.get("grade") and not (
-                slot
-                and slot.cell.metadata.nbgrader.get("points") == grading.get("points")
+                original
+                and original.node.metadata.nbgrader.get("points") == grading.get("points")
                 and (
-                    slot.role != "test"
+                    original.role != "test"
                     or "AUTOTEST" in cell.source
-                    or cell.source.split() == paper.sources[slot.label].split()
+                    or cell.source.split() == released.sources[original.label].split()
                 )
             ):
                 changed.append(str(grading.get("grade_id")))

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from priorkit.course.grading.run_and_judge import Findings
-from priorkit.course.grading.wording import printable
-from priorkit.course.lists import some
 from priorkit.course.sandbox.protocol import Obstacle, ObstacleKind
 from priorkit.course.sandbox.replies import Reply
 from priorkit.course.submissions.answers import Work
 from priorkit.course.submissions.match_cells import Cell
-from priorkit.course.submissions.released_notebook import Paper, Slot, functions_in
+from priorkit.course.submissions.released_notebook import (
+    ReleasedCell,
+    ReleasedNotebook,
+    functions_in,
+)
 from priorkit.course.submissions.repair import Repaired
 from priorkit.teaching.judging.verdict import LOOKS, Verdict
+from priorkit.toolkit.wording import printable, some
 
 # How each obstacle is put, with its subject and without.
 _OBSTACLES: dict[ObstacleKind, tuple[str, str]] = {
@@ -53,41 +56,47 @@ class Doubt:
 class Doubts:
     """Ask it only about a cell that has lost marks."""
 
-    def __init__(self, paper: Paper, repaired: Repaired, findings: Findings, work: Work) -> None:
-        self._paper, self._repaired, self._findings, self._work = paper, repaired, findings, work
+    def __init__(
+        self, released: ReleasedNotebook, repaired: Repaired, findings: Findings, work: Work
+    ) -> None:
+        self._paper, self._repaired, self._findings, self._work = released, repaired, findings, work
 
-    def of_check(self, cell: Cell, slot: Slot, report: Verdict) -> list[Doubt]:
-        name = report.exercise
-        if slot.label in self._repaired.unseen and report.status == "not-attempted":
+    def of_check(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> list[Doubt]:
+        name = verdict.exercise
+        if original.label in self._repaired.unseen and verdict.status == "not-attempted":
             return [Doubt(f"Their copy of the assignment did not have {name}.")]
-        found = [self._stop(cell, slot, report) or self._surprise(cell, slot, report)]
-        if slot.function in self._repaired.rivals:
+        found = [self._stop(cell, original, verdict) or self._surprise(cell, original, verdict)]
+        if original.function in self._repaired.rivals:
             found.append(
-                Doubt(f"{slot.function} is defined more than once; another try may be better.")
+                Doubt(f"{original.function} is defined more than once; another try may be better.")
             )
         return [doubt for doubt in found if doubt]
 
-    def of_test(self, cell: Cell, slot: Slot) -> list[Doubt]:
+    def of_test(self, cell: Cell, original: ReleasedCell) -> list[Doubt]:
         shown, tested = self._findings.shown[cell], self._findings.tested[cell]
         if tested.ending == "timed-out":
-            return [Doubt(f"Too slow: {slot.label}.", held=True)]
+            return [Doubt(f"Too slow: {original.label}.", held=True)]
         if tested.ending == "crashed":
-            return [_crash(slot.label, tested)]
-        attempted = not (self._is_blank(slot) or tested.error.startswith("NotImplementedError"))
-        if attempted and (doubt := self._hindrance(cell, slot, slot.label)):
+            return [_crash(original.label, tested)]
+        attempted = not (self._is_blank(original) or tested.error.startswith("NotImplementedError"))
+        if attempted and (doubt := self._hindrance(cell, original, original.label)):
             return [doubt]
-        if slot.label in self._repaired.saved_passes and shown.error and tested.error:
-            return [self._no_longer(slot, f"{slot.label} was saved as passing", shown.error)]
+        if original.label in self._repaired.saved_passes and shown.error and tested.error:
+            return [
+                self._no_longer(original, f"{original.label} was saved as passing", shown.error)
+            ]
         return []
 
-    def _is_blank(self, test: Slot) -> bool:
+    def _is_blank(self, test: ReleasedCell) -> bool:
         """With no answer cell above a test, the work may be in a file."""
-        answered_above = any(slot.role == "answer" for slot in self._paper.slots[: test.index])
+        answered_above = any(
+            original.role == "answer" for original in self._paper.cells[: test.index]
+        )
         return answered_above and not self._work.behind(test)
 
-    def _stop(self, cell: Cell, slot: Slot, report: Verdict) -> Doubt | None:
+    def _stop(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> Doubt | None:
         """What kept the answer from being judged on its merits."""
-        name, status = report.exercise, report.status
+        name, status = verdict.exercise, verdict.status
         if status in ("delegated", "timed-out"):
             return Doubt(f"{LOOKS[status][1]}: {name}.", held=status == "timed-out")
         if status == "crashed":
@@ -95,20 +104,20 @@ class Doubts:
             return _crash(name, next((r for r in replies if r and r.cause), replies[0]))
         if status == "syntax-error":
             return None
-        if status == "not-attempted" and not self._work.behind(slot):
+        if status == "not-attempted" and not self._work.behind(original):
             return None
-        return self._hindrance(cell, slot, name)
+        return self._hindrance(cell, original, name)
 
-    def _hindrance(self, cell: Cell, slot: Slot, name: str) -> Doubt | None:
+    def _hindrance(self, cell: Cell, original: ReleasedCell, name: str) -> Doubt | None:
         public = self._findings.shown[cell].obstacles
         tested = self._findings.tested.get(cell)
         secret = [each for each in (tested.obstacles if tested else ()) if each not in public]
-        if tested and not slot.exercise:  # such a test is marked by that run alone
+        if tested and not original.exercise:  # such a test is marked by that run alone
             public = tuple(each for each in public if each in tested.obstacles)
         if not (public or secret):
             return None
         # What a secret run names could spell out a secret case, unless it was there all along.
-        code = "\n".join([slot.secret_source or "", *(c.written.source for c in self._cells)])
+        code = "\n".join([original.secret_source or "", *(c.content.source for c in self._cells)])
         quotable = [each for each in secret if each.subject and each.subject.strip("!") in code]
         unnamed = [each._replace(subject="") for each in secret[:1]]
         return Doubt(
@@ -117,30 +126,32 @@ class Doubts:
             detail=f"On the hidden cases, {_listed(quotable)}." if quotable else "",
         )
 
-    def _surprise(self, cell: Cell, slot: Slot, report: Verdict) -> Doubt | None:
+    def _surprise(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> Doubt | None:
         """The ways in which the mark is less than the student's own check may have said."""
-        name, practice = report.exercise, self._findings.practice[cell]
-        if report.passed_practice:
-            return Doubt(f"{name} passed its check, but lost marks on fresh cases. {report.cause}")
-        if (report.score or 0) < (practice.score or 0):
+        name, practice = verdict.exercise, self._findings.practice[cell]
+        if verdict.passed_practice:
+            return Doubt(f"{name} passed its check, but lost marks on fresh cases. {verdict.cause}")
+        if (verdict.score or 0) < (practice.score or 0):
             return Doubt(
-                f"{name} earns {practice.score:g} on its check, but {report.score:g} with the "
+                f"{name} earns {practice.score:g} on its check, but {verdict.score:g} with the "
                 f"fresh cases. {self._findings.secret_causes[cell]}".strip()
             )
         saved = self._repaired.saved_checks.get(name, 0.0)
-        undefined = self._written_but_undefined(cell, slot, report)
-        if round(saved * slot.points - (report.score or 0), 1) > 0:
-            then = f"{name} was saved with a check that gave {saved * slot.points:.3g}"
-            return self._no_longer(slot, then, undefined or report.message)
+        undefined = self._written_but_undefined(cell, original, verdict)
+        if round(saved * original.points - (verdict.score or 0), 1) > 0:
+            then = f"{name} was saved with a check that gave {saved * original.points:.3g}"
+            return self._no_longer(original, then, undefined or verdict.message)
         return Doubt(f"Lost marks on {name}: {undefined}.") if undefined else None
 
-    def _no_longer(self, slot: Slot, then: str, now: str) -> Doubt:
+    def _no_longer(self, original: ReleasedCell, then: str, now: str) -> Doubt:
         """Saved outputs can be stale or forged, so they only ever ask for a look."""
         shown = self._findings.shown
-        failed = [cell for cell in self._work.behind(slot) if cell in shown and shown[cell].error]
+        failed = [
+            cell for cell in self._work.behind(original) if cell in shown and shown[cell].error
+        ]
         cause = " ".join(dict.fromkeys([*(shown[cell].error for cell in failed), now]))
         ran_elsewhere = any(
-            cell.written.saved.ran_cleanly and not shown[cell].error.startswith(_FROM_EDITING)
+            cell.content.saved.ran_cleanly and not shown[cell].error.startswith(_FROM_EDITING)
             for cell in failed
         )
         return Doubt(
@@ -149,21 +160,21 @@ class Doubts:
             held=ran_elsewhere or bool(_OTHER_VERSION.search(cause)),
         )
 
-    def _written_but_undefined(self, cell: Cell, slot: Slot, report: Verdict) -> str:
+    def _written_but_undefined(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> str:
         """Such work may well have passed on the student's machine."""
-        if report.status == "syntax-error":
+        if verdict.status == "syntax-error":
             return ""
-        wanted = _UNDEFINED.findall(report.message)
+        wanted = _UNDEFINED.findall(verdict.message)
         missing = any(outcome.kind == "missing" for outcome in self._findings.shown[cell].outcomes)
         if missing:
-            wanted = [slot.function]
+            wanted = [original.function]
         for name in wanted:
             if any(each.binds(name) for each in self._cells):
                 return f"{name} is in the notebook, but its cell failed or comes after the check"
-        code = "\n".join(each.written.source for each in self._work.behind(slot))
+        code = "\n".join(each.content.source for each in self._work.behind(original))
         if missing and (others := sorted(functions_in(code))):
             names = printable(some(others, 3)[:200])
-            return f"the answer defines {names}, and no function called {slot.function}"
+            return f"the answer defines {names}, and no function called {original.function}"
         return ""
 
     @property

@@ -9,31 +9,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from priorkit.course import files, records
+from priorkit.course import files
 from priorkit.course.gradebook.marks import CellKey, Note, Version
-from priorkit.course.gradebook.write_marks import Entry
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.autograded import Autograded
+from priorkit.course.gradebook.records import Record
+from priorkit.course.gradebook.submission_marks import SubmissionMarks
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.graded_notebook import GradedNotebook
 from priorkit.course.layout import Course
-from priorkit.course.records import Record
 from priorkit.course.submissions.answers import Work
-from priorkit.course.submissions.find_notebooks import EXCHANGE_FILES, open_submission
-from priorkit.course.submissions.receipts import earlier_versions
+from priorkit.course.submissions.find_notebooks import open_submission
+from priorkit.course.submissions.folders import earlier_versions, submission_digest, work_digest
 from priorkit.course.submissions.repair import repair
-
-
-def work_digest(folder: Path) -> str:
-    """It stays the same when only the time of arrival is corrected."""
-    return records.digest(folder, but=EXCHANGE_FILES)
 
 
 def with_notes(
     course: Course,
-    assignment: Assignment,
+    assignment: ReleasedAssignment,
     student: str,
     record: Record | None,
-    entry: Entry,
-    results: Mapping[str, Autograded],
+    stored: SubmissionMarks,
+    results: Mapping[str, GradedNotebook],
 ) -> Record:
     """The record that the last grading would have left. `results` are of the new grading."""
     submitted = course.folder("submitted", assignment.name, student)
@@ -47,43 +42,48 @@ def with_notes(
     else:
         # With no trace of other work, the marks are taken to be for this.
         work, answers = work_digest(submitted), {}
-    notes = {key: Note(answers.get(key, "")) for key in entry.marks}
+    notes = {key: Note(answers.get(key, "")) for key in stored.marks}
     if record is None:
         return Record(student, "", "", graded=True, work=work, notes=notes)
     before = kept[: kept.index(witness)] if witness in kept else kept
-    for key, seen in _versions_marked(assignment, entry, before).items():
+    for key, seen in _versions_marked(assignment, stored, before).items():
         notes[key] = replace(notes[key], seen=seen)
     return replace(record, work=work, notes=notes)
 
 
 def _versions_marked(
-    assignment: Assignment, entry: Entry, earlier: Sequence[Path]
+    assignment: ReleasedAssignment, stored: SubmissionMarks, earlier: Sequence[Path]
 ) -> dict[CellKey, Version]:
     """Version 1 flagged every mark after a resubmission, whether or not its answer had changed.
 
     Where all the earlier submissions have the same answer, that is the one that was marked.
     """
-    flagged = [key for key, mark in entry.marks.items() if mark.hold]
+    flagged = [key for key, mark in stored.marks.items() if mark.hold]
     versions = [_answers(assignment, folder) for folder in earlier] if flagged else []
     found = {}
     for key in flagged:
         answers = {each.get(key, "") for each in versions}
         if len(answers) == 1 and _is_written(assignment, key):
-            found[key] = Version("", answers.pop(), entry.marks[key].auto, held=False)
+            found[key] = Version("", answers.pop(), stored.marks[key].auto, held=False)
     return found
 
 
 def _was_graded(folder: Path, record: Record) -> bool:
-    return record.submission in (records.digest(folder), work_digest(folder))
+    return record.submission in (submission_digest(folder), work_digest(folder))
 
 
-def _is_written(assignment: Assignment, key: CellKey) -> bool:
-    slots = (slot for paper in assignment.papers if paper.name == key[0] for slot in paper.slots)
-    return any(slot.label == key[1] and slot.role != "test" for slot in slots)
+def _is_written(assignment: ReleasedAssignment, key: CellKey) -> bool:
+    originals = (
+        original
+        for released in assignment.notebooks
+        if released.name == key[0]
+        for original in released.cells
+    )
+    return any(original.label == key[1] and original.role != "test" for original in originals)
 
 
 def _answers_in_graded(
-    assignment: Assignment, folder: Path, results: Mapping[str, Autograded]
+    assignment: ReleasedAssignment, folder: Path, results: Mapping[str, GradedNotebook]
 ) -> dict[CellKey, str]:
     """Grading rewrites any HTML in an answer, so this compares one graded notebook with another."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,10 +96,10 @@ def _answers_in_graded(
     }
 
 
-def _answers(assignment: Assignment, folder: Path) -> dict[CellKey, str]:
-    submission = open_submission(folder, assignment.papers)
+def _answers(assignment: ReleasedAssignment, folder: Path) -> dict[CellKey, str]:
+    submission = open_submission(folder, assignment.notebooks)
     found: dict[CellKey, str] = {}
-    for paper, cells in submission.notebooks.items():
-        work = Work(paper, repair(paper, cells, submission.editions[paper]).cells)
-        found |= {(paper.name, s.label): work.digest(s) for s in paper.slots if s.graded}
+    for released, cells in submission.notebooks.items():
+        work = Work(released, repair(released, cells, submission.editions[released]).cells)
+        found |= {(released.name, s.label): work.digest(s) for s in released.cells if s.graded}
     return found

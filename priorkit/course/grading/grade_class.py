@@ -1,9 +1,8 @@
-"""Grade a class: decide what has changed, grade that side by side, and file it one by one."""
+"""Grade a class: decide what has changed, grade that side by side, and store it one by one."""
 
 import datetime as dt
 import difflib
 import errno
-import glob
 import itertools
 import os
 import re
@@ -18,44 +17,50 @@ from pathlib import Path
 from sqlalchemy.exc import DatabaseError
 from tqdm import tqdm
 
-from priorkit.course import records
-from priorkit.course.gradebook.late_notice import late_policy_notice
+from priorkit.course.gradebook import records
+from priorkit.course.gradebook.lateness import late_policy_notice
+from priorkit.course.gradebook.mark_store import MarkStore
 from priorkit.course.gradebook.marks import CellKey, Mark
-from priorkit.course.gradebook.write_marks import Entry, Ledger
-from priorkit.course.grading.assignment import Assignment, unreleased_changes
-from priorkit.course.grading.grade_submission import Graded, grade_one, make_sandbox
-from priorkit.course.grading.store_results import Filing
-from priorkit.course.grading.summary import Summary
+from priorkit.course.gradebook.records import Record
+from priorkit.course.gradebook.submission_marks import SubmissionMarks
+from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
+from priorkit.course.grading.grade_submission import (
+    GradedSubmission,
+    grade_submission,
+    make_sandbox,
+)
+from priorkit.course.grading.store_results import ResultStore
+from priorkit.course.grading.summary import GradingSummary
 from priorkit.course.layout import Course
 from priorkit.course.lock import course_lock
-from priorkit.course.records import Record
 from priorkit.course.sandbox.launcher import Launcher
 from priorkit.course.sandbox.session import Sandbox
+from priorkit.course.submissions.folders import folders_to_grade, id_fault, submission_digest
 from priorkit.errors import GraderError, PriorkitError
 
 _CARRY_ON = "What was finished is saved: put that right, and run this again to carry on."
 
 
-class Run:
+class GradingRun:
     def __init__(self, course: Course, name: str, launcher: Launcher, confined: bool) -> None:
         self._course, self._launcher, self._confined = course, launcher, confined
-        self._assignment = Assignment.of(course, name)
+        self._assignment = ReleasedAssignment.of(course, name)
         self._records: dict[str, Record] = {}
         self._marks: dict[str, dict[CellKey, Mark]] = {}
         self._misnamed: dict[str, str] = {}
 
     def grade(
         self, students: Sequence[str] | None, jobs: int | None, force: bool, progress: bool
-    ) -> Summary:
+    ) -> GradingSummary:
         course, name = self._course, self._assignment.name
         try:
             with course_lock(course), course.gradebook() as gradebook:
                 folders = _submissions(course, name, students)
-                self._misnamed = {who: fault for who in folders if (fault := records.id_fault(who))}
+                self._misnamed = {who: fault for who in folders if (fault := id_fault(who))}
                 folders = {each: folders[each] for each in folders if each not in self._misnamed}
-                ledger = Ledger(gradebook, name, course)
-                filing = Filing(course, self._assignment, ledger)
-                changed, refreshed = self._sort_out(filing, folders, force)
+                mark_store = MarkStore(gradebook, name, course)
+                result_store = ResultStore(course, self._assignment, mark_store)
+                changed, refreshed = self._sort_out(result_store, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)
                 tqdm.set_lock(threading.RLock())  # its own would start a process to look after it
@@ -63,10 +68,12 @@ class Run:
                     for student, graded in tqdm(
                         results, name, len(changed), unit=" submissions", disable=quiet or None
                     ):
-                        self._note(*filing.file(student, changed[student], graded))
+                        self._note(*result_store.save(student, changed[student], graded))
                 done = dict(sorted(self._records.items()))
-                notices = self._notices(ledger.due)
-                summary = Summary(name, done, self._marks, tuple(changed), refreshed, notices)
+                notices = self._notices(mark_store.due)
+                summary = GradingSummary(
+                    name, done, self._marks, tuple(changed), refreshed, notices
+                )
                 # Changed marks stay on record until now, for an interrupted run lists none.
                 for record in done.values():
                     if record.changes:
@@ -77,39 +84,39 @@ class Run:
             raise PriorkitError(f"{error}. {_CARRY_ON}") from error
         return summary
 
-    def _note(self, record: Record, entry: Entry) -> None:
+    def _note(self, record: Record, stored: SubmissionMarks) -> None:
         self._records[record.student] = record
-        self._marks[record.student] = entry.marks
+        self._marks[record.student] = stored.marks
 
     def _sort_out(
-        self, filing: Filing, folders: Mapping[str, Path], force: bool
+        self, result_store: ResultStore, folders: Mapping[str, Path], force: bool
     ) -> tuple[dict[str, str], tuple[str, ...]]:
         """The digests of the submissions to grade, and whose feedback alone needed writing."""
         changed, refreshed = {}, []
         for student, folder in folders.items():
-            digest = records.digest(folder)
-            if force or (standing := filing.standing(student, digest)) is None:
+            digest = submission_digest(folder)
+            if force or (kept := result_store.unchanged(student, digest)) is None:
                 changed[student] = digest
                 continue
-            record = filing.refresh(*standing)
-            if record is not standing[0] and record.graded:
+            record = result_store.refresh(*kept)
+            if record is not kept[0] and record.graded:
                 refreshed.append(student)
-            self._note(record, standing[1])
+            self._note(record, kept[1])
         return changed, tuple(refreshed)
 
     def _side_by_side(
         self, folders: Mapping[str, Path], jobs: int | None
-    ) -> Generator[tuple[str, Graded], None, None]:
-        """Few are started ahead of filing, so that memory does not grow with the class."""
+    ) -> Generator[tuple[str, GradedSubmission], None, None]:
+        """Few are started ahead of storing, so that memory does not grow with the class."""
         if not folders:
             return
         forbidden = _forbidden(self._course) if self._confined else None
         sandbox = make_sandbox(self._assignment, self._launcher, forbidden, self._confined)
         # Making keys redirects the whole process's output, so no two threads may be at it.
-        _ = self._assignment.trials
+        _ = self._assignment.case_sets
         jobs = jobs or _cores()
         waiting = iter(folders.items())
-        running: dict[Future[Graded], str] = {}
+        running: dict[Future[GradedSubmission], str] = {}
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 while True:
@@ -123,23 +130,23 @@ class Run:
                 pool.shutdown(wait=False, cancel_futures=True)
                 self._launcher.stop()
 
-    def _grade_one(self, folder: Path, sandbox: Sandbox) -> Graded:
+    def _grade_one(self, folder: Path, sandbox: Sandbox) -> GradedSubmission:
         """A fault of this machine stops the run. Any other costs only this submission."""
         try:
-            return grade_one(self._assignment, folder, sandbox)
+            return grade_submission(self._assignment, folder, sandbox)
         except Exception as error:
             theirs = Path(str(getattr(error, "filename", ""))).is_relative_to(folder)
             ours = isinstance(error, OSError) and (not theirs or error.errno == errno.ENOSPC)
             if ours or isinstance(error, PriorkitError):
                 raise
             cause = f"{type(error).__name__}: {error}"[:300]
-            return Graded(attention=[f"Not graded, because of a grader error ({cause})."])
+            return GradedSubmission(attention=[f"Not graded, because of a grader error ({cause})."])
 
     def _notices(self, due: dt.datetime | None) -> tuple[str, ...]:
         notices = [
-            f"Grader error, so nobody has a mark for {name}: {trials}."
-            for name, trials in self._assignment.trials.items()
-            if isinstance(trials, GraderError)
+            f"Grader error, so nobody has a mark for {name}: {case_sets}."
+            for name, case_sets in self._assignment.case_sets.items()
+            if isinstance(case_sets, GraderError)
         ]
         notices += [
             f"Not graded: the folder name {student} {fault}. Rename it."
@@ -160,14 +167,7 @@ def _cores() -> int:
 
 
 def _submissions(course: Course, name: str, students: Sequence[str] | None) -> dict[str, Path]:
-    before, _, after = str(course.folder("submitted", name, "<student>")).partition("<student>")
-    excluded = course.directory.student_id_exclude.split(",")
-    found = {
-        student: Path(path)
-        for path in sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))  # noqa: PTH207
-        if (student := path.removeprefix(before).removesuffix(after)) not in excluded
-        and Path(path).is_dir()
-    }
+    found = folders_to_grade(course, name)
     if not found:
         raise PriorkitError(
             f"Nobody has handed in {name}: there is no submitted/STUDENT/{name}/. "

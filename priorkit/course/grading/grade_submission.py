@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.autograded import Autograded, autograded
-from priorkit.course.grading.run_and_judge import examine
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.graded_notebook import GradedNotebook, autograded
+from priorkit.course.grading.run_and_judge import run_and_judge
 from priorkit.course.sandbox import access
 from priorkit.course.sandbox.launcher import Launcher
 from priorkit.course.sandbox.protocol import Start
@@ -17,17 +17,17 @@ from priorkit.registry import installed
 
 
 @dataclass
-class Graded:
+class GradedSubmission:
     """`notebooks` is by name, and lacks any that could not be read. `files` went with them."""
 
-    notebooks: dict[str, Autograded] = field(default_factory=dict)
+    notebooks: dict[str, GradedNotebook] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
 
 def make_sandbox(
-    assignment: Assignment,
+    assignment: ReleasedAssignment,
     launcher: Launcher,
     forbidden: Iterable[Path] | None,
     filtered: bool,
@@ -46,28 +46,30 @@ def make_sandbox(
         plugins=installed().locations,
         hidden=private.packages,
         support=[name for name in assignment.support if name not in assignment.editable],
-        assigned=sorted({name for paper in assignment.papers for name in paper.assigned}),
+        assigned=sorted({name for released in assignment.notebooks for name in released.assigned}),
     )
     return Sandbox(launcher, start)
 
 
-def grade_one(assignment: Assignment, folder: Path, sandbox: Sandbox) -> Graded:
-    submission = open_submission(folder, assignment.papers)
+def grade_submission(
+    assignment: ReleasedAssignment, folder: Path, sandbox: Sandbox
+) -> GradedSubmission:
+    submission = open_submission(folder, assignment.notebooks)
     files = _with_support(assignment, submission.files)
-    graded = Graded({}, files, list(submission.repairs), submission.attention)
+    graded = GradedSubmission({}, files, list(submission.repairs), submission.attention)
     own = [name for name in submission.files if name not in assignment.support]
-    for paper, cells in submission.notebooks.items():
-        repaired = repair(paper, cells, submission.editions[paper])
-        findings = examine(assignment, repaired.cells, sandbox, files)
-        result = autograded(paper, repaired, findings, submission.repairs + repaired.notes, own)
-        graded.notebooks[paper.name] = result
-        prefix = f"{paper.name}: " if len(assignment.papers) > 1 else ""
+    for released, cells in submission.notebooks.items():
+        repaired = repair(released, cells, submission.editions[released])
+        findings = run_and_judge(assignment, repaired.cells, sandbox, files)
+        result = autograded(released, repaired, findings, submission.repairs + repaired.notes, own)
+        graded.notebooks[released.name] = result
+        prefix = f"{released.name}: " if len(assignment.notebooks) > 1 else ""
         graded.repairs += [prefix + note for note in repaired.notes]
         graded.attention += [prefix + note for note in result.attention]
     return graded
 
 
-def _with_support(assignment: Assignment, own: dict[str, Path]) -> dict[str, Path]:
+def _with_support(assignment: ReleasedAssignment, own: dict[str, Path]) -> dict[str, Path]:
     """The instructor's files win, also over a student's folder of the same name."""
     fixed = {
         name: path

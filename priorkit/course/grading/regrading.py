@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from priorkit.course.gradebook.marks import Mark, Note, Version, unexplained_doubt
-from priorkit.course.grading.autograded import Autograded
-from priorkit.course.records import Record
+from priorkit.course.gradebook.records import Record
+from priorkit.course.grading.graded_notebook import GradedNotebook
 
 
 def before_regrade(mark: Mark, note: Note, record: Record) -> Note:
@@ -21,7 +21,7 @@ def before_regrade(mark: Mark, note: Note, record: Record) -> Note:
     return replace(note, seen=shown)
 
 
-def after_regrade(label: str, mark: Mark, note: Note, result: Autograded, work: str) -> Note:
+def after_regrade(label: str, mark: Mark, note: Note, result: GradedNotebook, work: str) -> Note:
     """`mark` and `note` are from before. The new note says whether a person has to look."""
     now, seen = version_of(label, result, work), note.seen
     cause = result.held.get(label, "")
@@ -34,7 +34,7 @@ def after_regrade(label: str, mark: Mark, note: Note, result: Autograded, work: 
     return Note(now.answer, cause, detail, doubt, bool(doubt) or left_open, mark.manual, seen)
 
 
-def version_of(label: str, result: Autograded, work: str) -> Version:
+def version_of(label: str, result: GradedNotebook, work: str) -> Version:
     answer, score = result.answers.get(label, ""), result.scores.get(label)
     if score is None and label in result.held:
         # The answer is not in its place, so any change to the submission may be a change to it.

@@ -15,13 +15,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from priorkit.course.grading.assignment import Assignment, Trial, Trials
-from priorkit.course.grading.run_steps import Pass, Planned
+from priorkit.course.grading.assignment import CaseSet, CaseSets, ReleasedAssignment
+from priorkit.course.grading.run_steps import Planned, StepRunner
 from priorkit.course.sandbox.protocol import Action, Step
 from priorkit.course.sandbox.replies import Reply
 from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.match_cells import Cell
-from priorkit.course.submissions.released_notebook import Slot
+from priorkit.course.submissions.released_notebook import ReleasedCell
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.verdict import Verdict, grader_error
@@ -34,28 +34,31 @@ class Findings:
     Attributes:
         shown: What each cell that ran did, before any secret was sent.
         tested: What each test or check did with the secrets in place. Never to be shown.
-        reports: The verdict of each check.
+        verdicts: The verdict of each check.
         practice: Its verdict on the public cases alone.
         secret_causes: How it failed the secret cases, in words that reveal none.
     """
 
     shown: dict[Cell, Reply] = field(default_factory=dict)
     tested: dict[Cell, Reply] = field(default_factory=dict)
-    reports: dict[Cell, Verdict] = field(default_factory=dict)
+    verdicts: dict[Cell, Verdict] = field(default_factory=dict)
     practice: dict[Cell, Verdict] = field(default_factory=dict)
     secret_causes: dict[Cell, str] = field(default_factory=dict)
 
 
-def examine(
-    assignment: Assignment, cells: Sequence[Cell], sandbox: Sandbox, files: Mapping[str, Path]
+def run_and_judge(
+    assignment: ReleasedAssignment,
+    cells: Sequence[Cell],
+    sandbox: Sandbox,
+    files: Mapping[str, Path],
 ) -> Findings:
-    return _Examination(assignment, cells, sandbox, files).run()
+    return _Run(assignment, cells, sandbox, files).run()
 
 
-class _Examination:
+class _Run:
     def __init__(
         self,
-        assignment: Assignment,
+        assignment: ReleasedAssignment,
         cells: Sequence[Cell],
         sandbox: Sandbox,
         files: Mapping[str, Path],
@@ -63,34 +66,36 @@ class _Examination:
         self.limits, self.sandbox, self.files = assignment.limits, sandbox, files
         self.ignored_stderr = assignment.ignored_stderr
         self.findings = Findings()
-        self.checks: dict[Cell, tuple[Slot, Trials]] = {}
+        self.checks: dict[Cell, tuple[ReleasedCell, CaseSets]] = {}
         self.cells = []
         for cell in cells:
-            if cell.slot and cell.slot.exercise:
-                trials = assignment.trials[cell.slot.exercise]
-                if not isinstance(trials, Trials):
-                    failure = grader_error(cell.slot.exercise, cell.slot.points, str(trials))
-                    self.findings.reports[cell] = failure
+            if cell.original and cell.original.exercise:
+                case_sets = assignment.case_sets[cell.original.exercise]
+                if not isinstance(case_sets, CaseSets):
+                    failure = grader_error(
+                        cell.original.exercise, cell.original.points, str(case_sets)
+                    )
+                    self.findings.verdicts[cell] = failure
                     continue
-                self.checks[cell] = cell.slot, trials
-            runs = cell.written.kind == "code" and cell.words and not cell.stand_in
+                self.checks[cell] = cell.original, case_sets
+            runs = cell.content.kind == "code" and cell.words and not cell.stand_in
             if runs or _is_test(cell):
                 self.cells.append(cell)
 
     def run(self) -> Findings:
         practice = self.findings.practice
-        with self._pass([self._open_step(cell) for cell in self.cells]) as first:
+        with self._runner([self._open_step(cell) for cell in self.cells]) as first:
             shown = self.findings.shown = self._by_cell(first)
             quick = [c for c in self.checks if c in shown and shown[c].ending == "finished"]
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
         for cell in self.checks.keys() & shown.keys():
             practice[cell] = self._judged(cell, self.checks[cell][1].public, shown[cell])
             if practice[cell].status in ("timed-out", "crashed"):  # no secret case could help
-                self.findings.reports[cell] = practice[cell]
+                self.findings.verdicts[cell] = practice[cell]
         for cell, reply in zip(quick, replies, strict=False):
             secret = self._judged(cell, self.checks[cell][1].secret, reply)
-            if _verdict(secret) == _verdict(practice[cell]):
-                self._report(cell, secret, reply)
+            if _gist(secret) == _gist(practice[cell]):
+                self._conclude(cell, secret, reply)
         if again := self._steps_with_secrets():
             self._run_with_secrets(again, first.rerun)
         return self.findings
@@ -99,12 +104,16 @@ class _Examination:
         again: dict[Cell, Planned] = {}
         after_hidden = False
         for cell, reply in self.findings.shown.items():
-            slot, finished = cell.slot, reply.ending == "finished"
+            original, finished = cell.original, reply.ending == "finished"
             if cell in self.checks:
-                if cell not in self.findings.reports:
+                if cell not in self.findings.verdicts:
                     again[cell] = self._secret_step(cell, "keep")
-            elif slot and finished and (slot.secret_source or (after_hidden and _is_test(cell))):
-                source = slot.secret_source or slot.source
+            elif (
+                original
+                and finished
+                and (original.secret_source or (after_hidden and _is_test(cell)))
+            ):
+                source = original.secret_source or original.source
                 again[cell] = replace(self._open_step(cell)[0], source=source), None
                 after_hidden = True
             elif _is_test(cell):
@@ -114,36 +123,36 @@ class _Examination:
     def _run_with_secrets(self, again: Mapping[Cell, Planned], rerun: Sequence[Planned]) -> None:
         needed = self.cells[: max(map(self.cells.index, again)) + 1]
         plan = [again.get(cell, planned) for cell, planned in zip(needed, rerun, strict=False)]
-        with self._pass(plan) as second:
+        with self._runner(plan) as second:
             replies = self._by_cell(second)
         for cell in again.keys() & replies.keys():
             if cell in self.checks:
                 secret = self._judged(cell, self.checks[cell][1].secret, replies[cell])
-                self._report(cell, secret, replies[cell])
+                self._conclude(cell, secret, replies[cell])
             else:
                 self.findings.tested[cell] = replies[cell]
 
-    def _by_cell(self, run: Pass) -> dict[Cell, Reply]:
+    def _by_cell(self, run: StepRunner) -> dict[Cell, Reply]:
         replies = (_without_stderr(reply, self.ignored_stderr) for reply in run.replies)
         return dict(zip(self.cells, replies, strict=False))
 
-    def _pass(self, plan: Sequence[Planned]) -> Pass:
-        return Pass(self.sandbox, self.files, plan, self.limits.notebook_seconds)
+    def _runner(self, plan: Sequence[Planned]) -> StepRunner:
+        return StepRunner(self.sandbox, self.files, plan, self.limits.notebook_seconds)
 
     def _open_step(self, cell: Cell) -> Planned:
         seconds = self.limits.exercise_seconds
         if cell in self.checks:
-            slot, trials = self.checks[cell]
-            return _call(slot, trials.public, "keep", seconds, watch=False)
+            original, case_sets = self.checks[cell]
+            return _call(original, case_sets.public, "keep", seconds, watch=False)
         actions: dict[str, Action] = {"test": "run-test", "locked": "run-locked"}
-        action = actions.get(cell.slot.role, "run") if cell.slot else "run"
-        return Step(action, cell.written.source, seconds, released=cell.untouched), None
+        action = actions.get(cell.original.role, "run") if cell.original else "run"
+        return Step(action, cell.content.source, seconds, released=cell.untouched), None
 
     def _secret_step(self, cell: Cell, action: Action) -> Planned:
-        slot, trials = self.checks[cell]
-        return _call(slot, trials.secret, action, self.limits.exercise_seconds, watch=True)
+        original, case_sets = self.checks[cell]
+        return _call(original, case_sets.secret, action, self.limits.exercise_seconds, watch=True)
 
-    def _judged(self, cell: Cell, trial: Trial, reply: Reply) -> Verdict:
+    def _judged(self, cell: Cell, case_set: CaseSet, reply: Reply) -> Verdict:
         lost = Outcome(
             "timed-out" if reply.ending == "timed-out" else "crashed", detail=reply.cause
         )
@@ -151,13 +160,13 @@ class _Examination:
         shown = (
             cell not in self.findings.practice or self.findings.practice[cell].status == "passed"
         )
-        report = judge(trial.key, reply.outcomes or [lost] * trial.count, find_slips=shown)
-        return replace(report, points=self.checks[cell][0].points)
+        verdict = judge(case_set.key, reply.outcomes or [lost] * case_set.count, find_slips=shown)
+        return replace(verdict, points=self.checks[cell][0].points)
 
-    def _report(self, cell: Cell, secret: Verdict, reply: Reply) -> None:
+    def _conclude(self, cell: Cell, secret: Verdict, reply: Reply) -> None:
         # Only the secret calls are watched, but the student's check noticed a delegation too.
         public = None if secret.status == "delegated" else self.findings.practice[cell]
-        self.findings.reports[cell] = combined_verdict(secret, public)
+        self.findings.verdicts[cell] = combined_verdict(secret, public)
         self.findings.tested[cell], self.findings.secret_causes[cell] = reply, secret.cause
 
 
@@ -173,13 +182,17 @@ def _without_stderr(reply: Reply, pattern: str) -> Reply:
 
 
 def _is_test(cell: Cell) -> bool:
-    return cell.slot is not None and cell.slot.role == "test"
+    return cell.original is not None and cell.original.role == "test"
 
 
-def _call(slot: Slot, trial: Trial, action: Action, seconds: float, watch: bool) -> Planned:
-    step = Step(action, slot.function, seconds, slot.label, trial.cases, watch, trial.most)
-    return step, trial.count
+def _call(
+    original: ReleasedCell, case_set: CaseSet, action: Action, seconds: float, watch: bool
+) -> Planned:
+    step = Step(
+        action, original.function, seconds, original.label, case_set.cases, watch, case_set.most
+    )
+    return step, case_set.count
 
 
-def _verdict(report: Verdict) -> object:
-    return report.status, report.groups, report.misconception
+def _gist(verdict: Verdict) -> object:
+    return verdict.status, verdict.groups, verdict.misconception

@@ -16,7 +16,7 @@ _RESTART_SECONDS = 0.1
 _LEFT_OUT = ("stdout", {"text": "[This notebook's further output is left out.]\n"})
 
 
-class Pass:
+class StepRunner:
     """Use it in a `with` block, which ends the process that is left holding the notebook's state.
 
     When a step takes the process down, a new one replays the earlier steps and carries on.

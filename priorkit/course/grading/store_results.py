@@ -1,15 +1,15 @@
-"""File a graded submission: `autograded/`, the gradebook, `feedback/`, and last its record.
+"""Store a graded submission: `autograded/`, the gradebook, `feedback/`, and last its record.
 
 Until then the record says that it was interrupted, so the submission would be graded again.
 """
 
 import datetime as dt
-import hashlib
 import json
 import mimetypes
 import os
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,95 +17,110 @@ from pathlib import Path
 from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc, rmtree
 
-from priorkit.course import files, records
+from priorkit.course import files
 from priorkit.course.feedback.pages import Pages
-from priorkit.course.gradebook.marks import CellKey, Version, cell_name
-from priorkit.course.gradebook.write_marks import Entry, Ledger
+from priorkit.course.gradebook import records
+from priorkit.course.gradebook.mark_store import MarkStore
+from priorkit.course.gradebook.marks import CellKey, Note, Version, cell_name
+from priorkit.course.gradebook.records import Record
+from priorkit.course.gradebook.submission_marks import SubmissionMarks
 from priorkit.course.grading import regrading
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.earlier_work import with_notes, work_digest
-from priorkit.course.grading.grade_submission import Graded
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.earlier_work import with_notes
+from priorkit.course.grading.grade_submission import GradedSubmission
+from priorkit.course.grading.graded_notebook import GradedNotebook
 from priorkit.course.layout import Course
-from priorkit.course.records import Record
-from priorkit.course.submissions.find_notebooks import EXCHANGE_FILES
+from priorkit.course.submissions.folders import EXCHANGE_FILES, TIMESTAMP_NAME, work_digest
 
 # Formgrader serves the files in autograded/, and a browser would run a student's from these.
 _ACTIVE_TYPES = ("/html", "/xml", "+xml", "/xsl", "/rfc822")
 
 
-class Filing:
-    def __init__(self, course: Course, assignment: Assignment, ledger: Ledger) -> None:
-        self._course, self._assignment, self._ledger = course, assignment, ledger
+class ResultStore:
+    def __init__(
+        self, course: Course, assignment: ReleasedAssignment, mark_store: MarkStore
+    ) -> None:
+        self._course, self._assignment, self._ledger = course, assignment, mark_store
         self._pages = Pages(course, assignment.name)
         self._autograde = Autograde(course.directory, config=course.config)
 
-    def file(self, student: str, digest: str, graded: Graded) -> tuple[Record, Entry]:
+    def save(
+        self, student: str, digest: str, graded: GradedSubmission
+    ) -> tuple[Record, SubmissionMarks]:
         """`digest` is the submission's, from before it was graded."""
         course, name = self._course, self._assignment.name
-        stored = records.read_record(course, name, student)
-        entry = self._ledger.read(student, stored)
-        results = {each: graded.notebooks.get(each) or Autograded() for each in entry.sheets}
+        record = records.read_record(course, name, student)
+        stored = self._ledger.read(student, record)
+        results = {
+            each: graded.notebooks.get(each) or GradedNotebook() for each in stored.notebooks
+        }
         work = work_digest(course.folder("submitted", name, student))
-        earlier = self._set_aside(student, stored, entry, work, results)
+        earlier = self._set_aside(student, record, stored, work, results)
         notes = {
             key: regrading.after_regrade(key[1], mark, earlier.note(key), results[key[0]], work)
-            for key, mark in entry.marks.items()
+            for key, mark in stored.marks.items()
         }
-        timestamp = self._timestamp(student, graded.attention)
+        stored.timestamp = self._timestamp(student, graded.attention)
+        for each, notebook in stored.notebooks.items():
+            own = {label: notes[each, label] for label in notebook.marks}
+            notebook.regrade(results[each].scores, results[each].unanswered, own)
         # The marks are flagged before formgrader can show the new work beside them.
-        self._ledger.record(student, entry, results, notes, timestamp)
+        self._ledger.save(stored)
         for step in ("autograded", "feedback"):
             if (folder := course.folder(step, name, student)).exists():
                 rmtree(str(folder))
         self._write_autograded(student, graded)
-        self._pages.write(student, {n: e.notebook for n, e in graded.notebooks.items()}, entry)
+        self._pages.write(student, {n: e.notebook for n, e in graded.notebooks.items()}, stored)
         record = Record(
             student,
             digest,
-            self._fingerprint(student, digest, entry),
+            self._fingerprint(digest, stored, notes),
             graded=bool(graded.notebooks),
-            reports=tuple(report for each in graded.notebooks.values() for report in each.reports),
+            reports=tuple(
+                verdict for each in graded.notebooks.values() for verdict in each.verdicts
+            ),
             repairs=tuple(graded.repairs),
             attention=tuple(graded.attention),
-            feedback=self._pages.digest(student, entry),
-            shown=entry.shown,
+            feedback=self._pages.digest(student, stored),
+            shown=stored.shown,
             work=work,
             notes=notes,
             about=_subjects(graded),
             changes=earlier.changes,
         )
         records.write_record(course, name, record)
-        return record, entry
+        return record, stored
 
-    def standing(self, student: str, digest: str) -> tuple[Record, Entry] | None:
-        """What is on file, if nothing has changed that could change the automatic marks."""
+    def unchanged(self, student: str, digest: str) -> tuple[Record, SubmissionMarks] | None:
+        """What is stored, if nothing has changed that could change the automatic marks."""
         record = records.read_record(self._course, self._assignment.name, student)
         if record is None or record.interrupted or record.submission != digest:
             return None
-        entry = self._ledger.read(student, record)
-        current = not entry.new and record.fingerprint == self._fingerprint(student, digest, entry)
-        return (record, entry) if current else None
+        stored = self._ledger.read(student, record)
+        current = stored.rows and record.fingerprint == self._fingerprint(
+            digest, stored, record.notes
+        )
+        return (record, stored) if current else None
 
-    def refresh(self, record: Record, entry: Entry) -> Record:
+    def refresh(self, record: Record, stored: SubmissionMarks) -> Record:
         """Bring feedback up to date with manual marks, comments, due dates and extensions."""
-        self._ledger.save(record.student, entry)
-        return self._pages.refresh(record, entry)
+        self._ledger.save(stored)
+        return self._pages.refresh(record, stored)
 
     def _set_aside(
         self,
         student: str,
         record: Record | None,
-        entry: Entry,
+        stored: SubmissionMarks,
         work: str,
-        results: dict[str, Autograded],
+        results: dict[str, GradedNotebook],
     ) -> Record:
         """Save all that the new marks will overwrite, so that an interruption loses none of it."""
-        course, marks = self._course, entry.marks
+        course, marks = self._course, stored.marks
         if all(mark.score is None for mark in marks.values()):
             record = Record(student, "", "", graded=False)
         elif not (record and record.notes):
-            record = with_notes(course, self._assignment, student, record, entry, results)
+            record = with_notes(course, self._assignment, student, record, stored, results)
         notes, changes = {}, list(record.changes)
         for key, mark in marks.items():
             notes[key] = regrading.before_regrade(mark, record.note(key), record)
@@ -119,17 +134,16 @@ class Filing:
         records.write_record(course, self._assignment.name, record)
         return record
 
-    def _fingerprint(self, student: str, digest: str, entry: Entry) -> str:
+    def _fingerprint(
+        self, digest: str, stored: SubmissionMarks, notes: Mapping[CellKey, Note]
+    ) -> str:
         """It covers what was written too, which something else may since have replaced."""
-        scores = [(key, mark.auto) for key, mark in sorted(entry.marks.items())]
-        notes = (note for sheet in entry.sheets.values() for note in sheet.notes.values())
+        scores = [(key, mark.auto) for key, mark in sorted(stored.marks.items())]
         # What the grader could not mark for certain may only have lacked a library.
-        libraries = self._libraries if any(note.cause for note in notes) else []
+        libraries = self._libraries if any(note.cause for note in notes.values()) else []
         about = [self._assignment.digest, digest, scores, libraries]
-        total = hashlib.sha256(json.dumps(about).encode())
-        for path in self._pages.existing("autograded", student, entry).values():
-            total.update(path.read_bytes())
-        return total.hexdigest()
+        written = self._pages.existing("autograded", stored.student, stored)
+        return files.digest(written, start=json.dumps(about).encode())
 
     @cached_property
     def _libraries(self) -> list[str]:
@@ -147,7 +161,7 @@ class Filing:
         return path if path.is_file() and not path.is_symlink() else None
 
     def _timestamp(self, student: str, attention: list[str]) -> dt.datetime | None:
-        if (path := self._submitted(student, "timestamp.txt")) is None:
+        if (path := self._submitted(student, TIMESTAMP_NAME)) is None:
             return None
         try:
             with path.open(encoding="utf-8-sig") as file:
@@ -157,7 +171,7 @@ class Filing:
             attention.append("timestamp.txt holds no date, so lateness is not known.")
             return None
 
-    def _write_autograded(self, student: str, graded: Graded) -> None:
+    def _write_autograded(self, student: str, graded: GradedSubmission) -> None:
         if not graded.notebooks:
             return
         folder = self._course.folder("autograded", self._assignment.name, student)
@@ -175,7 +189,7 @@ class Filing:
         return {name: path for name in EXCHANGE_FILES if (path := self._submitted(student, name))}
 
 
-def _subjects(graded: Graded) -> dict[str, tuple[CellKey, ...]]:
+def _subjects(graded: GradedSubmission) -> dict[str, tuple[CellKey, ...]]:
     """For each sentence of `attention` that is about particular marks, which those are."""
     found: dict[str, list[CellKey]] = defaultdict(list)
     for name, result in graded.notebooks.items():

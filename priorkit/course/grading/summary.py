@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from priorkit.course.gradebook.marks import HOW_TO_SETTLE, CellKey, Mark, held_back
-from priorkit.course.grading.wording import printable
-from priorkit.course.lists import some
-from priorkit.course.records import Record
+from priorkit.course.gradebook.records import Record
+from priorkit.toolkit.wording import printable, some
 
 _NAMED = 8
 _LINES = 40
 
 
 @dataclass(frozen=True)
-class Summary:
+class GradingSummary:
     """`records` has every submission that was asked for, and `graded` those run this time.
 
     Attributes:

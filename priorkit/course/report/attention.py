@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing, Status, task_name
+from priorkit.course.gradebook.class_marks import ClassMarks, Status, StudentResult
 
 _HEADINGS: dict[Status, str] = {
     "grader error": "Grader errors",
@@ -20,7 +20,7 @@ class Concern:
 
     heading: str
     advice: str
-    students: Sequence[tuple[Standing, Sequence[str]]]
+    students: Sequence[tuple[StudentResult, Sequence[str]]]
 
 
 def concerns(marks: ClassMarks) -> list[Concern]:
@@ -28,11 +28,11 @@ def concerns(marks: ClassMarks) -> list[Concern]:
         Concern(
             heading,
             marks.explain(status),
-            [(each, _reasons(marks, each)) for each in marks.standings if each.status == status],
+            [(each, _reasons(marks, each)) for each in marks.results if each.status == status],
         )
         for status, heading in _HEADINGS.items()
     ]
-    others = [(each, _reasons(marks, each)) for each in marks.standings]
+    others = [(each, _reasons(marks, each)) for each in marks.results]
     found.append(
         Concern(
             "Graded, but worth a look",
@@ -47,13 +47,13 @@ def concerns(marks: ClassMarks) -> list[Concern]:
     return [concern for concern in found if concern.students]
 
 
-def _reasons(marks: ClassMarks, standing: Standing) -> list[str]:
-    reasons = list(dict.fromkeys(standing.attention))
-    if standing.status == "grader error":
+def _reasons(marks: ClassMarks, result: StudentResult) -> list[str]:
+    reasons = list(dict.fromkeys(result.attention))
+    if result.status == "grader error":
         unmarked = [
-            task_name(cell)
+            cell.task
             for cell in marks.cells
-            if not cell.written and standing.marks[cell.key].score is None
+            if not cell.written and result.marks[cell.key].score is None
         ]
         told = " ".join(reasons)
         if untold := [name for name in unmarked if name not in told]:

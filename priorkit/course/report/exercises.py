@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing, task_name
-from priorkit.course.gradebook.read_marks import Cell
+from priorkit.course.gradebook.class_marks import ClassMarks, StudentResult
+from priorkit.course.gradebook.marks import GradedCell
 from priorkit.teaching.judging.verdict import Verdict
 
-Outcome = Literal[
+MarkKind = Literal[
     "right", "part", "slip", "wrong", "error", "syntax", "blank", "interrupted", "held", "open"
 ]
 # In the order in which they are drawn. The sign carries the meaning without the colour.
-OUTCOMES: dict[Outcome, tuple[str, str]] = {
+KINDS: dict[MarkKind, tuple[str, str]] = {
     "right": ("✓", "Full marks"),
     "part": ("◐", "Part marks"),
     "slip": ("≈", "Misconception"),
@@ -26,8 +26,8 @@ OUTCOMES: dict[Outcome, tuple[str, str]] = {
     "held": ("‖", "Held back"),
     "open": ("?", "No mark yet"),
 }
-_WITHOUT_MARK: tuple[Outcome, ...] = ("interrupted", "held", "open")
-_OUTCOME_OF: dict[str, Outcome] = {
+_WITHOUT_MARK: tuple[MarkKind, ...] = ("interrupted", "held", "open")
+_KIND_OF: dict[str, MarkKind] = {
     "syntax-error": "syntax",
     "not-attempted": "blank",
     "exception": "error",
@@ -36,30 +36,30 @@ _OUTCOME_OF: dict[str, Outcome] = {
 }
 
 
-def outcome(standing: Standing, cell: Cell) -> Outcome:
+def kind_of_mark(result: StudentResult, cell: GradedCell) -> MarkKind:
     """The gradebook has the last word: an instructor may have overruled the grader."""
-    mark, report = standing.marks.get(cell.key), standing.reports.get(task_name(cell))
-    if mark is None or (given := mark.auto if mark.manual is None else mark.manual) is None:
-        return "interrupted" if report and report.status == "interrupted" else "open"
+    mark, verdict = result.marks.get(cell.key), result.verdicts.get(cell.task)
+    if mark is None or (given := mark.given) is None:
+        return "interrupted" if verdict and verdict.status == "interrupted" else "open"
     if mark.hold:
         return "held"
     if given >= cell.points:
         return "right"
     if cell.written:
         return "blank" if mark.manual is None else "part" if given else "wrong"
-    if report and report.status == "misconception":
+    if verdict and verdict.status == "misconception":
         return "slip"
-    return "part" if given else _OUTCOME_OF.get(report.status if report else "", "wrong")
+    return "part" if given else _KIND_OF.get(verdict.status if verdict else "", "wrong")
 
 
 @dataclass(frozen=True)
-class Exercise:
+class ExerciseResults:
     """`failed_groups` counts, among those who tried it, who failed each group of cases."""
 
-    cell: Cell
+    cell: GradedCell
     number: int
     title: str
-    students: Mapping[Outcome, Sequence[Standing]]
+    students: Mapping[MarkKind, Sequence[StudentResult]]
     mean: float | None
     failed_groups: Sequence[tuple[str, int]]
 
@@ -71,11 +71,11 @@ class Exercise:
     def solved(self) -> int:
         return len(self.students.get("right", ()))
 
-    def report_of(self, standing: Standing) -> Verdict | None:
-        return standing.reports.get(task_name(self.cell))
+    def verdict_of(self, result: StudentResult) -> Verdict | None:
+        return result.verdicts.get(self.cell.task)
 
     @property
-    def overruled(self) -> list[Standing]:
+    def overruled(self) -> list[StudentResult]:
         """Those whose mark is the instructor's, in place of the grader's."""
         if self.cell.written:
             return []
@@ -83,22 +83,22 @@ class Exercise:
         return [s for each in kinds for s in each if s.marks[self.cell.key].manual is not None]
 
     @property
-    def diagnoses(self) -> list[tuple[str, list[Standing]]]:
+    def diagnoses(self) -> list[tuple[str, list[StudentResult]]]:
         """The slips common to all exercises, which have a sentence but no name."""
-        return self._told(("part", "wrong", "error"), lambda report: report.diagnosis)
+        return self._told(("part", "wrong", "error"), lambda verdict: verdict.diagnosis)
 
     @property
-    def remarks(self) -> list[tuple[str, list[Standing]]]:
-        return self._told(self.students, lambda report: report.remark)
+    def remarks(self) -> list[tuple[str, list[StudentResult]]]:
+        return self._told(self.students, lambda verdict: verdict.remark)
 
     def _told(
-        self, kinds: Iterable[Outcome], said: Callable[[Verdict], str]
-    ) -> list[tuple[str, list[Standing]]]:
+        self, kinds: Iterable[MarkKind], said: Callable[[Verdict], str]
+    ) -> list[tuple[str, list[StudentResult]]]:
         """Each sentence with those who were told it, the commonest first."""
         told = defaultdict(list)
-        for standing in (each for kind in kinds for each in self.students.get(kind, ())):
-            if (report := self.report_of(standing)) and said(report):
-                told[said(report)].append(standing)
+        for result in (each for kind in kinds for each in self.students.get(kind, ())):
+            if (verdict := self.verdict_of(result)) and said(verdict):
+                told[said(verdict)].append(result)
         return sorted(told.items(), key=lambda each: -len(each[1]))
 
 
@@ -106,10 +106,10 @@ class Exercise:
 class Misconception:
     """`name` is empty for a slip that is common to all exercises."""
 
-    exercise: Exercise
+    exercise: ExerciseResults
     name: str
     sentence: str
-    students: Sequence[Standing]
+    students: Sequence[StudentResult]
 
     @property
     def title(self) -> str:
@@ -124,27 +124,27 @@ class Misconception:
 
 
 def exercises(
-    marks: ClassMarks, graded: Sequence[Standing], titles: Mapping[str, str]
-) -> list[Exercise]:
+    marks: ClassMarks, graded: Sequence[StudentResult], titles: Mapping[str, str]
+) -> list[ExerciseResults]:
     made = []
     for number, cell in enumerate(marks.cells, 1):
-        name = task_name(cell)
-        students: dict[Outcome, list[Standing]] = {kind: [] for kind in OUTCOMES}
-        for standing in graded:
-            students[outcome(standing, cell)].append(standing)
+        name = cell.task
+        students: dict[MarkKind, list[StudentResult]] = {kind: [] for kind in KINDS}
+        for result in graded:
+            students[kind_of_mark(result, cell)].append(result)
         scores = [score for each in graded if (score := each.score_of(cell)) is not None]
         tried = [*students["part"], *students["slip"], *students["wrong"], *students["error"]]
         failed = Counter(
             str(group.name)
-            for standing in tried
-            if (report := standing.reports.get(name)) and report.status != "delegated"
-            for group in report.groups
+            for result in tried
+            if (verdict := result.verdicts.get(name)) and verdict.status != "delegated"
+            for group in verdict.groups
             if group.share and not group.passed
         )
         # Until marking is done, the only written answers with a mark may be the blank ones.
         settled = scores and not (cell.written and len(scores) < len(graded))
         made.append(
-            Exercise(
+            ExerciseResults(
                 cell,
                 number,
                 titles.get(name, name),
@@ -156,16 +156,16 @@ def exercises(
     return made
 
 
-def misconceptions(results: Sequence[Exercise]) -> list[Misconception]:
+def misconceptions(by_exercise: Sequence[ExerciseResults]) -> list[Misconception]:
     """The commonest first; among equals, the costliest."""
     found = []
-    for exercise in results:
-        holders: dict[str, list[Standing]] = defaultdict(list)
+    for exercise in by_exercise:
+        holders: dict[str, list[StudentResult]] = defaultdict(list)
         sentences: dict[str, Counter[str]] = defaultdict(Counter)
-        for standing in exercise.students.get("slip", ()):
-            if report := exercise.report_of(standing):
-                holders[report.misconception].append(standing)
-                sentences[report.misconception][report.diagnosis] += 1
+        for result in exercise.students.get("slip", ()):
+            if verdict := exercise.verdict_of(result):
+                holders[verdict.misconception].append(result)
+                sentences[verdict.misconception][verdict.diagnosis] += 1
         found += [
             Misconception(exercise, name, sentences[name].most_common(1)[0][0], students)
             for name, students in holders.items()
@@ -178,7 +178,7 @@ def misconceptions(results: Sequence[Exercise]) -> list[Misconception]:
     return sorted(found, key=lambda each: (-len(each.students), -each.points_lost))
 
 
-def hardest(results: Sequence[Exercise], most: int = 3) -> list[Exercise]:
+def hardest(by_exercise: Sequence[ExerciseResults], most: int = 3) -> list[ExerciseResults]:
     """The auto-graded exercises that the smallest share of the class solved."""
-    missed = [each for each in results if not each.cell.written and each.solved < each.marked]
+    missed = [each for each in by_exercise if not each.cell.written and each.solved < each.marked]
     return sorted(missed, key=lambda each: (each.solved / each.marked, -each.cell.points))[:most]

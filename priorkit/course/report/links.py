@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing
+from priorkit.course.gradebook.class_marks import ClassMarks, StudentResult
 from priorkit.course.layout import Course
-from priorkit.course.lms.text import printable
+from priorkit.toolkit.wording import printable
 
 _FOLDERS_TRIED = 4
 _LINK = Markup('<a class="name {}" dir="auto" href="{}">{}</a>')
@@ -32,24 +32,24 @@ class Links:
         self._views = [
             f"{'../' * len(path.parts)}view/{_url(path.parent)}/" for path in self._paths_in_jupyter
         ]
-        bearers = Counter(standing.student.name for standing in marks.standings)
+        bearers = Counter(result.student.name for result in marks.results)
         self._named = {
-            each.student.id: self._links(each, _name(each, bearers)) for each in marks.standings
+            each.student.id: self._links(each, _name(each, bearers)) for each in marks.results
         }
 
-    def named(self, standing: Standing) -> Markup:
-        return self._named[standing.student.id]
+    def named(self, result: StudentResult) -> Markup:
+        return self._named[result.student.id]
 
     def addresses_in_jupyter(self) -> list[Markup]:
         """How the page's own address ends, for each folder that JupyterLab may have started in."""
         return [Markup(f"/files/{_url(path)}") for path in self._paths_in_jupyter]
 
-    def _links(self, standing: Standing, name: str) -> Markup:
-        if standing.status == "no submission":
+    def _links(self, result: StudentResult, name: str) -> Markup:
+        if result.status == "no submission":
             return Markup('<span class="name" dir="auto">{}</span>').format(name)
-        feedback = self._feedback(standing)
+        feedback = self._feedback(result)
         if feedback is None:
-            folder = self._course.folder("submitted", self._marks.assignment, standing.student.id)
+            folder = self._course.folder("submitted", self._marks.assignment, result.student.id)
             return _LINK.format("folder", self._relative(folder), name)
         address = self._relative(feedback)
         links = [_LINK.format("page", address, name)]
@@ -57,10 +57,10 @@ class Links:
             links.append(_LINK.format(f"viewed viewed-{number}", view + address, name))
         return Markup().join(links)
 
-    def _feedback(self, standing: Standing) -> Path | None:
+    def _feedback(self, result: StudentResult) -> Path | None:
         """None where there is none for this work."""
-        folder = self._course.folder("feedback", self._marks.assignment, standing.student.id)
-        names = sorted({notebook for notebook, _ in standing.marks})
+        folder = self._course.folder("feedback", self._marks.assignment, result.student.id)
+        names = sorted({notebook for notebook, _ in result.marks})
         return next(filter(Path.is_file, (folder / f"{name}.html" for name in names)), None)
 
     def _relative(self, target: Path) -> str:
@@ -75,8 +75,8 @@ def _url(path: Path) -> str:
     return quote(os.fsencode(path.as_posix()), safe="/!'()*")
 
 
-def _name(standing: Standing, bearers: Counter[str]) -> str:
+def _name(result: StudentResult, bearers: Counter[str]) -> str:
     """The name alone, unless two students share it or Canvas has run it together."""
-    student = standing.student
+    student = result.student
     unique = student.first_name and bearers[student.name] == 1
-    return printable(student.name if unique else standing.label)
+    return printable(student.name if unique else result.label)

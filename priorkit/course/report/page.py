@@ -1,9 +1,8 @@
-"""Write the page."""
+"""`priorkit report`: write the class report, which is one web page."""
 
 import datetime as dt
 import re
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -11,16 +10,16 @@ from markupsafe import Markup, escape
 
 from priorkit.course import files
 from priorkit.course.feedback.catching_up import catch_feedback_up
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing, read_standings
+from priorkit.course.gradebook.class_marks import ClassMarks, read_class_marks
+from priorkit.course.gradebook.marks import write_number
 from priorkit.course.layout import Course
-from priorkit.course.lms.numbers import write_number
-from priorkit.course.lms.text import counted
 from priorkit.course.lock import is_read_only
 from priorkit.course.report import exercises
 from priorkit.course.report.attention import concerns
 from priorkit.course.report.links import Links
-from priorkit.course.report.scores import distribution
+from priorkit.course.report.scores import score_spread
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import counted
 
 _HEADING = re.compile(r"#+ (?:[0-9]+\. )?(.+)")
 
@@ -32,39 +31,40 @@ def write_report(course: Course, assignment: str, out: Path | None = None) -> Pa
     """
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise PriorkitError(f"The report is a web page: give --out a name like {out.stem}.html.")
-    marks = read_standings(course, assignment)
-    handed_in = [each for each in marks.standings if each.status != "no submission"]
-    if not handed_in:
-        raise PriorkitError(f"{assignment} has no submissions. Run `priorkit collect` first.")
+    marks = read_class_marks(course, assignment)
+    marks.require_submissions()
     refreshed = catch_feedback_up(course, marks)
     path = out or course.root / "reports" / f"{assignment}.html"
     try:
-        files.write_text(path, _page(course, marks, handed_in, refreshed, path))
+        files.write_text(path, _page(course, marks, refreshed, path))
     except OSError as error:
         if out or not is_read_only(error):
             raise
         path = Path(tempfile.mkdtemp(prefix="priorkit-report-")) / path.name
-        files.write_text(path, _page(course, marks, handed_in, refreshed, path))
+        files.write_text(path, _page(course, marks, refreshed, path))
     return path
 
 
 def _page(
-    course: Course, marks: ClassMarks, handed_in: Sequence[Standing], refreshed: str, path: Path
+    course: Course,
+    marks: ClassMarks,
+    refreshed: str,
+    path: Path,
 ) -> str:
-    graded = [each for each in handed_in if each.marks and each.status != "unreadable"]
-    results = exercises.exercises(marks, graded, _titles(course, marks.assignment))
+    graded = [each for each in marks.handed_in if each.marks and each.status != "unreadable"]
+    by_exercise = exercises.exercises(marks, graded, _titles(course, marks.assignment))
     page = _environment().get_template("page.html.jinja")
     html = page.render(
         marks=marks,
-        handed_in=handed_in,
+        handed_in=marks.handed_in,
         graded=graded,
-        absent=[each for each in marks.standings if each.status == "no submission"],
+        absent=[each for each in marks.results if each.status == "no submission"],
         unmarked=[each for each in graded if any(map(each.awaits, marks.cells))],
-        repaired=[each for each in handed_in if each.repairs],
-        results=results,
-        misconceptions=exercises.misconceptions(results),
-        hardest=exercises.hardest(results),
-        scores=distribution(marks, graded),
+        repaired=[each for each in marks.handed_in if each.repairs],
+        by_exercise=by_exercise,
+        misconceptions=exercises.misconceptions(by_exercise),
+        hardest=exercises.hardest(by_exercise),
+        scores=score_spread(marks, graded),
         concerns=concerns(marks),
         links=Links(course, marks, path),
         refreshed=refreshed,
@@ -82,7 +82,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number=write_number, counted=counted, prose=_prose, share=_share)
-    environment.globals.update(OUTCOMES=exercises.OUTCOMES, outcome=exercises.outcome)
+    environment.globals.update(KINDS=exercises.KINDS, kind_of_mark=exercises.kind_of_mark)
     return environment
 
 

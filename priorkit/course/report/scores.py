@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing
+from priorkit.course.gradebook.class_marks import ClassMarks, StudentResult
 
 BINS = 10
 
 
 @dataclass(frozen=True)
-class Distribution:
+class ScoreSpread:
     """If it is not `final`, written answers are still to mark, and it leaves them out for all."""
 
     scores: Sequence[float]
@@ -39,15 +39,15 @@ class Distribution:
         return [counted[tenth] for tenth in range(BINS)]
 
 
-def distribution(marks: ClassMarks, graded: Sequence[Standing]) -> Distribution | None:
+def score_spread(marks: ClassMarks, graded: Sequence[StudentResult]) -> ScoreSpread | None:
     """Nobody whose mark is missing or held is drawn as a zero."""
     automatic = [cell for cell in marks.cells if not cell.written]
     written = [cell for cell in marks.cells if cell.written]
     if automatic and any(each.score_of(cell) is None for each in graded for cell in written):
-        rows = ([standing.score_of(cell) for cell in automatic] for standing in graded)
+        rows = ([result.score_of(cell) for cell in automatic] for result in graded)
         scores = [math.fsum(filter(None, row)) for row in rows if None not in row]
-        found = Distribution(scores, math.fsum(cell.points for cell in automatic), final=False)
+        found = ScoreSpread(scores, math.fsum(cell.points for cell in automatic), final=False)
     else:
-        scores = [standing.score for standing in graded if standing.status == "marked"]
-        found = Distribution(scores, marks.points, final=True)
+        scores = [result.totals.score for result in graded if result.status == "marked"]
+        found = ScoreSpread(scores, marks.points, final=True)
     return found if found.scores and found.points else None

@@ -15,13 +15,15 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 
-from priorkit.course.grading import confinement_fault, grade_assignment, refresh_feedback
+from priorkit.course.feedback.refresh import refresh_feedback
+from priorkit.course.grading import grade_assignment
 from priorkit.course.layout import CONFIG_NAME, Course
-from priorkit.course.lists import some
+from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.course.settings import FILE_NAME
 from priorkit.course.stock.courses import Priorkit, course_of, in_formgrader
-from priorkit.course.submissions.receipts import submitted_folders
+from priorkit.course.submissions.folders import folders_to_grade
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import some
 
 
 class _TakingOver:
@@ -66,8 +68,7 @@ class _TakingOver:
     def _students(self, course: Course, assignment: str) -> list[str]:
         """Also those with no file named like a notebook, whom nbgrader passes over."""
         wanted = self.job.coursedir.student_id
-        excluded = course.directory.student_id_exclude.split(",")
-        found = [each for each in submitted_folders(course, assignment) if each not in excluded]
+        found = folders_to_grade(course, assignment)
         return [wanted] if wanted in found else fnmatch.filter(found, wanted)
 
     def _between_hooks(self, course: Course, assignment: str, students: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 
-from priorkit.course.grading import refresh_feedback
+from priorkit.course.feedback.refresh import refresh_feedback
 from priorkit.course.stock.courses import course_of
 from priorkit.errors import PriorkitError
 

@@ -7,11 +7,11 @@ from typing import Any
 from nbgrader.plugins import CsvExportPlugin
 from traitlets.utils.importstring import import_item
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing, read_standings
+from priorkit.course.gradebook.class_marks import ClassMarks, StudentResult, read_class_marks
+from priorkit.course.gradebook.marks import write_number
 from priorkit.course.layout import Course
-from priorkit.course.lms.export.plain_csv import inert
-from priorkit.course.lms.export.summary import Summary
-from priorkit.course.lms.numbers import write_number
+from priorkit.course.lms.export.plain_csv import formula_safe
+from priorkit.course.lms.export.summary import ExportSummary
 from priorkit.course.stock.courses import course_of
 from priorkit.errors import PriorkitError
 
@@ -40,15 +40,15 @@ class FinalMarks(CsvExportPlugin):  # type: ignore[misc]
         for assignment in gradebook.assignments:
             if self.assignment and assignment.name not in map(str, self.assignment):
                 continue
-            marks = read_standings(course, assignment.name)
+            marks = read_class_marks(course, assignment.name)
             times = {each.student_id: each.timestamp for each in assignment.submissions}
-            summary = Summary(marks)
-            for standing in marks.standings:
-                if students and standing.student.id not in students:
+            summary = ExportSummary(marks)
+            for result in marks.results:
+                if students and result.student.id not in students:
                     continue
-                rows.append(_row(marks, standing, times.get(standing.student.id)))
-                if standing.status not in ("marked", "no submission"):
-                    summary.withhold(standing)
+                rows.append(_row(marks, result, times.get(result.student.id)))
+                if result.status not in ("marked", "no submission"):
+                    summary.withhold(result)
             if summary.lists:
                 self.log.warning("%s:\n%s", assignment.name, "\n".join(summary.listed()))
         out = Path(self.to or "grades.csv")
@@ -63,13 +63,12 @@ def _chosen_exporter(course: Course) -> Any:
     return import_item(chosen) if isinstance(chosen, str) else chosen
 
 
-def _row(marks: ClassMarks, standing: Standing, timestamp: object) -> list[object]:
-    student = standing.student
+def _row(marks: ClassMarks, result: StudentResult, timestamp: object) -> list[object]:
+    student = result.student
     who = (student.id, student.last_name, student.first_name, student.email)
     scores: list[object] = ["", "", ""]
     # As in any nbgrader course, a student who handed in nothing has 0.
-    if standing.status in ("marked", "no submission"):
-        scores = [
-            float(write_number(e)) for e in (standing.earned, standing.penalty, standing.score)
-        ]
-    return [marks.assignment, marks.due, timestamp, *map(inert, who), *scores, marks.points]
+    if result.status in ("marked", "no submission"):
+        totals = result.totals
+        scores = [float(write_number(e)) for e in (totals.earned, totals.penalty, totals.score)]
+    return [marks.assignment, marks.due, timestamp, *map(formula_safe, who), *scores, marks.points]

@@ -8,91 +8,91 @@ from collections.abc import Sequence
 from priorkit.course.submissions.global_names import global_names
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.reading import joined
-from priorkit.course.submissions.released_notebook import Paper, Slot
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook
 
 
 class Work:
     """The cells of a repaired notebook that the student wrote or changed."""
 
-    def __init__(self, paper: Paper, cells: Sequence[Cell]) -> None:
-        self._paper, self._all = paper, cells
+    def __init__(self, released: ReleasedNotebook, cells: Sequence[Cell]) -> None:
+        self._paper, self._all = released, cells
         self._own = [
             cell
             for cell in cells
-            if (cell.words or cell.written.attachments) and not (cell.untouched or cell.stand_in)
+            if (cell.words or cell.content.attachments) and not (cell.untouched or cell.stand_in)
         ]
         self._defining: dict[str, list[Cell]] = {}
         for cell in self._own:
             for name in cell.names:
                 self._defining.setdefault(name, []).append(cell)
 
-    def behind(self, slot: Slot) -> list[Cell]:
+    def behind(self, original: ReleasedCell) -> list[Cell]:
         """The work that a graded cell marks, with the helpers that it uses. Empty if blank."""
-        if slot.role == "answer":
-            answer = [cell for cell in self._own if cell.slot is slot]
-            return self._with_helpers(answer + self._continuation(slot), slot)
-        if slot.role == "test":
-            return self._with_helpers(self.tested_by(slot), slot)
-        return self._following(slot)
+        if original.role == "answer":
+            answer = [cell for cell in self._own if cell.original is original]
+            return self._with_helpers(answer + self._continuation(original), original)
+        if original.role == "test":
+            return self._with_helpers(self.tested_by(original), original)
+        return self._following(original)
 
-    def digest(self, slot: Slot) -> str:
+    def digest(self, original: ReleasedCell) -> str:
         """It ignores outputs, and space at the end of a line or around a cell."""
-        parts = [(_trimmed(cell.written.source), _pictures(cell)) for cell in self.behind(slot)]
+        parts = [(_trimmed(cell.content.source), _pictures(cell)) for cell in self.behind(original)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
-    def tested_by(self, test: Slot) -> list[Cell]:
+    def tested_by(self, test: ReleasedCell) -> list[Cell]:
         """What defines the names that a test uses, and the code answers just above it."""
         used = global_names(test.function or test.secret_source or test.source).used
         named = [cell for name in used for cell in self._definitions(name, test)]
         if test.exercise and named:
             return named
-        above: list[Slot] = []
-        for slot in reversed(self._paper.slots[: test.index]):
-            if slot.role == "test" and above:
+        above: list[ReleasedCell] = []
+        for original in reversed(self._paper.cells[: test.index]):
+            if original.role == "test" and above:
                 break
-            if slot.role == "answer" and slot.kind == "code":
-                above.append(slot)
+            if original.role == "answer" and original.kind == "code":
+                above.append(original)
         # An answer whose stub says what it defines is tested only where that is used.
-        above = [slot for slot in above if slot.names & used] or [
-            slot for slot in above if not (named and slot.names)
+        above = [original for original in above if original.names & used] or [
+            original for original in above if not (named and original.names)
         ]
-        return named + [cell for cell in self._own if cell.slot in above]
+        return named + [cell for cell in self._own if cell.original in above]
 
-    def _definitions(self, name: str, user: Slot) -> list[Cell]:
+    def _definitions(self, name: str, user: ReleasedCell) -> list[Cell]:
         """The last definition above the graded cell, or else those below it."""
         cells = self._defining.get(name, [])
         if len(cells) < 2:
             return cells
-        end = next(at for at, cell in enumerate(self._all) if cell.slot is user)
+        end = next(at for at, cell in enumerate(self._all) if cell.original is user)
         above = set(self._all[: end + 1])
         return [cell for cell in cells if cell in above][-1:] or cells
 
-    def _with_helpers(self, cells: list[Cell], user: Slot) -> list[Cell]:
+    def _with_helpers(self, cells: list[Cell], user: ReleasedCell) -> list[Cell]:
         found, pending = set(cells), list(cells)
         while pending:
             cell = pending.pop()
-            if cell.written.kind != "code":
+            if cell.content.kind != "code":
                 continue
-            for name in global_names(cell.written.source).used - cell.names:
+            for name in global_names(cell.content.source).used - cell.names:
                 helpers = set(self._definitions(name, user)) - found
                 found |= helpers
                 pending += helpers
         return [cell for cell in self._own if cell in found]
 
-    def _continuation(self, answer: Slot) -> list[Cell]:
+    def _continuation(self, answer: ReleasedCell) -> list[Cell]:
         """Whoever marks a written answer reads on, through the student's text just below it."""
         if answer.kind == "code":
             return []
-        start = next(at for at, cell in enumerate(self._all) if cell.slot is answer)
-        below = itertools.takewhile(lambda cell: cell.slot is None, self._all[start + 1 :])
-        return [cell for cell in below if cell.written.kind != "code"]
+        start = next(at for at, cell in enumerate(self._all) if cell.original is answer)
+        below = itertools.takewhile(lambda cell: cell.original is None, self._all[start + 1 :])
+        return [cell for cell in below if cell.content.kind != "code"]
 
-    def _following(self, task: Slot) -> list[Cell]:
+    def _following(self, task: ReleasedCell) -> list[Cell]:
         """A task is about the work up to the next task or, if there is none there, all of it."""
-        start = next(at for at, cell in enumerate(self._all) if cell.slot is task)
+        start = next(at for at, cell in enumerate(self._all) if cell.original is task)
         section = set()
         for cell in self._all[start + 1 :]:
-            if cell.slot and cell.slot.role == "locked" and cell.slot.graded:
+            if cell.original and cell.original.role == "locked" and cell.original.graded:
                 break
             section.add(cell)
         return [cell for cell in self._own if cell in section] or self._own
@@ -103,5 +103,5 @@ def _trimmed(source: str) -> str:
 
 
 def _pictures(cell: Cell) -> list[str]:
-    bundles = (each for each in cell.written.attachments.values() if isinstance(each, dict))
+    bundles = (each for each in cell.content.attachments.values() if isinstance(each, dict))
     return sorted("".join(joined(data).split()) for each in bundles for data in each.values())

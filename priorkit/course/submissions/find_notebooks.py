@@ -5,27 +5,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from priorkit.course.grading.wording import printable
-from priorkit.course.lists import some
-from priorkit.course.records import MAX_NOTEBOOK_MB, files_in
-from priorkit.course.submissions.match_cells import Cell, identify, likeness
-from priorkit.course.submissions.reading import Edition, Unreadable, read_work
-from priorkit.course.submissions.released_notebook import Paper
+from priorkit.course.files import by_name, files_in
+from priorkit.course.submissions.folders import EXCHANGE_FILES
+from priorkit.course.submissions.limits import (
+    MAX_FILES,
+    MAX_NOTEBOOK_MB,
+    MAX_NOTEBOOKS,
+    MAX_TOTAL_MB,
+    MB,
+)
+from priorkit.course.submissions.match_cells import Cell, likeness, match_cells
+from priorkit.course.submissions.reading import Edition, UnreadableNotebook, read_work
+from priorkit.course.submissions.released_notebook import ReleasedNotebook
+from priorkit.toolkit.wording import printable, some
 
-MAX_FILES = 1_000
-MAX_NOTEBOOKS = 50
-MAX_TOTAL_MB = 200
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 _NOTEBOOK_SUFFIXES = (".json", ".txt", ".ipy", ".py", "")
 _LISTED = 3
 
 
 @dataclass
 class Submission:
-    """`notebooks` lacks a paper that was not found. `files` are the others, by relative name."""
+    """`notebooks` lacks one that was not found. `files` are the others, by relative name."""
 
-    notebooks: dict[Paper, list[Cell]] = field(default_factory=dict)
-    editions: dict[Paper, Edition] = field(default_factory=dict)
+    notebooks: dict[ReleasedNotebook, list[Cell]] = field(default_factory=dict)
+    editions: dict[ReleasedNotebook, Edition] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
@@ -49,24 +52,24 @@ class _Candidate:
         return [cell.words for cell in self.cells]
 
 
-def open_submission(folder: Path, papers: Sequence[Paper]) -> Submission:
-    paths = list(itertools.islice(files_in(folder), MAX_FILES + 1))
-    named = {printable(path.relative_to(folder).as_posix()): path for path in paths}
-    handed = {name: path for name, path in named.items() if name not in EXCHANGE_FILES}
+def open_submission(folder: Path, notebooks: Sequence[ReleasedNotebook]) -> Submission:
+    paths = itertools.islice(files_in(folder), MAX_FILES + len(EXCHANGE_FILES) + 1)
+    named = {name: p for name, p in by_name(folder, paths).items() if name not in EXCHANGE_FILES}
+    handed = {printable(name): path for name, path in named.items()}
     sizes = {name: path.stat().st_size for name, path in handed.items()}
-    small = {name: path for name, path in handed.items() if sizes[name] <= MAX_NOTEBOOK_MB * 2**20}
-    if len(paths) > MAX_FILES or sum(map(sizes.__getitem__, small)) > MAX_TOTAL_MB * 2**20:
+    small = {name: path for name, path in handed.items() if sizes[name] <= MAX_NOTEBOOK_MB * MB}
+    if len(named) > MAX_FILES or sum(map(sizes.__getitem__, small)) > MAX_TOTAL_MB * MB:
         return _refused(f"{MAX_FILES:,} files or {MAX_TOTAL_MB} MB")
 
-    candidates: dict[Paper, list[_Candidate]] = {paper: [] for paper in papers}
+    candidates: dict[ReleasedNotebook, list[_Candidate]] = {released: [] for released in notebooks}
     faults: dict[str, str] = {}
     for name, path in handed.items():
         try:
             if not (_is_named_notebook(name) or path.suffix.lower() in _NOTEBOOK_SUFFIXES):
-                raise Unreadable("is not a notebook")
-            paper, candidate = _best_match(name, path, papers)
-            candidates[paper].append(candidate)
-        except Unreadable as fault:
+                raise UnreadableNotebook("is not a notebook")
+            released, candidate = _best_match(name, path, notebooks)
+            candidates[released].append(candidate)
+        except UnreadableNotebook as fault:
             faults[name] = f"{name} {fault}"
         if sum(map(len, candidates.values())) > MAX_NOTEBOOKS:
             return _refused(f"{MAX_NOTEBOOKS} notebooks")
@@ -76,8 +79,8 @@ def open_submission(folder: Path, papers: Sequence[Paper]) -> Submission:
         if small.get(name) == folder / name and not _is_named_notebook(name)
     }
     submission = Submission(files=others)
-    for paper in papers:
-        _choose(submission, paper, candidates[paper], faults)
+    for released in notebooks:
+        _choose(submission, released, candidates[released], faults)
     return submission
 
 
@@ -99,27 +102,32 @@ def _is_named_notebook(name: str) -> bool:
     return ".ipynb" in name.lower()
 
 
-def _best_match(name: str, path: Path, papers: Sequence[Paper]) -> tuple[Paper, _Candidate]:
-    written, edition = read_work(path)
+def _best_match(
+    name: str, path: Path, notebooks: Sequence[ReleasedNotebook]
+) -> tuple[ReleasedNotebook, _Candidate]:
+    contents, edition = read_work(path)
     matches = {}
-    for paper in papers:
-        cells = identify(paper, written)
-        well_named = name == f"{paper.name}.ipynb"
-        matches[paper] = _Candidate(name, cells, *likeness(paper, cells), well_named, edition)
+    for released in notebooks:
+        cells = match_cells(released, contents)
+        well_named = name == f"{released.name}.ipynb"
+        matches[released] = _Candidate(name, cells, *likeness(released, cells), well_named, edition)
 
-    def fit(paper: Paper) -> tuple[bool, int]:
-        match = matches[paper]
-        tasks = any(slot.role in ("answer", "test") for slot in paper.slots)
+    def fit(released: ReleasedNotebook) -> tuple[bool, int]:
+        match = matches[released]
+        tasks = any(original.role in ("answer", "test") for original in released.cells)
         return match.well_named and (match.recognised > 0 or not tasks), match.recognised
 
-    best = max(papers, key=fit)
+    best = max(notebooks, key=fit)
     if not any(fit(best)):
-        raise Unreadable("is a notebook, but holds none of this assignment's exercises")
+        raise UnreadableNotebook("is a notebook, but holds none of this assignment's exercises")
     return best, matches[best]
 
 
 def _choose(
-    submission: Submission, paper: Paper, candidates: list[_Candidate], faults: dict[str, str]
+    submission: Submission,
+    released: ReleasedNotebook,
+    candidates: list[_Candidate],
+    faults: dict[str, str],
 ) -> None:
     broken = [fault for name, fault in faults.items() if _is_named_notebook(name)]
     best = max(candidates, key=lambda each: each.rank, default=None)
@@ -127,13 +135,17 @@ def _choose(
     damaged = [fault for fault in broken if "holds none" not in fault]
     if best is None or (damaged and not best.worked):
         causes = broken or list(faults.values()) or ["no file holds it"]
-        submission.attention.append(f"{paper.name} is not graded: {some(causes, _LISTED, '; ')}.")
+        submission.attention.append(
+            f"{released.name} is not graded: {some(causes, _LISTED, '; ')}."
+        )
         return
-    submission.notebooks[paper], submission.editions[paper] = best.cells, best.edition
+    submission.notebooks[released], submission.editions[released] = best.cells, best.edition
     _add_neighbours(submission.files, best.name)
     if not best.well_named:
-        submission.repairs.append(f"Graded {best.name} as {paper.name}.ipynb.")
-    if not best.worked and any(slot.role == "answer" and slot.names for slot in paper.slots):
+        submission.repairs.append(f"Graded {best.name} as {released.name}.ipynb.")
+    if not best.worked and any(
+        original.role == "answer" and original.names for original in released.cells
+    ):
         submission.attention.append(f"{best.name} has no answers in it.")
     rivals = [each.name for each in candidates if each.worked and each.text != best.text]
     if rivals:

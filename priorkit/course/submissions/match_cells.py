@@ -7,43 +7,48 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from priorkit.course.submissions.global_names import global_names
-from priorkit.course.submissions.reading import Written
-from priorkit.course.submissions.released_notebook import Paper, Slot, defined_in, squeezed
+from priorkit.course.submissions.reading import Content
+from priorkit.course.submissions.released_notebook import (
+    ReleasedCell,
+    ReleasedNotebook,
+    defined_in,
+    squeezed,
+)
 
 
 @dataclass(eq=False)
 class Cell:
-    """A cell, and the place that it claims. One with no `slot` is the student's own.
+    """A cell, and the place that it claims. One with no `original` is the student's own.
 
     A `stand_in` holds the place of an answer that is elsewhere or nowhere, and is not run.
     A `gathered` answer was put together from beside its own cell, so it may hold another too.
     """
 
-    written: Written
-    slot: Slot | None = None
+    content: Content
+    original: ReleasedCell | None = None
     stand_in: bool = False
     gathered: bool = False
 
     @classmethod
-    def released(cls, slot: Slot) -> "Cell":
-        return cls(Written(slot.kind, slot.source, slot.label), slot)
+    def restored(cls, original: ReleasedCell) -> "Cell":
+        return cls(Content(original.kind, original.source, original.label), original)
 
     @cached_property
     def words(self) -> str:
-        return squeezed(self.written.source)
+        return squeezed(self.content.source)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return defined_in(self.written.source) if self.written.kind == "code" else frozenset()
+        return defined_in(self.content.source) if self.content.kind == "code" else frozenset()
 
     def binds(self, name: str) -> bool:
         """Whether it defines `name` in any way, an import included."""
-        code = self.written.source if self.written.kind == "code" else ""
+        code = self.content.source if self.content.kind == "code" else ""
         return name in self.names or name in global_names(code).bound
 
     @property
     def untouched(self) -> bool:
-        return self.slot is not None and self.words == self.slot.words
+        return self.original is not None and self.words == self.original.words
 
 
 def _heading(source: str) -> str:
@@ -51,72 +56,93 @@ def _heading(source: str) -> str:
     return re.sub(r"^(#+) \d+\.", r"\1", source.strip().partition("\n")[0].strip())
 
 
-def _unique(slots: Sequence[Slot], key: Callable[[Slot], str]) -> dict[str, Slot]:
-    counts = Counter(map(key, slots))
-    return {key(slot): slot for slot in slots if key(slot) and counts[key(slot)] == 1}
+def _unique(
+    originals: Sequence[ReleasedCell], key: Callable[[ReleasedCell], str]
+) -> dict[str, ReleasedCell]:
+    counts = Counter(map(key, originals))
+    return {
+        key(original): original
+        for original in originals
+        if key(original) and counts[key(original)] == 1
+    }
 
 
 @lru_cache(maxsize=32)
-def _indexes(paper: Paper) -> tuple[dict[str, Slot], ...]:
-    fixed = [slot for slot in paper.slots if slot.role != "answer"]
-    prose = [slot for slot in fixed if slot.role == "locked" and slot.kind == "markdown"]
+def _indexes(released: ReleasedNotebook) -> tuple[dict[str, ReleasedCell], ...]:
+    fixed = [original for original in released.cells if original.role != "answer"]
+    prose = [
+        original for original in fixed if original.role == "locked" and original.kind == "markdown"
+    ]
     return (
         # A cell that was once an nbgrader cell may still have its id.
         _unique(
-            paper.slots, lambda slot: slot.cell.metadata.get("nbgrader", {}).get("grade_id", "")
+            released.cells,
+            lambda original: original.node.metadata.get("nbgrader", {}).get("grade_id", ""),
         )
-        | _unique(paper.slots, lambda slot: slot.label),
-        _unique(paper.slots, lambda slot: slot.cell.get("id", "")),
-        _unique(fixed, lambda slot: slot.words),
-        _unique(prose, lambda slot: _heading(slot.source)),
+        | _unique(released.cells, lambda original: original.label),
+        _unique(released.cells, lambda original: original.node.get("id", "")),
+        _unique(fixed, lambda original: original.words),
+        _unique(prose, lambda original: _heading(original.source)),
     )
 
 
-def _since_extended(paper: Paper, cell: Cell) -> Slot | None:
+def _since_extended(released: ReleasedNotebook, cell: Cell) -> ReleasedCell | None:
     """The statement that a later release made of this cell, by adding to its end."""
-    if "\n" not in cell.written.source.strip():
+    if "\n" not in cell.content.source.strip():
         return None
-    statements = (s for s in paper.slots if s.role == "locked" and s.kind == "markdown")
-    return next((slot for slot in statements if slot.words.startswith(cell.words)), None)
+    statements = (s for s in released.cells if s.role == "locked" and s.kind == "markdown")
+    return next(
+        (original for original in statements if original.words.startswith(cell.words)), None
+    )
 
 
-def identify(paper: Paper, written: Sequence[Written]) -> list[Cell]:
+def match_cells(released: ReleasedNotebook, contents: Sequence[Content]) -> list[Cell]:
     """By nbgrader id, then cell id, then text. Several cells may claim one place."""
-    by_label, by_id, by_words, by_heading = _indexes(paper)
-    cells = list(map(Cell, written))
+    by_label, by_id, by_words, by_heading = _indexes(released)
+    cells = list(map(Cell, contents))
     for cell in cells:
-        each = cell.written
-        # A label that this paper lacks marks a cell pasted from another assignment.
-        cell.slot = (
+        each = cell.content
+        # A label that this notebook lacks marks a cell pasted from another assignment.
+        cell.original = (
             by_label.get(each.label)
             if each.label
             else by_id.get(each.id) or by_words.get(cell.words)
         )
-    claimed = Counter(cell.slot for cell in cells)
+    claimed = Counter(cell.original for cell in cells)
     for cell in cells:
-        if cell.slot is None and cell.written.kind == "markdown" and not cell.written.label:
-            slot = by_heading.get(_heading(cell.written.source)) or _since_extended(paper, cell)
-            cell.slot = None if slot in claimed else slot
-        elif cell.slot is None and not cell.written.label:
-            checks = (slot for slot in paper.checks if slot not in claimed)
-            cell.slot = next((slot for slot in checks if slot.is_check(cell.words)), None)
-        elif cell.slot and cell.slot.role == "answer" and cell.written.kind != cell.slot.kind:
+        if cell.original is None and cell.content.kind == "markdown" and not cell.content.label:
+            original = by_heading.get(_heading(cell.content.source)) or _since_extended(
+                released, cell
+            )
+            cell.original = None if original in claimed else original
+        elif cell.original is None and not cell.content.label:
+            checks = (original for original in released.checks if original not in claimed)
+            cell.original = next(
+                (original for original in checks if original.is_check(cell.words)), None
+            )
+        elif (
+            cell.original
+            and cell.original.role == "answer"
+            and cell.content.kind != cell.original.kind
+        ):
             # As nbgrader does; but one of several copies is turned to text to switch it off.
-            if claimed[cell.slot] == 1:
-                cell.written = replace(cell.written, kind=cell.slot.kind)
+            if claimed[cell.original] == 1:
+                cell.content = replace(cell.content, kind=cell.original.kind)
             else:
-                cell.slot = None
+                cell.original = None
     return cells
 
 
-def likeness(paper: Paper, cells: Sequence[Cell]) -> tuple[int, int]:
-    """How many of the paper's answers are worked in `cells`, and how many tasks appear at all."""
-    claimed = {cell.slot for cell in cells}
-    stubs = {slot.words for slot in paper.slots}
+def likeness(released: ReleasedNotebook, cells: Sequence[Cell]) -> tuple[int, int]:
+    """How many of the released answers are worked in `cells`, and how many tasks appear at all."""
+    claimed = {cell.original for cell in cells}
+    stubs = {original.words for original in released.cells}
     changed = [cell for cell in cells if cell.words and cell.words not in stubs]
-    filled = {cell.slot for cell in changed}
+    filled = {cell.original for cell in changed}
     names = frozenset().union(*(cell.names for cell in changed))
-    answers = [slot for slot in paper.slots if slot.role == "answer"]
-    worked = sum(slot in filled or bool(slot.names & names) for slot in answers)
-    tasks = [slot for slot in paper.slots if slot.role == "answer" or slot.graded]
-    return worked, worked + sum(slot in claimed for slot in tasks)
+    answers = [original for original in released.cells if original.role == "answer"]
+    worked = sum(original in filled or bool(original.names & names) for original in answers)
+    tasks = [
+        original for original in released.cells if original.role == "answer" or original.graded
+    ]
+    return worked, worked + sum(original in claimed for original in tasks)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from priorkit.course.grading.wording import printable
 from priorkit.course.submissions.match_cells import Cell
-from priorkit.course.submissions.released_notebook import Paper, Slot, squeezed
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook, squeezed
+from priorkit.toolkit.wording import printable
 
 # The fewest words that are taken for an answer. Remarks on code are common, and are short.
 _WORDS_ALONE = 3
@@ -26,57 +26,61 @@ _NO_CODE = re.compile(r"""\s*(#|["']*\s*$)""")
 _MATHS_OR_PICTURE = re.compile(r"\$.+\$|!\[|<img|\\begin", re.DOTALL)
 
 
-def misplaced_answer(paper: Paper, cells: Sequence[Cell], slot: Slot, files: Iterable[str]) -> str:
-    """Where an answer for the untouched `slot` might be, or "". `files` are the student's own."""
+def misplaced_answer(
+    released: ReleasedNotebook, cells: Sequence[Cell], original: ReleasedCell, files: Iterable[str]
+) -> str:
+    """Where the answer to an untouched cell might be, or "". `files` are the student's own."""
     own = [cell for cell in cells if cell.words and not (cell.untouched or cell.stand_in)]
-    if slot.kind == "code":
-        found = _code_below(cells, slot)
+    if original.kind == "code":
+        found = _code_below(cells, original)
     else:
-        title = _title(paper, slot)
-        found = next((cell for cell in own if _may_be_essay(paper, cell, title)), None)
+        title = _title(released, original)
+        found = next((cell for cell in own if _may_be_essay(released, cell, title)), None)
     if found:
-        added = " ".join(_added_lines(paper, found.written.source))
-        if found.written.kind == slot.kind == "code" or not (prose := prose_in(paper, added)):
+        added = " ".join(_added_lines(released, found.content.source))
+        if found.content.kind == original.kind == "code" or not (
+            prose := prose_in(released, added)
+        ):
             prose = [added]
         words = squeezed(prose[0])
         quote = words if len(words) <= _QUOTED else f"{words[:_QUOTED].rsplit(' ', 1)[0]} ..."
         return f'the cell that has "{printable(quote)}"'
-    code = "\n".join(cell.written.source for cell in cells if cell.written.kind == "code")
+    code = "\n".join(cell.content.source for cell in cells if cell.content.kind == "code")
     for path in map(PurePosixPath, files):
         if path.suffix.lower() in _DOCUMENTS | _PICTURES and path.name not in code:
             return f"the file {path}"
     return ""
 
 
-def prose_in(paper: Paper, source: str) -> list[str]:
+def prose_in(released: ReleasedNotebook, source: str) -> list[str]:
     """The lines of a code cell that are the student's sentences, as comments, strings or bare."""
-    return [line for line in _added_lines(paper, source) if _is_prose(line)]
+    return [line for line in _added_lines(released, source) if _is_prose(line)]
 
 
-def _code_below(cells: Sequence[Cell], slot: Slot) -> Cell | None:
+def _code_below(cells: Sequence[Cell], original: ReleasedCell) -> Cell | None:
     """A new cell that follows the answer's own, or new code at the end of the notebook."""
 
     def new_cells(run: Sequence[Cell]) -> list[Cell]:
-        gap = itertools.takewhile(lambda each: not (each.slot and each.slot.label), run)
+        gap = itertools.takewhile(lambda each: not (each.original and each.original.label), run)
         return [cell for cell in gap if cell.words and not cell.untouched]
 
-    start = next(at for at, cell in enumerate(cells) if cell.slot is slot)
-    at_the_end = [cell for cell in new_cells(cells[:start:-1]) if cell.written.kind == "code"]
+    start = next(at for at, cell in enumerate(cells) if cell.original is original)
+    at_the_end = [cell for cell in new_cells(cells[:start:-1]) if cell.content.kind == "code"]
     return next(iter(new_cells(cells[start + 1 :]) + at_the_end), None)
 
 
-def _title(paper: Paper, slot: Slot) -> str:
-    above = paper.slots[max(slot.index - 1, 0)].source
+def _title(released: ReleasedNotebook, original: ReleasedCell) -> str:
+    above = released.cells[max(original.index - 1, 0)].source
     heading = re.match(r"#+ [\d. ]*(.{12,})", above)
-    return heading[1].strip().casefold() if heading else slot.label.casefold()
+    return heading[1].strip().casefold() if heading else original.label.casefold()
 
 
-def _may_be_essay(paper: Paper, cell: Cell, title: str) -> bool:
-    lines = _added_lines(paper, cell.written.source)
+def _may_be_essay(released: ReleasedNotebook, cell: Cell, title: str) -> bool:
+    lines = _added_lines(released, cell.content.source)
     text = "\n".join(lines)
-    if cell.written.kind == "code":
+    if cell.content.kind == "code":
         return _holds_prose(lines)
-    if cell.slot and cell.slot.role == "answer" and not cell.gathered:
+    if cell.original and cell.original.role == "answer" and not cell.gathered:
         # Two answers may share one cell, under their titles.
         return len(title) > 8 and title in text.casefold()
     body = " ".join(line for line in lines if not line.startswith("#") or len(line.split()) > 8)
@@ -106,11 +110,13 @@ def _count(lines: Iterable[str]) -> int:
     return sum(len(_WORD.findall(line)) for line in lines)
 
 
-def _added_lines(paper: Paper, source: str) -> list[str]:
-    released = _released_lines(paper)
-    return [line for line in source.splitlines() if line.strip() and line.strip() not in released]
+def _added_lines(released: ReleasedNotebook, source: str) -> list[str]:
+    known = _released_lines(released)
+    return [line for line in source.splitlines() if line.strip() and line.strip() not in known]
 
 
 @lru_cache(maxsize=32)
-def _released_lines(paper: Paper) -> frozenset[str]:
-    return frozenset(line.strip() for slot in paper.slots for line in slot.source.splitlines())
+def _released_lines(released: ReleasedNotebook) -> frozenset[str]:
+    return frozenset(
+        line.strip() for original in released.cells for line in original.source.splitlines()
+    )

@@ -1,4 +1,4 @@
-"""Read a file that a student handed in, keeping little but its cells' text and pictures."""
+"""The one reader of the notebooks that students hand in, for `collect`, `grade` and `export`."""
 
 import hashlib
 import json
@@ -7,23 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from priorkit.course.records import MAX_NOTEBOOK_MB
+from priorkit.course.submissions.limits import MAX_CELLS, MAX_CODE, MAX_NOTEBOOK_MB, MB
 from priorkit.course.submissions.saved_outputs import Saved, saved_in
 
-MAX_CELLS = 2_000
-MAX_CODE = 1_000_000
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
 
 # A release: each generated cell's id, with an imprint of its points and text.
 Edition = Mapping[str, str]
 
 
-class Unreadable(Exception):
+class UnreadableNotebook(Exception):
     """The message completes a sentence that starts with the file's name."""
 
 
 @dataclass(frozen=True)
-class Written:
+class Content:
     """A cell. `label` is its nbgrader id, if it still has one."""
 
     kind: str
@@ -34,26 +32,48 @@ class Written:
     saved: Saved = field(default_factory=Saved)
 
 
-def read_work(path: Path) -> tuple[list[Written], Edition]:
-    """A notebook's cells, and the release that it came from. Raises Unreadable, with the cause."""
-    try:
-        if (size := path.stat().st_size) > MAX_NOTEBOOK_MB * 2**20:
-            raise Unreadable(f"is {size / 2**20:.0f} MB, over the limit of {MAX_NOTEBOOK_MB} MB")
-        content = path.read_bytes()
-    except OSError as error:
-        raise Unreadable(f"could not be opened ({error.strerror})") from error
+def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Edition]:
+    """A notebook's cells as stored, each with its `source` as one text, and its release.
+
+    It takes more than nbformat does, such as UTF-16 and a raw tab. Raises UnreadableNotebook.
+    """
     notebook = _parsed(content)
     cells = _field(notebook, "cells", list)
-    for sheet in _field(notebook, "worksheets", list):  # format 3
+    for sheet in _field(notebook, "worksheets", list):  # Format 3 has these.
         cells += _field(sheet, "cells", list)
-    if not cells:
-        raise Unreadable("is JSON, but not a notebook with cells")
+    if not (cells := [cell for cell in cells if isinstance(cell, dict)]):
+        raise UnreadableNotebook("is JSON, but not a notebook with cells")
+    for cell in cells:
+        cell["source"] = joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
+    return cells, edition_of(notebook)
+
+
+def read_work(path: Path) -> tuple[list[Content], Edition]:
+    """What grading keeps of a notebook that is within the limits. Raises UnreadableNotebook."""
+    try:
+        if (size := path.stat().st_size / MB) > MAX_NOTEBOOK_MB:
+            raise UnreadableNotebook(f"is {size:.0f} MB, over the limit of {MAX_NOTEBOOK_MB} MB")
+        cells, edition = parse_notebook(path.read_bytes())
+    except OSError as error:
+        raise UnreadableNotebook(f"could not be opened ({error.strerror})") from error
     if len(cells) > MAX_CELLS:
-        raise Unreadable(f"has {len(cells):,} cells, over the limit of {MAX_CELLS:,}")
-    read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
-    if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_CODE:
-        raise Unreadable(f"has more than the limit of {MAX_CODE:,} characters of code")
-    return read, edition_of(notebook)
+        raise UnreadableNotebook(f"has {len(cells):,} cells, over the limit of {MAX_CELLS:,}")
+    if sum(len(cell["source"]) for cell in cells if cell.get("cell_type") == "code") > MAX_CODE:
+        raise UnreadableNotebook(f"has more than the limit of {MAX_CODE:,} characters of code")
+    return list(map(_content, cells)), edition
+
+
+def cells_in(content: bytes) -> list[dict[str, Any]]:
+    """The cells that `parse_notebook` finds, or none if this is no notebook."""
+    try:
+        return parse_notebook(content)[0]
+    except UnreadableNotebook:
+        return []
+
+
+def grading_of(cell: dict[str, Any]) -> Any:
+    """A cell's nbgrader metadata, which is empty if it is missing or malformed."""
+    return _field(_field(cell, "metadata", dict), "nbgrader", dict)
 
 
 def edition_of(notebook: Any) -> Edition:
@@ -67,7 +87,7 @@ def points_in(edition: Edition) -> dict[str, str]:
     return {cell_id: imprint.partition(" ")[0] for cell_id, imprint in edition.items()}
 
 
-def as_released(cell: Written, edition: Edition) -> bool:
+def as_released(cell: Content, edition: Edition) -> bool:
     """Whether a cell has just the text that `edition` gave it."""
     imprint = edition.get(cell.label or cell.id, "").partition(" ")[2]
     return bool(imprint) and hashlib.sha256(cell.source.encode()).hexdigest().startswith(imprint)
@@ -76,21 +96,21 @@ def as_released(cell: Written, edition: Edition) -> bool:
 def _parsed(content: bytes) -> Any:
     start = content[:1000].lstrip()
     if not start:
-        raise Unreadable("is empty")
+        raise UnreadableNotebook("is empty")
     for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
-            raise Unreadable(f"is {kind}, not a notebook")
+            raise UnreadableNotebook(f"is {kind}, not a notebook")
     # Parsed, each list or object costs dozens of times its size in the file.
     if content.count(b"[") + content.count(b"{") + content.count(b",") // 4 > 2_000_000:
-        raise Unreadable("has over two million parts; clear its outputs")
+        raise UnreadableNotebook("has over two million parts; clear its outputs")
     try:
         return json.loads(content, strict=False)
     except UnicodeDecodeError as error:
-        raise Unreadable("is not a notebook: it is not Unicode text") from error
+        raise UnreadableNotebook("is not a notebook: it is not Unicode text") from error
     except (ValueError, RecursionError) as error:
         if b"{" in start[:8]:
-            raise Unreadable("is cut short or damaged: it is not valid JSON") from error
-        raise Unreadable("is plain text, not a notebook") from error
+            raise UnreadableNotebook("is cut short or damaged: it is not valid JSON") from error
+        raise UnreadableNotebook("is plain text, not a notebook") from error
 
 
 def _field(holder: Any, name: str, kind: type[Any]) -> Any:
@@ -105,12 +125,12 @@ def joined(text: Any) -> str:
     return whole.encode(errors="replace").decode()
 
 
-def _cell(cell: dict[str, Any]) -> Written:
+def _content(cell: dict[str, Any]) -> Content:
     metadata = _field(cell, "metadata", dict)
-    return Written(
+    return Content(
         kind=kind if (kind := cell.get("cell_type")) in ("code", "markdown") else "raw",
-        source=joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n"),
-        label=_field(_field(metadata, "nbgrader", dict), "grade_id", str),
+        source=cell["source"],
+        label=_field(grading_of(cell), "grade_id", str),
         id=_field(cell, "id", str) or _field(metadata, "id", str),  # Colab keeps it in metadata
         attachments=_field(cell, "attachments", dict),
         saved=saved_in(cell),

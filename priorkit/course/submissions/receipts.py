@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 from priorkit.course import files
-from priorkit.course.layout import Course
 from priorkit.errors import PriorkitError
 
 RECEIPT_NAME = ".priorkit-receipt.json"
@@ -13,7 +12,7 @@ Layout = Literal["canvas", "moodle", "folder"]
 
 
 @dataclass(frozen=True)
-class Sender:
+class Submitter:
     """Who handed something in, as the download says.
 
     `number` is a Canvas user id, `anon_` and an anonymous id, or a Moodle participant id, which
@@ -44,7 +43,7 @@ class Receipt:
         remarks: What is amiss with the notebook, until `priorkit grade` has its own say.
     """
 
-    sender: Sender
+    submitter: Submitter
     content: str = ""
     attachment: int = 0
     downloaded: str = ""
@@ -63,34 +62,13 @@ def read_receipt(folder: Path) -> Receipt | None:
         if not (stored := files.read_state(path).get("receipt")):
             return None
         nested = {name: tuple(stored[name]) for name in ("notes", "remarks")}
-        return Receipt(**stored | nested | {"sender": Sender(**stored["sender"])})
+        submitter = Submitter(**stored.pop("sender"))
+        return Receipt(submitter, **stored | nested)
     except (ValueError, KeyError, TypeError) as error:
         raise PriorkitError(f"{path} is damaged. Delete it and collect again.") from error
 
 
 def write_receipt(folder: Path, receipt: Receipt) -> None:
-    stored = {"version": files.STATE_VERSION, "receipt": asdict(receipt)}
-    files.write_state(folder / RECEIPT_NAME, stored)
-
-
-def submitted_folders(course: Course, assignment: str) -> dict[str, Path]:
-    """By student id, under whatever `directory_structure` the course has."""
-    pattern = course.folder("submitted", assignment, "*").relative_to(course.directory.root)
-    place = next(index for index, part in enumerate(pattern.parts) if "*" in part)
-    before, after = pattern.parts[place].split("*")
-    root = Path(course.directory.root)
-    return {
-        folder.relative_to(root).parts[place].removeprefix(before).removesuffix(after): folder
-        for folder in sorted(root.glob(pattern.as_posix()))
-        if folder.is_dir()
-    }
-
-
-def earlier_folder(course: Course, assignment: str, student: str) -> Path:
-    return course.root / "earlier" / student / assignment
-
-
-def earlier_versions(course: Course, assignment: str, student: str) -> list[Path]:
-    """In the order in which they were put aside."""
-    found = earlier_folder(course, assignment, student).glob("*")
-    return sorted((each for each in found if each.name.isdecimal()), key=lambda p: int(p.name))
+    stored = asdict(receipt)
+    stored["sender"] = stored.pop("submitter")
+    files.write_state(folder / RECEIPT_NAME, {"version": files.STATE_VERSION, "receipt": stored})

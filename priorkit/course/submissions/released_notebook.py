@@ -21,7 +21,7 @@ _CALLS_CHECK = re.compile(r"\b(pk|priorkit)\.check\(")
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
+class ReleasedCell:
     """One cell as released.
 
     Attributes:
@@ -32,7 +32,7 @@ class Slot:
     """
 
     index: int
-    cell: NotebookNode
+    node: NotebookNode
     role: Role
     label: str
     secret_source: str | None = None
@@ -41,11 +41,11 @@ class Slot:
 
     @cached_property
     def kind(self) -> str:
-        return str(self.cell.cell_type)
+        return str(self.node.cell_type)
 
     @cached_property
     def source(self) -> str:
-        return str(self.cell.source)
+        return str(self.node.source)
 
     @cached_property
     def words(self) -> str:
@@ -64,41 +64,47 @@ class Slot:
     @cached_property
     def graded(self) -> bool:
         """Whether the gradebook has a mark for it."""
-        return bool(self.label and (utils.is_grade(self.cell) or utils.is_task(self.cell)))
+        return bool(self.label and (utils.is_grade(self.node) or utils.is_task(self.node)))
 
     @property
     def points(self) -> float:
-        return float(self.cell.metadata.get("nbgrader", {}).get("points", 0))
+        return float(self.node.metadata.get("nbgrader", {}).get("points", 0))
 
 
 @dataclass(frozen=True, eq=False)
-class Paper:
+class ReleasedNotebook:
     """`assigned` holds the names that students are meant to define."""
 
     name: str
-    released: NotebookNode
-    slots: tuple[Slot, ...]
+    notebook: NotebookNode
+    cells: tuple[ReleasedCell, ...]
     assigned: Sequence[str]
 
     @classmethod
     def of(
         cls,
         name: str,
-        released: NotebookNode,
+        notebook: NotebookNode,
         sources: Mapping[str, str],
         assigned: Sequence[str] = (),
-    ) -> "Paper":
+    ) -> "ReleasedNotebook":
         """`sources` holds each nbgrader cell's source as the gradebook has it."""
-        slots = (_slot(name, index, cell, sources) for index, cell in enumerate(released.cells))
-        return cls(name, released, tuple(slots), assigned)
+        originals = (
+            _released_cell(name, index, cell, sources) for index, cell in enumerate(notebook.cells)
+        )
+        return cls(name, notebook, tuple(originals), assigned)
 
     @property
     def sources(self) -> dict[str, str]:
-        return {slot.label: slot.secret_source or slot.source for slot in self.slots if slot.label}
+        return {
+            original.label: original.secret_source or original.source
+            for original in self.cells
+            if original.label
+        }
 
     @cached_property
-    def checks(self) -> list[Slot]:
-        return [slot for slot in self.slots if slot.exercise]
+    def checks(self) -> list[ReleasedCell]:
+        return [original for original in self.cells if original.exercise]
 
 
 def squeezed(source: str) -> str:
@@ -115,29 +121,31 @@ def functions_in(source: str) -> set[str]:
     return {function for function, _ in _DEFINITION.findall(source) if function}
 
 
-def _slot(paper: str, index: int, cell: NotebookNode, sources: Mapping[str, str]) -> Slot:
+def _released_cell(
+    name: str, index: int, cell: NotebookNode, sources: Mapping[str, str]
+) -> ReleasedCell:
     label = cell.metadata.get("nbgrader", {}).get("grade_id", "")
     if label not in sources:
-        return Slot(index, cell, "plain", "")
+        return ReleasedCell(index, cell, "plain", "")
     if utils.is_solution(cell):
-        return Slot(index, cell, "answer", label)
+        return ReleasedCell(index, cell, "answer", label)
     whole = sources[label]
     secret = None if squeezed(whole) == squeezed(cell.source) else whole
     if cell.cell_type != "code" or utils.is_task(cell):
-        return Slot(index, cell, "locked", label)
+        return ReleasedCell(index, cell, "locked", label)
     if not utils.is_grade(cell):
-        return Slot(index, cell, "locked", label, secret)
+        return ReleasedCell(index, cell, "locked", label, secret)
     if exercise := checked_exercise(cell):
         function = (_check_in(whole) or (exercise, exercise))[1]
-        return Slot(index, cell, "test", label, None, exercise, function)
+        return ReleasedCell(index, cell, "test", label, None, exercise, function)
     if not _CALLS_CHECK.search(whole):
-        return Slot(index, cell, "test", label, secret)
+        return ReleasedCell(index, cell, "test", label, secret)
     if (check := _check_in(whole)) is None:
         raise PriorkitError(
-            f"The test cell {label!r} of {paper}.ipynb calls pk.check among other code. "
+            f"The test cell {label!r} of {name}.ipynb calls pk.check among other code. "
             "Give that call a test cell of its own."
         )
-    return Slot(index, cell, "test", label, whole, *check)
+    return ReleasedCell(index, cell, "test", label, whole, *check)
 
 
 def _check_in(source: str) -> tuple[str, str] | None:

@@ -8,12 +8,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from priorkit.course.grading.wording import printable
-from priorkit.course.lists import some
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.misplaced_answers import prose_in
-from priorkit.course.submissions.reading import Edition, Written, as_released, edition_of, points_in
-from priorkit.course.submissions.released_notebook import Paper, Slot, functions_in, squeezed
+from priorkit.course.submissions.reading import Content, Edition, as_released, edition_of, points_in
+from priorkit.course.submissions.released_notebook import (
+    ReleasedCell,
+    ReleasedNotebook,
+    functions_in,
+    squeezed,
+)
+from priorkit.toolkit.wording import printable, some
 
 _ELSEWHERE = "# The answer is in another cell."
 _NOTES = {
@@ -29,7 +33,7 @@ _NOTES = {
 
 @dataclass
 class Repaired:
-    """A submission's cells, in which every nbgrader cell of the paper now appears exactly once.
+    """A submission's cells, in which every nbgrader cell of the release now appears exactly once.
 
     Attributes:
         lost: The hand-marked answers that are nowhere to be found.
@@ -41,45 +45,45 @@ class Repaired:
 
     cells: list[Cell]
     notes: list[str] = field(default_factory=list)
-    lost: list[Slot] = field(default_factory=list)
+    lost: list[ReleasedCell] = field(default_factory=list)
     rivals: set[str] = field(default_factory=set)
     unseen: set[str] = field(default_factory=set)
     saved_checks: dict[str, float] = field(default_factory=dict)
     saved_passes: set[str] = field(default_factory=set)
 
 
-def repair(paper: Paper, cells: Sequence[Cell], edition: Edition) -> Repaired:
-    return _Repair(paper, cells).run(edition)
+def repair(released: ReleasedNotebook, cells: Sequence[Cell], edition: Edition) -> Repaired:
+    return _Repair(released, cells).run(edition)
 
 
 class _Repair:
-    def __init__(self, paper: Paper, cells: Sequence[Cell]) -> None:
-        self.paper, self.cells = paper, list(cells)
+    def __init__(self, released: ReleasedNotebook, cells: Sequence[Cell]) -> None:
+        self.released, self.cells = released, list(cells)
         self.result = Repaired(self.cells)
         self.done: dict[str, list[str]] = defaultdict(list)
-        self.answers: dict[Slot, Cell] = {}
+        self.answers: dict[ReleasedCell, Cell] = {}
 
     def run(self, edition: Edition) -> Repaired:
         self._read_saved_outputs()
         self._renew(edition)
-        if self.paper.sources and not any(cell.written.label for cell in self.cells):
+        if self.released.sources and not any(cell.content.label for cell in self.cells):
             self.result.notes.append("Rebuilt nbgrader's metadata, which had been stripped.")
         self.done["foreign"] = [
-            printable(cell.written.label[:60])
+            printable(cell.content.label[:60])
             for cell in self.cells
-            if cell.written.label and not cell.slot
+            if cell.content.label and not cell.original
         ]
-        answers = [slot for slot in self.paper.slots if slot.role == "answer"]
-        for slot in self.paper.slots:
-            if slot.role in ("locked", "test"):
-                self._restore_text(slot)
-        for slot in answers:
-            self._find_answer(slot)
-        for slot in answers:
-            self._find_by_position(slot)
-        for slot in self.paper.slots:
-            if slot.role != "plain":
-                self._place(slot)
+        answers = [original for original in self.released.cells if original.role == "answer"]
+        for original in self.released.cells:
+            if original.role in ("locked", "test"):
+                self._restore_text(original)
+        for original in answers:
+            self._find_answer(original)
+        for original in answers:
+            self._find_by_position(original)
+        for original in self.released.cells:
+            if original.role != "plain":
+                self._place(original)
         self._excuse_revisions(edition)
         for kind, sentence in _NOTES.items():
             if labels := list(dict.fromkeys(self.done[kind])):
@@ -89,30 +93,30 @@ class _Repair:
     def _read_saved_outputs(self) -> None:
         best = self.result.saved_checks
         for cell in self.cells:
-            for exercise, share in cell.written.saved.checks:
+            for exercise, share in cell.content.saved.checks:
                 best[exercise] = max(share, best.get(exercise, 0.0))
-            if cell.slot and cell.untouched and cell.written.saved.ran_cleanly:
-                self.result.saved_passes.add(cell.slot.label)
+            if cell.original and cell.untouched and cell.content.saved.ran_cleanly:
+                self.result.saved_passes.add(cell.original.label)
 
     def _renew(self, theirs: Edition) -> None:
         """A cell that is just as another release had it holds nothing of the student's."""
-        if theirs == edition_of(self.paper.released):
+        if theirs == edition_of(self.released.notebook):
             theirs = {}
         for cell in list(self.cells):
-            slot, written = cell.slot, cell.written
-            unchanged = as_released(written, theirs)
-            if slot is None:
-                if unchanged and written.kind != "code":
+            original, content = cell.original, cell.content
+            unchanged = as_released(content, theirs)
+            if original is None:
+                if unchanged and content.kind != "code":
                     self.cells.remove(cell)
-            elif slot.role in ("locked", "test") and written.kind == slot.kind:
-                if cell.untouched or not (unchanged or _same_in_effect(written.source, slot)):
+            elif original.role in ("locked", "test") and content.kind == original.kind:
+                if cell.untouched or not (unchanged or _same_in_effect(content.source, original)):
                     continue
-                renewed = Cell(replace(written, source=slot.source), slot)
+                renewed = Cell(replace(content, source=original.source), original)
                 self.cells[self.cells.index(cell)] = renewed
 
     def _excuse_revisions(self, theirs: Edition) -> None:
         """What the instructor has changed since the student's copy is not the student's doing."""
-        ours = edition_of(self.paper.released)
+        ours = edition_of(self.released.notebook)
         revised = {label for label, _ in theirs.items() ^ ours.items()}
         if not (theirs and ours and revised):
             return
@@ -122,178 +126,196 @@ class _Repair:
         for kind in ("foreign", "edited", "deleted", "moved"):
             self.done[kind] = [label for label in self.done[kind] if label not in revised]
 
-    def _claimants(self, slot: Slot) -> list[Cell]:
-        return [cell for cell in self.cells if cell.slot is slot]
+    def _claimants(self, original: ReleasedCell) -> list[Cell]:
+        return [cell for cell in self.cells if cell.original is original]
 
-    def _restore_text(self, slot: Slot) -> None:
+    def _restore_text(self, original: ReleasedCell) -> None:
         """Leave one claimant, as released. What the student added stays as a cell of their own."""
-        claimants = self._claimants(slot)
+        claimants = self._claimants(original)
         if not claimants:
             return
-        intact = [cell for cell in claimants if cell.untouched and cell.written.kind == slot.kind]
-        kept = (intact or claimants)[-1 if slot.role == "test" else 0]
+        intact = [
+            cell for cell in claimants if cell.untouched and cell.content.kind == original.kind
+        ]
+        kept = (intact or claimants)[-1 if original.role == "test" else 0]
         for cell in claimants:
             if cell is kept:
                 continue
-            cell.slot = None
-            if cell in intact and slot.role == "test":
+            cell.original = None
+            if cell in intact and original.role == "test":
                 self.cells.remove(cell)
-                self.done["copied"].append(slot.label)
-        at, restored, own = self.cells.index(kept), Cell.released(slot), Cell(kept.written)
+                self.done["copied"].append(original.label)
+        at, restored, own = self.cells.index(kept), Cell.restored(original), Cell(kept.content)
         self.cells[at] = restored
         if intact:
             return
-        self.done["edited"].append(slot.label)
-        has_helpers = own.written.kind == "code" and functions_in(own.written.source)
-        if has_helpers and (slot.exercise or slot.kind != "code"):
+        self.done["edited"].append(original.label)
+        has_helpers = own.content.kind == "code" and functions_in(own.content.source)
+        if has_helpers and (original.exercise or original.kind != "code"):
             self.cells.insert(at, own)
-        elif slot.kind != "code":
-            released = set(map(_wording, slot.source.splitlines())) - {""}
-            lines = own.written.source.splitlines()
-            added = [line for line in lines if _wording(line) not in released]
+        elif original.kind != "code":
+            known = set(map(_wording, original.source.splitlines())) - {""}
+            lines = own.content.source.splitlines()
+            added = [line for line in lines if _wording(line) not in known]
             if text := "\n".join(added).strip():
-                self.cells.insert(at + 1, Cell(replace(own.written, kind="markdown", source=text)))
-        elif slot.role == "locked" or any(
-            own.names & each.names for each in self.paper.slots if each.role == "answer"
+                self.cells.insert(at + 1, Cell(replace(own.content, kind="markdown", source=text)))
+        elif original.role == "locked" or any(
+            own.names & each.names for each in self.released.cells if each.role == "answer"
         ):
             self.cells.insert(at, own)
-        elif prose := prose_in(self.paper, own.written.source):
-            self.cells.insert(at + 1, Cell(Written("raw", "\n".join(prose))))
+        elif prose := prose_in(self.released, own.content.source):
+            self.cells.insert(at + 1, Cell(Content("raw", "\n".join(prose))))
 
-    def _find_answer(self, slot: Slot) -> None:
+    def _find_answer(self, original: ReleasedCell) -> None:
         """The last copy of the answer cell counts or, if that is lost or blank, the last `def`."""
-        copies = self._claimants(slot)
-        defining = [cell for cell in self.cells if _may_answer(cell, slot)]
+        copies = self._claimants(original)
+        defining = [cell for cell in self.cells if _may_answer(cell, original)]
         worked = [cell for cell in copies if not cell.untouched]
-        trusted = any(cell.written.label and cell in defining for cell in worked)
+        trusted = any(cell.content.label and cell in defining for cell in worked)
         pool = [cell for cell in defining if cell in copies or not trusted]
-        if not (candidates := _likeliest(pool, slot) or worked or copies):
+        if not (candidates := _likeliest(pool, original) or worked or copies):
             return
-        answer = self.answers[slot] = candidates[-1]
+        answer = self.answers[original] = candidates[-1]
         if len(copies) > 1:
-            self.done["copied"].append(slot.label)
+            self.done["copied"].append(original.label)
         if answer not in copies:
-            self.done["by-name"].append(slot.label)
-        if {cell.words for cell in defining} - {answer.words, slot.words}:
-            self.result.rivals |= slot.names
+            self.done["by-name"].append(original.label)
+        if {cell.words for cell in defining} - {answer.words, original.words}:
+            self.result.rivals |= original.names
         for cell in copies:
-            cell.slot = None
-        if answer.slot is None:
-            answer.slot = slot
+            cell.original = None
+        if answer.original is None:
+            answer.original = original
 
-    def _find_by_position(self, slot: Slot) -> None:
+    def _find_by_position(self, original: ReleasedCell) -> None:
         """Look among the student's own cells, between the released cells on either side."""
-        holder = self.answers.get(slot)
-        if slot.names or (holder and (slot.kind == "code" or not holder.untouched)):
+        holder = self.answers.get(original)
+        if original.names or (holder and (original.kind == "code" or not holder.untouched)):
             return
-        earlier = [cell for cell in self.cells if cell.slot and cell.slot.index < slot.index]
+        earlier = [
+            cell for cell in self.cells if cell.original and cell.original.index < original.index
+        ]
         previous = max(reversed(earlier), key=_index, default=None)
         start = self.cells.index(previous) + 1 if previous else 0
-        gap, following = [], len(self.paper.slots)
+        gap, following = [], len(self.released.cells)
         for cell in self.cells[start:]:
-            if cell.slot and cell.slot is not slot:
-                following = cell.slot.index
+            if cell.original and cell.original is not original:
+                following = cell.original.index
                 break
-            if cell.slot is None and cell.words and _suits(cell, slot):
+            if cell.original is None and cell.words and _suits(cell, original):
                 gap.append(cell)
         sharing = [
-            each for each in self.paper.slots[slot.index : following] if each.role == "answer"
+            each
+            for each in self.released.cells[original.index : following]
+            if each.role == "answer"
         ]
         if len(sharing) > 1:
             gap = gap[:1] if len(gap) == len(sharing) else gap
-        found = [cell for cell in gap if cell.words != slot.words] or (gap if not holder else [])
+        found = [cell for cell in gap if cell.words != original.words] or (
+            gap if not holder else []
+        )
         if not found:
             return
-        self.done["by-position"].append(slot.label)
+        self.done["by-position"].append(original.label)
         answer = found[-1]
-        if slot.kind != "code":
-            text = "\n\n".join(cell.written.source for cell in found)
-            pictures = {name: p for cell in found for name, p in cell.written.attachments.items()}
-            answer = Cell(Written(slot.kind, text, attachments=pictures))
+        if original.kind != "code":
+            text = "\n\n".join(cell.content.source for cell in found)
+            pictures = {name: p for cell in found for name, p in cell.content.attachments.items()}
+            answer = Cell(Content(original.kind, text, attachments=pictures))
             answer.gathered = holder is not None or len(gap) > 1
             self.cells[self.cells.index(found[-1])] = answer
             for cell in filter(None, [*found[:-1], holder]):
                 self.cells.remove(cell)
-        answer.slot, self.answers[slot] = slot, answer
+        answer.original, self.answers[original] = original, answer
 
-    def _place(self, slot: Slot) -> None:
-        cell = next(iter(self._claimants(slot)), None)
-        if slot.role == "answer":
+    def _place(self, original: ReleasedCell) -> None:
+        cell = next(iter(self._claimants(original)), None)
+        if original.role == "answer":
             if cell is None:
-                self.cells.insert(self._after_previous(slot), self._stand_in(slot))
+                self.cells.insert(self._after_previous(original), self._stand_in(original))
             return
-        if cell and self._in_order(slot, self.cells.index(cell)):
+        if cell and self._in_order(original, self.cells.index(cell)):
             return
-        self.done["moved" if cell else "deleted"].append(slot.label)
+        self.done["moved" if cell else "deleted"].append(original.label)
         if cell:
             self.cells.remove(cell)
-        if slot.role == "test":
-            at = self._first_dependant(slot, self._after_answer(slot), any_role=True)
+        if original.role == "test":
+            at = self._first_dependant(original, self._after_answer(original), any_role=True)
         else:
-            at = min(self._after_previous(slot), self._first_dependant(slot))
-        self.cells.insert(at, Cell.released(slot))
+            at = min(self._after_previous(original), self._first_dependant(original))
+        self.cells.insert(at, Cell.restored(original))
 
-    def _stand_in(self, slot: Slot) -> Cell:
-        if slot in self.answers:
-            return Cell(Written(slot.kind, _ELSEWHERE), slot, stand_in=True)
-        self.done["deleted"].append(slot.label)
-        if slot.cell.metadata.nbgrader.get("grade"):
-            self.result.lost.append(slot)
-        return Cell(Written(slot.kind, slot.source), slot, stand_in=True)
+    def _stand_in(self, original: ReleasedCell) -> Cell:
+        if original in self.answers:
+            return Cell(Content(original.kind, _ELSEWHERE), original, stand_in=True)
+        self.done["deleted"].append(original.label)
+        if original.node.metadata.nbgrader.get("grade"):
+            self.result.lost.append(original)
+        return Cell(Content(original.kind, original.source), original, stand_in=True)
 
-    def _in_order(self, slot: Slot, at: int) -> bool:
-        if slot.role == "test":
-            return at >= self._after_answer(slot)
-        return slot.kind != "code" or at < self._first_dependant(slot)
+    def _in_order(self, original: ReleasedCell, at: int) -> bool:
+        if original.role == "test":
+            return at >= self._after_answer(original)
+        return original.kind != "code" or at < self._first_dependant(original)
 
-    def _after_previous(self, slot: Slot) -> int:
-        earlier = [cell for cell in self.cells if cell.slot and cell.slot.index < slot.index]
+    def _after_previous(self, original: ReleasedCell) -> int:
+        earlier = [
+            cell for cell in self.cells if cell.original and cell.original.index < original.index
+        ]
         return self.cells.index(max(earlier, key=_index)) + 1 if earlier else 0
 
-    def _after_answer(self, test: Slot) -> int:
+    def _after_answer(self, test: ReleasedCell) -> int:
         """Just after the answer that a test is for: the one that it names, or the one above it."""
-        answers = [slot for slot in self.paper.slots[: test.index] if slot.role == "answer"]
-        named = [slot for slot in answers if test.function in slot.names]
-        for slot in (named or answers)[-1:]:
-            cells = filter(None, [self.answers.get(slot), *self._claimants(slot)])
+        answers = [
+            original for original in self.released.cells[: test.index] if original.role == "answer"
+        ]
+        named = [original for original in answers if test.function in original.names]
+        for original in (named or answers)[-1:]:
+            cells = filter(None, [self.answers.get(original), *self._claimants(original)])
             return max(map(self.cells.index, cells), default=-1) + 1
         return self._after_previous(test)
 
-    def _first_dependant(self, slot: Slot, start: int = 0, any_role: bool = False) -> int:
-        """The first answer or test, or any released cell, that was released below `slot`."""
+    def _first_dependant(
+        self, original: ReleasedCell, start: int = 0, any_role: bool = False
+    ) -> int:
+        """The first answer or test, or any released cell, that was released below `original`."""
         for at, cell in enumerate(self.cells[start:], start):
-            if cell.slot is None or cell.slot.index <= slot.index:
+            if cell.original is None or cell.original.index <= original.index:
                 continue
-            stays = cell.slot.role == "test" and self._in_order(cell.slot, at)
-            if any_role or stays or cell.slot.role == "answer":
+            stays = cell.original.role == "test" and self._in_order(cell.original, at)
+            if any_role or stays or cell.original.role == "answer":
                 return at
         return len(self.cells)
 
 
-def _same_in_effect(source: str, slot: Slot) -> bool:
+def _same_in_effect(source: str, original: ReleasedCell) -> bool:
     """Whether a cell differs from the release only as one from an earlier priorkit would."""
-    if slot.exercise:
-        return slot.is_check(squeezed(source))
-    return slot.kind != "code" and bool(source.strip()) and slot.words.startswith(squeezed(source))
+    if original.exercise:
+        return original.is_check(squeezed(source))
+    return (
+        original.kind != "code"
+        and bool(source.strip())
+        and original.words.startswith(squeezed(source))
+    )
 
 
-def _may_answer(cell: Cell, slot: Slot) -> bool:
+def _may_answer(cell: Cell, original: ReleasedCell) -> bool:
     """Several questions may ask for a `result`, and each keeps its own."""
-    shared, other = cell.names & slot.names, cell.slot
-    if other is None or other is slot or not shared:
+    shared, other = cell.names & original.names, cell.original
+    if other is None or other is original or not shared:
         return bool(shared)
     if other.role not in ("answer", "plain") or shared <= other.names:
         return False
-    return other.role == "plain" or bool(shared & functions_in(cell.written.source))
+    return other.role == "plain" or bool(shared & functions_in(cell.content.source))
 
 
-def _likeliest(cells: list[Cell], slot: Slot) -> list[Cell]:
+def _likeliest(cells: list[Cell], original: ReleasedCell) -> list[Cell]:
     """A later `mean = mean(data)` uses an answer, and does not replace it."""
-    written_out = [cell for cell in cells if functions_in(cell.written.source) & slot.names]
-    if any(cell.words != slot.words for cell in written_out):
+    written_out = [cell for cell in cells if functions_in(cell.content.source) & original.names]
+    if any(cell.words != original.words for cell in written_out):
         cells = written_out
-    most = max((len(cell.names & slot.names) for cell in cells), default=0)
-    return [cell for cell in cells if len(cell.names & slot.names) == most]
+    most = max((len(cell.names & original.names) for cell in cells), default=0)
+    return [cell for cell in cells if len(cell.names & original.names) == most]
 
 
 def _wording(line: str) -> str:
@@ -302,11 +324,11 @@ def _wording(line: str) -> str:
 
 
 def _index(cell: Cell) -> int:
-    return cell.slot.index if cell.slot else -1
+    return cell.original.index if cell.original else -1
 
 
-def _suits(cell: Cell, slot: Slot) -> bool:
+def _suits(cell: Cell, original: ReleasedCell) -> bool:
     """Prose may also be typed into a code cell, as comments."""
-    if slot.kind == "code" or cell.written.kind != "code":
-        return (slot.kind == "code") == (cell.written.kind == "code")
-    return all(line.lstrip()[:1] in "#" for line in cell.written.source.splitlines())
+    if original.kind == "code" or cell.content.kind != "code":
+        return (original.kind == "code") == (cell.content.kind == "code")
+    return all(line.lstrip()[:1] in "#" for line in cell.content.source.splitlines())

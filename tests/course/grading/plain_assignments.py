@@ -6,7 +6,7 @@ import textwrap
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from tests.course.grading.classroom import graded_cell
+from tests.course.classroom import graded_cell
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 SUPPORT = {

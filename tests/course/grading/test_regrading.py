@@ -5,13 +5,14 @@ import random
 
 import pytest
 
-from priorkit.course import files, records
+from priorkit.course import files
 from priorkit.course.feedback.pages import Pages
-from priorkit.course.gradebook.write_marks import Ledger
-from priorkit.course.grading.assignment import Assignment
-from priorkit.course.grading.autograded import Autograded
-from priorkit.course.grading.grade_submission import Graded
-from priorkit.course.grading.store_results import Filing
+from priorkit.course.gradebook.mark_store import MarkStore
+from priorkit.course.grading.assignment import ReleasedAssignment
+from priorkit.course.grading.grade_submission import GradedSubmission
+from priorkit.course.grading.graded_notebook import GradedNotebook
+from priorkit.course.grading.store_results import ResultStore
+from priorkit.course.submissions.folders import submission_digest
 
 CHECK, ESSAY = "check-sample_mean", "written-sample_why"
 # For each version of the function: its automatic mark, and why the grader holds that back.
@@ -21,8 +22,9 @@ FUNCTIONS = {"right": (4.0, ""), "wrong": (0.0, ""), "scipy": (0.0, "No."), "sym
 class Student:
     """`settled` is the model: for each cell, the version that the instructor last looked at."""
 
-    def __init__(self, course, gradebook, filing, name):
-        self.course, self.gradebook, self.filing, self.name = course, gradebook, filing, name
+    def __init__(self, course, gradebook, result_store, name):
+        self.course, self.gradebook = course, gradebook
+        self.result_store, self.name = result_store, name
         self.work = {CHECK: "scipy", ESSAY: "first"}
         self.settled = {}
 
@@ -30,12 +32,14 @@ class Student:
         folder = self.course.folder("submitted", "sample", self.name)
         files.write_text(folder / "work.txt", str(self.work))
         score, cause = FUNCTIONS[self.work[CHECK]]
-        result = Autograded(
+        result = GradedNotebook(
             scores={CHECK: score, ESSAY: 0.0 if self.work[ESSAY] == "blank" else None},
             held={CHECK: cause} if cause else {},
             answers=dict(self.work),
         )
-        return self.filing.file(self.name, records.digest(folder), Graded({"sample": result}))[1]
+        return self.result_store.save(
+            self.name, submission_digest(folder), GradedSubmission({"sample": result})
+        )[1]
 
     def mark(self, cell, score):
         grade = self.gradebook.find_grade(cell, "sample", "sample", self.name)
@@ -65,10 +69,10 @@ def test_a_mark_is_held_exactly_while_nobody_has_looked_at_this_version(
     monkeypatch.setattr(Pages, "write", lambda *arguments: None)
     rng, course = random.Random(histories), sample_course
     with course.gradebook() as gradebook:
-        ledger = Ledger(gradebook, "sample", course)
-        filing = Filing(course, Assignment.of(course, "sample"), ledger)
+        mark_store = MarkStore(gradebook, "sample", course)
+        result_store = ResultStore(course, ReleasedAssignment.of(course, "sample"), mark_store)
         for number in range(histories):
-            student = Student(course, gradebook, filing, f"student-{number}")
+            student = Student(course, gradebook, result_store, f"student-{number}")
             student.grade()
             for _ in range(10):
                 if rng.random() < 0.4:
@@ -79,7 +83,7 @@ def test_a_mark_is_held_exactly_while_nobody_has_looked_at_this_version(
                     if rng.random() < 0.4:
                         student.work[ESSAY] = rng.choice(["first", "second", "blank"])
                     if rng.random() < 0.3:
-                        step = rng.choice([(Ledger, "save"), (Pages, "write")])
+                        step = rng.choice([(MarkStore, "save"), (Pages, "write")])
                         grade_until_the_disk_fills(student, step)
                 marks = student.grade().marks
                 held = {cell: bool(marks["sample", cell].hold) for cell in student.work}

@@ -8,11 +8,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from priorkit.course import files
+from priorkit.course.gradebook.records import read_records
 from priorkit.course.grading import grade_assignment
 from priorkit.course.layout import Course, put_alembic_on_path
-from priorkit.course.records import read_records
 from priorkit.errors import PriorkitError
-from tests.course.grading.classroom import CONFINED
+from tests.course.classroom import CONFINED
 from tests.course.grading.plain_assignments import KERNEL, SUPPORT, Generated
 
 

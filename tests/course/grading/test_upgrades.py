@@ -4,10 +4,10 @@ import pytest
 
 from priorkit.course.build.new_course import init_course
 from priorkit.course.grading import assignment
-from priorkit.course.grading.assignment import Assignment
+from priorkit.course.grading.assignment import ReleasedAssignment
 from priorkit.course.submissions.find_notebooks import open_submission
 from priorkit.course.submissions.repair import repair
-from tests.course.grading.classroom import cell_of, classroom, stripped
+from tests.course.classroom import cell_of, classroom, stripped
 
 
 @pytest.fixture(scope="module")
@@ -26,18 +26,18 @@ def room(tmp_path_factory):
 
 @pytest.mark.parametrize("student", ["early", "no-stamp", "stripped"])
 def test_a_new_time_limit_is_no_edit_of_the_students(room, student):
-    (paper,) = Assignment.of(room.course, "trio").papers
-    assert "seconds=20" in paper.checks[0].source
-    work = open_submission(room.folder("submitted", student), [paper])
-    notes = repair(paper, work.notebooks[paper], work.editions[paper]).notes
+    (released,) = ReleasedAssignment.of(room.course, "trio").notebooks
+    assert "seconds=20" in released.checks[0].source
+    work = open_submission(room.folder("submitted", student), [released])
+    notes = repair(released, work.notebooks[released], work.editions[released]).notes
     assert not any("check-" in note or "statement-double" in note for note in notes)
     if student == "early":
         assert notes == []
 
 
 def test_the_digest_follows_the_graders_own_code(room, tmp_path, monkeypatch):
-    monkeypatch.setattr(assignment, "_RULES", [*assignment._RULES, tmp_path])
-    before = Assignment.of(room.course, "trio").digest
-    assert Assignment.of(room.course, "trio").digest == before
+    monkeypatch.setattr(assignment, "_RULES", tmp_path)
+    before = ReleasedAssignment.of(room.course, "trio").digest
+    assert ReleasedAssignment.of(room.course, "trio").digest == before
     (tmp_path / "rule.py").write_text("LENIENT = True")
-    assert Assignment.of(room.course, "trio").digest != before
+    assert ReleasedAssignment.of(room.course, "trio").digest != before

@@ -9,7 +9,7 @@ import pytest
 
 from priorkit.course.lms.collect import download, into_course as collecting, unpacking
 from priorkit.course.submissions.receipts import read_receipt
-from tests.course.lms.school import add_assignment, collect, roster, run, tree, worked, zipped
+from tests.course.school import add_assignment, collect, roster, run, tree, worked, zipped
 
 
 @pytest.fixture
@@ -160,7 +160,7 @@ def test_a_students_own_zip(course):
         "data/x.csv": b"1",
         "timestamp-2.txt": b"2001-01-01 00:00:00 UTC",
     }
-    assert read_receipt(folder).sender.number == "101"
+    assert read_receipt(folder).submitter.number == "101"
 
 
 def test_several_notebooks(course):
@@ -225,7 +225,7 @@ def test_a_notebook_sent_by_email_outlasts_the_next_download(course, tmp_path):
     run("collect", "sample", tmp_path / "Al Bo.ipynb")
     collect(course, moodle, day=9)
     assert submitted(course) == {"al-bo/sample/sample.ipynb": worked(course, "mended")}
-    assert read_receipt(course.folder("submitted", "sample", "al-bo")).sender.number == "11"
+    assert read_receipt(course.folder("submitted", "sample", "al-bo")).submitter.number == "11"
 
 
 def test_students_across_assignments(course):
@@ -294,10 +294,18 @@ def test_nothing_is_written_outside_a_students_folder(course, tmp_path):
 @pytest.mark.parametrize(
     ("limit", "files", "message"),
     [
-        ("MAX_FILES", {"a.ipynb": b"", "b.ipynb": b""}, "more than the limit of 1 files"),
-        ("MAX_FILES", {f"{n}.ipynb": b"" for n in range(99)}, "more than the limit of 1 files"),
-        ("MAX_TOTAL_MB", {"a.ipynb": bytes(2**21)}, "above the limit of 1 MB"),
-        ("MAX_TOTAL_MB", {"a.ipynb": b"", "b.zip": zipped({"c": bytes(2**21)})}, "limit of 1 MB"),
+        ("MAX_DOWNLOAD_FILES", {"a.ipynb": b"", "b.ipynb": b""}, "more than the limit of 1 files"),
+        (
+            "MAX_DOWNLOAD_FILES",
+            {f"{n}.ipynb": b"" for n in range(99)},
+            "more than the limit of 1 files",
+        ),
+        ("MAX_DOWNLOAD_MB", {"a.ipynb": bytes(2**21)}, "above the limit of 1 MB"),
+        (
+            "MAX_DOWNLOAD_MB",
+            {"a.ipynb": b"", "b.zip": zipped({"c": bytes(2**21)})},
+            "limit of 1 MB",
+        ),
     ],
     ids=["count", "index", "size", "size within"],
 )
@@ -308,7 +316,7 @@ def test_a_download_past_a_limit_changes_nothing(course, monkeypatch, limit, fil
 
 
 def test_one_students_bomb_stops_nobody_else(course, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_STUDENT_MB", 1)
+    monkeypatch.setattr(unpacking, "MAX_TOTAL_MB", 1)
     bomb, deep = zipped({"zeros": bytes(2**21)}), b"x"
     for _ in range(5):
         deep = zipped({"deep.zip": deep})

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from priorkit.course.lms.export.csv_file import DELIMITERS, Table
-from tests.course.lms.school import collect, grade, mark, run, worked
+from tests.course.school import collect, grade, mark, run, worked
 
 # Each template is the file before, with its braces empty, and after, with the marks in them.
 CANVAS = """\

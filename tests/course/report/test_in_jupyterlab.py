@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from priorkit.course.report import write_report
-from tests.course.grading.classroom import classroom
-from tests.course.lms.school import exported, mark
+from tests.course.classroom import classroom
+from tests.course.school import exported, mark
 from tests.test_jupyterlab import TOKEN, wait_for
 
 pytestmark = pytest.mark.browser

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 import pytest
 
-from priorkit.course.records import read_record, write_record
+from priorkit.course.gradebook.records import read_record, write_record
 from priorkit.course.report import write_report
-from priorkit.course.report.scores import Distribution
-from tests.course.lms.school import collect, grade, mark, run, worked
+from priorkit.course.report.scores import ScoreSpread
+from tests.course.school import collect, grade, mark, run, worked
 
 JUPYTER_LINK = '<a class="name viewed .*?</a>'
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -108,7 +108,7 @@ def test_every_link_resolves_after_the_course_is_moved(course, tmp_path):
 
 
 def test_bins_hold_their_lower_edge():
-    counts = Distribution([0, 0.7, 2.1, 6.29, 6.3, 7, 8], 7, final=True).counts
+    counts = ScoreSpread([0, 0.7, 2.1, 6.29, 6.3, 7, 8], 7, final=True).counts
     assert counts == [1, 1, 0, 1, 0, 0, 0, 0, 1, 3]
 
 

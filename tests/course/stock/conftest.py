@@ -3,7 +3,7 @@
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from tests.course.grading.classroom import CONFINED, classroom, copy_of, with_cell
+from tests.course.classroom import CONFINED, classroom, copy_of, with_cell
 
 TOUCHES_THE_COURSE = """
 try:

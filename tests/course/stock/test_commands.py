@@ -11,8 +11,8 @@ from nbgrader.apps.api import NbGraderAPI
 
 from priorkit.course.layout import Course
 from priorkit.course.stock import converters
-from tests.course.grading.classroom import CONFINED, FULL
-from tests.course.lms.school import mark
+from tests.course.classroom import CONFINED, FULL
+from tests.course.school import mark
 
 
 def nbgrader(room, *arguments, fails=False):

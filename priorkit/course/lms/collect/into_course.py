@@ -14,32 +14,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from priorkit.course import files
-from priorkit.course.gradebook.late_notice import late_policy_notice
-from priorkit.course.gradebook.lateness import time_of_late_mark
-from priorkit.course.gradebook.roster import Identity, Student, enrol, identify, read_roster
+from priorkit.course.gradebook.lateness import late_policy_notice, time_of_late_mark
+from priorkit.course.gradebook.roster import Student, enrol, read_roster
 from priorkit.course.layout import Course
-from priorkit.course.lists import some
 from priorkit.course.lms.collect import download
-from priorkit.course.lms.collect.notebook_names import Handout
-from priorkit.course.lms.collect.unpacking import TIMESTAMP_NAME, unpack
-from priorkit.course.lms.collect.whose_files import Sorted, Upload, sort_download
-from priorkit.course.lms.text import counted
+from priorkit.course.lms.collect.match_students import Identity, match_students
+from priorkit.course.lms.collect.notebook_names import NotebookNamer
+from priorkit.course.lms.collect.unpacking import unpack
+from priorkit.course.lms.collect.whose_files import SortedDownload, Upload, sort_download
 from priorkit.course.lock import course_lock
-from priorkit.course.submissions.receipts import (
-    Layout,
-    Receipt,
+from priorkit.course.submissions.folders import (
+    TIMESTAMP_NAME,
     earlier_folder,
     earlier_versions,
-    read_receipt,
     submitted_folders,
-    write_receipt,
 )
+from priorkit.course.submissions.limits import MB
+from priorkit.course.submissions.receipts import Layout, Receipt, read_receipt, write_receipt
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import counted, some
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
-Outcome = Literal["new", "resubmitted", "unchanged", "set aside"]
+Change = Literal["new", "resubmitted", "unchanged", "set aside"]
 _MOST_NOTES = 10
 
 
@@ -48,7 +46,7 @@ class Arrival:
     """What became of one student's files. `answers` is the assignment that the notebook is of."""
 
     student: str
-    outcome: Outcome
+    change: Change
     receipt: Receipt
     answers: str | None
     notes: list[str] = field(default_factory=list)
@@ -66,14 +64,14 @@ class Collection:
     late_notice: str
 
     def text(self) -> str:
-        outcomes = Counter(arrival.outcome for arrival in self.arrivals)
+        changes = Counter(arrival.change for arrival in self.arrivals)
         source = "files named by student" if self.layout == "folder" else self.layout.title()
         lines = [
             f"{self.assignment}: {counted(len(self.arrivals), 'submission')} from {source}; "
-            + ", ".join(f"{number:,} {outcome}" for outcome, number in outcomes.items())
+            + ", ".join(f"{number:,} {change}" for change, number in changes.items())
             + "."
         ]
-        if again := [each.student for each in self.arrivals if each.outcome == "resubmitted"]:
+        if again := [each.student for each in self.arrivals if each.change == "resubmitted"]:
             lines.append(f"Resubmitted, with the last version kept in earlier/: {some(again, 20)}.")
         if late := [each.student for each in self.arrivals if each.receipt.late]:
             meaning = (
@@ -111,10 +109,10 @@ def collect(
             raise PriorkitError(f"{source} holds the course itself. Name the students' folder.")
         with _staging(course) as staging, course.gradebook() as gradebook:
             downloaded = max(entry.saved for entry in entries)
-            desk = _Desk(course, assignment, gradebook, staging, downloaded, force)
-            arrivals = desk.receive(found)
-    notice = late_policy_notice(course, assignment, desk.due)
-    has_due_date = desk.due is not None
+            collector = _Collector(course, assignment, gradebook, staging, downloaded, force)
+            arrivals = collector.receive(found)
+    notice = late_policy_notice(course, assignment, collector.due)
+    has_due_date = collector.due is not None
     return Collection(assignment, found.layout, arrivals, found.strays, has_due_date, notice)
 
 
@@ -130,7 +128,7 @@ def _staging(course: Course) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _nobody(source: Path, found: Sorted) -> str:
+def _nobody(source: Path, found: SortedDownload) -> str:
     if not found.strays:
         return f"{source} holds no files."
     return (
@@ -139,7 +137,7 @@ def _nobody(source: Path, found: Sorted) -> str:
     )
 
 
-class _Desk:
+class _Collector:
     def __init__(
         self,
         course: Course,
@@ -153,7 +151,7 @@ class _Desk:
 
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
         self.staging, self.downloaded, self.force = staging, downloaded, force
-        self.handout = Handout(course, assignment)
+        self.namer = NotebookNamer(course, assignment)
         self.due: dt.datetime | None = (
             gradebook.db.query(Assignment.duedate).filter_by(name=assignment).scalar()
         )
@@ -173,77 +171,79 @@ class _Desk:
         read = {student: read_receipt(path) for student, path in (latest | self.folders).items()}
         return {student: receipt for student, receipt in read.items() if receipt}
 
-    def receive(self, found: Sorted) -> list[Arrival]:
+    def receive(self, found: SortedDownload) -> list[Arrival]:
         newest = {
-            sender: max(upload.attachment for upload in uploads)
-            for sender, uploads in found.uploads.items()
+            submitter: max(upload.attachment for upload in uploads)
+            for submitter, uploads in found.uploads.items()
         }
         roster = {each: Student(each) for each in self.folders} | read_roster(self.gradebook)
-        identities = identify(newest, roster, self.receipts)
+        identities = match_students(newest, roster, self.receipts)
         arrivals = [self._stage(identities[each], found.uploads[each]) for each in found.uploads]
         self._refuse_another_assignment(arrivals)
         for arrival in arrivals:
             self._place(arrival)
-        enrol(self.gradebook, {identities[sender].student: sender for sender in identities})
+        enrol(
+            self.gradebook, {identities[submitter].student: submitter for submitter in identities}
+        )
         return sorted(arrivals, key=lambda arrival: arrival.student)
 
     def _stage(self, identity: Identity, uploads: Sequence[Upload]) -> Arrival:
-        bundle = unpack(uploads)
-        self.unpacked += bundle.unpacked_bytes
-        if self.unpacked > download.MAX_TOTAL_MB * download.MB:
+        received = unpack(uploads)
+        self.unpacked += received.unpacked_bytes
+        if self.unpacked > download.MAX_DOWNLOAD_MB * MB:
             raise PriorkitError(
                 f"With the zips inside it, the download unpacks to more than the limit of "
-                f"{download.MAX_TOTAL_MB:,} MB. Nothing was collected."
+                f"{download.MAX_DOWNLOAD_MB:,} MB. Nothing was collected."
             )
-        answers = self.handout.arrange(bundle)
-        notes = bundle.notes[:_MOST_NOTES]
-        if bundle.notes[_MOST_NOTES:]:
-            notes.append(f"There are {len(bundle.notes) - _MOST_NOTES:,} more like these.")
+        answers = self.namer.arrange(received)
+        notes = received.notes[:_MOST_NOTES]
+        if received.notes[_MOST_NOTES:]:
+            notes.append(f"There are {len(received.notes) - _MOST_NOTES:,} more like these.")
         last = max(uploads, key=lambda upload: upload.attachment)
         receipt = Receipt(
-            last.sender,
-            bundle.digest(),
+            last.submitter,
+            received.digest(),
             last.attachment,
             self.downloaded,
             last.late,
             identity.one_off,
             tuple(notes),
-            tuple(bundle.remarks),
+            tuple(received.remarks),
         )
-        arrival = Arrival(identity.student, "new", receipt, answers, [*bundle.remarks, *notes])
+        arrival = Arrival(identity.student, "new", receipt, answers, [*received.remarks, *notes])
         if self._weigh(arrival):
             arrival.staged = self.staging / arrival.student
-            bundle.write(arrival.staged)
+            received.write(arrival.staged)
             write_receipt(arrival.staged, arrival.receipt)
         return arrival
 
     def _weigh(self, arrival: Arrival) -> bool:
         """Compare with what is there already. Returns whether there are new files to keep."""
         new, held = arrival.receipt, self.receipts.get(arrival.student)
-        if held and held.sender.number and not new.sender.number:
+        if held and held.submitter.number and not new.submitter.number:
             # A notebook that came by email still belongs to the same row of the LMS's gradebook.
-            new = replace(new, sender=held.sender, attachment=held.attachment, late=held.late)
+            new = replace(new, submitter=held.submitter, attachment=held.attachment, late=held.late)
             new = arrival.receipt = replace(new, by_hand=True)
         if arrival.student not in self.folders:
             return True
         if held and held.content == new.content:
-            arrival.outcome = "unchanged"
+            arrival.change = "unchanged"
             arrival.receipt = _same_work(held, new, self.force)
             return False
         versions = earlier_versions(self.course, self.assignment, arrival.student)
         seen = any(each and each.content == new.content for each in map(read_receipt, versions))
         reason = None if self.force else self._reason_to_keep(arrival, held, seen)
         if reason is None:
-            arrival.outcome = "resubmitted"
+            arrival.change = "resubmitted"
             return True
-        arrival.outcome = "set aside"
+        arrival.change = "set aside"
         arrival.notes.append(f"{reason} The new files are in earlier/; --force takes them instead.")
         return not seen
 
     def _reason_to_keep(self, arrival: Arrival, held: Receipt | None, seen: bool) -> str | None:
         if held and _is_older(arrival.receipt, held, seen):
             return "This is older than the version already collected, which stays."
-        if arrival.answers != self.assignment and self.handout.is_in(self.folders[arrival.student]):
+        if arrival.answers != self.assignment and self.namer.is_in(self.folders[arrival.student]):
             return "The notebook collected before stays, as this has none of this assignment."
         return None
 
@@ -261,7 +261,7 @@ class _Desk:
         student = arrival.student
         folder = self.course.folder("submitted", self.assignment, student)
         held = self.receipts.get(student)
-        if arrival.outcome == "set aside":
+        if arrival.change == "set aside":
             if arrival.staged:
                 self._put_aside(student, arrival.staged)
             if held and arrival.staged and arrival.answers != self.assignment:
@@ -319,15 +319,15 @@ def _is_older(new: Receipt, held: Receipt, seen: bool) -> bool:
         return seen and held.by_hand
     if seen:
         return new.downloaded <= held.downloaded
-    from_an_lms = new.sender.number and held.sender.number and not new.by_hand
+    from_an_lms = new.submitter.number and held.submitter.number and not new.by_hand
     return bool(from_an_lms) and new.downloaded < held.downloaded
 
 
 def _same_work(held: Receipt, new: Receipt, force: bool) -> Receipt:
     """Canvas may have changed its late mark, or lifted anonymity, since the last download."""
-    if (new.sender, new.late) == (held.sender, held.late):
+    if (new.submitter, new.late) == (held.submitter, held.late):
         return held
     if not force and _is_older(new, held, seen=False):
         return held
-    sender = held.sender if new.sender.anonymous else new.sender
-    return replace(held, sender=sender, late=new.late, downloaded=new.downloaded)
+    submitter = held.submitter if new.submitter.anonymous else new.submitter
+    return replace(held, submitter=submitter, late=new.late, downloaded=new.downloaded)

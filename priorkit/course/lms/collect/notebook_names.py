@@ -1,37 +1,31 @@
 """Give the worked notebook the assignment's name, by which formgrader lists it."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from priorkit.course.layout import Course
-from priorkit.course.lists import some
-from priorkit.course.lms.collect.unpacking import Bundle
+from priorkit.course.lms.collect.unpacking import StudentFiles
+from priorkit.course.submissions.reading import cells_in
 from priorkit.teaching.notebooks.cells import functions_defined
+from priorkit.toolkit.wording import some
 
 _ENTRIES = {"text.html": "a text entry", "onlinetext.html": "a text entry", "link.html": "a link"}
 _COPY_NUMBER = re.compile(r"(-[0-9]+| ?\([0-9]+\))+(?=\.ipynb$)")
 
 
-def _sources(data: bytes) -> list[str] | None:
-    """The text of each cell, or None if this is no notebook."""
-    if not data[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") or b'"cells"' not in data:
-        return None
-    try:
-        return ["".join(cell["source"]).strip() for cell in json.loads(data)["cells"]]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return None
+def _sources(data: bytes) -> list[str]:
+    return [cell["source"].strip() for cell in cells_in(data)]
 
 
-class Handout:
-    """An assignment as it was released."""
+class NotebookNamer:
+    """It knows the assignment as released, to tell which file is the worked notebook."""
 
     def __init__(self, course: Course, assignment: str) -> None:
         self.assignment = assignment
         released = sorted(course.folder("release", assignment).glob("*.ipynb"))
         self._names = [path.name for path in released] or [f"{assignment}.ipynb"]
-        self._blank = {text for path in released for text in _sources(path.read_bytes()) or []}
+        self._blank = {text for path in released for text in _sources(path.read_bytes())}
         self._exercises: Mapping[str, Sequence[str]] = {
             name: each.exercises for name, each in course.settings.assignments.items()
         }
@@ -48,17 +42,16 @@ class Handout:
         found = filter(None, (_sources(path.read_bytes()) for path in folder.rglob("*.ipynb")))
         return any(self._answers(sources) in (self.assignment, None) for sources in found)
 
-    def arrange(self, bundle: Bundle) -> str | None:
+    def arrange(self, received: StudentFiles) -> str | None:
         """Rename and add remarks. Returns the assignment answered, or None without a notebook."""
-        read = {path: _sources(data) for path, data in bundle.files.items()}
-        notebooks = {path: sources for path, sources in read.items() if sources is not None}
+        notebooks = {p: found for p, data in received.files.items() if (found := _sources(data))}
         if not notebooks:
-            bundle.remarks.append(_no_notebook(list(bundle.files)))
+            received.remarks.append(_no_notebook(list(received.files)))
             return None
         answers = {path: self._answers(sources) for path, sources in notebooks.items()}
         ours = [path for path in notebooks if answers[path] == self.assignment]
         if not ours and (other := next(filter(None, answers.values()), None)):
-            bundle.remarks.append(f"The notebook is of the assignment {other}.")
+            received.remarks.append(f"The notebook is of the assignment {other}.")
             return other
         candidates = ours or list(notebooks)
         worked = [path for path in candidates if not self._blank.issuperset(notebooks[path])]
@@ -67,20 +60,22 @@ class Handout:
             return self.assignment
         if len(distinct) > 1:
             names = some(map(str, distinct))
-            bundle.remarks.append(f"More than one notebook: {names}. Grading picks one by content.")
+            received.remarks.append(
+                f"More than one notebook: {names}. Grading picks one by content."
+            )
         # Of versions that are worked alike, grading takes the one with the assignment's name.
-        last = max(distinct, key=bundle.attachments.__getitem__)
+        last = max(distinct, key=received.attachments.__getitem__)
         versions = len({_COPY_NUMBER.sub("", str(path)) for path in distinct}) == 1
-        if len(distinct) == 1 or (versions and bundle.attachments[last]):
-            self._rename(bundle, last)
+        if len(distinct) == 1 or (versions and received.attachments[last]):
+            self._rename(received, last)
         return self.assignment
 
-    def _rename(self, bundle: Bundle, worked: PurePosixPath) -> None:
+    def _rename(self, received: StudentFiles, worked: PurePosixPath) -> None:
         (name,) = self._names
-        for path in list(bundle.files):
+        for path in list(received.files):
             if path != worked and str(path).casefold() == name.casefold():
-                bundle.move(path, f"{path.stem}-other.ipynb")
-        bundle.move(worked, name)
+                received.move(path, f"{path.stem}-other.ipynb")
+        received.move(worked, name)
 
 
 def _no_notebook(paths: Sequence[PurePosixPath]) -> str:

@@ -1,26 +1,31 @@
 """One student's uploads as a folder's worth of files, with safe names and zips opened."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from priorkit.course.lms.collect.download import MB, Entry, Unreadable, check_size, inner_entries
+from priorkit.course import files
+from priorkit.course.lms.collect.download import (
+    DownloadEntry,
+    UnreadableUpload,
+    check_size,
+    inner_entries,
+)
 from priorkit.course.lms.collect.whose_files import Upload
-from priorkit.course.lms.text import file_name, printable
+from priorkit.course.names import file_name
+from priorkit.course.submissions.folders import EXCHANGE_FILES, TIMESTAMP_NAME
+from priorkit.course.submissions.limits import MAX_FILES, MAX_TOTAL_MB, MB
 from priorkit.course.submissions.receipts import RECEIPT_NAME
+from priorkit.toolkit.wording import printable
 
-MAX_STUDENT_FILES = 1_000
-MAX_STUDENT_MB = 200
-TIMESTAMP_NAME = "timestamp.txt"
 _MAX_ZIP_DEPTH = 3
 _MAX_FOLDER_DEPTH = 5
 # nbgrader and priorkit believe what these say, so a student cannot be allowed to supply them.
-_RESERVED = (RECEIPT_NAME, f".{RECEIPT_NAME}.partial", TIMESTAMP_NAME, "submission_secret.txt")
+_RESERVED = (RECEIPT_NAME, f".{RECEIPT_NAME}.partial", *EXCHANGE_FILES)
 
 
 @dataclass
-class Bundle:
+class StudentFiles:
     """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s.
 
     `attachments` has Canvas's id for the upload that each came in, by its path on arrival.
@@ -62,11 +67,8 @@ class Bundle:
         return self.add([name], self.files.pop(path))
 
     def digest(self) -> str:
-        total = hashlib.sha256(self.timestamp or b"")
-        for path in sorted(self.files):
-            total.update(f"{path}\0{len(self.files[path])}\0".encode())
-            total.update(self.files[path])
-        return total.hexdigest()
+        named = {str(path): self.files[path] for path in sorted(self.files)}
+        return files.digest(named, start=self.timestamp or b"")
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True)
@@ -77,56 +79,56 @@ class Bundle:
             (folder / TIMESTAMP_NAME).write_bytes(self.timestamp)
 
 
-def unpack(uploads: Sequence[Upload]) -> Bundle:
+def unpack(uploads: Sequence[Upload]) -> StudentFiles:
     """An LMS's download holds one attempt of each student, so all their files belong together."""
-    bundle = Bundle()
+    received = StudentFiles()
     # Small files first, so that a huge one cannot crowd out the notebook.
     for upload in sorted(uploads, key=lambda upload: upload.entry.size):
-        if upload.sender.layout == "folder" and upload.entry.parts == (TIMESTAMP_NAME,):
-            bundle.timestamp = _read(bundle, upload.entry)
+        if upload.submitter.layout == "folder" and upload.entry.parts == (TIMESTAMP_NAME,):
+            received.timestamp = _read(received, upload.entry)
         else:
-            _take(bundle, upload.entry, 0)
-        for path in bundle.files.keys() - bundle.attachments.keys():
-            bundle.attachments[path] = upload.attachment
-    return bundle
+            _take(received, upload.entry, 0)
+        for path in received.files.keys() - received.attachments.keys():
+            received.attachments[path] = upload.attachment
+    return received
 
 
-def _read(bundle: Bundle, entry: Entry) -> bytes | None:
+def _read(received: StudentFiles, entry: DownloadEntry) -> bytes | None:
     try:
-        if bundle.unpacked_bytes + entry.size > MAX_STUDENT_MB * MB:
-            raise Unreadable(f"takes this student past the limit of {MAX_STUDENT_MB} MB")
-        if bundle.unpacked_files >= MAX_STUDENT_FILES:
-            raise Unreadable(f"takes this student past the limit of {MAX_STUDENT_FILES:,} files")
-        bundle.unpacked_bytes += entry.size
-        bundle.unpacked_files += 1
+        if received.unpacked_bytes + entry.size > MAX_TOTAL_MB * MB:
+            raise UnreadableUpload(f"takes this student past the limit of {MAX_TOTAL_MB} MB")
+        if received.unpacked_files >= MAX_FILES:
+            raise UnreadableUpload(f"takes this student past the limit of {MAX_FILES:,} files")
+        received.unpacked_bytes += entry.size
+        received.unpacked_files += 1
         return entry.read()
-    except Unreadable as error:
-        bundle.notes.append(f"Not collected: {printable(entry.path)} {error}.")
+    except UnreadableUpload as error:
+        received.notes.append(f"Not collected: {printable(entry.path)} {error}.")
         return None
 
 
-def _take(bundle: Bundle, entry: Entry, depth: int) -> None:
-    if (data := _read(bundle, entry)) is None:
+def _take(received: StudentFiles, entry: DownloadEntry, depth: int) -> None:
+    if (data := _read(received, entry)) is None:
         return
     if entry.is_zip:
         try:
             inside = _opened(replace(entry, read=lambda: data), depth)
-        except Unreadable as error:
-            bundle.notes.append(f"Kept unopened: {printable(entry.path)} {error}.")
+        except UnreadableUpload as error:
+            received.notes.append(f"Kept unopened: {printable(entry.path)} {error}.")
         else:
             for inner in sorted(inside, key=lambda inner: inner.size):
-                _take(bundle, inner, depth + 1)
+                _take(received, inner, depth + 1)
             return
-    bundle.add(entry.parts, data)
+    received.add(entry.parts, data)
 
 
-def _opened(entry: Entry, depth: int) -> list[Entry]:
+def _opened(entry: DownloadEntry, depth: int) -> list[DownloadEntry]:
     if depth >= _MAX_ZIP_DEPTH:
-        raise Unreadable(f"is more than {_MAX_ZIP_DEPTH} zips deep")
+        raise UnreadableUpload(f"is more than {_MAX_ZIP_DEPTH} zips deep")
     inside = inner_entries(entry)
     if not inside:
-        raise Unreadable("is empty")
-    check_size(inside, MAX_STUDENT_FILES, MAX_STUDENT_MB)
+        raise UnreadableUpload("is empty")
+    check_size(inside, MAX_FILES, MAX_TOTAL_MB)
     # Zipping a folder wraps its files in it; a notebook expects its data files beside it.
     while len({each.parts[0] for each in inside}) == 1 and all(each.parts[1:] for each in inside):
         inside = [replace(each, parts=each.parts[1:]) for each in inside]

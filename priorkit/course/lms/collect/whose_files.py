@@ -9,10 +9,16 @@ from pathlib import PurePosixPath
 from statistics import median
 from typing import NamedTuple
 
-from priorkit.course.lms.collect.download import Entry, Unreadable, check_size, inner_entries
-from priorkit.course.lms.text import printable, words
-from priorkit.course.submissions.receipts import Layout, Sender
+from priorkit.course.lms.collect.download import (
+    DownloadEntry,
+    UnreadableUpload,
+    check_size,
+    inner_entries,
+)
+from priorkit.course.names import words
+from priorkit.course.submissions.receipts import Layout, Submitter
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import printable
 
 _MOODLE = re.compile(r"(.*?)_([0-9]{1,20})_assignsubmission_[a-z]+_?(.*)", re.DOTALL)
 _CANVAS_TAIL = r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
@@ -38,74 +44,74 @@ class _Ids(NamedTuple):
 class Upload:
     """One file of one student. Its entry's path is as the student named it."""
 
-    sender: Sender
-    entry: Entry
+    submitter: Submitter
+    entry: DownloadEntry
     attachment: int = 0
     late: bool = False
 
 
 @dataclass
-class Sorted:
-    """A download by sender. `strays` are the paths that are nobody's."""
+class SortedDownload:
+    """A download by submitter. `strays` are the paths that are nobody's."""
 
     layout: Layout
-    uploads: dict[Sender, list[Upload]] = field(default_factory=lambda: defaultdict(list))
+    uploads: dict[Submitter, list[Upload]] = field(default_factory=lambda: defaultdict(list))
     strays: list[str] = field(default_factory=list)
 
 
 def sort_download(
-    entries: Sequence[Entry], assignment: str, label: str, layout: Layout | None = None
-) -> Sorted:
+    entries: Sequence[DownloadEntry], assignment: str, label: str, layout: Layout | None = None
+) -> SortedDownload:
     """`label` is the download's own name, which a wrapping folder often repeats."""
     entries = _unwrapped(entries, assignment, label)
-    found = Sorted(layout or _layout_of(entries) or "folder")
-    readers: dict[Layout, Callable[[Entry], Upload | None]] = {
+    found = SortedDownload(layout or _layout_of(entries) or "folder")
+    readers: dict[Layout, Callable[[DownloadEntry], Upload | None]] = {
         "canvas": partial(_from_canvas, usual=_usual_ids(entries)),
         "moodle": _from_moodle,
         "folder": lambda entry: _by_name(entry, assignment),
     }
     for entry in entries:
         if ".." not in entry.parts and (upload := readers[found.layout](entry)):
-            found.uploads[upload.sender].append(upload)
+            found.uploads[upload.submitter].append(upload)
         else:
             found.strays.append(printable(entry.path))
     _refuse_shared_numbers(found)
     return found
 
 
-def _layout_of(entries: Sequence[Entry]) -> Layout | None:
+def _layout_of(entries: Sequence[DownloadEntry]) -> Layout | None:
     if any(map(_from_moodle, entries)):
         return "moodle"
     work = _work(entries) or entries
     canvas = [(entry, upload) for entry in work if (upload := _from_canvas(entry))]
     places = {entry.parts[: -len(upload.entry.parts)] for entry, upload in canvas}
     # In `ann/hw_1_2_a.ipynb` and `bob/hw_1_2_a.ipynb`, it is the folders that name the students.
-    flat = len(places) == 1 or len({upload.sender for _, upload in canvas}) > len(places)
+    flat = len(places) == 1 or len({upload.submitter for _, upload in canvas}) > len(places)
     return "canvas" if flat and 2 * len(canvas) >= len(work) else None
 
 
-def _work(entries: Sequence[Entry]) -> list[Entry]:
+def _work(entries: Sequence[DownloadEntry]) -> list[DownloadEntry]:
     return [entry for entry in entries if entry.path.lower().endswith((".ipynb", ".zip"))]
 
 
-def _from_moodle(entry: Entry) -> Upload | None:
+def _from_moodle(entry: DownloadEntry) -> Upload | None:
     for index, part in enumerate(entry.parts):
         if match := _MOODLE.fullmatch(part):
             name, number, file = match.groups()
             parts = tuple(filter(None, (file, *entry.parts[index + 1 :]))) or ("submission",)
-            sender = Sender("moodle", printable(name.replace("_", " ")).strip(), number)
-            return Upload(sender, replace(entry, parts=parts))
+            submitter = Submitter("moodle", printable(name.replace("_", " ")).strip(), number)
+            return Upload(submitter, replace(entry, parts=parts))
     return None
 
 
-def _from_canvas(entry: Entry, usual: _Ids | None = None) -> Upload | None:
+def _from_canvas(entry: DownloadEntry, usual: _Ids | None = None) -> Upload | None:
     """`usual` are typical ids of this download, if any are known."""
     for index, part in enumerate(entry.parts):
         if readings := _readings(part):
             match = _likeliest(readings, usual)
             parts = (match["file"] or match["entry"], *entry.parts[index + 1 :])
             return Upload(
-                Sender("canvas", printable(part[: match.end("name")]), match["number"]),
+                Submitter("canvas", printable(part[: match.end("name")]), match["number"]),
                 replace(entry, parts=parts),
                 int(match["attachment"] or 0),
                 bool(match["late"]),
@@ -146,7 +152,7 @@ def _ratio(one: float, other: float) -> float:
     return max(one, other) / max(min(one, other), 1)
 
 
-def _usual_ids(entries: Sequence[Entry]) -> _Ids | None:
+def _usual_ids(entries: Sequence[DownloadEntry]) -> _Ids | None:
     """The medians of those whose names can be read in one way only."""
     readings = (_readings(entry.parts[-1]) for entry in entries)
     sure = [each[0] for each in readings if len(each) == 1 and each[0]["attachment"]]
@@ -155,7 +161,7 @@ def _usual_ids(entries: Sequence[Entry]) -> _Ids | None:
     return _Ids(*(median(int(each[part]) for each in named) for part in ("number", "attachment")))
 
 
-def _by_name(entry: Entry, assignment: str) -> Upload | None:
+def _by_name(entry: DownloadEntry, assignment: str) -> Upload | None:
     first, *rest = entry.parts
     name = first if rest else PurePosixPath(first).stem.removesuffix(".ipynb")
     if rest[1:] and rest[0] == assignment:  # nbgrader's own STUDENT/ASSIGNMENT/
@@ -164,12 +170,14 @@ def _by_name(entry: Entry, assignment: str) -> Upload | None:
     name = re.sub(rf"(?i)^{unit}(?:[ _.-]+|$)|[ _.-]+{unit}$", "", name).strip()
     if not words(name) or name.startswith("."):
         return None
-    return Upload(Sender("folder", printable(name)), replace(entry, parts=tuple(rest or [first])))
+    return Upload(
+        Submitter("folder", printable(name)), replace(entry, parts=tuple(rest or [first]))
+    )
 
 
 def _unwrapped(
-    entries: Sequence[Entry], assignment: str, label: str, depth: int = _MAX_WRAPPERS
-) -> Sequence[Entry]:
+    entries: Sequence[DownloadEntry], assignment: str, label: str, depth: int = _MAX_WRAPPERS
+) -> Sequence[DownloadEntry]:
     """Look inside a folder or a zip that holds the whole class, not one student."""
     work = _work(entries)
     if not (work and depth) or _layout_of(entries):
@@ -183,26 +191,29 @@ def _unwrapped(
         return entries
     inside = _unwrapped(within, assignment, label, depth - 1)
     named = [_by_name(entry, assignment) for entry in _work(inside)]
-    students = {upload.sender for upload in named if upload} if all(named) else set()
+    students = {upload.submitter for upload in named if upload} if all(named) else set()
     fewest = 1 if top in (label, assignment) else 2
     return [*inside, *beside] if _layout_of(inside) or len(students) >= fewest else entries
 
 
-def _wrapped_zip(entry: Entry) -> list[Entry]:
+def _wrapped_zip(entry: DownloadEntry) -> list[DownloadEntry]:
     try:
         check_size([entry], megabytes=_MAX_WRAPPED_MB)
         check_size(inside := inner_entries(entry))
-    except Unreadable as error:
+    except UnreadableUpload as error:
         raise PriorkitError(f"{printable(entry.path)} {error}. Nothing was collected.") from error
     return inside
 
 
-def _refuse_shared_numbers(found: Sorted) -> None:
-    first: dict[str, Sender] = {}
-    for sender in found.uploads:
-        if sender.number and (other := first.setdefault(sender.number, sender)) != sender:
+def _refuse_shared_numbers(found: SortedDownload) -> None:
+    first: dict[str, Submitter] = {}
+    for submitter in found.uploads:
+        if (
+            submitter.number
+            and (other := first.setdefault(submitter.number, submitter)) != submitter
+        ):
             raise PriorkitError(
-                f"The download gives the {found.layout.title()} id {sender.number} to both "
-                f"{other.name!r} and {sender.name!r}. If it mixes two downloads, collect them one "
-                "at a time. If the files are simply named by student, add `--layout folder`."
+                f"The download gives the {found.layout.title()} id {submitter.number} to both "
+                f"{other.name!r} and {submitter.name!r}. If it mixes two downloads, collect them "
+                "one at a time. If the files are simply named by student, add `--layout folder`."
             )

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from priorkit.course.lms.export.csv_file import Row, Table
-from priorkit.course.lms.export.sheet import EXEMPT, Person, Sheet
-from priorkit.course.lms.numbers import is_scientific, plain_id, read_number
-from priorkit.course.lms.text import printable, words
+from priorkit.course.lms.export.numbers import is_scientific, plain_id, read_number
+from priorkit.course.lms.export.sheet import EXEMPT, GradeSheet, Person
+from priorkit.course.names import words
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import printable
 
 _TITLE_AND_ID = re.compile(r"(.*?)[ _]*\(([0-9]+)\)", re.DOTALL)
 _NAMES = ("student", "lastname", "firstname")
@@ -17,7 +18,7 @@ _TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)\b")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedColumn:
     """The assignment to find a column for. `others` are the course's other assignments."""
 
     name: str
@@ -35,7 +36,7 @@ def is_header(row: Row) -> bool:
     return "id" in headings and ("student" in headings or "lastname" in headings)
 
 
-def read_sheet(table: Table, header: Row, wanted: Wanted) -> Sheet:
+def read_sheet(table: Table, header: Row, wanted: WantedColumn) -> GradeSheet:
     headings = _headings(header)
     identifier = headings.index("id")
     names = [headings.index(each) for each in _NAMES if each in headings]
@@ -57,11 +58,11 @@ def read_sheet(table: Table, header: Row, wanted: Wanted) -> Sheet:
             points = row
     known = {identifier, *names, *logins}
     column = _column(header, points, people, known, wanted)
-    return Sheet("canvas", table, header, people, column, points[column] if points else "")
+    return GradeSheet("canvas", table, header, people, column, points[column] if points else "")
 
 
 def _column(
-    header: Row, points: Row | None, people: Sequence[Person], known: set[int], wanted: Wanted
+    header: Row, points: Row | None, people: Sequence[Person], known: set[int], wanted: WantedColumn
 ) -> int:
     titles, ids = {}, {}
     for column, heading in enumerate(header.cells):
@@ -112,7 +113,7 @@ def _is_mark(cell: str) -> bool:
 
 
 def _guesses(
-    titles: Mapping[int, tuple[str, ...]], ours: Sequence[tuple[str, ...]], wanted: Wanted
+    titles: Mapping[int, tuple[str, ...]], ours: Sequence[tuple[str, ...]], wanted: WantedColumn
 ) -> list[int]:
     """The columns whose titles hold one of our names, or else the file's only assignment."""
     others = list(map(words, wanted.others))

@@ -4,14 +4,15 @@ import hashlib
 import shutil
 from pathlib import Path
 
+from priorkit.course import files
 from priorkit.course.feedback.catching_up import catch_feedback_up
-from priorkit.course.gradebook.class_marks import Status, read_standings
-from priorkit.course.gradebook.late_notice import late_policy_notice
+from priorkit.course.gradebook.class_marks import Status, read_class_marks
+from priorkit.course.gradebook.lateness import late_policy_notice
 from priorkit.course.layout import Course
-from priorkit.course.lms.export.canvas import Wanted
+from priorkit.course.lms.export.canvas import WantedColumn
 from priorkit.course.lms.export.filling import fill, read_sheet
 from priorkit.course.lms.export.plain_csv import plain_csv
-from priorkit.course.lms.export.summary import Summary
+from priorkit.course.lms.export.summary import ExportSummary
 from priorkit.course.lock import is_read_only
 from priorkit.errors import PriorkitError
 
@@ -27,13 +28,12 @@ def export(
     column: str | None = None,
     out_of: float | None = None,
     unmarked_as_zero: bool = False,
-) -> Summary:
+) -> ExportSummary:
     """Write `out`. A student whose mark is not final gets none, never a zero."""
     if out.suffix.lower() not in _SUFFIXES:
         raise PriorkitError(f"The marks are written as CSV: give --out a name like {out.stem}.csv.")
-    marks = read_standings(course, assignment)
-    if all(standing.status == "no submission" for standing in marks.standings):
-        raise PriorkitError(f"{assignment} has no submissions. Run `priorkit collect` first.")
+    marks = read_class_marks(course, assignment)
+    marks.require_submissions()
     if not marks.points:
         raise PriorkitError(f"{assignment} carries no points.")
     final: list[Status] = ["marked", "unmarked"] if unmarked_as_zero else ["marked"]
@@ -41,7 +41,7 @@ def export(
         data, summary = plain_csv(marks, final, out_of)
     else:
         others = [name for name in course.settings.assignments if name != assignment]
-        sheet = read_sheet(into, Wanted(assignment, marks.title, others, column))
+        sheet = read_sheet(into, WantedColumn(assignment, marks.title, others, column))
         data, summary = fill(sheet, marks, final, out_of)
     if notice := late_policy_notice(course, assignment, marks.due):
         summary.notices.append(notice)
@@ -54,17 +54,15 @@ def export(
 
 
 def _write(course: Course, out: Path, data: bytes) -> Path | None:
-    """Whole or not at all. Returns where a file that was already there is kept."""
+    """Write `out`, and return where a file that was already there is kept."""
     out, kept = out.resolve(), None
-    out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
-    partial.write_bytes(data)
-    if out.exists():
-        shutil.copymode(out, partial)
-        if (before := out.read_bytes()) and before != data:
-            name = f"{out.stem}-{hashlib.sha256(before).hexdigest()[:8]}{out.suffix}"
-            kept = _keep(course, out, name)
-    partial.replace(out)
+    with files.replacing(out) as partial:
+        partial.write_bytes(data)
+        if out.exists():
+            shutil.copymode(out, partial)
+            if (before := out.read_bytes()) and before != data:
+                name = f"{out.stem}-{hashlib.sha256(before).hexdigest()[:8]}{out.suffix}"
+                kept = _keep(course, out, name)
     return kept
 
 

@@ -3,23 +3,24 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing, Status
-from priorkit.course.lists import some
+from priorkit.course.gradebook.class_marks import ClassMarks, Status, StudentResult
+from priorkit.course.gradebook.marks import write_number
 from priorkit.course.lms.export import canvas, moodle
 from priorkit.course.lms.export.csv_file import DELIMITERS, Table, read_text
 from priorkit.course.lms.export.import_rules import advice_on_importing, importable
 from priorkit.course.lms.export.match_rows import Matches, match
-from priorkit.course.lms.export.sheet import EXEMPT, Person, Sheet
-from priorkit.course.lms.export.summary import Summary
-from priorkit.course.lms.numbers import decimal_mark, read_number, write_number
-from priorkit.course.lms.text import counted, words
+from priorkit.course.lms.export.numbers import decimal_mark, read_number
+from priorkit.course.lms.export.sheet import EXEMPT, GradeSheet, Person
+from priorkit.course.lms.export.summary import ExportSummary
+from priorkit.course.names import words
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import counted, some
 
 _HEADER_WITHIN = 50
 _BEGINNING = 2**18
 
 
-def read_sheet(path: Path, wanted: canvas.Wanted) -> Sheet:
+def read_sheet(path: Path, wanted: canvas.WantedColumn) -> GradeSheet:
     text = read_text(path)
     try:
         sheet = _understood(text, wanted)
@@ -31,7 +32,7 @@ def read_sheet(path: Path, wanted: canvas.Wanted) -> Sheet:
     return sheet
 
 
-def _understood(text: str, wanted: canvas.Wanted) -> Sheet:
+def _understood(text: str, wanted: canvas.WantedColumn) -> GradeSheet:
     beginnings = [Table.parse(text[:_BEGINNING], delimiter) for delimiter in DELIMITERS]
     for table in beginnings:
         if header := next(filter(canvas.is_header, table.rows[:_HEADER_WITHIN]), None):
@@ -48,8 +49,8 @@ def _understood(text: str, wanted: canvas.Wanted) -> Sheet:
 
 
 def fill(
-    sheet: Sheet, marks: ClassMarks, final: Collection[Status], out_of: float | None
-) -> tuple[bytes, Summary]:
+    sheet: GradeSheet, marks: ClassMarks, final: Collection[Status], out_of: float | None
+) -> tuple[bytes, ExportSummary]:
     """The file with the marks of everyone whose status is among `final`."""
     maximum, stated = out_of or sheet.out_of(), sheet.stated_maximum
     if sheet.layout == "moodle" and stated and maximum > stated:
@@ -57,33 +58,33 @@ def fill(
             f"The worksheet is out of {stated:g}, and Moodle skips any mark above that. Leave out "
             f"--out-of, or set the maximum to {maximum:g} in Moodle and download it again."
         )
-    matches = match(sheet, marks.standings)
+    matches = match(sheet, marks.handed_in)
     if not matches.rows:
         raise PriorkitError(_nobody_matches(sheet, matches))
     mark, padded = _style(sheet)
-    summary, values = Summary(marks), {}
-    for standing in marks.standings:
-        if standing.student.id in matches.unmatched:
+    summary, values = ExportSummary(marks), {}
+    for result in marks.results:
+        if result.student.id in matches.unmatched:
             heading = "Unmatched, so not in the file"
-            summary.add(heading, f"{standing.label}: {matches.unmatched[standing.student.id]}")
-        for person in matches.rows.get(standing.student.id, []):
+            summary.add(heading, f"{result.label}: {matches.unmatched[result.student.id]}")
+        for person in matches.rows.get(result.student.id, []):
             held = person.row[sheet.column]
             for heading, quoted in person.cautions:
                 summary.add(heading, f"{person.label}: {quoted}" if quoted else person.label)
             if words(held) in EXEMPT:
                 summary.add("Excused or not assigned, so left alone", f"{person.label}: {held}")
-            elif standing.status not in final:
+            elif result.status not in final:
                 summary.withhold(
-                    standing, f"The file still shows {held}." if read_number(held) else ""
+                    result, f"The file still shows {held}." if read_number(held) else ""
                 )
             else:
-                value = _scaled(sheet, marks, standing, maximum, summary)
+                value = _scaled(sheet, marks, result, maximum, summary)
                 text = write_number(value, mark, padded)
                 if _differs(person, sheet.column, text, summary):
                     values[person.row.line] = text
-                summary.give(standing)
-                if standing.student.id in matches.by_name:
-                    summary.add("Matched by name alone", f"{standing.label}: {person.label}")
+                summary.give(result)
+                if result.student.id in matches.by_name:
+                    summary.add("Matched by name alone", f"{result.label}: {person.label}")
     taken = {person.row.line for people in matches.rows.values() for person in people}
     for person in sheet.people:
         if person.row.line not in taken and words(person.row[sheet.column]) not in EXEMPT:
@@ -104,19 +105,23 @@ def fill(
 
 
 def _scaled(
-    sheet: Sheet, marks: ClassMarks, standing: Standing, maximum: float, summary: Summary
+    sheet: GradeSheet,
+    marks: ClassMarks,
+    result: StudentResult,
+    maximum: float,
+    summary: ExportSummary,
 ) -> float:
-    value = standing.score * maximum / marks.points
+    value = result.totals.score * maximum / marks.points
     if sheet.layout == "moodle" and round(value, 2) > maximum:
-        summary.add("Cut to the maximum, as Moodle skips more", f"{standing.label}: {value:.2f}")
+        summary.add("Cut to the maximum, as Moodle skips more", f"{result.label}: {value:.2f}")
         return maximum
-    if sheet.layout == "canvas" and standing.penalty:
+    if sheet.layout == "canvas" and result.totals.penalty:
         heading = "Late penalty taken off; Canvas's own late policy, if it is on, takes off more"
-        summary.add(heading, standing.label)
+        summary.add(heading, result.label)
     return value
 
 
-def _differs(person: Person, column: int, text: str, summary: Summary) -> bool:
+def _differs(person: Person, column: int, text: str, summary: ExportSummary) -> bool:
     held = person.row[column]
     before, after = read_number(held), read_number(text)
     if before and after and before.value == after.value:
@@ -126,7 +131,7 @@ def _differs(person: Person, column: int, text: str, summary: Summary) -> bool:
     return True
 
 
-def _style(sheet: Sheet) -> tuple[str, bool]:
+def _style(sheet: GradeSheet) -> tuple[str, bool]:
     """The file's decimal mark, and whether it writes 10 as 10.00."""
     nearest = [sheet.maximum, *(person.row[sheet.column] for person in sheet.people)]
     last = max(sheet.column, 1) - 1
@@ -137,7 +142,7 @@ def _style(sheet: Sheet) -> tuple[str, bool]:
     return mark or ("," if sheet.table.delimiter == ";" else "."), padded
 
 
-def _nobody_matches(sheet: Sheet, matches: Matches) -> str:
+def _nobody_matches(sheet: GradeSheet, matches: Matches) -> str:
     advice = (
         " Participant ids differ between assignments: is it this assignment's worksheet?"
         if sheet.layout == "moodle"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from priorkit.course.lms.export.csv_file import Table
-from priorkit.course.lms.export.sheet import Sheet
+from priorkit.course.lms.export.sheet import GradeSheet
 
 _CANVAS_HEADINGS = re.compile(
     r"(Student|LastName\nFirstName)\nID\n"
@@ -18,7 +18,7 @@ _MOODLE_BOX = (
 )
 
 
-def importable(sheet: Sheet) -> Table:
+def importable(sheet: GradeSheet) -> Table:
     """The sheet's table with its header first, and a separator that the LMS takes."""
     table = replace(sheet.table, rows=[e for e in sheet.table.rows if e.line >= sheet.header.line])
     if sheet.layout == "moodle":
@@ -30,7 +30,7 @@ def importable(sheet: Sheet) -> Table:
     return table if taken else table.with_commas()
 
 
-def advice_on_importing(sheet: Sheet, written: Table) -> Iterator[str]:
+def advice_on_importing(sheet: GradeSheet, written: Table) -> Iterator[str]:
     lms = sheet.layout.title()
     if len(written.rows) < len(sheet.table.rows):
         yield f"The lines above the header are left out, as {lms} rejects them."
@@ -39,7 +39,7 @@ def advice_on_importing(sheet: Sheet, written: Table) -> Iterator[str]:
     yield from _on_canvas(sheet) if sheet.layout == "canvas" else _on_moodle(sheet, written)
 
 
-def _on_canvas(sheet: Sheet) -> Iterator[str]:
+def _on_canvas(sheet: GradeSheet) -> Iterator[str]:
     if not _CANVAS_HEADINGS.match("".join(f"{cell}\n" for cell in sheet.header.cells)):
         yield (
             "Canvas will reject this file unless its first columns are as it exported them: "
@@ -47,7 +47,7 @@ def _on_canvas(sheet: Sheet) -> Iterator[str]:
         )
 
 
-def _on_moodle(sheet: Sheet, written: Table) -> Iterator[str]:
+def _on_moodle(sheet: GradeSheet, written: Table) -> Iterator[str]:
     if separator := _MOODLE_SEPARATORS.get(written.delimiter):
         yield f"On Moodle's upload form, choose the separator {separator}."
     headings = sheet.header.cells

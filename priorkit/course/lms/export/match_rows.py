@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from priorkit.course.gradebook.class_marks import Standing
-from priorkit.course.lists import some
-from priorkit.course.lms.export.sheet import Person, Sheet
-from priorkit.course.lms.numbers import plain_id
-from priorkit.course.lms.text import words
+from priorkit.course.gradebook.class_marks import StudentResult
+from priorkit.course.lms.export.numbers import plain_id
+from priorkit.course.lms.export.sheet import GradeSheet, Person
+from priorkit.course.names import words
+from priorkit.toolkit.wording import some
 
 _NO_ROW = "no row has this student's id or name"
 
@@ -23,17 +23,14 @@ class Matches:
     unmatched: dict[str, str] = field(default_factory=dict)
 
 
-def match(sheet: Sheet, standings: Sequence[Standing]) -> Matches:
-    """Only those who handed something in are matched."""
+def match(sheet: GradeSheet, results: Sequence[StudentResult]) -> Matches:
     index, matches = _Index(sheet), Matches()
     claims: dict[int, list[str]] = defaultdict(list)
-    for standing in standings:
-        if standing.status == "no submission":
-            continue
-        student = standing.student.id
-        found = index.by_id(standing)
+    for result in results:
+        student = result.student.id
+        found = index.by_id(result)
         if found is None:
-            found = index.by_name(standing)
+            found = index.by_name(result)
             matches.by_name.add(student)
         if isinstance(found, str):
             matches.unmatched[student] = found
@@ -52,7 +49,7 @@ def match(sheet: Sheet, standings: Sequence[Standing]) -> Matches:
 
 
 class _Index:
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: GradeSheet) -> None:
         self.layout = sheet.layout
         self.numbers: dict[str, list[Person]] = defaultdict(list)
         self.logins: dict[str, list[Person]] = defaultdict(list)
@@ -65,18 +62,18 @@ class _Index:
             for login in logins | ({person.number} if self.layout == "canvas" else set()):
                 self.logins[login].append(person)
 
-    def by_id(self, standing: Standing) -> list[Person] | str | None:
+    def by_id(self, result: StudentResult) -> list[Person] | str | None:
         """The rows, or why there are none; None if only a name is left to go by."""
-        sender, student = standing.receipt and standing.receipt.sender, standing.student
-        if sender and sender.anonymous:
+        submitter, student = result.receipt and result.receipt.submitter, result.student
+        if submitter and submitter.anonymous:
             return "collected anonymously; once Canvas shows names, collect a new download"
-        if sender and sender.layout == self.layout:
-            found = self.numbers.get(plain_id(sender.number))
+        if submitter and submitter.layout == self.layout:
+            found = self.numbers.get(plain_id(submitter.number))
             if not found:
-                return f"no row has the {self.layout.title()} id {sender.number}"
-            return self._unless_anothers(sender.name, found)
-        if sender and sender.number:
-            return f"collected from {sender.layout.title()}"
+                return f"no row has the {self.layout.title()} id {submitter.number}"
+            return self._unless_anothers(submitter.name, found)
+        if submitter and submitter.number:
+            return f"collected from {submitter.layout.title()}"
         full_name = student.name if student.first_name else ""
         if self.layout == "canvas" and student.lms_id:
             if found := self.numbers.get(plain_id(student.lms_id)):
@@ -117,8 +114,8 @@ class _Index:
         # Under anonymous marking, the name in the zip is the word before the participant id.
         return not set(ours) & {*theirs, *words(person.identifier.rstrip("0123456789"))}
 
-    def by_name(self, standing: Standing) -> list[Person] | str:
-        key = _name_key(standing.student.name or standing.student.id)
+    def by_name(self, result: StudentResult) -> list[Person] | str:
+        key = _name_key(result.student.name or result.student.id)
         return (self.names.get(key) if key else None) or _NO_ROW
 
 

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from priorkit.course.lms.export.csv_file import Row, Table
-from priorkit.course.lms.export.sheet import Person, Sheet
-from priorkit.course.lms.numbers import plain_id, read_number
-from priorkit.course.lms.text import printable, words
+from priorkit.course.lms.export.numbers import plain_id, read_number
+from priorkit.course.lms.export.sheet import GradeSheet, Person
+from priorkit.course.names import words
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.wording import printable
 
 _PARTICIPANT = re.compile(r"([^0-9@=]*[^0-9@=\s.,+-])\s*([0-9]+)")
 _FEWEST_COLUMNS = 4
@@ -34,7 +35,7 @@ def find_header(table: Table) -> tuple[Row, int] | None:
     return None
 
 
-def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) -> Sheet:
+def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) -> GradeSheet:
     found = [
         (row, match[2])
         for row in table.rows
@@ -61,7 +62,7 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
         )
         for row, number in found
     ]
-    sheet = Sheet("moodle", table, header, people, grade, rows[0][maximum])
+    sheet = GradeSheet("moodle", table, header, people, grade, rows[0][maximum])
     sheet.refuse_shifted_rows()
     for row in rows:
         if _value(row[maximum]) != _value(sheet.maximum):

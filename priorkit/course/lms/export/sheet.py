@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from priorkit.course.lms.export.csv_file import Row, Table
-from priorkit.course.lms.numbers import read_number
+from priorkit.course.lms.export.numbers import read_number
 from priorkit.course.submissions.receipts import Layout
 from priorkit.errors import PriorkitError
 
@@ -33,7 +33,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class GradeSheet:
     """`maximum` is the cell that says what the assignment is out of, as it is spelled."""
 
     layout: Layout

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from priorkit.course.gradebook.class_marks import ClassMarks, Standing
-from priorkit.course.lms.text import counted, printable
+from priorkit.course.gradebook.class_marks import ClassMarks, StudentResult
+from priorkit.toolkit.wording import counted, printable
 
 
-class Summary:
+class ExportSummary:
     def __init__(self, marks: ClassMarks) -> None:
         self._marks = marks
         self.headline = ""
@@ -22,20 +22,20 @@ class Summary:
     def add(self, heading: str, line: str) -> None:
         self.lists[heading].append(line)
 
-    def give(self, standing: Standing) -> None:
-        self._given.add(standing.student.id)
-        if standing.status == "unmarked":
-            self.add("Given 0 for written answers that are not marked", standing.label)
-        for note in standing.attention:
-            self.add("Given a mark, but look at these", f"{standing.label}: {note}")
+    def give(self, result: StudentResult) -> None:
+        self._given.add(result.student.id)
+        if result.status == "unmarked":
+            self.add("Given 0 for written answers that are not marked", result.label)
+        for note in result.attention:
+            self.add("Given a mark, but look at these", f"{result.label}: {note}")
 
-    def withhold(self, standing: Standing, remark: str = "") -> None:
-        heading = f"No mark written, {standing.status}"
-        self._advice[heading] = self._marks.explain(standing.status)
-        if standing.status == "unmarked":
+    def withhold(self, result: StudentResult, remark: str = "") -> None:
+        heading = f"No mark written, {result.status}"
+        self._advice[heading] = self._marks.explain(result.status)
+        if result.status == "unmarked":
             self._advice[heading] += " Or count them as 0 with --unmarked-as-zero."
-        details = " ".join(filter(None, [remark, *standing.attention]))
-        self.add(heading, f"{standing.label}: {details}" if details else standing.label)
+        details = " ".join(filter(None, [remark, *result.attention]))
+        self.add(heading, f"{result.label}: {details}" if details else result.label)
 
     def listed(self) -> list[str]:
         lines = []
@@ -47,8 +47,7 @@ class Summary:
     def text(self) -> str:
         """The totals come last, where a long list cannot push them off the screen."""
         lines = [*self.listed(), self.headline]
-        handed_in = sum(each.status != "no submission" for each in self._marks.standings)
-        if others := handed_in - self.given:
+        if others := len(self._marks.handed_in) - self.given:
             lines.append(f"No mark was written for {counted(others, 'submission')}: see above.")
         lines += self.notices
         return "\n".join(map(printable, lines))

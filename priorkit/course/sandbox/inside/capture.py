@@ -40,7 +40,9 @@ class Outputs:
     def _fit(self, text: str, budget: str) -> str:
         room = self.room[budget]
         self.room[budget] -= len(text)
-        return text if len(text) <= room else (text[:room] + _CUT) * (room >= 0)
+        if room < 0:
+            return ""
+        return text if len(text) <= room else text[:room] + _CUT
 
     def write(self, stream: str, text: str) -> None:
         if not (text := self._fit(text, stream)):

@@ -1,0 +1,123 @@
+"""A notebook as it was released, from `release/` or, where that is gone, from the gradebook."""
+
+import copy
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import utils
+from nbgrader.api import Notebook
+from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput, ComputeChecksums
+from traitlets.config import Config
+
+from priorkit.course import files
+from priorkit.course.layout import Course
+from priorkit.course.submissions.global_names import global_names
+from priorkit.course.submissions.released_notebook import ReleasedNotebook
+from priorkit.errors import PriorkitError
+
+_KERNELS = {"ir": "R", "julia": "Julia", "octave": "Octave", "matlab": "MATLAB", "bash": "Bash"}
+
+
+def released_notebook(course: Course, assignment: str, stored: Notebook) -> ReleasedNotebook:
+    """Hidden tests come from the gradebook, where nbgrader keeps them."""
+    name = f"{stored.name}.ipynb"
+    source, release = (course.folder(step, assignment) / name for step in ("source", "release"))
+    model = files.read_notebook(source) if source.exists() else None
+    if release.exists():
+        notebook = _upgraded(files.read_notebook(release))
+    else:
+        notebook = _rebuilt(stored, model, course.config)
+    _require_python(assignment, name, notebook.metadata)
+    sources = {cell.name: cell.source for cell in stored.source_cells}
+    released = ReleasedNotebook.of(stored.name, notebook, sources, _assigned(model or notebook))
+    if released.sources.keys() != sources.keys():
+        raise unreleased(assignment)
+    return released
+
+
+def unreleased(name: str) -> PriorkitError:
+    return PriorkitError(
+        f"release/{name} is missing, or does not match the gradebook. Delete it and run "
+        f"`priorkit init .`, or for a notebook of your own `nbgrader generate_assignment {name}`."
+    )
+
+
+def _require_python(assignment: str, name: str, metadata: Mapping[str, Any]) -> None:
+    kernel = metadata.get("kernelspec", {})
+    language = (
+        kernel.get("language")
+        or _KERNELS.get(kernel.get("name", "").partition("-")[0])
+        or metadata.get("language_info", {}).get("name")
+        or "python"
+    )
+    if "python" not in language.lower():
+        raise PriorkitError(
+            f"{name} is written in {language}, and priorkit grades only Python. Nothing was "
+            "changed. `nbgrader autograde` can run it, unconfined. In a priorkit course, first put "
+            f'`c.Priorkit.left_to_nbgrader = ["{assignment}"]` in nbgrader_config.py.'
+        )
+
+
+def _upgraded(notebook: NotebookNode) -> NotebookNode:
+    """As `nbgrader update` would leave it."""
+    validator = MetadataValidator()
+    for cell in notebook.cells:
+        grading = cell.metadata.get("nbgrader")
+        if grading and grading.get("schema_version", 0) < validator.schema_version:
+            validator.upgrade_cell_metadata(cell)
+    return notebook
+
+
+def _assigned(model: NotebookNode) -> list[str]:
+    """The names that the model answers define, or any other cell that students may edit."""
+    editable = (c for c in model.cells if c.cell_type == "code" and not utils.is_locked(c))
+    return sorted({name for cell in editable for name in global_names(cell.source).bound})
+
+
+def _rebuilt(stored: Notebook, model: NotebookNode | None, config: Config) -> NotebookNode:
+    """The gradebook has the nbgrader cells, in order. The source has those between them."""
+    cells = {cell.name: _stored_cell(stored, cell) for cell in stored.source_cells}
+    notebook = copy.deepcopy(model) if model else nbformat.v4.new_notebook()
+    plain: dict[str | None, list[NotebookNode]] = {}
+    above = None
+    for cell in notebook.cells:
+        label = cell.metadata.get("nbgrader", {}).get("grade_id")
+        if label in cells:
+            above = label
+        elif not (utils.is_solution(cell) or utils.is_locked(cell)):
+            plain.setdefault(above, []).append(cell)
+    notebook.cells = plain.get(None, [])
+    for label, cell in cells.items():
+        notebook.cells += [cell, *plain.get(label, [])]
+    if stored.kernelspec:
+        notebook.metadata["kernelspec"] = nbformat.from_dict(json.loads(stored.kernelspec))
+    for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme, ComputeChecksums):
+        notebook, _ = step(config=config).preprocess(notebook, {})
+    return notebook
+
+
+def _stored_cell(stored: Notebook, cell: Any) -> NotebookNode:
+    graded, tasks = (
+        {each.name: float(each.max_score) for each in kind}
+        for kind in (stored.grade_cells, stored.task_cells)
+    )
+    grading = {
+        "grade_id": cell.name,
+        "grade": cell.name in graded,
+        "solution": any(each.name == cell.name for each in stored.solution_cells),
+        "task": cell.name in tasks,
+        "locked": cell.locked,
+        "schema_version": MetadataValidator.schema_version,
+    }
+    if cell.name in graded | tasks:
+        grading["points"] = (graded | tasks)[cell.name]
+    new: Any = (
+        nbformat.v4.new_code_cell if cell.cell_type == "code" else nbformat.v4.new_markdown_cell
+    )
+    made: NotebookNode = new(cell.source, metadata={"nbgrader": grading})
+    del made["id"]  # it would be random, and so would change the assignment's digest
+    return made

@@ -1,0 +1,64 @@
+"""People's names and files' names, made comparable, or safe as a path."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from priorkit.toolkit.wording import printable
+
+_LONGEST_ID = 80
+_LONGEST_FILE_NAME = 150
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_ACCENT = re.compile("[\u0300-\u036f]")
+_APOSTROPHE = re.compile("['’`]")
+
+
+def _in_a_word(character: str) -> bool:
+    # `\w` would split Devanagari and Thai words at their vowel signs.
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def _split(text: str) -> list[str]:
+    return "".join(c if _in_a_word(c) else " " for c in _APOSTROPHE.sub("", text)).split()
+
+
+def words(text: str) -> tuple[str, ...]:
+    """Without case, accents or punctuation, for comparing.
+
+    >>> words("O'Brien-Núñez, José")
+    ('obrien', 'nunez', 'jose')
+    """
+    return tuple(_split(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()))
+
+
+def _clipped(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def slug(name: str) -> str:
+    """A student id that means itself in a path, a glob and a URL.
+
+    >>> slug("José [Pepe] O'Brien")
+    'josé-pepe-obrien'
+    """
+    made = _clipped("-".join(_split(unicodedata.normalize("NFKC", name).lower())), _LONGEST_ID)
+    return made if made and not _WINDOWS_DEVICE.fullmatch(made) else f"student-{made}".rstrip("-")
+
+
+def as_student_id(name: str) -> str:
+    """A login or a student number as it is, and anything else as a slug."""
+    usable = (
+        all(_in_a_word(c) or c in "_-.@" for c in name)
+        and _in_a_word(name[0])
+        and not name.endswith(".")
+        and len(name.encode()) <= _LONGEST_ID
+        and not _WINDOWS_DEVICE.fullmatch(name)
+    )
+    return name if usable else slug(name)
+
+
+def file_name(name: str) -> str:
+    """One part of a path, which every file system accepts."""
+    path = PurePosixPath(re.sub(r'[<>:"|?*/\\]', "_", printable(name)).rstrip(". ") or "_")
+    short = _clipped(path.stem, _LONGEST_FILE_NAME) + _clipped(path.suffix, 20)
+    return f"_{short}" if _WINDOWS_DEVICE.fullmatch(short) else short
