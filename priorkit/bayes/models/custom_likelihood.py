@@ -33,11 +33,11 @@ class Batch(Steady):
 
     def __init__(self, snapshot: Snapshot, data: Array | Columns) -> None:
         self.snapshot, self.data, self.size = snapshot, data, count_of(data)
+        self._argument = data.table if isinstance(data, Columns) else data
         super().__init__(Vectorized(self._terms, sum_terms=True, data_size=self.size))
 
     def _terms(self, theta: Any) -> Any:
-        data = self.data
-        return self.snapshot.call(theta, data.table if isinstance(data, Columns) else data)
+        return self.snapshot.call(theta, self._argument)
 
     @cached_property
     def _openings(self) -> list[Batch]:

@@ -22,6 +22,7 @@ from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import Array, Interval, Values, floats
 from priorkit.toolkit.axes import new_axes
 from priorkit.toolkit.colours import COLORS
+from priorkit.toolkit.peaks import peak_indices
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -117,7 +118,7 @@ def height_to_show(x: Array, y: Array) -> float:
     even = np.sort(np.interp(np.linspace(x[0], x[-1], 400), x, y))
     body, top = even[-16], y.max()
     if np.argmax(y) in (0, len(y) - 1):
-        inside = y[1:-1][(y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:])].max(initial=0)
+        inside = y[peak_indices(y)].max(initial=0)
         return float(min(top, max(2 * body, inside)) or top)
     body_mass = np.minimum(even, body).mean() * (x[-1] - x[0])
     return float(2 * body if top > 20 * body and body_mass > 0.2 * np.trapezoid(y, x) else top)

@@ -21,7 +21,12 @@ from priorkit.bayes.distributions.families.base import (
 from priorkit.errors import BayesError
 from priorkit.toolkit.arguments import checked, checked_interval
 from priorkit.toolkit.arrays import EPS, REAL_LINE, UNIT_INTERVAL, Array, Interval, Values
-from priorkit.toolkit.special import beta_cdf, gamma_entropy, log_beta_cdf, log_beta_front
+from priorkit.toolkit.special import (
+    beta_cdf,
+    beta_entropy,
+    log_beta_cdf,
+    log_beta_front,
+)
 
 
 class Beta(SinglePeaked):
@@ -90,14 +95,7 @@ class Beta(SinglePeaked):
         return (self.alpha / total) * (self.beta / total) / (total + 1)
 
     def _entropy(self) -> Values:
-        # Two independent Gammas carry the same information as their sum and this proportion.
-        a, b = self.alpha, self.beta
-        return (
-            gamma_entropy(a)
-            + gamma_entropy(b)
-            - gamma_entropy(a + b)
-            - scipy.special.digamma(a + b)
-        )
+        return beta_entropy(self.alpha, self.beta)
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         return rng.beta(self.alpha, self.beta, shape)

@@ -38,19 +38,21 @@ class Group(NamedTuple):
 
 
 def _checked_components(components: Components) -> tuple[Distribution, ...]:
-    listed: Any = components
-    if isinstance(components, Distribution) and components._batch_shape:
-        listed = components._all_members()
-    given = () if hasattr(listed, "support") or not isinstance(listed, Iterable) else tuple(listed)
-    if not given:
+    parts: list[Any] = []
+    if isinstance(components, Distribution):
+        parts = components._all_members() if components._batch_shape else []
+    elif hasattr(components, "__iter__") and not hasattr(components, "support"):
+        parts = list(components)
+    if not parts:
         raise wrong_argument("components", "a list of distributions", components)
-    parts = tuple(as_distribution(part, "each component") for part in given)
-    for part in parts:
+    for place, part in enumerate(parts):
+        if not isinstance(part, Distribution):
+            parts[place] = part = as_distribution(part, "each component")
         part._require_single("place in a mixture")
         part.support()  # This refuses a distribution of several parameters.
         if not part.is_proper:
             raise ImproperError(f"{part!r} is improper, so its weight in a mixture means nothing")
-    return parts
+    return tuple(parts)
 
 
 def mixture_attributes(components: Components, weigh: Callable[[int], Array]) -> dict[str, Any]:

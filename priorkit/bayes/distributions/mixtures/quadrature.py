@@ -55,7 +55,7 @@ class QuadratureMixture(Mixture):
         moments: Mapping[str, float] | None = None,
     ) -> None:
         with np.errstate(all="ignore"):
-            fine, coarse = _without_idle_components(fine), _without_idle_components(coarse)
+            fine, coarse = (_without_idle_components(_as_mixture(rule)) for rule in (fine, coarse))
         self._set(
             _groups=fine._groups, _coarse=coarse, _remedy=advice, _moments=dict(moments or {})
         )

@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from priorkit.toolkit.arrays import Array, floats
+from priorkit.toolkit.coordinates import Coordinate
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,11 @@ class SharedGrid:
     def to_line(self, x: Array) -> Array:
         if math.isinf(self.low) and math.isinf(self.high):
             return floats(np.clip(x, -1e300, 1e300))
-        above = np.log(x - self.low) if math.isfinite(self.low) else 0.0
-        below = np.log(self.high - x) if math.isfinite(self.high) else 0.0
-        return floats(np.clip(above - below, -690, 690))
+        return floats(np.clip(Coordinate(self.low, self.high).to_line(x), -690, 690))
 
     def from_line(self, u: Array) -> Array:
-        if math.isinf(self.low):
-            return u if math.isinf(self.high) else floats(self.high - np.exp(-u))
-        if math.isinf(self.high):
-            return floats(self.low + np.exp(u))
-        gap = (self.high - self.low) * scipy.special.expit(-np.abs(u))
-        return floats(np.where(u < 0, self.low + gap, self.high - gap))
+        is_whole_line = math.isinf(self.low) and math.isinf(self.high)
+        return u if is_whole_line else Coordinate(self.low, self.high).from_line(u)
 
     def _is_faithful(self, x: Array) -> Array:
         """Whether each row survives the change of scale, which a narrow one far out does not."""
