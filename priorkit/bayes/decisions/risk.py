@@ -33,7 +33,7 @@ def as_estimator(value: Any) -> Distribution | Callable[[Any], Any]:
     """A function of the data, or else a prior, which stands for its posterior mean."""
     if callable(value) and not hasattr(value, "support"):
         return value  # type: ignore[no-any-return]
-    return as_prior(value, "estimator, unless it is a function,")
+    return as_prior(value, "an estimator that is no function")
 
 
 def _trapezoid_mean(sampling: Normal, function: Function) -> float | None:
