@@ -34,7 +34,7 @@ def main() -> None:
     # jsonschema imports this optional package, which spends most of a second on a grammar for
     # addresses that the notebook schema never uses. None marks it as absent.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a student's name may not fit the terminal
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A student's name may not fit the terminal.
         sys.stdout.reconfigure(errors="replace")
 
 

@@ -72,9 +72,9 @@ def gradescope(unit: str, out: Path | None, visibility: str) -> None:
 
     out = out or Path(f"{unit}-autograder.zip")
     assignment = write_bundle(Course.here(), unit, out, visibility)
-    originals = [original for released in assignment.notebooks for original in released.cells]
-    automatic = sum(original.points for original in originals if original.role == "test")
-    by_hand = sum(original.points for original in originals) - automatic
+    originals = [each for released in assignment.notebooks for each in released.cells]
+    automatic = sum(each.points for each in originals if each.role == "test")
+    by_hand = sum(each.points for each in originals) - automatic
     minutes = math.ceil(assignment.longest_seconds / 60)
     click.echo(
         f"Wrote {out}. It holds the secret seed: keep it from students.\n"

@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from priorkit.course import files
 from priorkit.course.settings import FILE_NAME, Limits, Settings, read_settings
 from priorkit.errors import PriorkitError
 
@@ -97,7 +96,7 @@ class Course:
 
         source = self.folder("source", assignment)
         found = find_all_files(str(source), [*self.directory.ignore, "*.ipynb"])
-        return files.by_name(source, sorted(map(Path, found)))
+        return {path.relative_to(source).as_posix(): path for path in sorted(map(Path, found))}
 
     def gradebook(self) -> "Gradebook":
         """Use it in a `with` block."""
@@ -139,7 +138,7 @@ def _read_config(folder: Path) -> "Config":
 
     if not (folder / CONFIG_NAME).is_file():
         return Config()
-    sys.path.append(str(folder))  # under nbgrader's commands it may import the files beside it
+    sys.path.append(str(folder))  # As under nbgrader, it may import the files beside it.
     try:
         config: Config = PyFileConfigLoader(CONFIG_NAME, path=str(folder)).load_config()
     except Exception as error:

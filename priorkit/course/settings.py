@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from priorkit.errors import PriorkitError
+from priorkit.toolkit.formats import refuse_later_version
 
 FILE_NAME = "priorkit.toml"
 FORMAT_VERSION = 1
@@ -73,11 +74,8 @@ def parse_settings(text: str) -> Settings:
             'Names and text go in straight "quotes", with commas between the items of a list.'
         ) from error
     table = _known_keys(table, ["version", "assignments", *_LIMITS], "the top level")
-    if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise PriorkitError(
-            f"{FILE_NAME} has version {table['version']!r}, and this priorkit reads version "
-            f"{FORMAT_VERSION}. Upgrade priorkit."
-        )
+    version = _positive(table.get("version", FORMAT_VERSION), "version", "the top level")
+    refuse_later_version(FILE_NAME, math.ceil(version), FORMAT_VERSION)
     limits = _limits(table, Limits(), "the top level")
     listed = _table(table.get("assignments", {}), "[assignments]")
     return Settings(limits, {name: _assignment(name, listed[name], limits) for name in listed})

@@ -25,6 +25,7 @@ from priorkit.course.layout import Course
 from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.course.sandbox.launcher import Launcher
 from priorkit.registry import installed
+from tests.course.unmodified import NBGRADER
 
 TRIO = Path(__file__).with_name("trio.py").read_text(encoding="utf-8")
 RIGHT = {
@@ -132,11 +133,11 @@ class Classroom:
         return {student: each.notebooks["trio"] for student, each in graded.items()}
 
     def command(self, *arguments):
-        unconfined = ["--unconfined"] * (not CONFINED)
+        unconfined = [] if CONFINED else ["--unconfined"]
         return [sys.executable, "-m", "priorkit", "grade", "trio", *unconfined, *arguments]
 
     def nbgrader(self, *arguments):
-        command = [sys.executable, "-m", "nbgrader", *arguments]
+        command = [*NBGRADER, *arguments]
         done = subprocess.run(command, cwd=self.root, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 

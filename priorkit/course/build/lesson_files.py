@@ -32,7 +32,7 @@ def rename_earlier_lesson(root: Path, unit: str) -> bool:
     old.rename(new)
     if _checkpoint(old).exists() and not _checkpoint(new).exists():
         _checkpoint(old).rename(_checkpoint(new))
-    with suppress(PriorkitError):  # a damaged file is the user's to mend, and stays as it is
+    with suppress(PriorkitError):  # A damaged file is the user's to mend, and stays as it is.
         saved, cleaned = files.read_notebook(new), files.read_notebook(new)
         drop_sliders(cleaned)
         if cleaned != saved:

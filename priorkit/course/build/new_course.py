@@ -48,7 +48,7 @@ def _build(root: Path, units: Sequence[str] | None) -> list[str]:
     state = files.read_state(state_file)
     seen, lessons = state.get("units", []), set(state.get("lessons", []))
     listed = Course(root).settings.assignments.values()
-    if listed and "units" not in state:  # copied or written by hand: its choice stands
+    if listed and "units" not in state:  # It was copied or written by hand, and stands.
         seen = [unit.name for unit in offered]
         used = {name for assignment in listed for name in assignment.exercises}
         lessons = {unit.name for unit in offered if used & {task.name for task in tasks_of(unit)}}

@@ -72,7 +72,7 @@ def release(course: Course, assignment: AssignmentSettings) -> Iterator[str]:
     with course.gradebook() as gradebook:
         stored = _stored(gradebook, name)
         known = bool(stored and stored.notebooks)
-        _rescale(gradebook, last.pop("marks", {}))  # left by an interrupted run
+        _rescale(gradebook, last.pop("marks", {}))  # An interrupted run may have left these.
         stale = not known or not target.exists() or last.get("source") != _digest(source)
         if stale:
             # nbgrader forgets what the marks were out of, so note that first.

@@ -123,7 +123,7 @@ def _place_check(steps: list[NotebookNode], name: str, points: float, seconds: f
         or any(call["name"] == name for call in _CHECK.finditer(cell.source))
     ]
     for cell in calling:
-        if as_released(cell) and not _is_usual(cell.source, name):  # the instructor's own wording
+        if as_released(cell) and not _is_usual(cell.source, name):  # The instructor wrote it.
             source, cell.source = cell.source, ""
         cell.source = _CHECK.sub(lambda call: "" if call["name"] == name else call[0], cell.source)
     # A student may have given the name `pk` to something else.

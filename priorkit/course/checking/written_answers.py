@@ -40,7 +40,7 @@ def unanswered(notebook: NotebookNode) -> list[Unanswered]:
             problem = "Its answer cell is empty."
         if _text_nearby(notebook, label):
             if not copies:
-                continue  # grading takes that text as the answer
+                continue  # Grading takes that text as the answer.
             problem += " If your answer is in a cell beside it, move it into the answer cell."
         elif not copies:
             problem += " Write your answer in a new Markdown cell just below the question."

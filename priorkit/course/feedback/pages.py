@@ -25,44 +25,41 @@ class Pages:
     def __init__(self, course: Course, assignment: str) -> None:
         self._course, self._assignment = course, assignment
 
-    def existing(self, step: Stage, student: str, stored: SubmissionMarks) -> dict[str, Path]:
+    def existing(self, step: Stage, stored: SubmissionMarks) -> dict[str, Path]:
         """A student's autograded notebooks or feedback pages, by the notebook's name."""
-        folder = self._course.folder(step, self._assignment, student)
+        folder = self._course.folder(step, self._assignment, stored.student)
         suffix = ".html" if step == "feedback" else ".ipynb"
         paths = {name: folder / f"{name}{suffix}" for name in sorted(stored.notebooks)}
         return {name: path for name, path in paths.items() if path.is_file()}
 
     def refresh(self, record: Record, stored: SubmissionMarks, force: bool = False) -> Record:
         """Returns `record` itself if its pages are already current."""
-        student = record.student
-        current = record.shown == stored.shown and record.feedback == self.digest(student, stored)
+        current = record.shown == stored.shown and record.feedback == self.digest(stored)
         if current and not force:
             return record
-        self.write(student, self._autograded(student, stored), stored)
-        record = replace(record, shown=stored.shown, feedback=self.digest(student, stored))
+        self.write(self._autograded(stored), stored)
+        record = replace(record, shown=stored.shown, feedback=self.digest(stored))
         records.write_record(self._course, self._assignment, record)
         return record
 
-    def refresh_from_nbgrader(self, student: str, stored: SubmissionMarks) -> bool:
+    def refresh_from_nbgrader(self, stored: SubmissionMarks) -> bool:
         """For work that unmodified nbgrader graded. Says whether the pages changed."""
-        before, notebooks = self.digest(student, stored), self._autograded(student, stored)
+        before, notebooks = self.digest(stored), self._autograded(stored)
         for name, notebook in notebooks.items():
             make_fit_to_show(notebook, self._released.get(name) or new_notebook())
-        self.write(student, notebooks, stored)
-        return self.digest(student, stored) != before
+        self.write(notebooks, stored)
+        return self.digest(stored) != before
 
-    def digest(self, student: str, stored: SubmissionMarks) -> str:
+    def digest(self, stored: SubmissionMarks) -> str:
         """The digest of the pages as they are now, which something else may have replaced."""
-        folder = self._course.folder("feedback", self._assignment, student)
+        folder = self._course.folder("feedback", self._assignment, stored.student)
         beside = bytes((folder / name).exists() for name in [*self._illustrations, *EXCHANGE_FILES])
-        return files.digest(self.existing("feedback", student, stored), start=beside)
+        return files.digest(self.existing("feedback", stored), start=beside)
 
-    def write(
-        self, student: str, notebooks: Mapping[str, NotebookNode], stored: SubmissionMarks
-    ) -> None:
+    def write(self, notebooks: Mapping[str, NotebookNode], stored: SubmissionMarks) -> None:
         if not notebooks:
             return
-        course, assignment = self._course, self._assignment
+        course, assignment, student = self._course, self._assignment, stored.student
         folder = course.folder("feedback", assignment, student)
         for name, notebook in notebooks.items():
             page = self._feedback.page(student, assignment, name, notebook, stored.notebooks[name])
@@ -77,8 +74,8 @@ class Pages:
                 files.write_text(folder / name, text)
         self._feedback.converter.set_permissions(assignment, student)
 
-    def _autograded(self, student: str, stored: SubmissionMarks) -> dict[str, NotebookNode]:
-        paths = self.existing("autograded", student, stored)
+    def _autograded(self, stored: SubmissionMarks) -> dict[str, NotebookNode]:
+        paths = self.existing("autograded", stored)
         return {name: files.read_notebook(path) for name, path in paths.items()}
 
     @cached_property

@@ -19,23 +19,21 @@ _NAMED = 8
 def refresh_feedback(
     course: Course, assignment: str, students: Sequence[str] | None = None, force: bool = False
 ) -> str:
-    """Says what was done, and who was passed over."""
+    """It says what was done, and who was passed over."""
     course.require(assignment)
     outcomes = defaultdict(list)
     with course_lock(course), course.gradebook() as gradebook:
         mark_store, pages = MarkStore(gradebook, assignment, course), Pages(course, assignment)
         for student in students or sorted(mark_store.read_all()):
-            done = _refresh_one(course, assignment, mark_store, pages, student, force)
-            outcomes[done].append(student)
+            outcomes[_refresh_one(mark_store, pages, student, force)].append(student)
     written, current = len(outcomes.pop(_WRITTEN, [])), len(outcomes.pop(_CURRENT, []))
     lines = [f"{assignment}: feedback {_WRITTEN} for {written}, {_CURRENT} for {current}."]
     lines += [f"Passed over {some(who, _NAMED)}: {why}" for why, who in outcomes.items()]
     return "\n".join(map(printable, lines))
 
 
-def _refresh_one(
-    course: Course, assignment: str, mark_store: MarkStore, pages: Pages, student: str, force: bool
-) -> str:
+def _refresh_one(mark_store: MarkStore, pages: Pages, student: str, force: bool) -> str:
+    course, assignment = mark_store.course, mark_store.assignment
     if fault := id_fault(student):
         return f"The folder's name {fault}. Rename it."
     record = records.read_record(course, assignment, student)
@@ -45,13 +43,13 @@ def _refresh_one(
         return f"Grading was interrupted. {advice}"
     if record and not record.graded:
         return "No notebook could be read."
-    if not stored.rows or not pages.existing("autograded", student, stored):
+    if not stored.rows or not pages.existing("autograded", stored):
         return f"Not graded. {advice}"
     mark_store.save(stored, keep_penalties=True)
     try:
         if record:
             return _CURRENT if pages.refresh(record, stored, force) is record else _WRITTEN
-        return _WRITTEN if pages.refresh_from_nbgrader(student, stored) or force else _CURRENT
+        return _WRITTEN if pages.refresh_from_nbgrader(stored) or force else _CURRENT
     except PriorkitError as error:
         return f"{error} {advice}"
     except (AttributeError, LookupError, TypeError, ValueError) as error:

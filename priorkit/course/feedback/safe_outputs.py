@@ -67,7 +67,7 @@ def as_typed(text: str) -> str:
 
 
 class Sanitiser:
-    """For one notebook."""
+    """Use one for each notebook, since they share a budget for Markdown."""
 
     def __init__(self) -> None:
         self._room = _MAX_NOTEBOOK_MARKDOWN
@@ -89,7 +89,7 @@ class Sanitiser:
             if any(sign in text for sign in ("```", "~~~", "![")):
                 return _block(html)
             stock = MarkdownWithMath(IPythonRenderer(escape=False)).render(text)
-        except Exception:  # such as nesting too deep
+        except Exception:  # The nesting may be too deep.
             return as_typed(text)
         return source if stock == html and text == source else _block(html)
 

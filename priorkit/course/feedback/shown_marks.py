@@ -27,7 +27,7 @@ def marks_table(notebook: NotebookNode, part: NotebookMarks) -> str:
         grading = cell.metadata.get("nbgrader", {})
         label = grading.get("grade_id", "")
         if label.startswith("statement-"):
-            heading = cell.source.partition("\n")[0].partition(". ")[2]  # after its number
+            heading = cell.source.partition("\n")[0].partition(". ")[2]  # This drops its number.
         if label not in part.marks:
             continue
         mark, verdict = part.marks[label], _verdict_in(cell)

@@ -61,7 +61,7 @@ class StudentResult:
     stale: bool = False
 
     def score_of(self, cell: GradedCell) -> float | None:
-        """None for a mark that is missing or held."""
+        """Returns None for a mark that is missing or held."""
         mark = self.marks.get(cell.key)
         return mark.final if mark else None
 
@@ -141,7 +141,7 @@ def _read(course: Course, assignment: str) -> ClassMarks:
             result = replace(result, attention=[f"The folder's name {fault}. Rename it."])
         # Granting an extension makes a submission that holds no marks.
         if who in submissions and submissions[who].marks:
-            result = _graded(course, assignment, store, submissions[who], result, who in folders)
+            result = _graded(store, submissions[who], result, who in folders)
         if result.status != "no submission" or fault or not _is_one_off(course, who):
             results.append(result)
     settings = course.settings.assignments.get(assignment)
@@ -159,13 +159,9 @@ def _is_one_off(course: Course, student: str) -> bool:
 
 
 def _graded(
-    course: Course,
-    assignment: str,
-    store: MarkStore,
-    stored: SubmissionMarks,
-    result: StudentResult,
-    present: bool,
+    store: MarkStore, stored: SubmissionMarks, result: StudentResult, present: bool
 ) -> StudentResult:
+    course, assignment = store.course, store.assignment
     last = read_last_grading(course, assignment, stored.student, store.cells, stored.marks)
     record = last.record
     if record and record.interrupted:

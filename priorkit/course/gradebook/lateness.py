@@ -77,7 +77,7 @@ class LatePolicy:
 
 
 def late_policy_notice(course: Course, assignment: str, due: dt.datetime | None) -> str:
-    """Empty if there is no policy, or if it knows when all the work arrived."""
+    """It is empty if there is no policy, or if it knows when all the work arrived."""
     config = course.config
     method = config.LateSubmissionPlugin.get("penalty_method", "none")
     if method == "none" and "plugin_class" not in config.AssignLatePenalties:

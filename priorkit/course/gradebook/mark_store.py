@@ -4,14 +4,14 @@ nbgrader's own methods commit cell by cell, and loading one of its objects sums 
 grades. So this works with the columns of the same classes, by their indexes.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import bindparam, insert, select, update
 
 from priorkit.course.gradebook.lateness import LatePolicy
-from priorkit.course.gradebook.marks import GradedCell, Mark
+from priorkit.course.gradebook.marks import CellKey, GradedCell, Mark
 from priorkit.course.gradebook.records import Record
 from priorkit.course.gradebook.submission_marks import NotebookMarks, SubmissionMarks
 from priorkit.course.layout import Course
@@ -72,6 +72,7 @@ class MarkStore:
     """One assignment's part of an open gradebook. `cells` are those that carry points."""
 
     def __init__(self, gradebook: api.Gradebook, name: str, course: Course) -> None:
+        self.course, self.assignment = course, name
         self._db, query = gradebook.db, gradebook.db.query
         self._id, self.due = (
             query(api.Assignment.id, api.Assignment.duedate).filter_by(name=name).one()
@@ -79,17 +80,16 @@ class MarkStore:
         self.late_policy = LatePolicy(course, name, self.due)
         notebooks = query(api.Notebook.id, api.Notebook.name).filter_by(assignment_id=self._id)
         self._notebooks: dict[str, str] = dict(notebooks.all())
-        self._commented = {
-            cell_id: (notebook, label)
-            for cell_id, notebook, label in self._cells_of(api.SolutionCell, api.TaskCell)
-        }
-        written = set(self._commented.values())
-        self._graded = {
-            cell_id: GradedCell(notebook, label, float(points), (notebook, label) in written)
-            for cell_id, notebook, label, points in self._cells_of(
-                api.GradeCell, api.TaskCell, points=True
-            )
-        }
+        self._commented: dict[str, CellKey] = {}
+        self._graded: dict[str, GradedCell] = {}
+        for kind in (api.SolutionCell, api.TaskCell):
+            for cell in self._cells_of(kind):
+                self._commented[cell.id] = self._notebooks[cell.notebook_id], cell.name
+        for kind in (api.GradeCell, api.TaskCell):
+            for cell in self._cells_of(kind, kind.max_score):
+                key = self._notebooks[cell.notebook_id], cell.name
+                written = key in self._commented.values()
+                self._graded[cell.id] = GradedCell(*key, float(cell.max_score), written)
         self.cells = list(self._graded.values())
         self._points = {
             name: {cell.id: cell.points for cell in self.cells if cell.notebook == name}
@@ -97,11 +97,9 @@ class MarkStore:
         }
         self._db.commit()
 
-    def _cells_of(self, *kinds: Any, points: bool = False) -> Iterator[tuple[Any, ...]]:
-        for kind in kinds:
-            columns = [kind.id, kind.notebook_id, kind.name, *([kind.max_score] if points else [])]
-            rows = self._db.query(*columns).filter(kind.notebook_id.in_(self._notebooks))
-            yield from ((row[0], self._notebooks[row[1]], *row[2:]) for row in rows)
+    def _cells_of(self, kind: Any, *more: Any) -> Any:
+        rows = self._db.query(kind.id, kind.notebook_id, kind.name, *more)
+        return rows.filter(kind.notebook_id.in_(self._notebooks))
 
     def read_all(self, students: Sequence[str] | None = None) -> dict[str, SubmissionMarks]:
         """The submissions that the gradebook has, by student id, in four queries."""

@@ -103,7 +103,7 @@ class Mark:
 
     @property
     def score(self) -> float | None:
-        """None where there is no mark, which nbgrader's own sums read as 0."""
+        """Returns None where there is no mark, which nbgrader's own sums read as 0."""
         return None if self.given is None else self.given + (self.extra or 0.0)
 
     @property

@@ -89,7 +89,7 @@ def write_record(course: Course, assignment: str, record: Record) -> None:
 
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
-    """None where `priorkit grade` has never finished with this student's work."""
+    """Returns None where `priorkit grade` has never finished with this student's work."""
     try:
         return _read(record_path(course, assignment, student))
     except OSError as error:
@@ -117,7 +117,7 @@ def _folder(course: Course, assignment: str) -> Path:
 def _read(path: Path) -> Record | None:
     try:
         stored = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):  # a power cut can leave an empty file
+    except (FileNotFoundError, ValueError):  # A power cut can leave an empty file.
         return None
     version = stored.pop("version")
     refuse_later_version(path, version, FORMAT_VERSION)

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from nbgrader import api
 
 from priorkit.course.submissions.receipts import Submitter
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
 
 
 @dataclass(frozen=True)
@@ -25,17 +23,15 @@ class Student:
         return f"{self.first_name} {self.last_name}".strip()
 
 
-def read_roster(gradebook: "Gradebook") -> dict[str, Student]:
-    from nbgrader.api import Student as Row
-
-    rows = gradebook.db.query(Row.id, Row.first_name, Row.last_name, Row.email, Row.lms_user_id)
+def read_roster(gradebook: api.Gradebook) -> dict[str, Student]:
+    kind = api.Student
+    columns = (kind.id, kind.first_name, kind.last_name, kind.email, kind.lms_user_id)
+    rows = gradebook.db.query(*columns)
     return {row[0]: Student(*(value or "" for value in row)) for row in rows}
 
 
-def enrol(gradebook: "Gradebook", submitters: Mapping[str, Submitter]) -> None:
+def enrol(gradebook: api.Gradebook, submitters: Mapping[str, Submitter]) -> None:
     """Add the new students and fill in blanks. What the instructor has entered stays."""
-    from nbgrader.api import Student as Row
-
     roster = read_roster(gradebook)
     new, changed = [], []
     for student, submitter in submitters.items():
@@ -50,6 +46,6 @@ def enrol(gradebook: "Gradebook", submitters: Mapping[str, Submitter]) -> None:
             new.append({"id": student, **row})
         elif row:
             changed.append({"id": student, **row})
-    gradebook.db.bulk_insert_mappings(Row, new)
-    gradebook.db.bulk_update_mappings(Row, changed)
+    gradebook.db.bulk_insert_mappings(api.Student, new)
+    gradebook.db.bulk_update_mappings(api.Student, changed)
     gradebook.db.commit()

@@ -69,7 +69,7 @@ def _tests(
         status = "passed" if score >= original.points else "failed"
         return shown | {"score": score, "max_score": original.points, "status": status}
 
-    return [test(original) for original in released.cells if original.role == "test"]
+    return [test(each) for each in released.cells if each.role == "test"]
 
 
 def _failures(cell: NotebookNode) -> list[str]:

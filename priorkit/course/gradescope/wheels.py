@@ -46,7 +46,7 @@ def needs_of(names: Iterable[str]) -> Needs:
         seen.add(key)
         try:
             found = distribution(wanted.name)
-        except PackageNotFoundError:  # it is needed on Linux only
+        except PackageNotFoundError:  # It is needed on Linux only.
             found = None
         packed = found is not None and (key[0] in ours or _from_no_index(found))
         if found and packed:

@@ -70,7 +70,7 @@ class ReleasedAssignment:
 
     @classmethod
     def of(cls, course: Course, name: str) -> "ReleasedAssignment":
-        """As released."""
+        """Load the assignment as it was released."""
         course.require(name)
         with course.gradebook() as gradebook:
             stored = sorted(gradebook.find_assignment(name).notebooks, key=lambda each: each.name)
@@ -161,18 +161,14 @@ def unreleased_changes(course: Course, assignment: ReleasedAssignment) -> list[s
     changed = []
     for released in assignment.notebooks:
         path = course.folder("source", assignment.name) / f"{released.name}.ipynb"
-        originals = {original.label: original for original in released.cells}
+        originals = {each.label: each for each in released.cells}
         for cell in files.read_notebook(path).cells if path.exists() else []:
-            grading = cell.metadata.get("nbgrader", {})
+            if not (grading := cell.metadata.get("nbgrader", {})).get("grade"):
+                continue
             original = originals.get(grading.get("grade_id"))
-            if grading.get("grade") and not (
-                original
-                and original.node.metadata.nbgrader.get("points") == grading.get("points")
-                and (
-                    original.role != "test"
-                    or "AUTOTEST" in cell.source
-                    or cell.source.split() == released.sources[original.label].split()
-                )
-            ):
+            same = original and original.points == grading.get("points")
+            if same and original and original.role == "test" and "AUTOTEST" not in cell.source:
+                same = cell.source.split() == released.sources[original.label].split()
+            if not same:
                 changed.append(str(grading.get("grade_id")))
     return changed

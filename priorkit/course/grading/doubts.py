@@ -8,12 +8,9 @@ from priorkit.course.grading.run_and_judge import Findings
 from priorkit.course.sandbox.protocol import Obstacle, ObstacleKind
 from priorkit.course.sandbox.replies import Reply
 from priorkit.course.submissions.answers import Work
+from priorkit.course.submissions.global_names import functions_in
 from priorkit.course.submissions.match_cells import Cell
-from priorkit.course.submissions.released_notebook import (
-    ReleasedCell,
-    ReleasedNotebook,
-    functions_in,
-)
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook
 from priorkit.course.submissions.repair import Repaired
 from priorkit.teaching.judging.verdict import LOOKS, Verdict
 from priorkit.toolkit.wording import printable, some
@@ -59,7 +56,12 @@ class Doubts:
     def __init__(
         self, released: ReleasedNotebook, repaired: Repaired, findings: Findings, work: Work
     ) -> None:
-        self._paper, self._repaired, self._findings, self._work = released, repaired, findings, work
+        self._released, self._repaired, self._findings, self._work = (
+            released,
+            repaired,
+            findings,
+            work,
+        )
 
     def of_check(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> list[Doubt]:
         name = verdict.exercise
@@ -82,16 +84,13 @@ class Doubts:
         if attempted and (doubt := self._hindrance(cell, original, original.label)):
             return [doubt]
         if original.label in self._repaired.saved_passes and shown.error and tested.error:
-            return [
-                self._no_longer(original, f"{original.label} was saved as passing", shown.error)
-            ]
+            then = f"{original.label} was saved as passing"
+            return [self._no_longer(original, then, shown.error)]
         return []
 
     def _is_blank(self, test: ReleasedCell) -> bool:
         """With no answer cell above a test, the work may be in a file."""
-        answered_above = any(
-            original.role == "answer" for original in self._paper.cells[: test.index]
-        )
+        answered_above = any(each.index < test.index for each in self._released.answers)
         return answered_above and not self._work.behind(test)
 
     def _stop(self, cell: Cell, original: ReleasedCell, verdict: Verdict) -> Doubt | None:
@@ -112,7 +111,7 @@ class Doubts:
         public = self._findings.shown[cell].obstacles
         tested = self._findings.tested.get(cell)
         secret = [each for each in (tested.obstacles if tested else ()) if each not in public]
-        if tested and not original.exercise:  # such a test is marked by that run alone
+        if tested and not original.exercise:  # Such a test is marked by that run alone.
             public = tuple(each for each in public if each in tested.obstacles)
         if not (public or secret):
             return None
@@ -146,9 +145,7 @@ class Doubts:
     def _no_longer(self, original: ReleasedCell, then: str, now: str) -> Doubt:
         """Saved outputs can be stale or forged, so they only ever ask for a look."""
         shown = self._findings.shown
-        failed = [
-            cell for cell in self._work.behind(original) if cell in shown and shown[cell].error
-        ]
+        failed = [c for c in self._work.behind(original) if c in shown and shown[c].error]
         cause = " ".join(dict.fromkeys([*(shown[cell].error for cell in failed), now]))
         ran_elsewhere = any(
             cell.content.saved.ran_cleanly and not shown[cell].error.startswith(_FROM_EDITING)

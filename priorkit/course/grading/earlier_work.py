@@ -25,12 +25,12 @@ from priorkit.course.submissions.repair import repair
 def with_notes(
     course: Course,
     assignment: ReleasedAssignment,
-    student: str,
     record: Record | None,
     stored: SubmissionMarks,
     results: Mapping[str, GradedNotebook],
 ) -> Record:
     """The record that the last grading would have left. `results` are of the new grading."""
+    student = stored.student
     submitted = course.folder("submitted", assignment.name, student)
     autograded = course.folder("autograded", assignment.name, student)
     kept = earlier_versions(course, assignment.name, student)
@@ -74,12 +74,12 @@ def _was_graded(folder: Path, record: Record) -> bool:
 
 def _is_written(assignment: ReleasedAssignment, key: CellKey) -> bool:
     originals = (
-        original
+        each
         for released in assignment.notebooks
         if released.name == key[0]
-        for original in released.cells
+        for each in released.cells
     )
-    return any(original.label == key[1] and original.role != "test" for original in originals)
+    return any(each.label == key[1] and each.role != "test" for each in originals)
 
 
 def _answers_in_graded(

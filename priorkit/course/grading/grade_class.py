@@ -63,7 +63,7 @@ class GradingRun:
                 changed, refreshed = self._sort_out(result_store, folders, force)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)
-                tqdm.set_lock(threading.RLock())  # its own would start a process to look after it
+                tqdm.set_lock(threading.RLock())  # Its own lock would start a process.
                 with closing(results):
                     for student, graded in tqdm(
                         results, name, len(changed), unit=" submissions", disable=quiet or None

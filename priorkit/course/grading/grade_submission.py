@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from priorkit.course.grading.assignment import ReleasedAssignment
-from priorkit.course.grading.graded_notebook import GradedNotebook, autograded
-from priorkit.course.grading.run_and_judge import run_and_judge
+from priorkit.course.grading.graded_notebook import GradedNotebook, NotebookBuilder
+from priorkit.course.grading.run_and_judge import NotebookRun
 from priorkit.course.sandbox import access
 from priorkit.course.sandbox.launcher import Launcher
 from priorkit.course.sandbox.protocol import Start
@@ -60,8 +60,9 @@ def grade_submission(
     own = [name for name in submission.files if name not in assignment.support]
     for released, cells in submission.notebooks.items():
         repaired = repair(released, cells, submission.editions[released])
-        findings = run_and_judge(assignment, repaired.cells, sandbox, files)
-        result = autograded(released, repaired, findings, submission.repairs + repaired.notes, own)
+        findings = NotebookRun(assignment, repaired.cells, sandbox, files).run()
+        builder = NotebookBuilder(released, repaired, findings, own)
+        result = builder.build(submission.repairs + repaired.notes)
         graded.notebooks[released.name] = result
         prefix = f"{released.name}: " if len(assignment.notebooks) > 1 else ""
         graded.repairs += [prefix + note for note in repaired.notes]

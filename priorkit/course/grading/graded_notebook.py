@@ -52,18 +52,9 @@ class GradedNotebook:
     about: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def autograded(
-    released: ReleasedNotebook,
-    repaired: Repaired,
-    findings: Findings,
-    notes: Sequence[str],
-    files: Sequence[str],
-) -> GradedNotebook:
-    """`notes` are shown at the top. `files` names what the student handed in besides."""
-    return _Builder(released, repaired, findings, files).build(notes)
+class NotebookBuilder:
+    """`files` names what the student handed in besides the notebook."""
 
-
-class _Builder:
     def __init__(
         self,
         released: ReleasedNotebook,
@@ -87,6 +78,7 @@ class _Builder:
         self.unreached: list[ReleasedCell] = []
 
     def build(self, notes: Sequence[str]) -> GradedNotebook:
+        """`notes` are shown at the top."""
         cells = [self._cell(cell) for cell in self.repaired.cells]
         if notes:
             text = as_typed("\n".join(["Before grading:", *notes]))
@@ -99,7 +91,7 @@ class _Builder:
         metadata = self.released.notebook.metadata
         notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
         self.result.notebook = nbformat.from_dict(notebook)
-        self.result.verdicts = [self.verdicts[original] for original in self.released.checks]
+        self.result.verdicts = [self.verdicts[each] for each in self.released.checks]
         self._list_stops()
         self.result.answers = {
             s.label: self.work.digest(s) for s in self.released.cells if s.graded
@@ -110,13 +102,13 @@ class _Builder:
         for what, places in self.stopped.items():
             self._list(f"Cells that {what}: {some(places, 4)}.")
         if self.unreached:
-            names = some((original.exercise or original.label for original in self.unreached), 4)
+            names = some((each.exercise or each.label for each in self.unreached), 4)
             self._list(f"Not marked, as the notebook ran out of time: {names}.", *self.unreached)
 
     def _list(self, notice: str, *about: ReleasedCell) -> None:
         self.result.attention.append(notice)
         if about:
-            self.result.about[notice] = tuple(original.label for original in about)
+            self.result.about[notice] = tuple(each.label for each in about)
 
     def _refer(self, original: ReleasedCell, doubts: Sequence[Doubt]) -> list[dict[str, Any]]:
         """List the doubts for the instructor. The outputs show a held mark's cause."""
@@ -271,6 +263,6 @@ class _Builder:
 def _score(original: ReleasedCell, outputs: list[dict[str, Any]]) -> float | None:
     try:
         score, _ = utils.determine_grade(nbformat.from_dict({**original.node, "outputs": outputs}))
-    except ValueError:  # more than the cell's points
+    except ValueError:  # It gave more than the cell's points.
         return None
     return float(score)

@@ -119,5 +119,5 @@ def _stored_cell(stored: Notebook, cell: Any) -> NotebookNode:
         nbformat.v4.new_code_cell if cell.cell_type == "code" else nbformat.v4.new_markdown_cell
     )
     made: NotebookNode = new(cell.source, metadata={"nbgrader": grading})
-    del made["id"]  # it would be random, and so would change the assignment's digest
+    del made["id"]  # It would be random, and so would change the assignment's digest.
     return made

@@ -43,7 +43,7 @@ def version_of(label: str, result: GradedNotebook, work: str) -> Version:
 
 
 def change_of_mark(mark: Mark, before: Version, now: Version) -> str:
-    """Empty unless the same work, which had an automatic mark, now has another."""
+    """It is empty unless the same work, which had an automatic mark, now has another."""
     if mark.manual is not None or mark.score is None or not before.same_work(now):
         return ""
     new = replace(mark, auto=now.score).score

@@ -46,16 +46,7 @@ class Findings:
     secret_causes: dict[Cell, str] = field(default_factory=dict)
 
 
-def run_and_judge(
-    assignment: ReleasedAssignment,
-    cells: Sequence[Cell],
-    sandbox: Sandbox,
-    files: Mapping[str, Path],
-) -> Findings:
-    return _Run(assignment, cells, sandbox, files).run()
-
-
-class _Run:
+class NotebookRun:
     def __init__(
         self,
         assignment: ReleasedAssignment,
@@ -90,7 +81,7 @@ class _Run:
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
         for cell in self.checks.keys() & shown.keys():
             practice[cell] = self._judged(cell, self.checks[cell][1].public, shown[cell])
-            if practice[cell].status in ("timed-out", "crashed"):  # no secret case could help
+            if practice[cell].status in ("timed-out", "crashed"):  # No secret case could help.
                 self.findings.verdicts[cell] = practice[cell]
         for cell, reply in zip(quick, replies, strict=False):
             secret = self._judged(cell, self.checks[cell][1].secret, reply)

@@ -55,7 +55,7 @@ class ResultStore:
             each: graded.notebooks.get(each) or GradedNotebook() for each in stored.notebooks
         }
         work = work_digest(course.folder("submitted", name, student))
-        earlier = self._set_aside(student, record, stored, work, results)
+        earlier = self._set_aside(record, stored, work, results)
         notes = {
             key: regrading.after_regrade(key[1], mark, earlier.note(key), results[key[0]], work)
             for key, mark in stored.marks.items()
@@ -70,7 +70,7 @@ class ResultStore:
             if (folder := course.folder(step, name, student)).exists():
                 rmtree(str(folder))
         self._write_autograded(student, graded)
-        self._pages.write(student, {n: e.notebook for n, e in graded.notebooks.items()}, stored)
+        self._pages.write({n: e.notebook for n, e in graded.notebooks.items()}, stored)
         record = Record(
             student,
             digest,
@@ -81,7 +81,7 @@ class ResultStore:
             ),
             repairs=tuple(graded.repairs),
             attention=tuple(graded.attention),
-            feedback=self._pages.digest(student, stored),
+            feedback=self._pages.digest(stored),
             shown=stored.shown,
             work=work,
             notes=notes,
@@ -109,18 +109,17 @@ class ResultStore:
 
     def _set_aside(
         self,
-        student: str,
         record: Record | None,
         stored: SubmissionMarks,
         work: str,
         results: dict[str, GradedNotebook],
     ) -> Record:
         """Save all that the new marks will overwrite, so that an interruption loses none of it."""
-        course, marks = self._course, stored.marks
+        course, student, marks = self._course, stored.student, stored.marks
         if all(mark.score is None for mark in marks.values()):
             record = Record(student, "", "", graded=False)
         elif not (record and record.notes):
-            record = with_notes(course, self._assignment, student, record, stored, results)
+            record = with_notes(course, self._assignment, record, stored, results)
         notes, changes = {}, list(record.changes)
         for key, mark in marks.items():
             notes[key] = regrading.before_regrade(mark, record.note(key), record)
@@ -142,7 +141,7 @@ class ResultStore:
         # What the grader could not mark for certain may only have lacked a library.
         libraries = self._libraries if any(note.cause for note in notes.values()) else []
         about = [self._assignment.digest, digest, scores, libraries]
-        written = self._pages.existing("autograded", stored.student, stored)
+        written = self._pages.existing("autograded", stored)
         return files.digest(written, start=json.dumps(about).encode())
 
     @cached_property

@@ -24,26 +24,13 @@ class Concern:
 
 
 def concerns(marks: ClassMarks) -> list[Concern]:
-    found = [
-        Concern(
-            heading,
-            marks.explain(status),
-            [(each, _reasons(marks, each)) for each in marks.results if each.status == status],
-        )
-        for status, heading in _HEADINGS.items()
-    ]
-    others = [(each, _reasons(marks, each)) for each in marks.results]
-    found.append(
-        Concern(
-            "Graded, but worth a look",
-            "",
-            [
-                (each, reasons)
-                for each, reasons in others
-                if reasons and each.status not in _HEADINGS
-            ],
-        )
-    )
+    reasons = [(each, _reasons(marks, each)) for each in marks.results]
+    found = []
+    for status, heading in _HEADINGS.items():
+        students = [(each, why) for each, why in reasons if each.status == status]
+        found.append(Concern(heading, marks.explain(status), students))
+    others = [(each, why) for each, why in reasons if why and each.status not in _HEADINGS]
+    found.append(Concern("Graded, but worth a look", "", others))
     return [concern for concern in found if concern.students]
 
 

@@ -58,7 +58,7 @@ class Links:
         return Markup().join(links)
 
     def _feedback(self, result: StudentResult) -> Path | None:
-        """None where there is none for this work."""
+        """Returns None where there is none for this work."""
         folder = self._course.folder("feedback", self._marks.assignment, result.student.id)
         names = sorted({notebook for notebook, _ in result.marks})
         return next(filter(Path.is_file, (folder / f"{name}.html" for name in names)), None)
@@ -66,7 +66,7 @@ class Links:
     def _relative(self, target: Path) -> str:
         try:
             return "./" + _url(Path(os.path.relpath(target, self._page.parent)))
-        except ValueError:  # on another Windows drive
+        except ValueError:  # It is on another Windows drive.
             return target.as_uri()
 
 

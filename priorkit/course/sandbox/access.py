@@ -109,7 +109,7 @@ def _libraries() -> list[Path]:
 
 def _other_import_folders(libraries: Sequence[Path]) -> set[Path]:
     """From PYTHONPATH or an editable install. These may hold anything else besides code."""
-    own = sys.path if sys.flags.safe_path else sys.path[1:]  # the first is the script's folder
+    own = sys.path if sys.flags.safe_path else sys.path[1:]  # The first is the script's.
     given = [*own, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     folders = {Path(each).resolve() for each in given if each and Path(each).is_dir()}
     return {each for each in folders if not any(map(each.is_relative_to, libraries))}
@@ -134,7 +134,7 @@ def _allow(
         yield str(path), True
         return
     if not _holds(path, secret):
-        yield str(path), False  # imports need to list it, which shows only a plugin's file names
+        yield str(path), False  # Imports list it, which shows only a plugin's file names.
     for entry in path.iterdir():
-        if not entry.is_symlink():  # what a link points to is allowed or not in its own right
+        if not entry.is_symlink():  # A link's target is allowed or not in its own right.
             yield from _allow(entry, secret, private)

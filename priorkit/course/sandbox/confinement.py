@@ -82,7 +82,7 @@ def limit_resources(memory_mb: float) -> None:
         ceiling = resource.getrlimit(kind)[1]
         limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (limit, limit))
-    with suppress(OSError):  # if the machine runs out of memory, this goes and the grader stays
+    with suppress(OSError):  # If memory runs out, this process goes and the grader stays.
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
@@ -135,7 +135,7 @@ def _allowed_calls() -> "Filter":
             calls.errno(name, errno.EACCES, args=[modeless])
             calls.allow(name)
     calls.allow("clone", args=[(0, CmpOp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)])
-    calls.errno("clone3", errno.ENOSYS)  # its flags cannot be inspected; libc falls back on clone
+    calls.errno("clone3", errno.ENOSYS)  # Its flags are hidden, so libc must use clone.
     calls.allow("prlimit64", args={0: 0, 2: 0})
     # asyncio needs a pair. A pair of datagram sockets could send to any other socket.
     calls.allow("socketpair", args=[(1, CmpOp.MASKED_EQ, socket.SOCK_STREAM, _SOCKET_KIND)])

@@ -106,7 +106,7 @@ class Launcher:
         return {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **dict.fromkeys(_ONE_THREAD, "1"),
-            "LOGNAME": "student",  # for libraries that ask, as the list of users cannot be read
+            "LOGNAME": "student",  # Libraries ask, and the list of users cannot be read.
             "PATH": os.defpath,
             "PYTHONPATH": os.pathsep.join(str(Path(each).resolve()) for each in paths),
             "PYTHONUSERBASE": site.getuserbase(),

@@ -77,7 +77,7 @@ def read_reply(line: bytes, index: int, cases: int | None) -> Reply:
             return reply
         _require(len(result) == cases)
         return replace(reply, outcomes=tuple(_outcome(each, ending) for each in result))
-    except Exception:  # anything at all may have been written
+    except Exception:  # Anything at all may have been written.
         return Reply("crashed")
 
 
@@ -108,11 +108,11 @@ def _output(kind: str, parts: dict[str, Any]) -> Output:
 
 def _outcome(outcome: Any, ending: Ending) -> Outcome:
     _require(type(outcome) is Outcome and type(outcome.kind) is str)
-    if outcome.kind == "missing":  # the judge would quote its detail even for a secret case
+    if outcome.kind == "missing":  # The judge would quote its detail even for a secret case.
         return Outcome("missing")
     if outcome.kind == ending == "timed-out":
         return Outcome("timed-out", line=_text(outcome.line))
-    if outcome.kind == "interrupted":  # nobody is there to interrupt, so the answer did it
+    if outcome.kind == "interrupted":  # Nobody is there to interrupt, so the answer did it.
         return Outcome("raised", error="KeyboardInterrupt", line=_text(outcome.line))
     _require(outcome.kind in ("returned", "raised", "delegated"))
     texts: dict[str, Any] = {

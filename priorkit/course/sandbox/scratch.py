@@ -38,7 +38,7 @@ def overfull(folder: Path, given: Mapping[str, Path]) -> bool:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
-    except OSError:  # a folder made too deep or too closed to be measured
+    except OSError:  # A folder was made too deep or too closed to be measured.
         return True
     return False
 

@@ -20,7 +20,7 @@ MAX_THREADS = 64
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2.0
 _SPARE_MEMORY_MB = 500  # Python and the libraries
-_BYTES_PER_NUMBER = 64  # at worst, as a tuple of scalars
+_BYTES_PER_NUMBER = 64  # This is the worst case, a tuple of scalars.
 _BYTES_PER_OUTCOME = 20_000
 _FULL_DISK_BYTES = 2**20
 
@@ -75,7 +75,7 @@ class Session:
                 self._end()
                 yield self._stopped or reply
                 return
-            if reply.ending == "out-of-memory":  # what it still holds would starve later steps
+            if reply.ending == "out-of-memory":  # What it still holds would starve later steps.
                 self._end()
                 yield reply
                 return
@@ -86,7 +86,7 @@ class Session:
         return not self._ended.is_set()
 
     def _send(self, text: bytes) -> None:
-        with suppress(OSError, ValueError):  # if the process has gone, reading will tell
+        with suppress(OSError, ValueError):  # If the process has gone, reading will tell.
             self._process.requests.write(text)
             self._process.requests.flush()
 

@@ -9,7 +9,7 @@ from nbgrader.apps import api
 def show_refusals_without_tracebacks() -> None:
     """Formgrader shows a traceback for any failure, also one that the log has explained."""
     capture_log = api.capture_log
-    if hasattr(capture_log, "__wrapped__"):  # the server reads its configuration at every request
+    if hasattr(capture_log, "__wrapped__"):  # The server is configured at every request.
         return
 
     @functools.wraps(capture_log)

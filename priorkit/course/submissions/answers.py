@@ -15,7 +15,7 @@ class Work:
     """The cells of a repaired notebook that the student wrote or changed."""
 
     def __init__(self, released: ReleasedNotebook, cells: Sequence[Cell]) -> None:
-        self._paper, self._all = released, cells
+        self._released, self._all = released, cells
         self._own = [
             cell
             for cell in cells
@@ -47,14 +47,14 @@ class Work:
         if test.exercise and named:
             return named
         above: list[ReleasedCell] = []
-        for original in reversed(self._paper.cells[: test.index]):
+        for original in reversed(self._released.cells[: test.index]):
             if original.role == "test" and above:
                 break
             if original.role == "answer" and original.kind == "code":
                 above.append(original)
         # An answer whose stub says what it defines is tested only where that is used.
-        above = [original for original in above if original.names & used] or [
-            original for original in above if not (named and original.names)
+        above = [each for each in above if each.names & used] or [
+            each for each in above if not (named and each.names)
         ]
         return named + [cell for cell in self._own if cell.original in above]
 

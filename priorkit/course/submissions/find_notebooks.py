@@ -6,14 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from priorkit.course.files import by_name, files_in
+from priorkit.course.submissions import limits
 from priorkit.course.submissions.folders import EXCHANGE_FILES
-from priorkit.course.submissions.limits import (
-    MAX_FILES,
-    MAX_NOTEBOOK_MB,
-    MAX_NOTEBOOKS,
-    MAX_TOTAL_MB,
-    MB,
-)
+from priorkit.course.submissions.limits import MAX_FILES, MAX_NOTEBOOK_MB, MAX_TOTAL_MB, MB
 from priorkit.course.submissions.match_cells import Cell, likeness, match_cells
 from priorkit.course.submissions.reading import Edition, UnreadableNotebook, read_work
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
@@ -71,8 +66,8 @@ def open_submission(folder: Path, notebooks: Sequence[ReleasedNotebook]) -> Subm
             candidates[released].append(candidate)
         except UnreadableNotebook as fault:
             faults[name] = f"{name} {fault}"
-        if sum(map(len, candidates.values())) > MAX_NOTEBOOKS:
-            return _refused(f"{MAX_NOTEBOOKS} notebooks")
+        if sum(map(len, candidates.values())) > limits.MAX_NOTEBOOKS:
+            return _refused(f"{limits.MAX_NOTEBOOKS} notebooks")
     others = {
         name: small[name]
         for name in faults
@@ -114,7 +109,7 @@ def _best_match(
 
     def fit(released: ReleasedNotebook) -> tuple[bool, int]:
         match = matches[released]
-        tasks = any(original.role in ("answer", "test") for original in released.cells)
+        tasks = any(each.role in ("answer", "test") for each in released.cells)
         return match.well_named and (match.recognised > 0 or not tasks), match.recognised
 
     best = max(notebooks, key=fit)
@@ -134,18 +129,14 @@ def _choose(
     # Beside a damaged notebook, a blank one is no evidence that the student did nothing.
     damaged = [fault for fault in broken if "holds none" not in fault]
     if best is None or (damaged and not best.worked):
-        causes = broken or list(faults.values()) or ["no file holds it"]
-        submission.attention.append(
-            f"{released.name} is not graded: {some(causes, _LISTED, '; ')}."
-        )
+        causes = some(broken or list(faults.values()) or ["no file holds it"], _LISTED, "; ")
+        submission.attention.append(f"{released.name} is not graded: {causes}.")
         return
     submission.notebooks[released], submission.editions[released] = best.cells, best.edition
     _add_neighbours(submission.files, best.name)
     if not best.well_named:
         submission.repairs.append(f"Graded {best.name} as {released.name}.ipynb.")
-    if not best.worked and any(
-        original.role == "answer" and original.names for original in released.cells
-    ):
+    if not best.worked and any(each.names for each in released.answers):
         submission.attention.append(f"{best.name} has no answers in it.")
     rivals = [each.name for each in candidates if each.worked and each.text != best.text]
     if rivals:

@@ -6,6 +6,7 @@ import warnings
 from functools import lru_cache
 from typing import NamedTuple
 
+_DEFINITION = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
 _MAGIC = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)[%!].*", re.MULTILINE)
 _WORD = re.compile(r"[^\W\d]\w*")
 # The compiler's remarks on a student's code are of no use on the grader's terminal.
@@ -36,3 +37,12 @@ def global_names(source: str) -> Names:
             if symbol.is_assigned() or symbol.is_imported():
                 bound.add(symbol.get_name())
     return Names(frozenset(used), frozenset(bound))
+
+
+def defined_in(source: str) -> frozenset[str]:
+    """The names that a cell defines at its top level, even if it has a syntax error."""
+    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
+
+
+def functions_in(source: str) -> set[str]:
+    return {function for function, _ in _DEFINITION.findall(source) if function}

@@ -6,14 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from priorkit.course.submissions.global_names import global_names
+from priorkit.course.submissions.global_names import defined_in, global_names
 from priorkit.course.submissions.reading import Content
-from priorkit.course.submissions.released_notebook import (
-    ReleasedCell,
-    ReleasedNotebook,
-    defined_in,
-    squeezed,
-)
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook, squeezed
 
 
 @dataclass(eq=False)
@@ -60,74 +55,56 @@ def _unique(
     originals: Sequence[ReleasedCell], key: Callable[[ReleasedCell], str]
 ) -> dict[str, ReleasedCell]:
     counts = Counter(map(key, originals))
-    return {
-        key(original): original
-        for original in originals
-        if key(original) and counts[key(original)] == 1
-    }
+    return {key(each): each for each in originals if key(each) and counts[key(each)] == 1}
 
 
 @lru_cache(maxsize=32)
 def _indexes(released: ReleasedNotebook) -> tuple[dict[str, ReleasedCell], ...]:
-    fixed = [original for original in released.cells if original.role != "answer"]
-    prose = [
-        original for original in fixed if original.role == "locked" and original.kind == "markdown"
-    ]
+    cells = released.cells
+    # A cell that was once an nbgrader cell may still have its id.
+    once = _unique(cells, lambda each: each.node.metadata.get("nbgrader", {}).get("grade_id", ""))
     return (
-        # A cell that was once an nbgrader cell may still have its id.
-        _unique(
-            released.cells,
-            lambda original: original.node.metadata.get("nbgrader", {}).get("grade_id", ""),
-        )
-        | _unique(released.cells, lambda original: original.label),
-        _unique(released.cells, lambda original: original.node.get("id", "")),
-        _unique(fixed, lambda original: original.words),
-        _unique(prose, lambda original: _heading(original.source)),
+        once | _unique(cells, lambda each: each.label),
+        _unique(cells, lambda each: each.node.get("id", "")),
+        _unique([each for each in cells if each.role != "answer"], lambda each: each.words),
+        _unique(_statements(released), lambda each: _heading(each.source)),
     )
+
+
+def _statements(released: ReleasedNotebook) -> list[ReleasedCell]:
+    return [each for each in released.cells if each.role == "locked" and each.kind == "markdown"]
 
 
 def _since_extended(released: ReleasedNotebook, cell: Cell) -> ReleasedCell | None:
     """The statement that a later release made of this cell, by adding to its end."""
     if "\n" not in cell.content.source.strip():
         return None
-    statements = (s for s in released.cells if s.role == "locked" and s.kind == "markdown")
-    return next(
-        (original for original in statements if original.words.startswith(cell.words)), None
-    )
+    return next((each for each in _statements(released) if each.words.startswith(cell.words)), None)
 
 
 def match_cells(released: ReleasedNotebook, contents: Sequence[Content]) -> list[Cell]:
-    """By nbgrader id, then cell id, then text. Several cells may claim one place."""
+    """Match by nbgrader id, then cell id, then text. Several cells may claim one place."""
     by_label, by_id, by_words, by_heading = _indexes(released)
     cells = list(map(Cell, contents))
     for cell in cells:
-        each = cell.content
         # A label that this notebook lacks marks a cell pasted from another assignment.
-        cell.original = (
-            by_label.get(each.label)
-            if each.label
-            else by_id.get(each.id) or by_words.get(cell.words)
-        )
+        if cell.content.label:
+            cell.original = by_label.get(cell.content.label)
+        else:
+            cell.original = by_id.get(cell.content.id) or by_words.get(cell.words)
     claimed = Counter(cell.original for cell in cells)
     for cell in cells:
-        if cell.original is None and cell.content.kind == "markdown" and not cell.content.label:
-            original = by_heading.get(_heading(cell.content.source)) or _since_extended(
-                released, cell
-            )
+        original, content = cell.original, cell.content
+        if original is None and content.kind == "markdown" and not content.label:
+            original = by_heading.get(_heading(content.source)) or _since_extended(released, cell)
             cell.original = None if original in claimed else original
-        elif cell.original is None and not cell.content.label:
-            checks = (original for original in released.checks if original not in claimed)
-            cell.original = next(
-                (original for original in checks if original.is_check(cell.words)), None
-            )
-        elif (
-            cell.original
-            and cell.original.role == "answer"
-            and cell.content.kind != cell.original.kind
-        ):
-            # As nbgrader does; but one of several copies is turned to text to switch it off.
-            if claimed[cell.original] == 1:
-                cell.content = replace(cell.content, kind=cell.original.kind)
+        elif original is None and not content.label:
+            checks = (each for each in released.checks if each not in claimed)
+            cell.original = next((each for each in checks if each.is_check(cell.words)), None)
+        elif original and original.role == "answer" and content.kind != original.kind:
+            # nbgrader restores the type too, but one of several copies was switched off on purpose.
+            if claimed[original] == 1:
+                cell.content = replace(content, kind=original.kind)
             else:
                 cell.original = None
     return cells
@@ -136,13 +113,10 @@ def match_cells(released: ReleasedNotebook, contents: Sequence[Content]) -> list
 def likeness(released: ReleasedNotebook, cells: Sequence[Cell]) -> tuple[int, int]:
     """How many of the released answers are worked in `cells`, and how many tasks appear at all."""
     claimed = {cell.original for cell in cells}
-    stubs = {original.words for original in released.cells}
+    stubs = {each.words for each in released.cells}
     changed = [cell for cell in cells if cell.words and cell.words not in stubs]
     filled = {cell.original for cell in changed}
     names = frozenset().union(*(cell.names for cell in changed))
-    answers = [original for original in released.cells if original.role == "answer"]
-    worked = sum(original in filled or bool(original.names & names) for original in answers)
-    tasks = [
-        original for original in released.cells if original.role == "answer" or original.graded
-    ]
-    return worked, worked + sum(original in claimed for original in tasks)
+    worked = sum(each in filled or bool(each.names & names) for each in released.answers)
+    tasks = [each for each in released.cells if each.role == "answer" or each.graded]
+    return worked, worked + sum(each in claimed for each in tasks)

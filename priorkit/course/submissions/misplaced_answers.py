@@ -38,11 +38,8 @@ def misplaced_answer(
         found = next((cell for cell in own if _may_be_essay(released, cell, title)), None)
     if found:
         added = " ".join(_added_lines(released, found.content.source))
-        if found.content.kind == original.kind == "code" or not (
-            prose := prose_in(released, added)
-        ):
-            prose = [added]
-        words = squeezed(prose[0])
+        is_code = found.content.kind == original.kind == "code"
+        words = squeezed(added if is_code else next(iter(prose_in(released, added)), added))
         quote = words if len(words) <= _QUOTED else f"{words[:_QUOTED].rsplit(' ', 1)[0]} ..."
         return f'the cell that has "{printable(quote)}"'
     code = "\n".join(cell.content.source for cell in cells if cell.content.kind == "code")
@@ -117,6 +114,4 @@ def _added_lines(released: ReleasedNotebook, source: str) -> list[str]:
 
 @lru_cache(maxsize=32)
 def _released_lines(released: ReleasedNotebook) -> frozenset[str]:
-    return frozenset(
-        line.strip() for original in released.cells for line in original.source.splitlines()
-    )
+    return frozenset(line.strip() for each in released.cells for line in each.source.splitlines())

@@ -56,7 +56,7 @@ class Receipt:
 
 
 def read_receipt(folder: Path) -> Receipt | None:
-    """None for a submission that arrived some other way."""
+    """Returns None for a submission that arrived some other way."""
     path = folder / RECEIPT_NAME
     try:
         if not (stored := files.read_state(path).get("receipt")):

@@ -10,12 +10,12 @@ from typing import Literal
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from priorkit.course.submissions.global_names import defined_in
 from priorkit.errors import PriorkitError
 from priorkit.teaching.notebooks.cells import checked_exercise
 
 Role = Literal["plain", "locked", "answer", "test"]
 
-_DEFINITION = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
 _SETTINGS = re.compile(r"(, \w+=[\d.e+]+)*\);?")
 _CALLS_CHECK = re.compile(r"\b(pk|priorkit)\.check\(")
 
@@ -96,29 +96,20 @@ class ReleasedNotebook:
 
     @property
     def sources(self) -> dict[str, str]:
-        return {
-            original.label: original.secret_source or original.source
-            for original in self.cells
-            if original.label
-        }
+        return {each.label: each.secret_source or each.source for each in self.cells if each.label}
+
+    @cached_property
+    def answers(self) -> list[ReleasedCell]:
+        return [each for each in self.cells if each.role == "answer"]
 
     @cached_property
     def checks(self) -> list[ReleasedCell]:
-        return [original for original in self.cells if original.exercise]
+        return [each for each in self.cells if each.exercise]
 
 
 def squeezed(source: str) -> str:
     """Editors differ in the white space that they save."""
     return " ".join(source.split())
-
-
-def defined_in(source: str) -> frozenset[str]:
-    """The names that a cell defines at its top level, even if it has a syntax error."""
-    return frozenset(function or variable for function, variable in _DEFINITION.findall(source))
-
-
-def functions_in(source: str) -> set[str]:
-    return {function for function, _ in _DEFINITION.findall(source) if function}
 
 
 def _released_cell(

@@ -8,15 +8,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from priorkit.course.submissions.global_names import functions_in
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.misplaced_answers import prose_in
 from priorkit.course.submissions.reading import Content, Edition, as_released, edition_of, points_in
-from priorkit.course.submissions.released_notebook import (
-    ReleasedCell,
-    ReleasedNotebook,
-    functions_in,
-    squeezed,
-)
+from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook, squeezed
 from priorkit.toolkit.wording import printable, some
 
 _ELSEWHERE = "# The answer is in another cell."
@@ -73,13 +69,12 @@ class _Repair:
             for cell in self.cells
             if cell.content.label and not cell.original
         ]
-        answers = [original for original in self.released.cells if original.role == "answer"]
         for original in self.released.cells:
             if original.role in ("locked", "test"):
                 self._restore_text(original)
-        for original in answers:
+        for original in self.released.answers:
             self._find_answer(original)
-        for original in answers:
+        for original in self.released.answers:
             self._find_by_position(original)
         for original in self.released.cells:
             if original.role != "plain":
@@ -120,7 +115,7 @@ class _Repair:
         revised = {label for label, _ in theirs.items() ^ ours.items()}
         if not (theirs and ours and revised):
             return
-        if points_in(theirs) != points_in(ours):  # new wording alone is not worth a note
+        if points_in(theirs) != points_in(ours):  # New wording alone is not worth a note.
             self.result.notes.append("Brought up to date from another release of the assignment.")
         self.result.unseen = ours.keys() - theirs.keys()
         for kind in ("foreign", "edited", "deleted", "moved"):
@@ -134,9 +129,7 @@ class _Repair:
         claimants = self._claimants(original)
         if not claimants:
             return
-        intact = [
-            cell for cell in claimants if cell.untouched and cell.content.kind == original.kind
-        ]
+        intact = [c for c in claimants if c.untouched and c.content.kind == original.kind]
         kept = (intact or claimants)[-1 if original.role == "test" else 0]
         for cell in claimants:
             if cell is kept:
@@ -159,9 +152,7 @@ class _Repair:
             added = [line for line in lines if _wording(line) not in known]
             if text := "\n".join(added).strip():
                 self.cells.insert(at + 1, Cell(replace(own.content, kind="markdown", source=text)))
-        elif original.role == "locked" or any(
-            own.names & each.names for each in self.released.cells if each.role == "answer"
-        ):
+        elif original.role == "locked" or any(own.names & e.names for e in self.released.answers):
             self.cells.insert(at, own)
         elif prose := prose_in(self.released, own.content.source):
             self.cells.insert(at + 1, Cell(Content("raw", "\n".join(prose))))
@@ -192,10 +183,7 @@ class _Repair:
         holder = self.answers.get(original)
         if original.names or (holder and (original.kind == "code" or not holder.untouched)):
             return
-        earlier = [
-            cell for cell in self.cells if cell.original and cell.original.index < original.index
-        ]
-        previous = max(reversed(earlier), key=_index, default=None)
+        previous = max(reversed(self._earlier(original)), key=_index, default=None)
         start = self.cells.index(previous) + 1 if previous else 0
         gap, following = [], len(self.released.cells)
         for cell in self.cells[start:]:
@@ -204,17 +192,11 @@ class _Repair:
                 break
             if cell.original is None and cell.words and _suits(cell, original):
                 gap.append(cell)
-        sharing = [
-            each
-            for each in self.released.cells[original.index : following]
-            if each.role == "answer"
-        ]
-        if len(sharing) > 1:
-            gap = gap[:1] if len(gap) == len(sharing) else gap
-        found = [cell for cell in gap if cell.words != original.words] or (
-            gap if not holder else []
-        )
-        if not found:
+        sharing = [e for e in self.released.answers if original.index <= e.index < following]
+        if len(gap) == len(sharing) > 1:
+            gap = gap[:1]
+        changed = [cell for cell in gap if cell.words != original.words]
+        if not (found := changed if changed or holder else gap):
             return
         self.done["by-position"].append(original.label)
         answer = found[-1]
@@ -258,18 +240,17 @@ class _Repair:
             return at >= self._after_answer(original)
         return original.kind != "code" or at < self._first_dependant(original)
 
+    def _earlier(self, original: ReleasedCell) -> list[Cell]:
+        return [cell for cell in self.cells if 0 <= _index(cell) < original.index]
+
     def _after_previous(self, original: ReleasedCell) -> int:
-        earlier = [
-            cell for cell in self.cells if cell.original and cell.original.index < original.index
-        ]
+        earlier = self._earlier(original)
         return self.cells.index(max(earlier, key=_index)) + 1 if earlier else 0
 
     def _after_answer(self, test: ReleasedCell) -> int:
         """Just after the answer that a test is for: the one that it names, or the one above it."""
-        answers = [
-            original for original in self.released.cells[: test.index] if original.role == "answer"
-        ]
-        named = [original for original in answers if test.function in original.names]
+        answers = [each for each in self.released.answers if each.index < test.index]
+        named = [each for each in answers if test.function in each.names]
         for original in (named or answers)[-1:]:
             cells = filter(None, [self.answers.get(original), *self._claimants(original)])
             return max(map(self.cells.index, cells), default=-1) + 1
@@ -290,13 +271,10 @@ class _Repair:
 
 def _same_in_effect(source: str, original: ReleasedCell) -> bool:
     """Whether a cell differs from the release only as one from an earlier priorkit would."""
+    words = squeezed(source)
     if original.exercise:
-        return original.is_check(squeezed(source))
-    return (
-        original.kind != "code"
-        and bool(source.strip())
-        and original.words.startswith(squeezed(source))
-    )
+        return original.is_check(words)
+    return original.kind != "code" and bool(words) and original.words.startswith(words)
 
 
 def _may_answer(cell: Cell, original: ReleasedCell) -> bool:

@@ -3,7 +3,6 @@
 import copy
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +19,7 @@ from priorkit.course.demo.simulated_class import answered, solution_code
 from priorkit.registry import installed
 from priorkit.teaching.checking.cell_syntax import syntax_fault
 from priorkit.teaching.notebooks import cells
+from tests.course.unmodified import NBGRADER
 
 JUPYTER_CONFIG = Path(priorkit.course.__file__).parent / "jupyter_config"
 RIGHT = "def sample_mean(a, b, k, n):\n    return (a + k) / (a + b + n)"
@@ -73,7 +73,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
     files.write_notebook(tmp_path / "work.ipynb", work)
 
     done = subprocess.run(
-        [sys.executable, "-m", "nbgrader", "validate", "work.ipynb"],
+        [*NBGRADER, "validate", "work.ipynb"],
         cwd=tmp_path,
         env=os.environ | {"JUPYTER_CONFIG_PATH": str(JUPYTER_CONFIG), "PYTHONUTF8": "1"},
         capture_output=True,

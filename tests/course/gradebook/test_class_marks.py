@@ -3,7 +3,6 @@
 import csv
 import datetime as dt
 import subprocess
-import sys
 
 import nbformat
 import pytest
@@ -12,7 +11,7 @@ from priorkit.course import files
 from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
 from priorkit.registry import installed
 from tests.course.school import collect, exported, grade, mark, run, worked
-from tests.course.unmodified import leave_to_unmodified_nbgrader
+from tests.course.unmodified import NBGRADER, leave_to_unmodified_nbgrader
 
 WRITTEN, CHECK = "written-sample_why", "check-sample_mean"
 DUE = dt.datetime(2027, 3, 1, 12)
@@ -161,7 +160,7 @@ def test_a_course_graded_by_stock_nbgrader(course):
     right, slip = notebook(solution_code(exercise)), notebook(misconception_code(exercise, 0))
     collect(course, {"al_101_9001_my work.ipynb": slip, "bo_102_9002_a.pdf": b"%PDF"})
     leave_to_unmodified_nbgrader(course.root)
-    subprocess.run([sys.executable, "-m", "nbgrader", "autograde", "sample"], check=True)
+    subprocess.run([*NBGRADER, "autograde", "sample"], check=True)
     mark(course, "al-101", WRITTEN, 2)
     assert scores() == {"al-101": ("2", "marked"), "bo-102": ("", "not graded")}
     run("report", "sample")

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -14,11 +13,12 @@ from priorkit.course.layout import Course, put_alembic_on_path
 from priorkit.errors import PriorkitError
 from tests.course.classroom import CONFINED
 from tests.course.grading.plain_assignments import KERNEL, SUPPORT, Generated
+from tests.course.unmodified import NBGRADER
 
 
 def _nbgrader(root, *arguments):
     put_alembic_on_path()
-    command = [sys.executable, "-m", "nbgrader", *arguments, "set"]
+    command = [*NBGRADER, *arguments, "set"]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -4,7 +4,7 @@ import itertools
 import random
 
 from priorkit.registry import installed
-from priorkit.teaching.authoring.exercise import ExerciseResults
+from priorkit.teaching.authoring.exercise import Exercise
 
 GIVEN = "Ada Bo Chidi Dagný Émile Farah Goran Hana Iñaki Jun Kofi Leila Mateo Nkechi Olga Priya"
 GIVEN += " Quentin Rosa Søren Tariq Uma Věra Wei Ximena Yusuf Zoë Anders Bea Cem Dara Eun Femi"
@@ -23,7 +23,7 @@ def results(course, assignment, students):
     """For `school.grade`. Later exercises are harder."""
     rng = random.Random(2)
     tasks = map(installed().task, course.settings.assignments[assignment].exercises)
-    exercises = [task for task in tasks if isinstance(task, ExerciseResults)]
+    exercises = [task for task in tasks if isinstance(task, Exercise)]
     made = {}
     for student in students:
         skill, made[student] = rng.betavariate(6, 2), {}

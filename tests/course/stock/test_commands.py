@@ -4,7 +4,6 @@ import csv
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from nbgrader.apps.api import NbGraderAPI
@@ -13,12 +12,13 @@ from priorkit.course.layout import Course
 from priorkit.course.stock import converters
 from tests.course.classroom import CONFINED, FULL
 from tests.course.school import mark
+from tests.course.unmodified import NBGRADER
 
 
 def nbgrader(room, *arguments, fails=False):
     # The environment is not activated: nbgrader must still find alembic.
     environment = {**os.environ, "PATH": os.defpath}
-    command = [sys.executable, "-m", "nbgrader", *arguments]
+    command = [*NBGRADER, *arguments]
     done = subprocess.run(command, cwd=room.root, env=environment, capture_output=True, text=True)
     assert bool(done.returncode) == fails, done.stderr
     return done.stderr

@@ -5,13 +5,14 @@ moves into place whole, with its receipt, and what was there moves to `earlier/`
 """
 
 import contextlib
-import datetime as dt
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+from nbgrader import api
 
 from priorkit.course import files
 from priorkit.course.gradebook.lateness import late_policy_notice, time_of_late_mark
@@ -33,9 +34,6 @@ from priorkit.course.submissions.limits import MB
 from priorkit.course.submissions.receipts import Layout, Receipt, read_receipt, write_receipt
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import counted, some
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
 
 Change = Literal["new", "resubmitted", "unchanged", "set aside"]
 _MOST_NOTES = 10
@@ -108,9 +106,8 @@ def collect(
         if source.is_dir() and course.root.resolve().is_relative_to(source.resolve()):
             raise PriorkitError(f"{source} holds the course itself. Name the students' folder.")
         with _staging(course) as staging, course.gradebook() as gradebook:
-            downloaded = max(entry.saved for entry in entries)
-            collector = _Collector(course, assignment, gradebook, staging, downloaded, force)
-            arrivals = collector.receive(found)
+            collector = _Collector(course, assignment, gradebook, force)
+            arrivals = collector.receive(found, staging, max(entry.saved for entry in entries))
     notice = late_policy_notice(course, assignment, collector.due)
     has_due_date = collector.due is not None
     return Collection(assignment, found.layout, arrivals, found.strays, has_due_date, notice)
@@ -121,7 +118,7 @@ def _staging(course: Course) -> Iterator[Path]:
     """An empty folder, while no other command is changing the course."""
     folder = course.state / "collecting"
     with course_lock(course):
-        shutil.rmtree(folder, ignore_errors=True)  # left by a run that was killed
+        shutil.rmtree(folder, ignore_errors=True)  # A killed run may have left it.
         try:
             yield folder
         finally:
@@ -139,22 +136,11 @@ def _nobody(source: Path, found: SortedDownload) -> str:
 
 class _Collector:
     def __init__(
-        self,
-        course: Course,
-        assignment: str,
-        gradebook: "Gradebook",
-        staging: Path,
-        downloaded: str,
-        force: bool,
+        self, course: Course, assignment: str, gradebook: api.Gradebook, force: bool
     ) -> None:
-        from nbgrader.api import Assignment
-
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
-        self.staging, self.downloaded, self.force = staging, downloaded, force
-        self.namer = NotebookNamer(course, assignment)
-        self.due: dt.datetime | None = (
-            gradebook.db.query(Assignment.duedate).filter_by(name=assignment).scalar()
-        )
+        self.namer, self.force = NotebookNamer(course, assignment), force
+        self.due = gradebook.db.query(api.Assignment.duedate).filter_by(name=assignment).scalar()
         self.folders = submitted_folders(course, assignment)
         self.receipts = self._receipts()
         self.unpacked = 0
@@ -171,14 +157,17 @@ class _Collector:
         read = {student: read_receipt(path) for student, path in (latest | self.folders).items()}
         return {student: receipt for student, receipt in read.items() if receipt}
 
-    def receive(self, found: SortedDownload) -> list[Arrival]:
+    def receive(self, found: SortedDownload, staging: Path, downloaded: str) -> list[Arrival]:
         newest = {
             submitter: max(upload.attachment for upload in uploads)
             for submitter, uploads in found.uploads.items()
         }
         roster = {each: Student(each) for each in self.folders} | read_roster(self.gradebook)
         identities = match_students(newest, roster, self.receipts)
-        arrivals = [self._stage(identities[each], found.uploads[each]) for each in found.uploads]
+        arrivals = [
+            self._stage(identities[submitter], uploads, staging, downloaded)
+            for submitter, uploads in found.uploads.items()
+        ]
         self._refuse_another_assignment(arrivals)
         for arrival in arrivals:
             self._place(arrival)
@@ -187,7 +176,9 @@ class _Collector:
         )
         return sorted(arrivals, key=lambda arrival: arrival.student)
 
-    def _stage(self, identity: Identity, uploads: Sequence[Upload]) -> Arrival:
+    def _stage(
+        self, identity: Identity, uploads: list[Upload], staging: Path, downloaded: str
+    ) -> Arrival:
         received = unpack(uploads)
         self.unpacked += received.unpacked_bytes
         if self.unpacked > download.MAX_DOWNLOAD_MB * MB:
@@ -204,7 +195,7 @@ class _Collector:
             last.submitter,
             received.digest(),
             last.attachment,
-            self.downloaded,
+            downloaded,
             last.late,
             identity.one_off,
             tuple(notes),
@@ -212,7 +203,7 @@ class _Collector:
         )
         arrival = Arrival(identity.student, "new", receipt, answers, [*received.remarks, *notes])
         if self._weigh(arrival):
-            arrival.staged = self.staging / arrival.student
+            arrival.staged = staging / arrival.student
             received.write(arrival.staged)
             write_receipt(arrival.staged, arrival.receipt)
         return arrival
@@ -300,11 +291,9 @@ class _Collector:
 
     def _forget_lateness(self, student: str) -> None:
         """nbgrader keeps a submission's old time when the new one has none."""
-        from nbgrader.api import MissingEntry
-
         try:
             submission = self.gradebook.find_submission(self.assignment, student)
-        except MissingEntry:
+        except api.MissingEntry:
             return
         submission.timestamp = None
         for notebook in submission.notebooks:

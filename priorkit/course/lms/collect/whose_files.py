@@ -164,7 +164,7 @@ def _usual_ids(entries: Sequence[DownloadEntry]) -> _Ids | None:
 def _by_name(entry: DownloadEntry, assignment: str) -> Upload | None:
     first, *rest = entry.parts
     name = first if rest else PurePosixPath(first).stem.removesuffix(".ipynb")
-    if rest[1:] and rest[0] == assignment:  # nbgrader's own STUDENT/ASSIGNMENT/
+    if rest[1:] and rest[0] == assignment:  # This is nbgrader's own STUDENT/ASSIGNMENT/.
         rest = rest[1:]
     unit = re.escape(assignment)
     name = re.sub(rf"(?i)^{unit}(?:[ _.-]+|$)|[ _.-]+{unit}$", "", name).strip()

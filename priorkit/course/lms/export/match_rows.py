@@ -82,7 +82,7 @@ class _Index:
         ids = {plain_id(each) for each in (student.id, student.email) if each}
         rows = {person.row.line: person for each in ids for person in self.logins.get(each, [])}
         found = [rows[line] for line in sorted(rows)]
-        if len(found) == 1 and found[0].number in ids:  # a student number can be a Canvas id too
+        if len(found) == 1 and found[0].number in ids:  # A student number can be a Canvas id too.
             return self._unless_anothers(full_name, found)
         return found or None
 

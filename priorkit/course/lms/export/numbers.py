@@ -19,7 +19,7 @@ class Number:
 
 
 def read_number(text: str) -> Number | None:
-    """None for a blank or a word.
+    """Returns None for a blank or a word.
 
     >>> read_number("1.250,5").value, read_number("7,5").value, read_number("EX")
     (1250.5, 7.5, None)

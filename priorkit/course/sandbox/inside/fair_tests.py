@@ -101,7 +101,7 @@ def _vetted(node: ast.expr) -> ast.expr:
 
 def _vet(value: Any) -> Any:
     for part in value[:100] if type(value) in (list, tuple) else [value]:
-        if type(part) is np.ndarray:  # the comparison would give an array, and slowly
+        if type(part) is np.ndarray:  # The comparison would give an array, and slowly.
             continue
         try:
             equals_anything = (part == object()) is True

@@ -59,7 +59,7 @@ def _confine(start: Start) -> None:
         os.setgroups([])
         os.setgid(start.user)
         os.setuid(start.user)
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear it
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # A change of user would clear it.
     if start.readable is not None:
         confinement.restrict_files(start.readable, start.scratch)
     if start.filtered:
@@ -98,7 +98,7 @@ def _fork_on_request(kernel: Kernel, control: socket.socket) -> None:
                 for channel in channels:
                     os.close(channel)
             control.send(b"%d" % pid)
-    finally:  # the grader has gone, perhaps by kill -9
+    finally:  # The grader has gone, perhaps by kill -9.
         for pid in children:
             _end(pid)
         scratch.remove(Path.cwd())
@@ -112,12 +112,12 @@ def _end(pid: int) -> None:
 
 
 def main() -> None:
-    gc.disable()  # nothing that is imported is garbage
+    gc.disable()  # Nothing that is imported is garbage.
     kernel = Kernel()
     if sys.argv[1:]:
         kernel.warm_up()
         confinement.prepare()
-    gc.freeze()  # or collecting would copy every page in every fork
+    gc.freeze()  # Collecting would otherwise copy every page in every fork.
     gc.enable()
     if not sys.argv[1:]:
         _session(kernel, os.dup(0), os.dup(1), _follow_parent)

@@ -57,7 +57,7 @@ class Kernel:
         work, home = Path(start.scratch, "work"), str(Path(start.scratch, "home"))
         os.chdir(work)
         libraries = [at for at, folder in enumerate(sys.path) if folder.endswith("-packages")]
-        sys.path.insert(min(libraries, default=0), "")  # where a Jupyter kernel puts it
+        sys.path.insert(min(libraries, default=0), "")  # A Jupyter kernel puts it there.
         sys.meta_path.insert(0, _Hidden(start.hidden))
         sys.dont_write_bytecode = True
         os.environ |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), home)
@@ -103,7 +103,7 @@ class Kernel:
         else:
             shell.ast_transformers = rewriting.transformers_for(step.source)
         shell.run(step.source)
-        shell.progress.obstacles += shell.progress.noticed  # figures are drawn after the cell
+        shell.progress.obstacles += shell.progress.noticed  # Figures are drawn after the cell.
         if step.action in ("run-locked", "run-test"):
             self._tests.remember(before, namespace, step.source)
         return OUTPUTS.items

@@ -46,7 +46,7 @@ _MAX_CHAIN = 10
 class ShellUnavailable(OSError):
     """Raised in place of running a shell command, which is its one argument."""
 
-    __module__ = "builtins"  # so that a traceback gives its name without priorkit's path
+    __module__ = "builtins"  # A traceback then gives its name without priorkit's path.
 
     def __str__(self) -> str:
         return f"{self.args[0]} is not run in grading"

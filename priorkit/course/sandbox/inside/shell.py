@@ -125,13 +125,13 @@ class Shell(InteractiveShell):
             self.progress.obstacles += obstacles + self.history.bearing_on(statement)
             return
         self.progress.obstacles = obstacles
-        for each in rest if obstacles else ():  # a later test may need what these were to define
+        for each in rest if obstacles else ():  # A later test may need what these define.
             self.history.add(each, obstacles, finished=False)
 
     def notice_error(self, error: BaseException | None = None) -> None:
         """Note the obstacle behind an error that was caught, by default the one being handled."""
         if error := error or sys.exception():
-            with suppress(Exception):  # a student's exception need not even turn into text
+            with suppress(Exception):  # A student's exception need not even turn into text.
                 self.progress.notice(self.history.causing(error))
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
@@ -160,7 +160,7 @@ class Shell(InteractiveShell):
         OUTPUTS.write("stdout", "[Shell commands are not run in grading.]\n")
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
-        if self.progress.step.action == "run-test":  # no output could pass for a success
+        if self.progress.step.action == "run-test":  # No output could pass for a success.
             raise ShellUnavailable(f"!{cmd}")
         self.system(cmd)
         return SList()
