@@ -94,6 +94,7 @@ class BetaLikelihood(Likelihood):
 
     successes: float
     failures: float
+    support = UNIT_INTERVAL
 
     def __call__(self, theta: Array) -> Values:
         if self.successes + self.failures < 1000:
@@ -101,10 +102,6 @@ class BetaLikelihood(Likelihood):
                 self.failures, -theta
             )
         return -binomial_deviance(self.successes, self.failures, theta)
-
-    @property
-    def support(self) -> Interval:
-        return UNIT_INTERVAL
 
     def reference(self) -> Values:
         return (self.successes + 0.5) / (self.successes + self.failures + 1)
@@ -127,15 +124,12 @@ class GammaLikelihood(Likelihood):
     count: float
     total: float
     power: float = 1.0
+    support = POSITIVE
 
     def __call__(self, theta: Array) -> Values:
         if self.total == 0:
             return scipy.special.xlogy(self.count * self.power, theta)
         return -deviance(self.count, self.total * np.power(theta, self.power))
-
-    @property
-    def support(self) -> Interval:
-        return POSITIVE
 
     def reference(self) -> Values:
         return ((self.count + 0.5) / self.total) ** (1 / self.power) if self.total else 1.0

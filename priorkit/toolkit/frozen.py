@@ -45,6 +45,8 @@ def _constructor(build: Callable[..., None]) -> Callable[..., None]:
 class Frozen:
     """An immutable object that is shown and compared by its `parameters`."""
 
+    # These attributes hold its parameters.
+    _fields: tuple[str, ...] = ()
     # How many leading parameters are unambiguous enough to be shown without their names.
     _positional = 0
     # The labels of the first pandas object among its arguments, whose order the others follow.
@@ -62,7 +64,7 @@ class Frozen:
     @property
     def parameters(self) -> dict[str, Any]:
         """The keyword arguments that would build this object."""
-        return {}
+        return {name: getattr(self, name) for name in self._fields}
 
     @classmethod
     def _unchecked(cls, **attributes: Any) -> Self:

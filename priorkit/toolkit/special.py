@@ -96,10 +96,13 @@ def log_binomial_peak(successes: Values, failures: Values) -> Values:
     )
 
 
+def _log_beta_peak(a: Values, b: Values) -> Values:
+    return np.log(a) + np.log(b) - np.log(a + b) + log_binomial_peak(a, b)
+
+
 def log_beta_front(a: Values, b: Values, p: Values, q: Values = None) -> Values:
     """log(p^a (1 - p)^b / B(a, b))."""
-    scale = np.log(a) + np.log(b) - np.log(a + b)
-    return scale + log_binomial_peak(a, b) - binomial_deviance(a, b, p, q)
+    return _log_beta_peak(a, b) - binomial_deviance(a, b, p, q)
 
 
 def log_beta_evidence(successes: Values, failures: Values, a: Values, b: Values) -> Values:
@@ -115,15 +118,7 @@ def log_beta_evidence(successes: Values, failures: Values, a: Values, b: Values)
             second, second - excess, -excess, log_n + log_q
         )
 
-    def height(first: Values, second: Values) -> Values:
-        return (
-            np.log(first)
-            + np.log(second)
-            - np.log(first + second)
-            + log_binomial_peak(first, second)
-        )
-
-    heights = height(a, b) - height(a + successes, b + failures)
+    heights = _log_beta_peak(a, b) - _log_beta_peak(a + successes, b + failures)
     return heights - misfit(a, b, pull) - misfit(successes, failures, -pull)
 
 

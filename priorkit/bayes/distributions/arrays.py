@@ -107,8 +107,3 @@ def array_of(members: list[Any], shape: tuple[int, ...]) -> Distribution:
         # Each keeps the story of its update, which its formula alone does not tell.
         return joined(members, shape)._with(_derivations=[each.derivation for each in members])
     return DistributionArray._unchecked(members=tuple(members), _shape=shape)
-
-
-def each_changed(array: Distribution, change: Callable[[Distribution], Any]) -> Distribution:
-    changed = [change(member) for member in array._all_members()]
-    return array_of(changed, array._batch_shape)._with(_labels=array._labels)

@@ -236,9 +236,10 @@ class Distribution(BaseDistribution):
         return floats([value(member) for member in self._all_members()]).reshape(self._batch_shape)
 
     def _each_changed(self, change: Callable[[Distribution], Distribution]) -> Distribution:
-        from priorkit.bayes.distributions.arrays import each_changed
+        from priorkit.bayes.distributions.arrays import array_of
 
-        return each_changed(self, change)
+        changed = [change(member) for member in self._all_members()]
+        return array_of(changed, self._batch_shape)._with(_labels=self._labels)
 
     # A subclass overrides these where it knows better.
 

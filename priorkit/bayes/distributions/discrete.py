@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,12 +53,17 @@ def likeliest_runs(atoms: Callable[[float], tuple[Array, Array]], mass: float) -
     return [(x[run[0]], x[run[-1]]) for run in runs]
 
 
+def checked_points(name: str, values: ArrayLike) -> Array:
+    points = np.atleast_1d(checked(name, values))
+    if points.ndim != 1 or not len(points):
+        raise BayesError(f"{name} must be a flat list of at least one number")
+    return floats(points)
+
+
 class Atomic(Distribution):
     """A distribution whose mass sits on separate points, which are called its atoms."""
 
-    @property
-    def is_discrete(self) -> bool:
-        return True
+    is_discrete = True
 
     def _atoms(self, log_tail: float = -70.0) -> tuple[Array, Array]:
         """The points in order, with their log masses, out to where the tails are this small."""
@@ -120,24 +124,18 @@ class Discrete(Atomic):
     values: Array
     log_probabilities: Array
     _positional = 2
+    _fields = ("values", "probabilities")
 
     def __init__(self, values: ArrayLike, probabilities: ArrayLike | None = None) -> None:
-        points = self._checked_values(values)
+        points = checked_points("values", values)
         self._fill(points, log_proportions("probabilities", probabilities, len(points)))
 
     @classmethod
     def from_log_weights(cls, values: ArrayLike, log_weights: ArrayLike) -> Discrete:
         """From the logs of weights that need not sum to one."""
-        points, instance = cls._checked_values(values), cls._unchecked()
+        points, instance = checked_points("values", values), cls._unchecked()
         instance._fill(points, normalised_logs(log_weights, len(points)))
         return instance
-
-    @staticmethod
-    def _checked_values(values: ArrayLike) -> Array:
-        points = np.atleast_1d(checked("values", values))
-        if points.ndim != 1 or not len(points):
-            raise BayesError("values must be a list of at least one number")
-        return floats(points)
 
     def _fill(self, points: Array, logs: Array) -> None:
         order = np.argsort(points)
@@ -148,10 +146,6 @@ class Discrete(Atomic):
     @property
     def probabilities(self) -> Array:
         return read_only(np.exp(self.log_probabilities))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"values": self.values, "probabilities": self.probabilities}
 
     def support(self) -> Interval:
         possible = self.values[self.log_probabilities > -np.inf]

@@ -29,11 +29,6 @@ from priorkit.toolkit.pinning import FEW
 class Numerical(Distribution):
     """A distribution whose every number comes from integrating `_unnormalised_logpdf`."""
 
-    _support: Interval
-
-    def support(self) -> Interval:
-        return self._support
-
     @property
     def _user_function(self) -> UserFunction | None:
         """What the search has to go by, if the density is in part a user's function."""
@@ -129,6 +124,8 @@ class LogDensity(Numerical):
     points: tuple[float, ...]
     name: str | None
     _pinned: Pinned
+    _search_points = 400
+    _user_function = UserFunction()
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -149,14 +146,6 @@ class LogDensity(Numerical):
         if not integral.divergences:
             self._pinned.remember(integral.borders())
         return integral
-
-    @property
-    def _search_points(self) -> int:
-        return 400
-
-    @property
-    def _user_function(self) -> UserFunction:
-        return UserFunction()
 
     def _unnormalised_logpdf(self, x: Array) -> Values:
         return self._pinned(x)

@@ -1,7 +1,7 @@
 """The densities, tails, quantiles, moments and draws of any distribution.
 
 The public methods check their arguments and deal with the ends of the support. A new kind of
-distribution supplies `support`, `_logpdf` and `_log_tail`, and overrides the other underscored
+distribution supplies `_support`, `_logpdf` and `_log_tail`, and overrides the other underscored
 methods where it has a formula.
 """
 
@@ -26,6 +26,7 @@ from priorkit.toolkit.arrays import (
     REAL_LINE,
     Array,
     Function,
+    Interval,
     Mask,
     Seed,
     Size,
@@ -59,6 +60,8 @@ def smaller_tails(q: Array, upper: bool) -> Iterator[tuple[Mask, Array, bool]]:
 class BaseDistribution(Frozen):
     """The part of `Distribution` that needs no model, loss or picture."""
 
+    _support: Interval = REAL_LINE
+
     @property
     def is_proper(self) -> bool:
         """Whether its total mass is finite."""
@@ -76,7 +79,7 @@ class BaseDistribution(Frozen):
 
     def support(self) -> tuple[Values, Values]:
         """The least and the greatest possible value."""
-        return REAL_LINE
+        return self._support
 
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Values:

@@ -31,11 +31,7 @@ _TAILS = floats([0.001, 0.05, 0.25, 0.5, 0.75, 0.95, 0.999])
 
 class FromScipy(Distribution):
     frozen: Any
-    _support: Interval
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"frozen": self.frozen}
+    _fields = ("frozen",)
 
     def __repr__(self) -> str:
         frozen = self.frozen
@@ -43,9 +39,6 @@ class FromScipy(Distribution):
             return f"from_scipy({frozen})"
         arguments = [*map(show, frozen.args), *(f"{k}={show(v)}" for k, v in frozen.kwds.items())]
         return f"from_scipy({frozen.dist.name}({', '.join(arguments)}))"
-
-    def support(self) -> Interval:
-        return self._support
 
     def _draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
         if hasattr(self.frozen, "rvs"):
@@ -59,13 +52,8 @@ class FromScipy(Distribution):
 class ScipyDensity(FromScipy, Numerical):
     """Only scipy's density is relied on: its moments and tails are sometimes rough guesses."""
 
-    @property
-    def is_proper(self) -> bool:
-        return True
-
-    @property
-    def _search_points(self) -> int:
-        return 50
+    is_proper = True
+    _search_points = 50
 
     def _scipy_logpdf(self, x: Array) -> Values:
         try:

@@ -6,17 +6,15 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.distributions.discrete import Discrete
+from priorkit.bayes.distributions.discrete import Discrete, checked_points
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.sample_density import SampleDensity
 from priorkit.errors import AccuracyError, BayesError
-from priorkit.toolkit.arguments import checked
 from priorkit.toolkit.arrays import Array, Function, Interval, Values, floats
 from priorkit.toolkit.special import log_sum_exp
 
@@ -26,13 +24,6 @@ _FEWEST = 50
 _HEAVIEST_TAIL = 0.85
 # Squares of quite ordinary quantities, such as a lognormal, look that heavy in a sample.
 _HEAVIEST_SQUARES = 1.35
-
-
-def _checked_draws(draws: ArrayLike) -> Array:
-    values = np.atleast_1d(checked("draws", draws))
-    if values.ndim != 1 or not len(values):
-        raise BayesError("draws must be a flat list of at least one number")
-    return floats(values)
 
 
 def _effective_count(weights: Array) -> float:
@@ -66,9 +57,11 @@ class Simulated(Distribution):
 
     # This holds the distinct draws in order, with the share of each.
     _sample: Discrete
+    _fields = ("values", "probabilities")
+    _is_sampled = True
 
     def __init__(self, draws: ArrayLike) -> None:
-        sample = Discrete(_checked_draws(draws))
+        sample = Discrete(checked_points("draws", draws))
         if len(sample.values) < 2:
             raise BayesError("a continuous distribution needs at least two different draws")
         self._set(_sample=sample)
@@ -83,10 +76,6 @@ class Simulated(Distribution):
         """The weight of each of the `values`, which an update makes unequal."""
         return self._sample.probabilities
 
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"values": self.values, "probabilities": self.probabilities}
-
     @cached_property
     def effective_draws(self) -> float:
         """How many equally weighted draws these are worth."""
@@ -94,10 +83,6 @@ class Simulated(Distribution):
 
     def __repr__(self) -> str:
         return f"<simulated from {self.effective_draws:,.0f} draws>"
-
-    @property
-    def _is_sampled(self) -> bool:
-        return True
 
     def support(self) -> Interval:
         return self._sample.support()
@@ -275,7 +260,7 @@ def from_draws(draws: ArrayLike) -> Distribution:
     >>> from_draws([0, 1, 1, 0, 1])
     Discrete([0, 1], [0.4, 0.6])
     """
-    values = _checked_draws(draws)
+    values = checked_points("draws", draws)
     steps = np.diff(values)
     in_order = np.all(steps >= 0) or np.all(steps <= 0)
     # A Markov chain repeats a draw whenever it stays put, which makes no point mass.

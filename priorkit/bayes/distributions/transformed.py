@@ -48,9 +48,6 @@ class Transformed(Distribution):
     def _support(self) -> Interval:
         return self._change.image(self.base.support())
 
-    def support(self) -> Interval:
-        return self._support
-
     @property
     def _limits(self) -> tuple[float, ...]:
         """Where the base's lowest and highest values go."""
@@ -156,6 +153,10 @@ class LogOrLogit(Transformed):
         rounds_to_one = self._change.name == "logit" and self._mirror is None
         return -self._REACH, 34.0 if rounds_to_one else self._REACH
 
+    @property
+    def _precise_range(self) -> Interval:
+        return -self._REACH, 15.0 if self._change.name == "logit" else self._REACH
+
     def _direct_logpdf(self, y: Array) -> Array:
         x = self._preimage(y)
         if self._change.name == "log":
@@ -203,7 +204,8 @@ class LogOrLogit(Transformed):
 
     def _quantile(self, q: Array, upper: bool) -> Values:
         y = np.array(super()._quantile(q, upper))
-        lost = (y < -self._REACH) | (y > (15 if self._change.name == "logit" else self._REACH))
+        low, high = self._precise_range
+        lost = (y < low) | (y > high)
         if lost.any():
             y[lost] = self._solve_quantile(floats(q)[lost], upper, *self._support)
         return y
@@ -213,22 +215,14 @@ class LogOrLogit(Transformed):
             return Distribution._draw(self, shape, rng)
         # Its quantiles are costly, so they only replace the draws that have lost their digits.
         y = np.array(super()._draw(shape, rng))
-        for upper, edge in (
-            (False, -self._REACH),
-            (True, 15.0 if self._change.name == "logit" else self._REACH),
-        ):
+        for upper, edge in zip((False, True), self._precise_range, strict=True):
             if (lost := y > edge if upper else y < edge).any():
                 tail = self._tail_at(edge, upper=upper, log=False)
                 y[lost] = self._quantile(tail * (1 - rng.random(int(lost.sum()))), upper)
         return y
 
-    def _expect(
-        self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
-    ) -> float:
-        return Distribution._expect(self, fn, power=power, anchors=anchors, scrutiny=scrutiny)
-
-    def _entropy(self) -> Values:
-        return Distribution._entropy(self)
+    _expect = Distribution._expect
+    _entropy = Distribution._entropy
 
     def _grid(self) -> Array:
         by_quantiles = self._mirror is not None and not isinstance(self.base, Stack)

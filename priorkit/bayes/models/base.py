@@ -82,15 +82,8 @@ class Model(Frozen):
     # Someone who knows scipy.stats may have meant this distribution by the model's name.
     _namesake = ""
 
-    # These attributes hold what is known, such as the number of trials.
-    _fields: tuple[str, ...] = ()
-
     def __init__(self) -> None:
         """This is here so that stray arguments get the same advice in every model."""
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields}
 
     @property
     def _advice(self) -> str:

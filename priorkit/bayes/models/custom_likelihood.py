@@ -107,6 +107,7 @@ class CustomLikelihood(Likelihood):
     batches: tuple[Batch, ...] = field(repr=False)
     bounds: Interval
     points: tuple[float, ...]
+    is_custom = True
 
     @cached_property
     def _pools(self) -> dict[Batch, list[Batch]]:
@@ -155,10 +156,6 @@ class CustomLikelihood(Likelihood):
     @property
     def anchors(self) -> tuple[float, ...]:
         return self.points
-
-    @property
-    def is_custom(self) -> bool:
-        return True
 
     @property
     def size(self) -> int:

@@ -75,10 +75,10 @@ def _bulk(belief: Distribution) -> Interval:
 
 
 @np.errstate(all="ignore")
-def plot_range(beliefs: Sequence[Distribution], also: Sequence[float] = ()) -> Interval:
-    """A range that shows all of these distributions, and these points."""
+def plot_range(beliefs: Sequence[Distribution]) -> Interval:
+    """A range that shows all of these distributions."""
     shown = [belief for belief in beliefs if belief.is_proper] or beliefs
-    ends = [*(end for belief in shown for end in _bulk(belief)), *also]
+    ends = [end for belief in shown for end in _bulk(belief)]
     low, high = min(ends), max(ends)
     margin = 0.06 * (high - low) or 0.5
     start, end = (

@@ -50,7 +50,7 @@ class Summary:
 
 
 @np.errstate(all="ignore")
-def summarise(distribution: Distribution, mass: float = 0.95) -> Summary:
+def summarise(distribution: Distribution) -> Summary:
     def attempt(moment: Callable[[], float]) -> float | None:
         try:
             return float(moment())
@@ -61,5 +61,5 @@ def summarise(distribution: Distribution, mass: float = 0.95) -> Summary:
         attempt(distribution._mean),
         attempt(distribution._std),
         distribution.median(),
-        distribution.interval(mass),
+        distribution.interval(0.95),
     )

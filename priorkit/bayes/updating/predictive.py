@@ -83,10 +83,7 @@ class Predictive(Distribution):
 
     prior: Distribution
     model: Model
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"prior": self.prior, "model": self.model}
+    _fields: tuple[str, ...] = ("prior", "model")
 
     def __repr__(self) -> str:
         return f"{self.prior!r}.predictive({self.model!r})"
@@ -98,9 +95,6 @@ class Predictive(Distribution):
         with np.errstate(all="ignore"):
             low, high = self.model._given(floats(self.prior.support())).support()
         return float(np.min(low)), float(np.max(high))
-
-    def support(self) -> Interval:
-        return self._support
 
     def _log_density_at(self, x: float) -> float:
         try:
@@ -186,9 +180,6 @@ class Predictive(Distribution):
 
 
 class CountPredictive(Counts, Predictive):
-    def support(self) -> Interval:
-        return self._support
-
     def _log_pmf(self, k: Array) -> Values:
         return _each(
             lambda count: self.prior.log_marginal(self.model, count),
@@ -225,6 +216,7 @@ class BetaBinomial(CountPredictive):
     n: float
     alpha: float
     beta: float
+    _fields = ("n", "alpha", "beta")
 
     def __init__(self, n: float, alpha: float, beta: float) -> None:
         n, alpha, beta = (
@@ -233,10 +225,6 @@ class BetaBinomial(CountPredictive):
             checked_number("beta", beta, "positive"),
         )
         self._set(n=n, alpha=alpha, beta=beta, prior=Beta(alpha, beta), model=Binomial(n))
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"n": self.n, "alpha": self.alpha, "beta": self.beta}
 
     def __repr__(self) -> str:
         return Distribution.__repr__(self)
@@ -277,14 +265,11 @@ class DirichletMultinomial(Joint):
 
     prior: Dirichlet
     n: int
+    is_discrete = True
 
     @property
     def parameters(self) -> dict[str, Any]:
         return {"n": self.n, "alpha": self.prior.alpha}
-
-    @property
-    def is_discrete(self) -> bool:
-        return True
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -47,8 +47,6 @@ def log_ratios(top: Array, bottom: Array, difference: Array) -> Values:
 class Family(Distribution):
     """A distribution with a formula. Array parameters make it an array of distributions."""
 
-    # These attributes hold its parameters.
-    _fields: tuple[str, ...] = ()
     # For an array that an update made, these say how each of its members came about.
     _derivations: Sequence[Any] = ()
 
@@ -65,10 +63,6 @@ class Family(Distribution):
         values = [self.__dict__[name] for name in self._fields]
         shapes = [value.shape for value in values if isinstance(value, np.ndarray)]
         return np.broadcast_shapes(*shapes) if shapes else ()
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields}
 
     def __getitem__(self, index: Any) -> Self:
         if not self._batch_shape:

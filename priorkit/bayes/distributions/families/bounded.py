@@ -40,6 +40,7 @@ class Beta(SinglePeaked):
     beta: Values
     _fields = ("alpha", "beta")
     _positional = 2
+    _support = UNIT_INTERVAL
 
     def __init__(self, alpha: ArrayLike, beta: ArrayLike) -> None:
         rule = "zero or positive"
@@ -48,9 +49,6 @@ class Beta(SinglePeaked):
     @property
     def is_proper(self) -> bool:
         return everywhere((self.alpha > 0) & (self.beta > 0))
-
-    def support(self) -> Interval:
-        return UNIT_INTERVAL
 
     def complement(self) -> Beta:
         return Beta(self.beta, self.alpha)

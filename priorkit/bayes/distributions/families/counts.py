@@ -32,9 +32,6 @@ _LARGEST_WHOLE = 2.0**53
 class Counts(Atomic):
     """A distribution on the whole numbers."""
 
-    def support(self) -> tuple[Values, Values]:
-        return POSITIVE
-
     def _log_pmf(self, k: Array) -> Values:
         raise NotImplementedError
 
@@ -154,6 +151,7 @@ class PoissonCount(Counts, Family):
 
     mu: Values
     _fields = ("mu",)
+    _support = POSITIVE
     _positional = 1
 
     def __init__(self, mean: ArrayLike) -> None:
@@ -194,6 +192,7 @@ class NegativeBinomialCount(Counts, Family):
     # 1 - p is kept apart, because a Gamma-Poisson predictive knows it more precisely.
     _q: Values
     _fields = ("successes", "p", "_q")
+    _support = POSITIVE
 
     def __init__(self, successes: ArrayLike, p: ArrayLike) -> None:
         chance = checked("p", checked("p", p, "positive"), "between 0 and 1")

@@ -32,6 +32,7 @@ class Dirichlet(Joint):
 
     alpha: Array
     _positional = 1
+    _fields = ("alpha",)
 
     def __init__(self, alpha: ArrayLike, *, labels: Iterable[Hashable] | None = None) -> None:
         self._set(alpha=checked("alpha", alpha, "zero or positive"))
@@ -51,10 +52,6 @@ class Dirichlet(Joint):
         if not are_names(self._labels):
             return super().__repr__()
         return f"Dirichlet({show(self.alpha)}, labels={show(self._labels)})"
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"alpha": self.alpha}
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -124,6 +121,7 @@ class NormalGamma(Joint):
     shape: float
     rate: float
     _positional = 1
+    names = ("mean", "precision")
 
     def __init__(self, mean: float, *, kappa: float, shape: float, rate: float) -> None:
         precision = Gamma(checked_number("shape", shape), rate=checked_number("rate", rate))
@@ -135,10 +133,6 @@ class NormalGamma(Joint):
     @property
     def parameters(self) -> dict[str, Any]:
         return {"mean": self.mu, "kappa": self.kappa, "shape": self.shape, "rate": self.rate}
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return "mean", "precision"
 
     @property
     def is_proper(self) -> bool:
@@ -186,6 +180,8 @@ class BilateralPareto(Joint):
     r1: float
     r2: float
     alpha: float
+    _fields = ("r1", "r2", "alpha")
+    names = ("lower end", "upper end")
 
     def __init__(self, r1: float, r2: float, alpha: float) -> None:
         alpha = checked_number("alpha", alpha, "zero or positive")
@@ -195,14 +191,6 @@ class BilateralPareto(Joint):
         self._set(r1=checked_number("r1", r1), r2=checked_number("r2", r2), alpha=alpha)
         if self.r1 > self.r2:
             raise BayesError(f"{self!r} needs r1 <= r2")
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"r1": self.r1, "r2": self.r2, "alpha": self.alpha}
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return "lower end", "upper end"
 
     @property
     def is_proper(self) -> bool:

@@ -63,6 +63,7 @@ class Gamma(SinglePeaked):
     shape: Values
     rate: Values
     _fields = ("shape", "rate")
+    _support = POSITIVE
 
     def __init__(
         self, shape: ArrayLike, *, rate: ArrayLike | None = None, scale: ArrayLike | None = None
@@ -73,9 +74,6 @@ class Gamma(SinglePeaked):
     @property
     def is_proper(self) -> bool:
         return everywhere((self.shape > 0) & (self.rate > 0))
-
-    def support(self) -> Interval:
-        return POSITIVE
 
     def _logpdf(self, x: Array) -> Values:
         return _log_gamma_density(self.shape, self.rate, self.rate * x, x, 1)
@@ -156,6 +154,7 @@ class InverseGamma(SinglePeaked):
     shape: Values
     scale: Values
     _fields = ("shape", "scale")
+    _support = POSITIVE
 
     def __init__(self, shape: ArrayLike, *, scale: ArrayLike) -> None:
         scale = checked("scale", scale, "zero or positive")
@@ -164,9 +163,6 @@ class InverseGamma(SinglePeaked):
     @property
     def is_proper(self) -> bool:
         return everywhere((self.shape > 0) & (self.scale > 0))
-
-    def support(self) -> Interval:
-        return POSITIVE
 
     def _logpdf(self, x: Array) -> Values:
         return _log_gamma_density(self.shape, self.scale, np.divide(self.scale, x), x, -1)
@@ -207,12 +203,10 @@ class LogNormal(SinglePeaked):
     mu: Values
     sigma: Values
     _fields = ("mu", "sigma")
+    _support = POSITIVE
 
     def __init__(self, mu: ArrayLike = 0.0, *, sigma: ArrayLike) -> None:
         self._set(mu=checked("mu", mu), sigma=checked("sigma", sigma, "positive"))
-
-    def support(self) -> Interval:
-        return POSITIVE
 
     def _logpdf(self, x: Array) -> Values:
         z = (np.log(x) - self.mu) / self.sigma

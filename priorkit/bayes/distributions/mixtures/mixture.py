@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,6 +56,8 @@ class Mixture(Distribution):
     >>> coin.update(Binomial(n=10), 10).weights.round(3)
     array([0.093, 0.907])
     """
+
+    _fields = ("components", "weights")
 
     def __init__(self, components: Components, weights: ArrayLike | None = None) -> None:
         self._set(
@@ -119,10 +120,6 @@ class Mixture(Distribution):
         return read_only(np.exp(self.log_weights))
 
     @property
-    def parameters(self) -> dict[str, Any]:
-        return {"components": self.components, "weights": self.weights}
-
-    @property
     def _count(self) -> int:
         return sum(len(group.places) for group in self._groups)
 
@@ -163,9 +160,6 @@ class Mixture(Distribution):
     def _support(self) -> Interval:
         lows, highs = zip(*(part.support() for _, part in self._parts), strict=True)
         return min(lows), max(highs)
-
-    def support(self) -> Interval:
-        return self._support
 
     def complement(self) -> Mixture:
         return self._each_group(lambda part: part.complement())

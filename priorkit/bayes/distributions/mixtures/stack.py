@@ -6,7 +6,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,10 +66,7 @@ class Stack(Distribution):
 
     array: Family
     log_weights: Array
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"array": self.array, "log_weights": self.log_weights}
+    _fields = ("array", "log_weights")
 
     def __repr__(self) -> str:
         return f"a mixture of {len(self.log_weights):,} {type(self.array).__name__} distributions"
@@ -86,9 +83,6 @@ class Stack(Distribution):
     def _support(self) -> Interval:
         lows, highs = self.array.support()
         return float(np.min(lows)), float(np.max(highs))
-
-    def support(self) -> Interval:
-        return self._support
 
     @cached_property
     def _shares_its_support(self) -> bool:
@@ -321,9 +315,6 @@ class Stack(Distribution):
 
 class CountStack(Counts, Stack):
     """A stack of distributions of counts."""
-
-    def support(self) -> Interval:
-        return self._support
 
     def _log_pmf(self, k: Array) -> Values:
         return self._in_chunks(lambda run: _log_row_sums(self._log_terms(run, slice(None))), k)

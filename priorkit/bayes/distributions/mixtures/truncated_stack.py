@@ -22,10 +22,7 @@ class TruncatedStack(Truncated):
 
     # This is the log of the share of the stack's mass that is kept.
     _log_share: float
-
-    @property
-    def is_proper(self) -> bool:
-        return True
+    is_proper = True
 
     def _logpdf(self, x: Array) -> Values:
         return self.base._logpdf(x) - self._log_share
