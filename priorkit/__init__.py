@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from priorkit import toolkit
 from priorkit.bayes.arguments import as_model, as_prior
 from priorkit.bayes.comparison.table import Comparison
-from priorkit.bayes.decisions.risk import risk
-from priorkit.bayes.decisions.simulated_risk import SimulatedRisk, simulate_risk
+from priorkit.bayes.decisions.risk import SimulatedRisk, risk, simulate_risk
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.bounded import Beta, Flat, Uniform

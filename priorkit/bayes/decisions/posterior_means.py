@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
-from priorkit.bayes.integration.interpolant import fitted
 from priorkit.bayes.likelihoods import GammaLikelihood, Likelihood, NormalLikelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.updating.bayes_rule import condition, matched_to_model
 from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array, Function, floats
+from priorkit.toolkit.chebyshev import fitted
 
 # A polynomial costs up to 65 posteriors, so a stretch with fewer points is not worth one.
 _WORTH_FITTING = 40

@@ -271,6 +271,6 @@ class Distribution(BaseDistribution):
 
     def _as_components(self) -> list[tuple[float, Distribution]]:
         """The components of a mixture that this stands for, each with its log weight."""
-        from priorkit.bayes.updating.stack_members import members_of
+        from priorkit.bayes.updating.mixtures import members_of
 
         return members_of(self)

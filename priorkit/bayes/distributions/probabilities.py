@@ -16,8 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorkit.bayes.distributions.infinite_expectations import infinite_tails
-from priorkit.bayes.integration.expectation import expectation
+from priorkit.bayes.integration.expectation import expectation, infinite_tails
 from priorkit.bayes.integration.features import require_repeatable, sharp_features
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.errors import BayesError, ImproperError

@@ -11,9 +11,9 @@ from numpy.polynomial import Chebyshev
 
 from priorkit.bayes.integration.integral import TOLERANCE, Integral, integrate
 from priorkit.bayes.integration.integrand import Integrand
-from priorkit.bayes.integration.interpolant import fitted
 from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arrays import EPS, Array, floats
+from priorkit.toolkit.chebyshev import fitted
 from priorkit.toolkit.pinning import changed, same
 
 

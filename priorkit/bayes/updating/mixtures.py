@@ -17,8 +17,9 @@ from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.mixtures.stack import CountStack, Stack, stacked
 from priorkit.bayes.distributions.mixtures.truncated_stack import TruncatedStack
-from priorkit.bayes.distributions.numerical import reweighted
+from priorkit.bayes.distributions.numerical import Reweighted, reweighted
 from priorkit.bayes.distributions.simulated import Simulated
+from priorkit.bayes.distributions.transformed import Transformed, mapped
 from priorkit.bayes.integration.integral import integrate
 from priorkit.bayes.integration.integrand import Integrand
 from priorkit.bayes.likelihoods import Likelihood
@@ -222,3 +223,37 @@ def _stack_predictive(prior: Stack, model: Model) -> Distribution:
         parts = [predictive(part, model) for part in prior.members]
         return Mixture.from_log_weights(parts, prior.log_weights)
     return integrated_predictive(prior, model)
+
+
+def _comes_from_a_stack(part: Distribution) -> bool:
+    while isinstance(part, Reweighted | Transformed):
+        part = part.base
+    return isinstance(part, Stack)
+
+
+def _reweighted_like(whole: Reweighted, member: Distribution) -> tuple[float, Distribution]:
+    """The log of the factor by which a member's weight has changed, and what it has become."""
+    log_factor = member._log_mass(*whole.support())
+    if log_factor == -math.inf:
+        return log_factor, member
+    member = member.truncate(*whole.support())
+    for likelihood in whole._likelihoods:
+        if (step := condition(member, likelihood)) is None:
+            return -math.inf, member
+        log_factor, member = log_factor + step.log_evidence(), step.posterior
+    return log_factor, member
+
+
+@np.errstate(all="ignore")
+def members_of(part: Distribution) -> list[tuple[float, Distribution]]:
+    """Each member with its log weight. Anything that is not made of a stack is its only member."""
+    if isinstance(part, Stack):
+        return list(zip(part.log_weights.tolist(), part.members, strict=True))
+    if isinstance(part, Transformed) and _comes_from_a_stack(part):
+        return [(log, mapped(member, part._change)) for log, member in members_of(part.base)]
+    if isinstance(part, Reweighted) and _comes_from_a_stack(part):
+        logs, members = zip(*members_of(part.base), strict=True)
+        factors, members = zip(*(_reweighted_like(part, one) for one in members), strict=True)
+        weights = normalised_logs(np.add(logs, factors), len(logs))
+        return list(zip(weights.tolist(), members, strict=True))
+    return [(0.0, part)]
