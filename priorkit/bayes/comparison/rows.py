@@ -1,7 +1,5 @@
 """What each of many priors makes of the same data."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

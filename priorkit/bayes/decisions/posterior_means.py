@@ -1,7 +1,5 @@
 """A prior used as an estimator: its posterior mean for many sets of data, at the price of a few."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Holding every later look at a user's density to the integral that normalised it."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Placing a jump or a kink to the last digit, so that the panels on each side of it are smooth."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from priorkit.toolkit.arrays import Array, Function, Mask, Values

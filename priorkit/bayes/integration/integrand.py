@@ -1,7 +1,5 @@
 """What is to be integrated, and what is known about it beforehand."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ log-likelihood rough everywhere, on the scale of the peak's own width. So a grid
 it has not yet resolved that roughness, and a peak many times as tall could still matter.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Tail probabilities and quantiles of a density that has been integrated."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 

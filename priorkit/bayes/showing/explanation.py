@@ -1,7 +1,5 @@
 """Bayes' rule retold with the user's own numbers."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

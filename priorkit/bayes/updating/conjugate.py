@@ -1,7 +1,5 @@
 """Every update that has a closed form."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution

@@ -1,7 +1,5 @@
 """Bayes' rule and prediction for a mixture, in time that is linear in its components."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import math

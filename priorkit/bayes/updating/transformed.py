@@ -1,7 +1,5 @@
 """Bayes' rule for a transformed prior, which is applied on the original scale."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A mixture's components, checked and sorted into groups that are evaluated as one."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

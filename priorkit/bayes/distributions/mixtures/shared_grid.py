@@ -1,7 +1,5 @@
 """The grids of many distributions as one, no finer anywhere than the finest of them is there."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
