@@ -45,7 +45,7 @@ class Transformed(Distribution):
         return self.base.is_proper
 
     @cached_property
-    def _support(self) -> Interval:
+    def _support(self) -> Interval:  # type: ignore[override]
         return self._change.image(self.base.support())
 
     @property

@@ -89,7 +89,7 @@ class Predictive(Distribution):
         return f"{self.prior!r}.predictive({self.model!r})"
 
     @cached_property
-    def _support(self) -> Interval:
+    def _support(self) -> Interval:  # type: ignore[override]
         if isinstance(self.model, CustomModel):
             return REAL_LINE
         with np.errstate(all="ignore"):

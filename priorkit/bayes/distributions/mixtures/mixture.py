@@ -157,7 +157,7 @@ class Mixture(Distribution):
         return any(part._is_sampled for _, part in self._parts)
 
     @cached_property
-    def _support(self) -> Interval:
+    def _support(self) -> Interval:  # type: ignore[override]
         lows, highs = zip(*(part.support() for _, part in self._parts), strict=True)
         return min(lows), max(highs)
 

@@ -80,7 +80,7 @@ class Stack(Distribution):
         return floats(np.exp(self.log_weights))
 
     @cached_property
-    def _support(self) -> Interval:
+    def _support(self) -> Interval:  # type: ignore[override]
         lows, highs = self.array.support()
         return float(np.min(lows)), float(np.max(highs))
 
