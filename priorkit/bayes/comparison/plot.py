@@ -50,10 +50,8 @@ def _ridge(ax: Axes, x: Array, heights: Array, level: int, color: str, style: st
     ax.plot(x, np.where(hidden, np.nan, y), style, color=color, linewidth=1.5)
 
 
-def _curve(
-    ax: Axes, belief: Distribution, ends: Interval, level: int, color: str, top: float = 0
-) -> None:
-    """Draw a distribution on its row, with `top` as full height, or else its own peak."""
+def _curve(ax: Axes, belief: Distribution, ends: Interval, level: int, color: str) -> None:
+    """Draw a distribution on its row, with its own peak as full height."""
     x = plot_grid([belief], 500, ends)
     heights = belief.pdf(x) if belief.is_proper else relative_to_peak(belief.logpdf(x))
     if belief.is_discrete:
@@ -62,7 +60,7 @@ def _curve(
     _ridge(
         ax,
         x,
-        heights / (top or height_to_show(x, heights) or 1),
+        heights / (height_to_show(x, heights) or 1),
         level,
         color,
         "-" if belief.is_proper else "--",
