@@ -12,13 +12,14 @@ import pluggy
 
 from priorkit import hookspecs
 from priorkit.errors import PriorkitError
+from priorkit.hookspecs import SOURCES
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.unit import Question, Unit
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-_HOOKS = {f"priorkit_{source}_units": source for source in hookspecs.SOURCES}
+_HOOKS = {f"priorkit_{source}_units": source for source in SOURCES}
 
 
 @dataclass(frozen=True)
@@ -115,16 +116,12 @@ def load(entry_points: Iterable["EntryPoint"]) -> Registry:
             except _Fault as fault:
                 cause = f"{fault}, so its unit {provided.unit.name!r} is left out."
                 problems.append(Problem(entry.name, cause))
-    units.sort(key=lambda each: (each.distribution != "priorkit", _source_order(each)))
+    units.sort(key=lambda each: (each.distribution != "priorkit", SOURCES.index(each.source)))
     return Registry(tuple(units), tuple(problems))
 
 
 class _Fault(Exception):
     """Why a plugin or a unit is left out, in words that follow the plugin's name."""
-
-
-def _source_order(provided: InstalledUnit) -> int:
-    return hookspecs.SOURCES.index(provided.source)
 
 
 def _distribution(entry: "EntryPoint") -> str:

@@ -1,7 +1,5 @@
 """The unit's data: two published tables, credited in data/README.md, and one simulation."""
 
-from __future__ import annotations
-
 from importlib import resources
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Stated beliefs that `pk.prior` and `pk.compare` can run by name."""
 
-from __future__ import annotations
-
 import priorkit as pk
 
 

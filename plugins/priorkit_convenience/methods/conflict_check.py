@@ -125,7 +125,9 @@ def conflict(
     # Updating first gives the library's own errors for a prior that does not suit the model.
     prior.update(model, data)
     if model.dimension == 1:
-        prior = _within(prior, model.support)
+        low, high = prior.support()
+        if low < model.support[0] or high > model.support[1]:
+            prior = prior.truncate(*model.support)
     elif isinstance(prior, pk.Dirichlet) and prior.labels and toolkit.labels_of(data) is not None:
         prior = _in_order_of_categories(prior, data)
     if statistic is not None:
@@ -141,11 +143,6 @@ def observations(model: Any, data: ArrayLike) -> pk.Array:
     if not len(values):
         raise pk.DataError("there are no data")
     return values
-
-
-def _within(prior: pk.Distribution, support: tuple[float, float]) -> pk.Distribution:
-    low, high = prior.support()
-    return prior if support[0] <= low and high <= support[1] else prior.truncate(*support)
 
 
 def _in_order_of_categories(prior: pk.Dirichlet, counts: Any) -> pk.Dirichlet:

@@ -112,13 +112,8 @@ class DirichletProcess:
 
     def simulate(self, statistic: Statistic, draws: int = 4000, rng: pk.Seed = None) -> pk.Array:
         """Draws of `statistic(atoms, probabilities)`, a feature of F; `np.dot` gives its mean."""
-        generator = toolkit.as_generator(rng)
-        return np.array(
-            [
-                _measured(statistic, *self.draw(generator))
-                for _ in range(toolkit.checked_count("draws", draws))
-            ]
-        )
+        generator, draws = toolkit.as_generator(rng), toolkit.checked_count("draws", draws)
+        return np.array([_measured(statistic, *self.draw(generator)) for _ in range(draws)])
 
     def explain(self) -> pk.Explanation:
         """How the guess and the data share the weight, and what follows for F."""

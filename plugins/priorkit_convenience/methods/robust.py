@@ -251,14 +251,7 @@ def _strongest(
     for end, inward in ((0, 20), (-1, -21)):
         if logs[end] == logs.max() and logs[end] > logs[inward] + 1e-3:  # It is still growing.
             return math.inf, float(theta[end] * math.inf if abs(theta[end]) > 1e30 else theta[end])
-    best = toolkit.peak_indices(logs, ends=True)[:4]
-    # Each peak has a row, which holds its left neighbour, itself and its right neighbour.
-    around = np.array([-1, 0, 1])
-    brackets = theta[np.clip(best[:, None] + around, 0, len(theta) - 1)]
-    for _ in range(6):
-        left, middle, right = brackets.T
-        grid = np.vstack([np.linspace(left, middle, 65)[:-1], np.linspace(middle, right, 65)]).T
-        heights = log_pull(grid.ravel()).reshape(grid.shape)
-        best = np.clip(heights.argmax(axis=1, keepdims=True) + around, 0, grid.shape[1] - 1)
-        brackets = np.take_along_axis(grid, best, axis=1)
-    return float(np.exp(heights.max())), float(grid.flat[heights.argmax()])
+    around = (slice(max(top - 1, 0), top + 2) for top in toolkit.peak_indices(logs, ends=True)[:4])
+    peaks = (toolkit.zoom_in(log_pull, theta[at], logs[at], fall=1e-12, parts=64) for at in around)
+    best = max(peaks, key=lambda peak: peak.heights[1])
+    return float(np.exp(best.heights[1])), best.position

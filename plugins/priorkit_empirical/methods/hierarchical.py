@@ -1,7 +1,5 @@
 """Full hierarchical Bayes: average over every population, by quadrature."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The posterior of a population's centre and spread, as a quadrature rule."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +20,7 @@ class SpreadPrior:
     """A hyperprior on the positive part of its support, which is mapped on to the real line."""
 
     def __init__(self, hyperprior: pk.Distribution, name: str) -> None:
-        if not isinstance(hyperprior, pk.Distribution) or isinstance(hyperprior, pk.Joint):
+        if isinstance(hyperprior, pk.Joint):
             raise pk.BayesError(
                 f"hyperprior must be a distribution for {name}, such as pk.LogNormal(0, sigma=2), "
                 f"not {hyperprior!r}"
@@ -136,13 +134,10 @@ class Hyperposterior:
         margins = [[(0, 0), (0, columns - part.shares.shape[1])] for part in parts]
         padded = list(zip(parts, margins, strict=True))
         self._places = places[order]
-        self._rows = Rows(
-            np.concatenate([part.log_mass for part in parts])[order],
-            np.concatenate([np.pad(part.centres, margin, "edge") for part, margin in padded])[
-                order
-            ],
-            np.concatenate([np.pad(part.shares, margin) for part, margin in padded])[order],
-        )
+        log_mass = np.concatenate([part.log_mass for part in parts])
+        centres = np.concatenate([np.pad(part.centres, margin, "edge") for part, margin in padded])
+        shares = np.concatenate([np.pad(part.shares, margin) for part, margin in padded])
+        self._rows = Rows(log_mass[order], centres[order], shares[order])
         points = self._point(self._places)
         self.spreads = self.prior.spread(points)
         logs = (

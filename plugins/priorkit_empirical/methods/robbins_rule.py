@@ -1,7 +1,5 @@
 """Robbins' rule for counts, from each group's count or from a frequency table."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

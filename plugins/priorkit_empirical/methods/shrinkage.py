@@ -4,8 +4,6 @@ They work along the last axis, so each row of a matrix is a data set of its own.
 DataFrame comes back as one, with its labels.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -192,7 +190,7 @@ def _observations(x: ArrayLike, fewest: int, rule: str) -> pk.Array:
     pk.NormalMean(sd=1).validate(values.ravel())
     if (count := np.size(values, axis=-1)) < fewest:
         raise pk.DataError(f"{rule} needs at least {fewest} means, not {count}")
-    return np.asarray(values)
+    return values
 
 
 def _sd(sd: float) -> float:

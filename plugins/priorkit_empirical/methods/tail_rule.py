@@ -4,8 +4,6 @@ The fit's own rule takes long steps away from the likeliest populations, which s
 intervals. A surprising new group is explained by the unlikely ones, so here the steps stay even.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -6,14 +6,7 @@ import numpy as np
 from scipy import special
 
 import priorkit as pk
-from priorkit.toolkit import (
-    Coordinate,
-    as_number,
-    checked_number,
-    crossing_near,
-    peak_indices,
-    wrong_argument,
-)
+from priorkit import toolkit
 
 _TAILS = special.ndtr(np.linspace(-7.5, 0, 60))
 _SMOOTH = pk.Beta | pk.Gamma | pk.Normal | pk.LogNormal | pk.StudentT
@@ -177,7 +170,7 @@ def _turns(q: pk.Distribution) -> pk.Array:
         return np.empty(0)
     grid = q.plot_grid()
     logs = q.logpdf(grid)
-    return np.sort(grid[np.append(peak_indices(logs), peak_indices(-logs))])
+    return np.sort(grid[np.append(toolkit.peak_indices(logs), toolkit.peak_indices(-logs))])
 
 
 def _above_tangent(x: float) -> float:
@@ -191,13 +184,13 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
     >>> [round(end, 6) for end in kl_neighbourhood(pk.NormalMean(sd=2), 10, radius=0.5)]
     [8.0, 12.0]
     """
-    model, theta = pk.as_model(model), as_number("theta", theta)
-    radius = checked_number("radius", radius, "positive")
+    model, theta = pk.as_model(model), toolkit.as_number("theta", theta)
+    radius = toolkit.checked_number("radius", radius, "positive")
     if model.dimension != 1 or isinstance(model, pk.CustomModel):
         raise pk.BayesError(
             f"a neighbourhood needs a built-in model of one parameter, not {model!r}"
         )
-    coordinate, centre = Coordinate(*model.support), model.given(theta)
+    coordinate, centre = toolkit.Coordinate(*model.support), model.given(theta)
     if not coordinate.low < theta < coordinate.high:
         raise pk.BayesError(f"theta must be strictly inside {model.support}, not {theta:g}")
     _comparable(centre, "the distribution of an observation")
@@ -212,7 +205,7 @@ def kl_neighbourhood(model: pk.Model, theta: float, radius: float) -> tuple[floa
 
     def end(side: int, limit: float, of_range: float) -> float:
         start = float(coordinate.to_line(theta))
-        reach = crossing_near(
+        reach = toolkit.crossing_near(
             lambda distance: excess(start + side * distance) if distance else -1.0,
             guess=0.0,
             step=math.sqrt(radius),
@@ -251,5 +244,5 @@ def _divergence_within(model: pk.Model, theta: float, t: float) -> float:
 def _comparable(value: pk.Distribution, name: str) -> pk.Distribution:
     distribution = pk.as_prior(value, name, proper=True, single=True)
     if isinstance(distribution, pk.Joint):
-        raise wrong_argument(name, "a distribution of one parameter", distribution)
+        raise toolkit.wrong_argument(name, "a distribution of one parameter", distribution)
     return distribution

@@ -242,11 +242,9 @@ def _fit(
         coefficients = np.linalg.lstsq(chebvander(places, degree), heights)[0]
         errors = coefficients[-2:]
         if line and degree == 2:
-            errors = (
-                (np.log(values) - line(coordinate.to_line(thetas)))
-                if in_logs
-                else np.array([np.inf])
-            )
+            if not in_logs:
+                continue
+            errors = heights - line(coordinate.to_line(thetas))
         if np.abs(errors).max() < _FIT_ERROR * unit:
             return _Piece(Chebyshev(coefficients, domain), bool(in_logs))
     return None

@@ -40,11 +40,8 @@ class Likelihood:
     def __init__(
         self, function: LogLikelihood, ranges: Sequence[Coordinate], spaces: Sequence[SampleSpace]
     ) -> None:
-        self._kept, self.ranges, self._spaces = (
-            toolkit.Snapshot(function),
-            tuple(ranges),
-            list(spaces),
-        )
+        self._kept = toolkit.Snapshot(function)
+        self.ranges, self._spaces = tuple(ranges), list(spaces)
         self._observations, self._settled = 0, False
         # Whether the function takes an array of outcomes, once that has been tried.
         self.takes_outcomes: bool | None = None

@@ -109,10 +109,8 @@ def _rules(
     if isinstance(space, Counts):
         stride = np.fmax(np.floor(width / 3), 1)
         start = np.fmax(peak - 32 * stride, space.first)
-        counts, strided = (
-            start + stride * np.arange(80)[:, None],
-            np.asarray((stride > 1).any(axis=(1, 2))),
-        )
+        counts = start + stride * np.arange(80)[:, None]
+        strided = np.asarray((stride > 1).any(axis=(1, 2)))
         yield lambda rows: _Rule(counts[rows], stride[rows], strided[rows])
         offsets, weights = doubling_rule()
         yield lambda _: _Rule(space.first + offsets[:, None], weights[:, None], False, 0.01)

@@ -75,7 +75,7 @@ def _log_masses(prior: pk.Distribution, lows: pk.Array, highs: pk.Array) -> pk.V
     """Each bin's log probability, from the nearer tail so that a stray chip still counts."""
     ends, left = np.stack([lows, highs]), prior.cdf(lows) < 0.5
     smaller, larger = np.hstack([prior.logcdf(ends[:, left]), prior.logsf(ends[::-1, ~left])])
-    return np.where(larger > -np.inf, larger + np.log(-np.expm1(smaller - larger)), -np.inf)
+    return toolkit.log_difference(larger, smaller)
 
 
 def _likeliest(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,6 +59,10 @@ class Elicited(pk.Distribution):
     def __hash__(self) -> int:
         return hash(self._plain)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Its class is made when first needed, so pickle could not find it by name.
+        return elicited, (self._plain, self.judgements, self._method)
+
     def __repr__(self) -> str:
         return repr(self._plain)
 
@@ -102,36 +107,13 @@ class Elicited(pk.Distribution):
         return edges, np.diff([below[edge] for edge in edges])
 
 
-class ElicitedBeta(Elicited, pk.Beta):
-    pass
-
-
-class ElicitedGamma(Elicited, pk.Gamma):
-    pass
-
-
-class ElicitedNormal(Elicited, pk.Normal):
-    pass
-
-
-class ElicitedLogNormal(Elicited, pk.LogNormal):
-    pass
-
-
-class ElicitedStudentT(Elicited, pk.StudentT):
-    pass
-
-
-_KINDS: dict[type, type[Elicited]] = {
-    pk.Beta: ElicitedBeta,
-    pk.Gamma: ElicitedGamma,
-    pk.Normal: ElicitedNormal,
-    pk.LogNormal: ElicitedLogNormal,
-    pk.StudentT: ElicitedStudentT,
-}
+@cache
+def _elicited_class(family: type) -> type[Elicited]:
+    return type(f"Elicited{family.__name__}", (Elicited, family), {"__module__": __name__})
 
 
 def elicited(plain: pk.Distribution, judgements: Sequence[Judgement], method: str) -> Elicited:
-    prior = _KINDS[type(plain)](**plain.parameters)
+    family: type = type(plain)
+    prior = _elicited_class(family)(**plain.parameters)
     vars(prior).update(judgements=tuple(judgements), _method=method, _plain=plain)
     return prior

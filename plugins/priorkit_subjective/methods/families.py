@@ -1,7 +1,5 @@
 """What each family needs to be fitted. A member is a bare pair of numbers, which is quick."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable

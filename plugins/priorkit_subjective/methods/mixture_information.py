@@ -5,8 +5,6 @@ its log density) is the average of its components', less the variance of their s
 is the information that is lost because nobody knows which component applies.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """A prior from a best guess, and a standard deviation or a number of imaginary observations."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -55,12 +53,9 @@ def from_sample_size(
     about = "mean" if mode is None else "mode"
     centre = fitter.inside(f"the {about}", mean if mode is None else mode)
     size = toolkit.checked_number("size", size, "positive")
-    noise = (
-        None
-        if observation_sd is None
-        else toolkit.checked_number("observation_sd", observation_sd, "positive")
-    )
-    prior = fitter.build(fitter.with_size(centre, mode is not None, size, noise))
+    if observation_sd is not None:
+        observation_sd = toolkit.checked_number("observation_sd", observation_sd, "positive")
+    prior = fitter.build(fitter.with_size(centre, mode is not None, size, observation_sd))
     judgements = [
         Judgement(about, centre, prior.mean() if mode is None else prior.mode()),
         Judgement("sample size", size, size),

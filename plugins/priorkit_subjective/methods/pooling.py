@@ -86,14 +86,16 @@ def _by_name(experts: Any, weights: Any) -> tuple[Any, Any]:
     """The experts and their weights in one order, where dicts or Series give them names."""
     if isinstance(experts, AbstractSet) and weights is not None:
         raise pk.BayesError("a set of experts has no order to match the weights: give a list")
-    names = tuple(experts) if isinstance(experts, Mapping) else toolkit.labels_of(experts)
-    if names is None:
+    if (names := _names(experts)) is None:
         return experts, weights
-    if isinstance(weights, Mapping) or toolkit.labels_of(weights) is not None:
-        owners = tuple(weights) if isinstance(weights, Mapping) else toolkit.labels_of(weights)
+    if (owners := _names(weights)) is not None:
         amounts = toolkit.checked_list("weights", _unnamed(weights))
-        weights = amounts[toolkit.positions(names, owners or (), ("the experts", "the weights"))]
+        weights = amounts[toolkit.positions(names, owners, ("the experts", "the weights"))]
     return _unnamed(experts), weights
+
+
+def _names(values: Any) -> toolkit.Labels | None:
+    return tuple(values) if isinstance(values, Mapping) else toolkit.labels_of(values)
 
 
 def _unnamed(values: Any) -> Any:

@@ -1,7 +1,5 @@
 """Data sets that a prior expects to see."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import priorkit as pk

@@ -1,7 +1,5 @@
 """A prior from stated quantiles."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """How many observations a prior is worth."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any, Literal

@@ -20,11 +20,8 @@ def syntax_fault(source: str) -> SyntaxError | None:
         error.lineno = min(blank + (error.lineno or 1), len(lines))
         error.text = lines[error.lineno - 1]
         return error
-    except (
-        ValueError,
-        RecursionError,
-        MemoryError,
-    ) as error:  # It has a null byte, or is too deep.
+    except (ValueError, RecursionError, MemoryError) as error:
+        # It has a null byte, or is too deep.
         return SyntaxError(str(error) or "it is nested too deeply")
     return None
 

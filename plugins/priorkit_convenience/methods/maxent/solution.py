@@ -1,7 +1,7 @@
 """The distribution of largest entropy that meets given constraints."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence, Set as AbstractSet
+from collections.abc import Collection, Sequence, Set as AbstractSet
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -137,18 +137,15 @@ def solve_max_entropy(
     constraints = Constraints.checked(mean, sd, variance, moments, probabilities or {})
     if base is not None:
         base = pk.as_prior(base, "base", single=True)
-    if base is not None and not base.is_discrete and base.has_point_masses:
-        raise pk.BayesError(
-            f"the base {base!r} has both point masses and a density: give one kind or the other"
-        )
+        if base.has_point_masses and not base.is_discrete:
+            raise pk.BayesError(
+                f"the base {base!r} has both point masses and a density: give one kind or the other"
+            )
     if (values := _listed(support)) is not None:
         prior, eta = _on_values(values, constraints, base)
     else:
-        low, high = (
-            (-math.inf, math.inf)
-            if support is None
-            else toolkit.checked_interval("support", support)
-        )
+        ends = (-math.inf, math.inf) if support is None else support
+        low, high = toolkit.checked_interval("support", ends)
         if base is not None:
             low, high = max(low, base.support()[0]), min(high, base.support()[1])
         if isinstance(base, pk.Discrete):
@@ -171,7 +168,10 @@ def _listed(support: Any) -> Array | None:
         raise pk.BayesError(f"support must be (low, high) or a list of values, not {support!r}")
     if len(support) == 2 and not isinstance(support, range | AbstractSet):
         return None
-    _refuse_too_many(len(support))
+    if len(support) > MAX_VALUES:
+        raise pk.BayesError(
+            f"{len(support):,} values are over the limit of {MAX_VALUES:,}: use an interval"
+        )
     values = toolkit.as_numbers("each value in the support", list(support))
     if values.ndim != 1:
         raise pk.BayesError("each value in the support must be one number")
@@ -180,13 +180,6 @@ def _listed(support: Any) -> Array | None:
     if len(distinct := np.unique(values)) < len(values):
         raise pk.BayesError("the support repeats a value: to weight values, give base=")
     return distinct
-
-
-def _refuse_too_many(count: float) -> None:
-    if count > MAX_VALUES:
-        raise pk.BayesError(
-            f"{count:,.0f} values are over the limit of {MAX_VALUES:,}: use an interval"
-        )
 
 
 def _log_base(base: pk.Distribution | None, x: Array) -> Array:
@@ -267,21 +260,14 @@ def _on_integers(
     )
 
 
-@dataclass(frozen=True)
-class _Tilt:
-    """The solution's log density, up to a constant. It is a class so that it can be pickled."""
-
-    constraints: Constraints
-    base: pk.Distribution | None
-    eta: Iterable[float]
-
-    def __call__(self, x: Any) -> Any:
-        flat = np.ravel(x)
-        logs = _log_base(self.base, flat)
-        for eta, gap in zip(self.eta, self.constraints.gaps(flat), strict=True):
-            if eta:
-                logs = logs + eta * gap
-        return logs.reshape(np.shape(x))
+def _log_tilted(constraints: Constraints, base: pk.Distribution | None, eta: Array, x: Any) -> Any:
+    """The solution's log density, up to a constant."""
+    flat = np.ravel(x)
+    logs = _log_base(base, flat)
+    for multiplier, gap in zip(eta, constraints.gaps(flat), strict=True):
+        if multiplier:
+            logs = logs + multiplier * gap
+    return logs.reshape(np.shape(x))
 
 
 def _on_interval(
@@ -310,7 +296,7 @@ def _on_interval(
     with np.errstate(all="ignore"):
         eta, peaks, sizes = solve_on_interval(stretched(terms, low, high, centre), marks)
     prior = pk.from_logpdf(
-        _Tilt(constraints, base, tuple(eta)),
+        partial(_log_tilted, constraints, base, eta),
         (low, high),
         points=sorted({x for x in marks + peaks if low < x < high}),
         name=f"MaxEntropy(support=({low:g}, {high:g}), given {', '.join(constraints.names)})",

@@ -11,6 +11,7 @@ from priorkit_convenience.methods.widest_member.search import (
     NORMAL_LIMIT,
     Masses,
     Member,
+    best_shape,
     best_split,
     normal_reach,
     one_sided,
@@ -85,12 +86,7 @@ def _gamma_parameters(low: float, high: float, mass: float, power: int) -> tuple
         # As the shape falls to zero, the entropy goes like -power * (1 + log(below)) / shape.
         if power * (1 + math.log(below)) <= 0:
             raise unbounded("Gamma" if power == 1 else "InverseGamma")
-        found = scipy.optimize.minimize_scalar(
-            lambda log_shape: -with_quantile(math.exp(log_shape), point, below, 1 - below)[0],
-            bounds=(-25, 8),
-            options={"xatol": 1e-10},
-        )
-        _, shape, log_rate = with_quantile(math.exp(found.x), point, below, 1 - below)
+        _, shape, log_rate = best_shape(lambda a: with_quantile(a, point, below, 1 - below), -25)
         return shape, math.exp(log_rate)
     mean, sd = symmetric(low, high, normal_reach(mass), "Gamma")
     if sd < NORMAL_LIMIT * mean:
@@ -124,16 +120,10 @@ def _beta_parameters(low: float, high: float, mass: float) -> tuple[float, float
         mirrored = below < point  # The search needs the mass to lean towards zero.
         if mirrored:
             point, below = 1 - point, 1 - below
-
-        def member(log_a: float) -> Member:
-            a = math.exp(log_a)
-            return _beta_member(a, scipy.special.btdtrib(a, below, point))
-
         least = math.log(-math.log(below) / 600) if point < 1e-200 else -8
-        found = scipy.optimize.minimize_scalar(
-            lambda log_a: -member(log_a)[0], bounds=(least, 8), options={"xatol": 1e-10}
+        _, a, b = best_shape(
+            lambda a: _beta_member(a, scipy.special.btdtrib(a, below, point)), least
         )
-        _, a, b = member(found.x)
         return (b, a) if mirrored else (a, b)
     if low > 0.5:
         b, a = _beta_parameters(1 - high, 1 - low, mass)

@@ -74,6 +74,14 @@ def best_split(member: Callable[[Masses], Member], mass: float, scan: bool) -> M
     return best
 
 
+def best_shape(member: Callable[[float], Member], least_log: float) -> Member:
+    """The best of the members that have one given quantile, each of which is known by a shape."""
+    found = scipy.optimize.minimize_scalar(
+        lambda log: -member(math.exp(log))[0], bounds=(least_log, 8), options={"xatol": 1e-10}
+    )
+    return member(math.exp(found.x))
+
+
 def symmetric(low: float, high: float, reach: float, family: str) -> tuple[float, float]:
     """The centre and scale that put the ends `reach` standard units either side."""
     if math.isinf(low) or math.isinf(high):

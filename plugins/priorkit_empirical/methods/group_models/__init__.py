@@ -1,7 +1,5 @@
 """The three models for many groups, each with its conjugate population."""
 
-from __future__ import annotations
-
 from numpy.typing import ArrayLike
 
 import priorkit as pk

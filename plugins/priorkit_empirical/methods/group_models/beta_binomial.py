@@ -1,7 +1,5 @@
 """Binomial groups from a Beta population: the centre is logit(mean), the spread alpha + beta."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import special
 
@@ -80,7 +78,7 @@ class BinomialGroups(CountGroups):
         if self._mixed:
             return None
         if self.known is None and not self.information:
-            self._require_two_groups()
+            super().require_identified()
             return Limit(COMPLETE_POOLING, pk.Discrete([self.pooled_mean]), 0.0)
         self.require_identified()
         ones, groups = np.count_nonzero(self.observed), np.count_nonzero(self.sizes)
@@ -88,16 +86,13 @@ class BinomialGroups(CountGroups):
         height = ones * np.log(mean) + (groups - ones) * np.log1p(-mean)
         return Limit(NO_POOLING, pk.Discrete([0, 1], [1 - mean, mean]), float(height))
 
-    def _require_two_groups(self) -> None:
-        super().require_identified()
-
     def require_identified(self) -> None:
         if self.sizes.max() < 2:
             raise UnidentifiedError(
                 "alpha + beta is not identified: no group has more than one trial, so every "
                 "population with the same mean fits equally well"
             )
-        self._require_two_groups()
+        super().require_identified()
 
     def tail_powers(self) -> tuple[float, float]:
         return self._mixed, 0

@@ -1,7 +1,5 @@
 """What the two count models share: neither can fit or integrate out its centre in closed form."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Poisson groups from a Gamma population: the centre is log(mean), the spread its shape."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import priorkit as pk

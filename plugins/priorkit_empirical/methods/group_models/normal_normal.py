@@ -1,7 +1,5 @@
 """Normal groups from a normal population: the centre is mu, the spread tau."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np
@@ -49,7 +47,7 @@ class NormalGroups(Groups):
         if max(*extremes, 1 / errors.min(initial=1)) > _LARGEST:
             raise pk.DataError("rescale the data: each sd must lie between 1e-40 and 1e40")
         super().__init__(effects, errors**-2.0, centre, pk.Normal, (-np.inf, np.inf))
-        self._count, self._effects = int(seen.sum()), np.where(seen, effects, np.nan)
+        self._count, self.raw = int(seen.sum()), np.where(seen, effects, np.nan)
         self.origin = self.known if self.known is not None else self._pooled_mean(effects)
         self.observed = np.where(seen, effects - self.origin, 0)
         some = self.size_tally.nodes > 0
@@ -62,13 +60,9 @@ class NormalGroups(Groups):
         return float(sharpest + np.average(effects - sharpest, weights=self.sizes))
 
     @cached_property
-    def raw(self) -> pk.Array:
-        return self._effects
-
-    @cached_property
     def _exact_groups_agree(self) -> bool:
         """Whether there are exact groups, and one point could be the population of them all."""
-        values = np.append(self._effects[self.exact], [] if self.known is None else [self.known])
+        values = np.append(self.raw[self.exact], [] if self.known is None else [self.known])
         return bool(self.exact.any() and not np.ptp(values))
 
     def _given(self, log_spread: pk.Array) -> tuple[pk.Array, pk.Array, pk.Array]:

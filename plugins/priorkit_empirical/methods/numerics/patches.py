@@ -1,7 +1,5 @@
 """A costly smooth function at a million points of a plane, from a few thousand of its values."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 import numpy as np

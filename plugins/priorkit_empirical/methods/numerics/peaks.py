@@ -1,7 +1,5 @@
 """Maxima of smooth functions, found in a few large vectorised calls and not many small ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

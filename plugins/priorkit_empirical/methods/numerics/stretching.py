@@ -1,7 +1,5 @@
 """Nodes for the trapezoid rule that are evenly spaced in the middle and far apart outside it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 import priorkit as pk

@@ -5,8 +5,6 @@ values are merged. If many remain, f is interpolated at Chebyshev points, panel 
 interpolation is moved from f on to the weights, once, before any f is known.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 import priorkit as pk
