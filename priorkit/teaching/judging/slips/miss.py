@@ -46,6 +46,10 @@ class Miss:
     def is_draws(self) -> bool:
         return isinstance(self.group.compare, Draws)
 
+    @property
+    def is_up_to_constant(self) -> bool:
+        return isinstance(self.group.compare, UpToConstant)
+
     @cached_property
     def got(self) -> Array:
         return self.numbers(self.shaped)
@@ -96,7 +100,7 @@ class Miss:
     @cached_property
     def _worst(self) -> tuple[int, float, float] | None:
         """Where the answer is furthest out, its value there, and how near a guess must come."""
-        if self.is_draws or isinstance(self.group.compare, UpToConstant):
+        if self.is_draws or self.is_up_to_constant:
             return None
         errors = np.abs(self.got - self.right)
         if not np.isfinite(errors).all():

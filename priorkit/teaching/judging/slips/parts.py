@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from priorkit.teaching.authoring.comparators import Draws, UpToConstant
 from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct, fit_of
 from priorkit.teaching.judging.slips.relations import relation_of
 from priorkit.teaching.plain_data import numbers_in, parts_of
@@ -59,7 +58,7 @@ def _right_and_wrong(parts: dict[str, list[Miss]]) -> tuple[list[str], list[str]
 
 def _separable(misses: Sequence[Miss]) -> bool:
     """Whether a part can be right or wrong by itself, which some comparators do not allow."""
-    joint = any(isinstance(miss.group.compare, Draws | UpToConstant) for miss in misses)
+    joint = any(miss.is_draws or miss.is_up_to_constant for miss in misses)
     return not joint and comparable(misses)
 
 

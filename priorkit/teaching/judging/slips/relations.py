@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from priorkit.teaching.authoring.comparators import UpToConstant
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.misreadings import numeric
 from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct, fit_of
@@ -24,6 +23,7 @@ class Relation:
 
 
 _Guess = Callable[[Miss], Array | None]
+_Operations = list[tuple[np.ufunc, str, str]]
 
 _SIGN = "Check each minus sign, and the order of each subtraction."
 _PERCENT = "Check for a percentage in place of a proportion, or the reverse."
@@ -74,6 +74,8 @@ _FACTORS = {"2": 2.0, "3": 3.0, "4": 4.0, "10": 10.0, "1,000": 1e3, "sqrt(2)": m
     "sqrt(2 pi)": math.sqrt(math.tau),
 }
 _TERMS = {"1/2": 0.5, "2": 2.0, "log 2": math.log(2), "log(2 pi) / 2": math.log(math.tau) / 2}
+_SCALINGS: _Operations = [(np.multiply, "times", _FACTOR), (np.divide, "divided by", _FACTOR)]
+_SHIFTS: _Operations = [(np.add, "plus", _TERM), (np.subtract, "minus", _TERM)]
 _ORDERS: list[tuple[Callable[[Array], Array], str, str]] = [
     (lambda x: x[::-1], "the right one in reverse order", _ORDER),
     (np.sort, "the right one, sorted", _ORDER),
@@ -117,8 +119,7 @@ def relation_of(misses: Sequence[Miss], widely: bool = True) -> Relation | None:
 
 
 def _qualified(misses: Sequence[Miss], relation: Relation, about: str) -> Relation:
-    free = any(isinstance(miss.group.compare, UpToConstant) for miss in misses)
-    ending = ", up to a constant" if free else ""
+    ending = ", up to a constant" if any(miss.is_up_to_constant for miss in misses) else ""
     return Relation(f"{about}{relation.words}{ending}", relation.check)
 
 
@@ -137,12 +138,11 @@ def _guesses(misses: Sequence[Miss]) -> Iterator[tuple[_Guess, Relation, bool]]:
     for function, words, check in functions:
         yield of_right(function), Relation(words, check), False
     for name, factor in _FACTORS.items():
-        yield from _scaled(name, partial(_constant, factor), factor != 2)
+        yield from _applied(_SCALINGS, name, partial(_constant, factor), factor != 2)
     for name, term in _TERMS.items():
-        yield from _shifted(name, partial(_constant, term), True)
+        yield from _applied(_SHIFTS, name, partial(_constant, term), True)
     for name, quantity in _quantities(misses):
-        yield from _scaled(name, quantity, True)
-        yield from _shifted(name, quantity, True)
+        yield from _applied(_SCALINGS + _SHIFTS, name, quantity, True)
 
 
 def _constant(value: float, miss: Miss) -> Array:
@@ -154,15 +154,11 @@ def _combined(operation: np.ufunc, quantity: _Guess, miss: Miss) -> Array | None
     return None if by is None or by.size not in (1, miss.right.size) else operation(miss.right, by)
 
 
-def _scaled(name: str, by: _Guess, many: bool) -> Iterator[tuple[_Guess, Relation, bool]]:
-    for operation, words in ((np.multiply, "times"), (np.divide, "divided by")):
-        relation = Relation(f"the right one {words} {name}", _FACTOR)
-        yield partial(_combined, operation, by), relation, many
-
-
-def _shifted(name: str, by: _Guess, many: bool) -> Iterator[tuple[_Guess, Relation, bool]]:
-    for operation, words in ((np.add, "plus"), (np.subtract, "minus")):
-        relation = Relation(f"the right one {words} {name}", _TERM)
+def _applied(
+    operations: _Operations, name: str, by: _Guess, many: bool
+) -> Iterator[tuple[_Guess, Relation, bool]]:
+    for operation, words, check in operations:
+        relation = Relation(f"the right one {words} {name}", check)
         yield partial(_combined, operation, by), relation, many
 
 

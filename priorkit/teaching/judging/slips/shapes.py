@@ -15,14 +15,11 @@ _Change = Callable[[Any], Any]
 
 _RANGE = "Check where your range or slice starts and ends."
 _FORM = "Check the form that the statement asks for."
+_WITHOUT_AN_END = {"last": slice(-1), "first": slice(1, None)}
 
 
-def _parts(value: Plain) -> tuple[Plain, ...]:
-    return parts_of(value) or ()
-
-
-def _part(index: int, value: Plain) -> Plain:
-    return _parts(value)[index]
+def _part(index: int | slice, value: Plain) -> Plain:
+    return (parts_of(value) or ())[index]
 
 
 def _read_number(value: Plain) -> float | None:
@@ -38,17 +35,12 @@ def _repairs() -> Iterator[tuple[_Change, str]]:
     yield _read_number, "your answer is the right number, but as text. Return the number itself."
     yield np.transpose, f"your answer is the right one, transposed. {_FORM}"
     yield np.squeeze, f"your answer has the right numbers, with brackets to spare. {_FORM}"
-    yield lambda got: _parts(got)[::-1], f"your answer has the right parts, reversed. {_FORM}"
+    backwards = slice(None, None, -1)
+    yield partial(_part, backwards), f"your answer has the right parts, reversed. {_FORM}"
     for index, name in enumerate(ORDINALS[:3]):
         yield partial(_part, index), f"the {name} part of your answer is all that is asked for."
-    yield (
-        lambda got: _parts(got)[:-1],
-        f"your answer is right but for an extra last entry. {_RANGE}",
-    )
-    yield (
-        lambda got: _parts(got)[1:],
-        f"your answer is right but for an extra first entry. {_RANGE}",
-    )
+    for end, rest in _WITHOUT_AN_END.items():
+        yield partial(_part, rest), f"your answer is right but for an extra {end} entry. {_RANGE}"
     yield np.sum, "your numbers add up to the right answer. Check for a missing sum."
     yield _mean, "your numbers average to the right answer. Check for a missing mean."
     yield np.prod, "your numbers multiply to the right answer. Check for a missing product."
@@ -61,8 +53,8 @@ def _damage() -> Iterator[tuple[_Change, str]]:
             partial(_part, index),
             f"your answer is only the {name} part of the right one. {_FORM}",
         )
-    yield lambda right: _parts(right)[:-1], f"your answer lacks only its last entry. {_RANGE}"
-    yield lambda right: _parts(right)[1:], f"your answer lacks only its first entry. {_RANGE}"
+    for end, rest in _WITHOUT_AN_END.items():
+        yield partial(_part, rest), f"your answer lacks only its {end} entry. {_RANGE}"
     yield numbers_in, f"your answer has the right numbers, but in one flat sequence. {_FORM}"
     yield np.sum, "your answer is the sum of the right numbers. Return them all."
     yield _mean, "your answer is the mean of the right numbers. Return them all."
@@ -76,7 +68,7 @@ def find(misses: Sequence[Miss]) -> str | None:
     if all(miss.shaped is not None for miss in misses):
         return None
     for repair, sentence in _repairs():
-        if all(_repaired(miss, repair) for miss in misses):
+        if all(miss.accepts(_changed(miss.outcome.value, repair)) for miss in misses):
             return sentence
     for damage, sentence in _damage():
         if all(_damaged(miss, damage) for miss in misses):
@@ -89,10 +81,6 @@ def _changed(value: Plain, change: _Change) -> Plain:
         return to_plain(change(value))
     except (IndexError, TypeError, ValueError):
         return None
-
-
-def _repaired(miss: Miss, repair: _Change) -> bool:
-    return miss.accepts(_changed(miss.outcome.value, repair))
 
 
 def _damaged(miss: Miss, damage: _Change) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from priorkit.teaching.authoring.comparators import UpToConstant
 from priorkit.teaching.judging.misreadings import numeric
 from priorkit.teaching.judging.slips.miss import Miss, comparable, distinct
 from priorkit.toolkit.arrays import Array
@@ -76,7 +75,7 @@ def find_vague(misses: Sequence[Miss]) -> str | None:
         return f"the right answer is 0, and yours is not. {_EDGE}"
     aligned = [miss.group.compare.aligned(miss.got, miss.right) for miss in misses]
     if all(_close(got, miss.right, 0.01) for got, miss in zip(aligned, misses, strict=True)):
-        free = any(isinstance(miss.group.compare, UpToConstant) for miss in misses)
+        free = any(miss.is_up_to_constant for miss in misses)
         return (
             f"your answer is within 1% of {'a' if free else 'the'} right one, which is not close "
             "enough. Check for a rounded constant, an approximation, a coarse grid or tolerance, "
@@ -106,7 +105,7 @@ def _unchanged_input(misses: Sequence[Miss]) -> str | None:
 
 def _proportions(misses: Sequence[Miss]) -> str | None:
     """The numbers of each answer are right relative to one another, or do not add up."""
-    if any(miss.is_draws or isinstance(miss.group.compare, UpToConstant) for miss in misses):
+    if any(miss.is_draws or miss.is_up_to_constant for miss in misses):
         return None
     varied = sum(len(set(miss.right[miss.right != 0])) > 1 for miss in misses) > 1
     if not varied:
