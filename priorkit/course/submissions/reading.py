@@ -10,6 +10,7 @@ from typing import Any
 from priorkit.course.submissions.limits import MAX_CELLS, MAX_CODE, MAX_NOTEBOOK_MB, MB
 from priorkit.course.submissions.saved_outputs import Saved, saved_in
 
+_MAX_PARTS = 2_000_000
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
 
 # A release: each generated cell's id, with an imprint of its points and text.
@@ -32,8 +33,8 @@ class Content:
     saved: Saved = field(default_factory=Saved)
 
 
-def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Edition]:
-    """A notebook's cells as stored, each with its `source` as one text, and its release.
+def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Any]:
+    """A notebook's cells as stored, each with its `source` as one text, and the whole notebook.
 
     It takes more than nbformat does, such as UTF-16 and a raw tab. Raises UnreadableNotebook.
     """
@@ -45,7 +46,7 @@ def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Edition]:
         raise UnreadableNotebook("is JSON, but not a notebook with cells")
     for cell in cells:
         cell["source"] = joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
-    return cells, edition_of(notebook)
+    return cells, notebook
 
 
 def read_work(path: Path) -> tuple[list[Content], Edition]:
@@ -53,14 +54,14 @@ def read_work(path: Path) -> tuple[list[Content], Edition]:
     try:
         if (size := path.stat().st_size / MB) > MAX_NOTEBOOK_MB:
             raise UnreadableNotebook(f"is {size:.0f} MB, over the limit of {MAX_NOTEBOOK_MB} MB")
-        cells, edition = parse_notebook(path.read_bytes())
+        cells, notebook = parse_notebook(path.read_bytes())
     except OSError as error:
         raise UnreadableNotebook(f"could not be opened ({error.strerror})") from error
     if len(cells) > MAX_CELLS:
         raise UnreadableNotebook(f"has {len(cells):,} cells, over the limit of {MAX_CELLS:,}")
     if sum(len(cell["source"]) for cell in cells if cell.get("cell_type") == "code") > MAX_CODE:
         raise UnreadableNotebook(f"has more than the limit of {MAX_CODE:,} characters of code")
-    return list(map(_content, cells)), edition
+    return list(map(_content, cells)), edition_of(notebook)
 
 
 def cells_in(content: bytes) -> list[dict[str, Any]]:
@@ -101,7 +102,8 @@ def _parsed(content: bytes) -> Any:
         if start.startswith(signature):
             raise UnreadableNotebook(f"is {kind}, not a notebook")
     # Parsed, each list or object costs dozens of times its size in the file.
-    if content.count(b"[") + content.count(b"{") + content.count(b",") // 4 > 2_000_000:
+    large = len(content) > _MAX_PARTS
+    if large and content.count(b"[") + content.count(b"{") + content.count(b",") // 4 > _MAX_PARTS:
         raise UnreadableNotebook("has over two million parts; clear its outputs")
     try:
         return json.loads(content, strict=False)
@@ -119,10 +121,12 @@ def _field(holder: Any, name: str, kind: type[Any]) -> Any:
 
 
 def joined(text: Any) -> str:
-    """A notebook stores text whole or as a list of lines."""
-    lines = text if isinstance(text, list) else [text]
-    whole = "".join(line for line in lines if isinstance(line, str))
-    return whole.encode(errors="replace").decode()
+    """A notebook stores text whole or as a list of lines. Anything else counts as no text."""
+    try:
+        whole = "".join(text if isinstance(text, list) else [text])
+    except TypeError:
+        whole = "".join(e for e in text if isinstance(e, str)) if isinstance(text, list) else ""
+    return whole if whole.isascii() else whole.encode(errors="replace").decode()
 
 
 def _content(cell: dict[str, Any]) -> Content:
