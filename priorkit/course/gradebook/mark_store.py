@@ -102,7 +102,7 @@ class MarkStore:
         return rows.filter(kind.notebook_id.in_(self._notebooks))
 
     def read_all(self, students: Sequence[str] | None = None) -> dict[str, SubmissionMarks]:
-        """The submissions that the gradebook has, by student id, in four queries."""
+        """The gradebook's submissions by student id, to look at. To change one, use `read`."""
         db, submissions, notebooks = self._db, {}, {}
         for row in _SUBMISSIONS.read(db, [self._id], students):
             stored = submissions[row.id] = self._blank(row.student_id)
@@ -121,7 +121,8 @@ class MarkStore:
             if parent in notebooks:
                 owner, notebook = notebooks[parent]
                 notebook.marks[self._graded[cell].id] = Mark(auto, manual, extra, flagged)
-                _GRADES.remember(owner, row)
+                if students:
+                    _GRADES.remember(owner, row)
         for row in _COMMENTS.read(db, self._commented, wanted):
             cell, parent, _, auto, manual = row
             if parent in notebooks:
@@ -129,7 +130,8 @@ class MarkStore:
                 notebook.auto_comments[label] = auto
                 if manual is not None:
                     notebook.manual_comments[label] = manual
-                _COMMENTS.remember(owner, row)
+                if students:
+                    _COMMENTS.remember(owner, row)
         return {stored.student: stored for stored in submissions.values()}
 
     def read(self, student: str, record: Record | None) -> SubmissionMarks:
