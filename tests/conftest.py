@@ -30,7 +30,7 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("--full"):
         return
     for item in items:
-        if item.get_closest_marker("sweep") or item.get_closest_marker("install"):
+        if any(map(item.get_closest_marker, ["sweep", "install", "windows"])):
             item.add_marker(pytest.mark.skip(reason="runs with --full"))
         elif item.get_closest_marker("browser") and not _chromium():
             item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))

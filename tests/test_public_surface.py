@@ -2,8 +2,10 @@
 
 import importlib
 import inspect
+import io
 import re
 import tomllib
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -180,6 +182,14 @@ def test_a_result_explains_itself_and_plots(name):
     assert ax.get_xlabel()
     if name not in WITHOUT_ONE_PRIOR:
         assert isinstance(result.prior, pk.Distribution)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_result_can_be_printed_into_a_pipe_on_windows(name):
+    result = RESULTS[name]()
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as pipe:
+        print(result, repr(result), result.explain(), flush=True)
+    assert b"?" not in pipe.buffer.getvalue().replace(b"?\n", b"")
 
 
 def test_every_parameter_that_takes_a_prior_has_an_example_here():

@@ -1,6 +1,7 @@
 """The `priorkit` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -34,8 +35,11 @@ def main() -> None:
     # jsonschema imports this optional package, which spends most of a second on a grammar for
     # addresses that the notebook schema never uses. None marks it as absent.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A student's name may not fit the terminal.
-        sys.stdout.reconfigure(errors="replace")
+    # Windows gives a pipe or a file an encoding that cannot hold every student's name.
+    encoding = "utf-8" if os.name == "nt" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="replace")
 
 
 for _module in (studying, courses, lms, grading, authoring):

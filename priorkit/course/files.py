@@ -28,7 +28,13 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{path.name}.partial")
     try:
         yield partial
-        partial.replace(path)
+        try:
+            partial.replace(path)
+        except PermissionError as error:
+            raise PermissionError(
+                f"{path} could not be replaced, and is unchanged. If it is open in another "
+                "program, such as Excel, close it and run this again."
+            ) from error
     finally:
         partial.unlink(missing_ok=True)
 

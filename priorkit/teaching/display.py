@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 from priorkit.toolkit.colours import COLORS
+from priorkit.toolkit.wording import encodable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +17,6 @@ Bundle = tuple[dict[str, str], dict[str, Any]]
 
 _SCREEN_DPI = 96
 _SHARPNESS = 1.5
-_ASCII_SYMBOLS = str.maketrans("✓✗○", "+xo")
 
 
 def ipython_shell() -> Any:
@@ -40,10 +40,7 @@ def publish(data: dict[str, str], metadata: dict[str, Any] | None = None) -> Non
 
 def say(text: str, stream: TextIO | None = None) -> None:
     """Print, also where the output is not UTF-8, such as a pipe on Windows."""
-    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
-    if not encoding.lower().startswith("utf"):
-        text = text.translate(_ASCII_SYMBOLS)
-    print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    print(encodable(text, stream), file=stream, flush=True)
 
 
 @contextmanager

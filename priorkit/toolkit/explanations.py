@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from priorkit.toolkit.wording import show
+from priorkit.toolkit.wording import encodable, show
 
 _SYMBOLS = {
     "propto": "∝", "times": "×", "cdot": "·", "sim": "~", "le": "≤", "ge": "≥", "infty": "∞",
@@ -80,17 +80,20 @@ class Explanation:
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", tuple(self.steps))
 
-    def __str__(self) -> str:
+    def _text(self) -> str:
         lines = [_plain(self.title)]
         for index, step in enumerate(self.steps, 1):
             first, *rest = _plain(step).splitlines() or [""]
             lines += [f"{index}. {first}", *(f"   {line}" for line in rest if line)]
         return "\n".join(lines)
 
+    def __str__(self) -> str:
+        return encodable(self._text())
+
     __repr__ = __str__
 
     def __contains__(self, words: str) -> bool:
-        return words in str(self)
+        return words in self._text()
 
     def _repr_markdown_(self) -> str:
         steps = (textwrap.indent(step, "   ").lstrip() for step in self.steps)

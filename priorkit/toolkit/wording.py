@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
+
+_SPELLINGS = {
+    "✓": "+", "✗": "x", "○": "o", "∝": "is proportional to", "≤": "<=", "≥": ">=", "≈": "~",
+    "∞": "inf", "→": "->", "−": "-", "–": "-", "…": "...", "×": "x", "·": "*", "±": "+/-",
+    "Σ": "sum ", "Π": "product ", "∫": "integral ", "λ": "lambda",
+}  # fmt: skip
 
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
@@ -45,6 +52,27 @@ def printable(text: str) -> str:
 def _is_harmless(character: str) -> bool:
     is_space = unicodedata.category(character) == "Zs"
     return character.isprintable() or is_space or character in "\u200c\u200d"
+
+
+def encodable(text: str, stream: TextIO | None = None) -> str:
+    """The text, with each symbol spelt out that `stream`, or else standard output, cannot hold.
+
+    On Windows, output that goes to a pipe or a file is not UTF-8.
+    """
+    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
+    if encoding.lower().startswith("utf"):
+        return text
+    return "".join(each if each.encode(encoding, "ignore") else _spelt(each) for each in text)
+
+
+def _spelt(character: str) -> str:
+    if character in _SPELLINGS:
+        return _SPELLINGS[character]
+    name = unicodedata.name(character, "")
+    if name.startswith("GREEK"):
+        letter = name.split()[-1]
+        return letter.title() if character.isupper() else letter.lower()
+    return unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode() or "?"
 
 
 def show(value: Any) -> str:
