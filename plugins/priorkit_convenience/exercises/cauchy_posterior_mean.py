@@ -56,16 +56,12 @@ def _loses_the_peak(x: float, scale: float) -> float:
 
 def _ignores_the_scale(x: float, scale: float) -> float:
     """That is the answer for a Cauchy prior of scale 1, whatever `scale` says."""
-    mu = np.linspace(x - 10, x + 10, 201)
-    weights = np.exp(-((x - mu) ** 2) / 2) / (1 + mu**2)
-    return float(mu @ weights / weights.sum())
+    return cauchy_posterior_mean(x, 1)
 
 
 def _does_not_square_the_scale(x: float, scale: float) -> float:
     """Your prior has `scale + mu**2` below the line. The scale is squared too."""
-    mu = np.linspace(x - 10, x + 10, 201)
-    weights = np.exp(-((x - mu) ** 2) / 2) / (scale + mu**2)
-    return float(mu @ weights / weights.sum())
+    return cauchy_posterior_mean(x, math.sqrt(scale))
 
 
 def _drops_the_half_from_the_likelihood(x: float, scale: float) -> float:

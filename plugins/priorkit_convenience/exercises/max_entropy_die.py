@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import optimize
 
 import priorkit as pk
 
@@ -33,6 +33,16 @@ def _extreme_means(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"faces": np.arange(1, 7), "mean": mean}
 
 
+def _tilted(faces: pk.Array, eta: float) -> pk.Array:
+    weights = np.exp(eta * faces)
+    return np.asarray(weights / weights.sum())
+
+
+def _tilt(faces: pk.Array, mean: float) -> float:
+    """It fails unless the mean lies strictly between the end faces."""
+    return float(optimize.brentq(lambda eta: _tilted(faces, eta) @ faces - mean, -10, 10))
+
+
 def _tilts_in_a_straight_line(faces: pk.Array, mean: float) -> pk.Array:
     """Your probabilities have the right mean, but they rise in a straight line, which gives the
     least sum of squares and not the most entropy. It is their logarithms that are linear."""
@@ -43,68 +53,40 @@ def _tilts_in_a_straight_line(faces: pk.Array, mean: float) -> pk.Array:
 def _tilts_by_position(faces: pk.Array, mean: float) -> pk.Array:
     """Your probabilities change by a fixed ratio from each face to the next, which is right only
     for evenly spaced faces. The exponent involves the number on the face."""
-
-    def tilted(eta: float) -> pk.Array:
-        weights = np.exp(eta * np.arange(len(faces)))
-        return np.asarray(weights / weights.sum())
-
-    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -20, 20))
+    positions = np.arange(float(len(faces)))
+    eta = optimize.brentq(lambda eta: _tilted(positions, eta) @ faces - mean, -20, 20)
+    return _tilted(positions, eta)
 
 
 def _expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean at or beyond an end face your function raises `ValueError`, as a root finder does
     when no finite `eta` fits. The statement says what to return in those cases."""
-
-    def tilted(eta: float) -> pk.Array:
-        weights = np.exp(eta * faces)
-        return np.asarray(weights / weights.sum())
-
-    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+    return _tilted(faces, _tilt(faces, mean))
 
 
 def _refuses_the_end_faces(faces: pk.Array, mean: float) -> pk.Array | str:
     """You call a mean equal to an end face infeasible. One distribution has that mean: the die that
     always shows that face."""
-
-    def tilted(eta: float) -> pk.Array:
-        return np.asarray(special.softmax(eta * faces))
-
-    if not faces[0] < mean < faces[-1]:
-        return "infeasible"
-    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+    return _tilted(faces, _tilt(faces, mean)) if faces[0] < mean < faces[-1] else "infeasible"
 
 
 def _settles_for_the_nearest_face(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean beyond the faces you return the nearest end face. No distribution has that mean,
     and the answer must say so."""
-
-    def tilted(eta: float) -> pk.Array:
-        return np.asarray(special.softmax(eta * faces))
-
     if not faces[0] < mean < faces[-1]:
         return np.where(faces == np.clip(mean, faces[0], faces[-1]), 1.0, 0.0)
-    return tilted(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+    return _tilted(faces, _tilt(faces, mean))
 
 
 def _does_not_normalise(faces: pk.Array, mean: float) -> pk.Array:
     """Those are the weights `exp(eta * faces)`. Divide them by their sum."""
-
-    def tilted(eta: float) -> pk.Array:
-        return np.asarray(special.softmax(eta * faces))
-
-    return np.asarray(
-        np.exp(optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10) * faces)
-    )
+    return np.exp(_tilt(faces, mean) * faces)
 
 
 def _tilts_the_wrong_way(faces: pk.Array, mean: float) -> pk.Array:
     """Your tilt has the right size and the wrong sign, so the mean moves away from its target. Use
     one sign for `eta` in the search and in the answer."""
-
-    def tilted(eta: float) -> pk.Array:
-        return np.asarray(special.softmax(eta * faces))
-
-    return tilted(-optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10))
+    return _tilted(faces, -_tilt(faces, mean))
 
 
 def _ignores_the_mean(faces: pk.Array, mean: float) -> pk.Array:
@@ -122,11 +104,7 @@ def _uses_two_faces(faces: pk.Array, mean: float) -> pk.Array:
 def _tilts_only_upwards(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean below the fair die's you return the fair die. `eta` may be negative, to favour the
     low faces."""
-
-    def tilted(eta: float) -> pk.Array:
-        return np.asarray(special.softmax(eta * faces))
-
-    return tilted(max(0, optimize.brentq(lambda eta: tilted(eta) @ faces - mean, -10, 10)))
+    return _tilted(faces, max(0, _tilt(faces, mean)))
 
 
 @pk.exercise(

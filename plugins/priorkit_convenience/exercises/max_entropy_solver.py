@@ -80,6 +80,20 @@ def _explain_probabilities(
     return f"Row {row} of `features` averages {features[row] @ p:.8g}, not {targets[row]:.8g}."
 
 
+def _tilt(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+    """The exponents at which `base * exp(exponents)`, normalised, meets the targets."""
+    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
+
+    def miss(eta: pk.Array) -> pk.Array:
+        return np.asarray(gaps @ _normalised(base * np.exp(eta @ gaps)))
+
+    return np.asarray(optimize.root(miss, np.zeros(len(gaps)), tol=1e-5).x @ gaps)
+
+
+def _normalised(weights: pk.Array) -> pk.Array:
+    return np.asarray(weights / weights.sum())
+
+
 def _meets_one_constraint_at_a_time(
     features: pk.Array, targets: pk.Array, base: pk.Array
 ) -> pk.Array:
@@ -112,53 +126,25 @@ def _uses_the_targets_as_multipliers(
 def _meets_only_the_first_target(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """You meet the first target and no other. Each row of `features` needs a multiplier of its
     own."""
-    gaps = (features[:1] - targets[0]) / np.ptp(features[0])
-
-    def tilted(eta: pk.Array) -> pk.Array:
-        weights = base * np.exp(eta @ gaps)
-        return np.asarray(weights / weights.sum())
-
-    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
-    return tilted(found.x)
+    return _normalised(base * np.exp(_tilt(features[:1], targets[:1], base)))
 
 
 def _tilts_the_wrong_way(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """Your multipliers have the right size and the wrong sign. Use one sign for them in the search
     and in the answer."""
-    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
-
-    def tilted(eta: pk.Array) -> pk.Array:
-        weights = base * np.exp(eta @ gaps)
-        return np.asarray(weights / weights.sum())
-
-    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
-    return tilted(-found.x)
+    return _normalised(base * np.exp(-_tilt(features, targets, base)))
 
 
 def _divides_by_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """You meet the targets, but favour the outcomes of least weight. `base` is a factor of `p`, not
     a divisor."""
-    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
-
-    def tilted(eta: pk.Array) -> pk.Array:
-        weights = 1 / base * np.exp(eta @ gaps)
-        return np.asarray(weights / weights.sum())
-
-    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
-    return tilted(found.x)
+    return _normalised(np.exp(_tilt(features, targets, 1 / base)) / base)
 
 
 def _exponentiates_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """You meet the targets, but with `exp(base)` as the weights. Inside the exponential, the base
     needs its logarithm."""
-    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
-
-    def tilted(eta: pk.Array) -> pk.Array:
-        weights = np.exp(base) * np.exp(eta @ gaps)
-        return np.asarray(weights / weights.sum())
-
-    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
-    return tilted(found.x)
+    return _normalised(np.exp(base + _tilt(features, targets, np.exp(base))))
 
 
 def _leaves_the_base_out_at_the_end(
@@ -166,14 +152,7 @@ def _leaves_the_base_out_at_the_end(
 ) -> pk.Array:
     """Your multipliers are right, but the probabilities that you build from them lack the factor
     `base`."""
-    gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
-
-    def tilted(eta: pk.Array) -> pk.Array:
-        weights = base * np.exp(eta @ gaps)
-        return np.asarray(weights / weights.sum())
-
-    found = optimize.root(lambda eta: gaps @ tilted(eta), np.zeros(len(gaps)), tol=1e-5)
-    return np.asarray(special.softmax(found.x @ gaps))
+    return np.asarray(special.softmax(_tilt(features, targets, base)))
 
 
 def _returns_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:

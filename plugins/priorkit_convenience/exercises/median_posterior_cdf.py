@@ -43,6 +43,14 @@ def _without_a_prior(rng: Generator) -> Iterator[pk.Inputs]:
         yield {**case, "t": np.array([-60.5, data.min(), *np.asarray(case["t"]), data.max(), 90.5])}
 
 
+def _sides(
+    t: pk.Array, data: pk.Array, concentration: float, guess: pk.Array
+) -> tuple[pk.Array, pk.Array]:
+    """The parameters of the Beta posterior for F(t)."""
+    count = np.sum(data <= t[:, None], axis=1)
+    return concentration * guess + count, concentration * (1 - guess) + (len(data) - count)
+
+
 def _returns_the_mean_cdf(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
@@ -84,8 +92,7 @@ def _asks_for_an_empty_beta(
 ) -> pk.Array:
     """With concentration 0 and no readings on one side of `t`, a Beta parameter is 0, for which
     `stats.beta` gives `nan`. There is no doubt about `F(t)` then: what must it be?"""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below, above = concentration * guess + count, concentration * (1 - guess) + (len(data) - count)
+    below, above = _sides(t, data, concentration, guess_cdf(t))
     return np.asarray(np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan))
 
 
@@ -111,10 +118,7 @@ def _ignores_the_concentration(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Your guess is worth one reading, whatever `concentration` says."""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below = guess + count
-    above = 1 - guess + len(data) - count
-    return np.asarray(special.betaincc(below, above, 0.5))
+    return np.asarray(special.betaincc(*_sides(t, data, 1, guess_cdf(t)), 0.5))
 
 
 def _mirrors_the_guess(
@@ -122,10 +126,7 @@ def _mirrors_the_guess(
 ) -> pk.Array:
     """Your prior puts the share `G(t)` of its imaginary readings above `t`. They are the ones at or
     below it."""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below = concentration * (1 - guess) + count
-    above = concentration * guess + len(data) - count
-    return np.asarray(special.betaincc(below, above, 0.5))
+    return np.asarray(special.betaincc(*_sides(t, data, concentration, 1 - guess_cdf(t)), 0.5))
 
 
 def _swaps_the_counts(
@@ -133,9 +134,7 @@ def _swaps_the_counts(
 ) -> pk.Array:
     """You add the readings above `t` to the first parameter. `F(t)` is the chance of being at most
     `t`."""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below = concentration * guess + len(data) - count
-    above = concentration * (1 - guess) + count
+    above, below = _sides(t, data, concentration, 1 - guess_cdf(t))
     return np.asarray(special.betaincc(below, above, 0.5))
 
 
@@ -144,10 +143,8 @@ def _adds_a_flat_prior(
 ) -> pk.Array:
     """Each of your Beta's parameters is one too large. The prior is already a Beta: no flat prior
     is added to it."""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below = concentration * guess + count + 1
-    above = concentration * (1 - guess) + len(data) - count + 1
-    return np.asarray(special.betaincc(below, above, 0.5))
+    below, above = _sides(t, data, concentration, guess_cdf(t))
+    return np.asarray(special.betaincc(below + 1, above + 1, 0.5))
 
 
 def _returns_the_share_of_readings(
@@ -163,9 +160,7 @@ def _reverses_the_certain_cases(
 ) -> pk.Array:
     """Beyond the readings your answers are the wrong way round. With none at or below `t`, the
     median cannot be there."""
-    count, guess = np.sum(data <= t[:, None], axis=1), guess_cdf(t)
-    below = concentration * guess + count
-    above = concentration * (1 - guess) + len(data) - count
+    below, above = _sides(t, data, concentration, guess_cdf(t))
     return np.asarray(np.where(below * above > 0, special.betaincc(below, above, 0.5), below == 0))
 
 

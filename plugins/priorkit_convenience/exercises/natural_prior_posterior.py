@@ -22,76 +22,49 @@ def _samples_of(family: str, rng: Generator) -> Iterator[pk.Inputs]:
         yield {"family": family, "m": m, "s": s, "data": data}
 
 
+def _parameters(family: str, m: float, s: float) -> tuple[float, float]:
+    return {"bernoulli": (s, m - s), "poisson": (s, m)}.get(family, (m + 1, s))
+
+
 def _drops_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """You substituted for `eta` and read off the powers. But the prior is a density in `eta`, so
     it picks up the factor `|d eta / d theta|` on the way to the usual parameter."""
-    m, s = m + len(data), s + data.sum()
-    return {
-        "bernoulli": (s + 1, m - s + 1),
-        "poisson": (s + 1, m),
-        "exponential": (m + 1, s),
-        "geometric": (m + 1, s + 1),
-    }[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return {"bernoulli": (a + 1, b + 1), "poisson": (a + 1, b), "geometric": (a, b + 1)}.get(
+        family, (a, b)
+    )
 
 
 def _adds_the_sample_mean(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """You add the sample's mean to `s`. But `s` is the imaginary sample's total, so it takes
     the real sample's total."""
-    m, s = m + len(data), s + data.mean()
-    return {
-        "bernoulli": (s, m - s),
-        "poisson": (s, m),
-        "exponential": (m + 1, s),
-        "geometric": (m + 1, s),
-    }[family]
+    return _parameters(family, m + len(data), s + data.mean())
 
 
 def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """Bernoulli and Poisson are right, but for the exponential family your shape is one too small.
     Work out `|d eta / d theta|` afresh for each family: it does not always take one from a
     power."""
-    m, s = m + len(data), s + data.sum()
-    return {
-        "bernoulli": (s, m - s),
-        "poisson": (s, m),
-        "exponential": (m, s),
-        "geometric": (m, s),
-    }[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a - 1, b) if family in ("exponential", "geometric") else (a, b)
 
 
 def _gives_the_prior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """Those are the prior's parameters. Update `m` and `s` with the data first."""
-    return {
-        "bernoulli": (s, m - s),
-        "poisson": (s, m),
-        "exponential": (m + 1, s),
-        "geometric": (m + 1, s),
-    }[family]
+    return _parameters(family, m, s)
 
 
 def _counts_the_sample_as_one(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """You add 1 to `m`. It is the imaginary sample's size, so it takes the real sample's size."""
-    m, s = m + 1, s + data.sum()
-    return {
-        "bernoulli": (s, m - s),
-        "poisson": (s, m),
-        "exponential": (m + 1, s),
-        "geometric": (m + 1, s),
-    }[family]
+    return _parameters(family, m + 1, s + data.sum())
 
 
 def _swaps_the_updates(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """You add the data's total to `m` and their number to `s`. `m` is a sample size and `s` a
     total."""
-    m, s = m + data.sum(), s + len(data)
-    return {
-        "bernoulli": (s, m - s),
-        "poisson": (s, m),
-        "exponential": (m + 1, s),
-        "geometric": (m + 1, s),
-    }[family]
+    return _parameters(family, m + data.sum(), s + len(data))
 
 
 def _takes_the_powers_for_parameters(
@@ -99,13 +72,8 @@ def _takes_the_powers_for_parameters(
 ) -> tuple[float, float]:
     """You return the powers in the density of theta. A Beta's parameters, and a Gamma's shape, are
     one more than their powers."""
-    m, s = m + len(data), s + data.sum()
-    return {
-        "bernoulli": (s - 1, m - s - 1),
-        "poisson": (s - 1, m),
-        "exponential": (m, s),
-        "geometric": (m, s - 1),
-    }[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a - 1, b - 1) if family in ("bernoulli", "geometric") else (a - 1, b)
 
 
 def _counts_trials_as_failures(
@@ -113,19 +81,15 @@ def _counts_trials_as_failures(
 ) -> tuple[float, float]:
     """For Bernoulli your second parameter is `m`, all the trials. It counts only the failures,
     `m - s`."""
-    m, s = m + len(data), s + data.sum()
-    if family == "bernoulli":
-        return s, m
-    return {"poisson": (s, m), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a, m + len(data)) if family == "bernoulli" else (a, b)
 
 
 def _inverts_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """For Bernoulli your Jacobian is upside down. A density in eta is multiplied by
     `|d eta / d theta|`, which is `1 / (theta * (1 - theta))`."""
-    m, s = m + len(data), s + data.sum()
-    if family == "bernoulli":
-        return s + 2, m - s + 2
-    return {"poisson": (s, m), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a + 2, b + 2) if family == "bernoulli" else (a, b)
 
 
 def _drops_the_poisson_jacobian(
@@ -133,10 +97,8 @@ def _drops_the_poisson_jacobian(
 ) -> tuple[float, float]:
     """For Poisson your shape is one too large. The Jacobian, `1 / theta`, takes one from the
     power."""
-    m, s = m + len(data), s + data.sum()
-    if family == "poisson":
-        return s + 1, m
-    return {"bernoulli": (s, m - s), "exponential": (m + 1, s), "geometric": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a + 1, b) if family == "poisson" else (a, b)
 
 
 def _treats_the_exponential_as_poisson(
@@ -144,10 +106,7 @@ def _treats_the_exponential_as_poisson(
 ) -> tuple[float, float]:
     """For the exponential family your parameters are Poisson's. Here `m` is the power of theta, and
     `s` multiplies it in the exponent."""
-    m, s = m + len(data), s + data.sum()
-    if family == "exponential":
-        return s, m
-    return {"bernoulli": (s, m - s), "poisson": (s, m), "geometric": (m + 1, s)}[family]
+    return natural_prior_posterior("poisson" if family == "exponential" else family, m, s, data)
 
 
 def _drops_the_geometric_jacobian(
@@ -155,10 +114,8 @@ def _drops_the_geometric_jacobian(
 ) -> tuple[float, float]:
     """For the geometric family your second parameter is one too large. The Jacobian,
     `1 / (1 - theta)`, takes one from that power."""
-    m, s = m + len(data), s + data.sum()
-    if family == "geometric":
-        return m + 1, s + 1
-    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a, b + 1) if family == "geometric" else (a, b)
 
 
 def _loses_a_geometric_power(
@@ -166,10 +123,8 @@ def _loses_a_geometric_power(
 ) -> tuple[float, float]:
     """For the geometric family your first parameter is one too small. The Jacobian is
     `1 / (1 - theta)`, which leaves the power of theta alone."""
-    m, s = m + len(data), s + data.sum()
-    if family == "geometric":
-        return m, s
-    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a - 1, b) if family == "geometric" else (a, b)
 
 
 def _puts_the_jacobian_on_theta(
@@ -177,10 +132,8 @@ def _puts_the_jacobian_on_theta(
 ) -> tuple[float, float]:
     """For the geometric family your Jacobian takes one from the power of theta. It is
     `1 / (1 - theta)`, so it takes it from the other power."""
-    m, s = m + len(data), s + data.sum()
-    if family == "geometric":
-        return m, s + 1
-    return {"bernoulli": (s, m - s), "poisson": (s, m), "exponential": (m + 1, s)}[family]
+    a, b = natural_prior_posterior(family, m, s, data)
+    return (a - 1, b + 1) if family == "geometric" else (a, b)
 
 
 @pk.exercise(

@@ -26,14 +26,34 @@ def _far_from_zero(rng: Generator) -> Iterator[pk.Inputs]:
         yield {**case, "mean": case["mean"] + 10**8, "data": case["data"] + 10**8}
 
 
+def _surprise(mean: float, kappa: float, data: pk.Array) -> float:
+    return float(kappa * len(data) / (kappa + len(data)) * (data.mean() - mean) ** 2)
+
+
+def _updated(
+    mean: float,
+    kappa: float,
+    shape: float,
+    rate: float,
+    data: pk.Array,
+    *,
+    scatter: float | None = None,
+    surprise: float | None = None,
+) -> tuple[float, float, float, float]:
+    """The update, with either sum of squares replaced."""
+    n = len(data)
+    scatter = n * data.var() if scatter is None else scatter
+    surprise = _surprise(mean, kappa, data) if surprise is None else surprise
+    centre = (kappa * mean + data.sum()) / (kappa + n)
+    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+
+
 def _ignores_the_surprise(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate takes in the scatter of the data about their own mean, but not the gap between
     that mean and the prior's. Completing the square in `mu` leaves a term behind."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    return centre, kappa + n, shape + n / 2, rate + n * data.var() / 2
+    return _updated(mean, kappa, shape, rate, data, surprise=0)
 
 
 def _forgets_the_halves(
@@ -51,10 +71,8 @@ def _subtracts_huge_squares(
 ) -> tuple[float, float, float, float]:
     """Your algebra is right, but `sum(x**2) - n * xbar**2` subtracts two huge numbers and keeps
     only their rounding error. Take differences before you square."""
-    n = len(data)
-    scatter = np.sum(data**2) - n * data.mean() ** 2
-    squares = scatter + kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return (kappa * mean + data.sum()) / (kappa + n), kappa + n, shape + n / 2, rate + squares / 2
+    scatter = np.sum(data**2) - len(data) * data.mean() ** 2
+    return _updated(mean, kappa, shape, rate, data, scatter=scatter)
 
 
 def _averages_the_squares(
@@ -62,11 +80,7 @@ def _averages_the_squares(
 ) -> tuple[float, float, float, float]:
     """Your rate has the variance of the data where it needs their sum of squared deviations, which
     is n times as large."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    return _updated(mean, kappa, shape, rate, data, scatter=data.var())
 
 
 def _uses_the_sample_variance(
@@ -74,11 +88,7 @@ def _uses_the_sample_variance(
 ) -> tuple[float, float, float, float]:
     """Your rate has the sample variance where it needs the sum of squared deviations, which is n -
     1 times as large."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = data.var(ddof=1)
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    return _updated(mean, kappa, shape, rate, data, scatter=data.var(ddof=1))
 
 
 def _multiplies_the_sample_variance_by_n(
@@ -86,11 +96,7 @@ def _multiplies_the_sample_variance_by_n(
 ) -> tuple[float, float, float, float]:
     """Your sum of squares is n times the sample variance. That variance divides by n - 1, so
     multiply by n - 1."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var(ddof=1)
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    return _updated(mean, kappa, shape, rate, data, scatter=len(data) * data.var(ddof=1))
 
 
 def _measures_scatter_from_the_prior_mean(
@@ -98,44 +104,29 @@ def _measures_scatter_from_the_prior_mean(
 ) -> tuple[float, float, float, float]:
     """Your sum of squares is about the prior's mean, so the gap between the two means is counted
     twice. Take it about the data's own mean."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = np.sum((data - mean) ** 2)
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    return _updated(mean, kappa, shape, rate, data, scatter=np.sum((data - mean) ** 2))
 
 
 def _does_not_halve_the_surprise(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """In your rate, the term for the gap between the two means lacks its half."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + scatter / 2 + surprise
+    return _updated(mean, kappa, shape, rate, data, surprise=2 * _surprise(mean, kappa, data))
 
 
 def _does_not_halve_the_scatter(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """In your rate, the sum of squared deviations lacks its half."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + scatter + surprise / 2
+    return _updated(mean, kappa, shape, rate, data, scatter=2 * len(data) * data.var())
 
 
 def _does_not_halve_the_rate(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate grows twice as fast as it should. A normal density has a half in its exponent."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + scatter + surprise
+    scatter, surprise = len(data) * data.var(), _surprise(mean, kappa, data)
+    return _updated(mean, kappa, shape, rate, data, scatter=2 * scatter, surprise=2 * surprise)
 
 
 def _does_not_weight_the_surprise(
@@ -143,11 +134,7 @@ def _does_not_weight_the_surprise(
 ) -> tuple[float, float, float, float]:
     """In your rate, the squared gap between the two means lacks its weight,
     `kappa * n / (kappa + n)`."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    return _updated(mean, kappa, shape, rate, data, surprise=(data.mean() - mean) ** 2)
 
 
 def _measures_the_gap_from_the_new_mean(
@@ -155,11 +142,8 @@ def _measures_the_gap_from_the_new_mean(
 ) -> tuple[float, float, float, float]:
     """Your rate has the gap between the data's mean and the updated mean. It needs the gap from the
     prior's mean."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - centre) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    centre = (kappa * mean + data.sum()) / (kappa + len(data))
+    return _updated(mean, kappa, shape, rate, data, surprise=_surprise(centre, kappa, data))
 
 
 def _weights_the_gap_by_the_new_kappa(
@@ -167,22 +151,15 @@ def _weights_the_gap_by_the_new_kappa(
 ) -> tuple[float, float, float, float]:
     """Your rate weights the gap between the means using the updated kappa. The weight is
     `kappa * n / (kappa + n)` with the prior's."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = (kappa + n) * n / (kappa + 2 * n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
+    surprise = _surprise(mean, kappa + len(data), data)
+    return _updated(mean, kappa, shape, rate, data, surprise=surprise)
 
 
 def _does_not_halve_the_shape(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape grows by n. Each normal density brings only the square root of the precision."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + n, rate + (scatter + surprise) / 2
+    return normal_gamma_update(mean, kappa, shape + len(data) / 2, rate, data)
 
 
 def _keeps_the_root_in_the_shape(
@@ -190,22 +167,14 @@ def _keeps_the_root_in_the_shape(
 ) -> tuple[float, float, float, float]:
     """Your shape is a half too large. One square root of tau belongs to the normal density of mu,
     in the posterior as in the prior."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + (n + 1) / 2, rate + (scatter + surprise) / 2
+    return normal_gamma_update(mean, kappa, shape + 0.5, rate, data)
 
 
 def _loses_a_degree_of_freedom(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape is a half too small. With a proper prior on mu, all n observations count."""
-    n = len(data)
-    centre = (kappa * mean + data.sum()) / (kappa + n)
-    scatter = n * data.var()
-    surprise = kappa * n / (kappa + n) * (data.mean() - mean) ** 2
-    return centre, kappa + n, shape + (n - 1) / 2, rate + (scatter + surprise) / 2
+    return normal_gamma_update(mean, kappa, shape - 0.5, rate, data)
 
 
 @pk.exercise(

@@ -64,9 +64,8 @@ def _returns_the_precision(
 ) -> tuple[float, float]:
     """Your mean is right, but the second number is the posterior precision. The sd is one over its
     square root."""
-    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
-    mean = (before * prior_mean + added * data.mean()) / (before + added)
-    return mean, before + added
+    mean, sd = precision_weighted_posterior(prior_mean, prior_sd, data, noise_sd)
+    return mean, 1 / sd**2
 
 
 def _swaps_the_weights(
@@ -103,18 +102,14 @@ def _centres_the_prior_on_zero(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your sd is right, but your mean shrinks towards 0. The prior is centred on `prior_mean`."""
-    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
-    mean = added * data.mean() / (before + added)
-    return mean, (before + added) ** -0.5
+    return precision_weighted_posterior(0, prior_sd, data, noise_sd)
 
 
 def _divides_the_sd_by_n(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """You give the sample mean the sd `noise_sd / n`. It is the variance that is divided by `n`."""
-    before, added = 1 / prior_sd**2, (len(data) / noise_sd) ** 2
-    mean = (before * prior_mean + added * data.mean()) / (before + added)
-    return mean, (before + added) ** -0.5
+    return precision_weighted_posterior(prior_mean, prior_sd, data, noise_sd / math.sqrt(len(data)))
 
 
 def _adds_the_variances(
@@ -122,9 +117,8 @@ def _adds_the_variances(
 ) -> tuple[float, float]:
     """Your mean is right, but you add the two variances. It is the precisions that add, so the
     posterior is narrower than either."""
-    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
-    mean = (before * prior_mean + added * data.mean()) / (before + added)
-    return mean, math.sqrt(prior_sd**2 + 1 / added)
+    mean, _ = precision_weighted_posterior(prior_mean, prior_sd, data, noise_sd)
+    return mean, math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
 
 
 def _predicts_the_next_measurement(
@@ -132,9 +126,8 @@ def _predicts_the_next_measurement(
 ) -> tuple[float, float]:
     """Your mean is right, but your sd is that of the next measurement, with its own noise. The
     question is about `mu`."""
-    before, added = 1 / prior_sd**2, len(data) / noise_sd**2
-    mean = (before * prior_mean + added * data.mean()) / (before + added)
-    return mean, math.sqrt(1 / (before + added) + noise_sd**2)
+    mean, sd = precision_weighted_posterior(prior_mean, prior_sd, data, noise_sd)
+    return mean, math.hypot(sd, noise_sd)
 
 
 def _ignores_the_prior(

@@ -61,32 +61,24 @@ def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float)
 
 def _assumes_unit_noise(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """That is the risk when `X` has sd 1, whatever `sd` says."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(mu + z), special.softmax(-(z**2) / 2)
-    return float(weights @ (estimates - mu) ** 2)
+    return squared_error_risk(rule, mu, 1)
 
 
 def _passes_the_variance_as_scale(
     rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
 ) -> float:
     """Your `X` has `sd**2` as its standard deviation. scipy's `scale` is the sd itself."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(mu + sd**2 * z), special.softmax(-(z**2) / 2)
-    return float(weights @ (estimates - mu) ** 2)
+    return squared_error_risk(rule, mu, sd**2)
 
 
 def _takes_sd_for_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Your `X` has `sd` as its variance. It is the standard deviation."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(mu + math.sqrt(sd) * z), special.softmax(-(z**2) / 2)
-    return float(weights @ (estimates - mu) ** 2)
+    return squared_error_risk(rule, mu, math.sqrt(sd))
 
 
 def _centres_the_data_on_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Your `X` is centred on 0. Its mean is `mu`."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(sd * z), special.softmax(-(z**2) / 2)
-    return float(weights @ (estimates - mu) ** 2)
+    return squared_error_risk(lambda x: rule(x - mu), mu, sd)
 
 
 def _averages_the_absolute_error(
@@ -107,16 +99,12 @@ def _gives_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) 
 
 def _drops_sd_from_the_density(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Your risk is `sd` times too large, as when the normal density lacks its factor `1 / sd`."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
-    return float(sd * weights @ (estimates - mu) ** 2)
+    return sd * squared_error_risk(rule, mu, sd)
 
 
 def _drops_the_normal_constant(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Your weights are not a density: they lack the factor `1 / (sd * sqrt(2 * pi))`."""
-    z = np.linspace(-9, 9, 181)
-    estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
-    return float(sd * math.sqrt(2 * math.pi) * weights @ (estimates - mu) ** 2)
+    return sd * math.sqrt(2 * math.pi) * squared_error_risk(rule, mu, sd)
 
 
 def _does_not_apply_the_rule(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:

@@ -24,6 +24,14 @@ def _long_uniform_samples(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"r1": 10, "r2": rng.integers(20, 40), "alpha": rng.integers(1, 7), "data": data}
 
 
+def _log_constant(width: float, power: float) -> float:
+    return float(math.log(power * (power + 1)) + power * np.log(width))
+
+
+def _new_width(r1: float, r2: float, data: pk.Array) -> float:
+    return float(max(r2, data.max()) - min(r1, data.min()))
+
+
 def _forgets_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You use the range of the data alone. The prior already rules out `a > r1` and `b < r2`,
     and no data can bring those values back."""
@@ -56,71 +64,50 @@ def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Arra
 def _keeps_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You leave the marks at `r1` and `r2`. An observation outside them rules out more values of
     `a` or `b`."""
-    width, power = r2 - r1, alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log(power * (power + 1)) + power * np.log(width)
-    return float(prior - posterior)
+    return _log_constant(r2 - r1, alpha) - _log_constant(r2 - r1, alpha + len(data))
 
 
 def _moves_only_the_upper_mark(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You move the upper mark but not the lower. An observation below `r1` pushes `a` down too."""
-    width, power = max(r2, data.max()) - r1, alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log(power * (power + 1)) + power * np.log(width)
-    return float(prior - posterior)
+    width = max(r2, data.max()) - r1
+    return _log_constant(r2 - r1, alpha) - _log_constant(width, alpha + len(data))
 
 
 def _moves_the_marks_inwards(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """Your marks move inwards, with `min` and `max` the wrong way round. `a` must be below both
     `r1` and every observation."""
-    width, power = min(r2, data.max()) - max(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log(power * (power + 1)) + power * np.log(width)
-    return float(prior - posterior)
+    width = min(r2, data.max()) - max(r1, data.min())
+    return _log_constant(r2 - r1, alpha) - _log_constant(width, alpha + len(data))
 
 
 def _does_not_integrate_the_power(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """Your final width has the power `alpha + n + 2`, that of the density. Integrating over `a` and
     `b` takes two off it."""
-    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log(power * (power + 1)) + (power + 2) * np.log(width)
-    return float(prior - posterior)
+    return uniform_endpoints_evidence(r1, r2, alpha, data) - 2 * math.log(_new_width(r1, r2, data))
 
 
 def _integrates_over_one_end(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """Your final width has the power `alpha + n + 1`. There are two integrals, and each takes one
     off `alpha + n + 2`."""
-    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log(power * (power + 1)) + (power + 1) * np.log(width)
-    return float(prior - posterior)
+    return uniform_endpoints_evidence(r1, r2, alpha, data) - math.log(_new_width(r1, r2, data))
 
 
 def _drops_the_priors_width(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """The prior's factor `(r2 - r1)**alpha` is missing."""
-    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1))
-    posterior = math.log(power * (power + 1)) + power * np.log(width)
-    return float(prior - posterior)
+    return uniform_endpoints_evidence(r1, r2, alpha, data) - alpha * math.log(r2 - r1)
 
 
 def _drops_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You have not divided by `(alpha + n) * (alpha + n + 1)`, which the two integrals bring
     down."""
-    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = power * np.log(width)
-    return float(prior - posterior)
+    return _log_constant(r2 - r1, alpha) - (alpha + len(data)) * math.log(_new_width(r1, r2, data))
 
 
 def _shifts_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You divide by `(alpha + n + 1) * (alpha + n + 2)`. The two integrals bring down
     `alpha + n + 1` and then `alpha + n`."""
-    width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
-    prior = math.log(alpha * (alpha + 1)) + alpha * math.log(r2 - r1)
-    posterior = math.log((power + 2) * (power + 1)) + power * np.log(width)
-    return float(prior - posterior)
+    power = alpha + len(data)
+    return uniform_endpoints_evidence(r1, r2, alpha, data) - math.log((power + 2) / power)
 
 
 @pk.exercise(

@@ -31,6 +31,15 @@ def _large_groups(rng: Generator) -> Iterator[pk.Inputs]:
     return _groups(rng, 3_000, 20_000)
 
 
+def _log_ways(successes: pk.Array, trials: pk.Array) -> pk.Array:
+    return np.asarray(-np.log(trials + 1) - special.betaln(successes + 1, trials - successes + 1))
+
+
+def _log_integrals(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> pk.Array:
+    updated = special.betaln(alpha + successes, beta + trials - successes)
+    return np.asarray(updated - special.betaln(alpha, beta))
+
+
 def _no_coefficient(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
     """That is the probability of one particular order of successes and failures. It would do for
     fitting, but the probability of the counts includes the binomial coefficients."""
@@ -43,18 +52,16 @@ def _prior_not_normalised(
 ) -> float:
     """The prior's normalising constant is missing. It depends on `alpha` and `beta`, so here it
     cannot be dropped, and every group brings its own copy of it."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    return float(np.sum(ways + special.betaln(alpha + successes, beta + failures)))
+    updated = special.betaln(alpha + successes, beta + trials - successes)
+    return float(np.sum(_log_ways(successes, trials) + updated))
 
 
 def _normalised_once(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
     """You divide by the prior's normalising constant once. Each group has its own theta, and so
     its own integral and its own copy of that constant."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    updated = special.betaln(alpha + successes, beta + failures)
-    return float(np.sum(ways + updated) - special.betaln(alpha, beta))
+    return _prior_not_normalised(successes, trials, alpha, beta) - float(
+        special.betaln(alpha, beta)
+    )
 
 
 def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
@@ -78,30 +85,23 @@ def _counts_trials_as_failures(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You add every trial to `beta`. Only the failures go there."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
     integrals = special.betaln(alpha + successes, beta + trials) - special.betaln(alpha, beta)
-    return float(np.sum(ways + integrals))
+    return float(np.sum(_log_ways(successes, trials) + integrals))
 
 
 def _swaps_alpha_and_beta(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You pair the successes with `beta`. They go with `alpha`."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(beta + successes, alpha + failures) - special.betaln(alpha, beta)
-    return float(np.sum(ways + integrals))
+    return beta_binomial_log_marginal(successes, trials, beta, alpha)
 
 
 def _multiplies_by_the_constant(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You add log B(alpha, beta) for each group. The prior's density is divided by it."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes, beta + failures) + special.betaln(alpha, beta)
-    return float(np.sum(ways + integrals))
+    constants = len(trials) * float(special.betaln(alpha, beta))
+    return _prior_not_normalised(successes, trials, alpha, beta) + constants
 
 
 def _adds_the_probabilities(
@@ -109,10 +109,8 @@ def _adds_the_probabilities(
 ) -> float:
     """You add the groups' probabilities. They are independent, so the probabilities multiply, and
     their logarithms add."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
-    return float(special.logsumexp(ways + integrals))
+    logs = _log_ways(successes, trials) + _log_integrals(successes, trials, alpha, beta)
+    return float(special.logsumexp(logs))
 
 
 def _averages_over_the_groups(
@@ -120,20 +118,14 @@ def _averages_over_the_groups(
 ) -> float:
     """That is the average of the groups' log-probabilities. The joint probability needs their
     sum."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
-    return float(np.mean(ways + integrals))
+    return beta_binomial_log_marginal(successes, trials, alpha, beta) / len(trials)
 
 
 def _keeps_only_the_last_group(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """That is the log-probability of the last group alone. Add up all the groups'."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
-    return float((ways + integrals)[-1])
+    return beta_binomial_log_marginal(successes[-1:], trials[-1:], alpha, beta)
 
 
 def _takes_gamma_for_factorial(
@@ -141,31 +133,22 @@ def _takes_gamma_for_factorial(
 ) -> float:
     """Your binomial coefficients are off. `gammaln(n)` is the log of (n - 1)!, so n! needs
     `gammaln(n + 1)`."""
-    failures = trials - successes
-    ways = -special.betaln(successes, failures)
-    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
-    return float(np.sum(ways + integrals))
+    ways = -special.betaln(successes, trials - successes)
+    return float(np.sum(ways + _log_integrals(successes, trials, alpha, beta)))
 
 
 def _shares_one_theta(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
     """That is the probability if all the groups shared one theta. Each has its own, and so its own
     integral."""
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes.sum(), beta + failures.sum()) - special.betaln(
-        alpha, beta
-    )
-    return float(np.sum(ways) + integrals)
+    integral = _log_integrals(successes.sum(), trials.sum(), alpha, beta)
+    return float(np.sum(_log_ways(successes, trials)) + integral)
 
 
 def _pools_the_counts(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
     """That is the probability of the total count, as if there were one large group. Each group has
     its own theta and its own count."""
     successes, trials = successes.sum(keepdims=True), trials.sum(keepdims=True)
-    failures = trials - successes
-    ways = -np.log(trials + 1) - special.betaln(successes + 1, failures + 1)
-    integrals = special.betaln(alpha + successes, beta + failures) - special.betaln(alpha, beta)
-    return float(np.sum(ways + integrals))
+    return beta_binomial_log_marginal(successes, trials, alpha, beta)
 
 
 @pk.exercise(

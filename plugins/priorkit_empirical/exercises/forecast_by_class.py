@@ -1,6 +1,6 @@
 """The exercise "Forecast next season"."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.random import Generator
@@ -44,78 +44,91 @@ def _leagues_with_a_uniform_class(rng: Generator) -> Iterator[pk.Inputs]:
     yield {name: np.append(league[name], added) for name, added in borderline.items()}
 
 
+def _rho(x: pk.Values, n: pk.Values, mean: float, luck: float) -> float:
+    """The moment estimate, when `luck` of the scatter is put down to chance. It may be negative."""
+    scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
+    return float((scatter - luck) / np.sum(n - 1))
+
+
+def _fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
+    mean = x.sum() / n.sum()
+    return mean, max(0, _rho(x, n, mean, len(x)))
+
+
+def _shrunk(x: pk.Values, n: pk.Values, mean: float, rho: float) -> pk.Array:
+    return np.asarray((mean * (1 - rho) + rho * x) / (1 - rho + rho * n))
+
+
+def _by_class(
+    hits: pk.Values,
+    at_bats: pk.Values,
+    classes: pk.Values,
+    fit: Callable[..., tuple[float, float]] = _fit,
+    forecast: Callable[..., pk.Array] = _shrunk,
+) -> pk.Array:
+    forecasts = np.empty(len(hits))
+    for label in np.unique(classes):
+        x, n = hits[classes == label], at_bats[classes == label]
+        forecasts[classes == label] = forecast(x, n, *fit(x, n))
+    return forecasts
+
+
 def _one_prior_for_all(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """You fit one prior to the whole league, so a pitcher is pulled towards the hitters. Each class
     needs its own mean and its own rho."""
-    mean = hits.sum() / at_bats.sum()
-    scatter = np.sum((hits - mean * at_bats) ** 2 / at_bats) / (mean * (1 - mean))
-    rho = max(0, (scatter - len(hits)) / np.sum(at_bats - 1))
-    forecasts: pk.Array = (mean * (1 - rho) + rho * hits) / (1 - rho + rho * at_bats)
-    return forecasts
+    return _shrunk(hits, at_bats, *_fit(hits, at_bats))
 
 
 def _counts_luck_as_talent(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """You put all the scatter down to ability. Identical players would scatter too, by binomial
     luck: the expected S is not 0 when rho is 0."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
+
+    def fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
         mean = x.sum() / n.sum()
-        rho = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean)) / np.sum(n - 1)
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts
+        return mean, _rho(x, n, mean, luck=0)
+
+    return _by_class(hits, at_bats, classes, fit)
 
 
 def _averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your class mean is the average of the players' averages, in which 12 at-bats count as much
     as 600. The statement's m is total hits over total at-bats."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = np.mean(x / n)
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts
+
+    def fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
+        mean = float(np.mean(x / n))
+        return mean, max(0, _rho(x, n, mean, len(x)))
+
+    return _by_class(hits, at_bats, classes, fit)
 
 
 def _luck_at_the_mean_rate(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your expected S is slightly too large. The binomial variance is theta * (1 - theta) / n, and
     the average of theta * (1 - theta) over the prior is less than m * (1 - m)."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n))
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts
+
+    def fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
+        mean, rho = _fit(x, n)
+        return mean, rho * np.sum(n - 1) / np.sum(n)
+
+    return _by_class(hits, at_bats, classes, fit)
 
 
 def _prior_one_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your rho is right, but your prior is worth one at-bat too many: 1 / rho is alpha + beta + 1,
     and not alpha + beta."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (mean + rho * x) / (1 + rho * n)
-    return forecasts
+    return _by_class(
+        hits, at_bats, classes, forecast=lambda x, n, mean, rho: (mean + rho * x) / (1 + rho * n)
+    )
 
 
 def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """When a class scatters less than luck alone would make it, your rho is negative, and no Beta
     has a negative variance. That class is completely pooled."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
+
+    def fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
         mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = (scatter - len(x)) / np.sum(n - 1)
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts
+        return mean, _rho(x, n, mean, len(x))
+
+    return _by_class(hits, at_bats, classes, fit)
 
 
 def _corrects_for_degrees_of_freedom(
@@ -123,52 +136,39 @@ def _corrects_for_degrees_of_freedom(
 ) -> pk.Array:
     """You expect luck to add one less than the number of players to S. The statement treats m as
     known, so each player adds 1."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
+
+    def fit(x: pk.Values, n: pk.Values) -> tuple[float, float]:
         mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x) + 1) / np.sum(n - 1))
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts
+        return mean, max(0, _rho(x, n, mean, len(x) - 1))
+
+    return _by_class(hits, at_bats, classes, fit)
 
 
 def _prior_two_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your rho is right, but you add 1 to `1 / rho`. alpha + beta is `1 / rho - 1`."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (mean * (1 + rho) + rho * x) / (1 + rho + rho * n)
-    return forecasts
+
+    def forecast(x: pk.Values, n: pk.Values, mean: float, rho: float) -> pk.Array:
+        return np.asarray((mean * (1 + rho) + rho * x) / (1 + rho + rho * n))
+
+    return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
 def _takes_rho_for_the_weight(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your rho is right, but you use it as the weight on every player's record. That weight grows
     with the at-bats: update the Beta."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = mean + rho * (x / n - mean)
-    return forecasts
+    return _by_class(
+        hits, at_bats, classes, forecast=lambda x, n, mean, rho: mean + rho * (x / n - mean)
+    )
 
 
 def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your prior is right, but the weights are the wrong way round: the longer the record, the less
     you trust it."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (x / n * (1 - rho) + rho * n * mean) / (1 - rho + rho * n)
-    return forecasts
+
+    def forecast(x: pk.Values, n: pk.Values, mean: float, rho: float) -> pk.Array:
+        return np.asarray((x / n * (1 - rho) + rho * n * mean) / (1 - rho + rho * n))
+
+    return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
 def _leaves_identical_players_alone(
@@ -176,16 +176,11 @@ def _leaves_identical_players_alone(
 ) -> pk.Array:
     """When rho is not positive you return the raw averages. Such a class shows no differences in
     ability, so all get m."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (
-            (mean * (1 - rho) + rho * x) / (1 - rho + rho * n) if rho else x / n
-        )
-    return forecasts
+
+    def forecast(x: pk.Values, n: pk.Values, mean: float, rho: float) -> pk.Array:
+        return _shrunk(x, n, mean, rho) if rho else x / n
+
+    return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
 def _gives_the_raw_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
@@ -196,14 +191,7 @@ def _gives_the_raw_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array
 def _returns_class_by_class(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your forecasts are right, but come one class after another. Return them in the players' own
     order."""
-    forecasts = np.empty(len(hits))
-    for label in np.unique(classes):
-        x, n = hits[classes == label], at_bats[classes == label]
-        mean = x.sum() / n.sum()
-        scatter = np.sum((x - mean * n) ** 2 / n) / (mean * (1 - mean))
-        rho = max(0, (scatter - len(x)) / np.sum(n - 1))
-        forecasts[classes == label] = (mean * (1 - rho) + rho * x) / (1 - rho + rho * n)
-    return forecasts[np.argsort(classes, kind="stable")]
+    return forecast_by_class(hits, at_bats, classes)[np.argsort(classes, kind="stable")]
 
 
 def _on_the_major_leagues() -> None:

@@ -19,115 +19,102 @@ def _hundreds_of_studies(rng: Generator) -> Iterator[pk.Inputs]:
     yield scattered_studies(rng, 350, 1.5) | {"tau_max": 10 * rng.integers(2, 4)}
 
 
-def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
-    """You have picked the best single tau and plugged it in, which is empirical Bayes. Average the
-    conditional means over the whole posterior of tau."""
+def _midpoints(tau_max: float, count: int = 60) -> pk.Array:
+    return (np.arange(count)[:, None] + 0.5) * tau_max / count
+
+
+def _given_tau(effects: pk.Array, errors: pk.Array, tau: pk.Array) -> tuple[pk.Array, pk.Array]:
+    """The studies' precisions, and their gaps to the weighted mean, in one row for each tau."""
+    precisions = 1 / (errors**2 + tau**2)
+    return precisions, (precisions @ effects / precisions.sum(axis=1))[:, None] - effects
+
+
+def _log_posterior(precisions: pk.Array, gaps: pk.Array, power_from_mu: float = -0.5) -> pk.Array:
+    """Integrating over mu leaves a power of the total precision."""
+    logs = np.sum(np.log(precisions) - precisions * gaps**2, axis=1) / 2
+    return np.asarray(logs + power_from_mu * np.log(precisions.sum(axis=1)))
+
+
+def _averaged(
+    effects: pk.Array, errors: pk.Array, tau: pk.Array, power_from_mu: float = -0.5
+) -> pk.Array:
+    precisions, gaps = _given_tau(effects, errors, tau)
+    weights = special.softmax(_log_posterior(precisions, gaps, power_from_mu))
+    return np.asarray(effects + weights @ (errors**2 * precisions * gaps))
+
+
+def _at_best_tau(
+    effects: pk.Array, errors: pk.Array, tau_max: float, power_from_mu: float
+) -> pk.Array:
     low, high = 0.0, tau_max
     for _ in range(3):
         tau = np.linspace(low, high, 30)[:, None]
-        precisions = 1 / (errors**2 + tau**2)
-        total = precisions.sum(axis=1, keepdims=True)
-        gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-        best = int(np.argmax(np.sum(np.log(precisions) - precisions * gaps**2, axis=1)))
+        precisions, gaps = _given_tau(effects, errors, tau)
+        best = int(np.argmax(_log_posterior(precisions, gaps, power_from_mu)))
         low, high = tau[max(best - 1, 0), 0], tau[min(best + 1, 29), 0]
-    means: pk.Array = effects + errors**2 * precisions[best] * gaps[best]
-    return means
+    return np.asarray(effects + errors**2 * precisions[best] * gaps[best])
+
+
+def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """You have picked the best single tau and plugged it in, which is empirical Bayes. Average the
+    conditional means over the whole posterior of tau."""
+    return _at_best_tau(effects, errors, tau_max, power_from_mu=0)
 
 
 def _plugs_in_the_mode(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your posterior of tau looks right, but you use only its peak. Average the conditional means
     over every tau, with that posterior as the weights."""
-    low, high = 0.0, tau_max
-    for _ in range(3):
-        tau = np.linspace(low, high, 30)[:, None]
-        precisions = 1 / (errors**2 + tau**2)
-        total = precisions.sum(axis=1, keepdims=True)
-        gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-        logs = np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])
-        best = int(np.argmax(logs))
-        low, high = tau[max(best - 1, 0), 0], tau[min(best + 1, 29), 0]
-    means: pk.Array = effects + errors**2 * precisions[best] * gaps[best]
-    return means
+    return _at_best_tau(effects, errors, tau_max, power_from_mu=-0.5)
 
 
 def _multiplies_the_densities(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """With hundreds of studies you get NaN, as happens when every weight underflows to 0. Add
     log-densities, and subtract the largest total before you exponentiate."""
-    tau = (np.arange(100)[:, None] + 0.5) * tau_max / 100
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
+    precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max, 100))
     densities = np.sqrt(precisions) * np.exp(-precisions * gaps**2 / 2)
-    weights = np.prod(densities, axis=1) / np.sqrt(total[:, 0])
-    means: pk.Array = effects + errors**2 * (weights @ (precisions * gaps)) / weights.sum()
-    return means
+    weights = np.prod(densities, axis=1) / np.sqrt(precisions.sum(axis=1))
+    return np.asarray(effects + errors**2 * (weights @ (precisions * gaps)) / weights.sum())
 
 
 def _maximises_over_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your posterior of tau sets mu to its best value and does not integrate it out. The integral
     leaves one more factor, the posterior sd of mu, which grows with tau."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = np.sum(np.log(precisions) - precisions * gaps**2, axis=1) / 2
-    shifts = np.average(precisions * gaps, axis=0, weights=np.exp(logs - logs.max()))
-    means: pk.Array = effects + errors**2 * shifts
-    return means
+    return _averaged(effects, errors, _midpoints(tau_max), power_from_mu=0)
 
 
 def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """You give every tau the same weight, which is its prior. The effects carry information about
     tau too: weight each value by its marginal likelihood."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    means: pk.Array = effects + errors**2 * np.mean(precisions * gaps, axis=0)
-    return means
+    precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max))
+    return np.asarray(effects + errors**2 * np.mean(precisions * gaps, axis=0))
 
 
 def _drops_the_normal_constants(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your posterior of tau leaves out each study's factor `1 / sqrt(errors**2 + tau**2)`. That
     depends on tau, so it cannot be dropped."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = -(np.sum(precisions * gaps**2, axis=1) + np.log(total[:, 0])) / 2
+    precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max))
+    logs = -(np.sum(precisions * gaps**2, axis=1) + np.log(precisions.sum(axis=1))) / 2
     return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
 
 
 def _inverts_the_factor_from_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """The factor that integrating over mu leaves is upside down. It is the posterior sd of mu,
     `sum(w)**(-1/2)`."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) + np.log(total[:, 0])) / 2
-    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+    return _averaged(effects, errors, _midpoints(tau_max), power_from_mu=0.5)
 
 
 def _keeps_what_it_should_remove(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your conditional means have the weights the wrong way round. The larger tau is, the less a
     study moves towards the centre."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
-    return np.asarray(effects + special.softmax(logs) @ (tau**2 * precisions * gaps))
+    tau = _midpoints(tau_max)
+    precisions, gaps = _given_tau(effects, errors, tau)
+    weights = special.softmax(_log_posterior(precisions, gaps))
+    return np.asarray(effects + weights @ (tau**2 * precisions * gaps))
 
 
 def _takes_tau_for_a_variance(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """You use tau where its square belongs. It is a standard deviation."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
-    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+    return _averaged(effects, errors, np.sqrt(_midpoints(tau_max)))
 
 
 def _pools_completely(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
@@ -146,26 +133,18 @@ def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float)
 def _centres_on_the_plain_average(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your centre is the plain average of the effects. For each tau, the posterior mean of mu
     weights the studies by their precisions."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = effects.mean() - effects
-    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
-    return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
+    precisions, gaps = 1 / (errors**2 + _midpoints(tau_max) ** 2), effects.mean() - effects
+    weights = special.softmax(_log_posterior(precisions, gaps))
+    return np.asarray(effects + weights @ (errors**2 * precisions * gaps))
 
 
 def _plugs_in_the_mean_of_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """That is the answer at the posterior mean of tau. The conditional means are not linear in tau:
     average them, not tau."""
-    tau = (np.arange(60)[:, None] + 0.5) * tau_max / 60
-    precisions = 1 / (errors**2 + tau**2)
-    total = precisions.sum(axis=1, keepdims=True)
-    gaps = (precisions * effects).sum(axis=1, keepdims=True) / total - effects
-    logs = (np.sum(np.log(precisions) - precisions * gaps**2, axis=1) - np.log(total[:, 0])) / 2
-    weights = 1 / (errors**2 + (special.softmax(logs) @ tau) ** 2)
-    return np.asarray(
-        effects + errors**2 * weights * (np.average(effects, weights=weights) - effects)
-    )
+    tau = _midpoints(tau_max)
+    mean_tau = special.softmax(_log_posterior(*_given_tau(effects, errors, tau))) @ tau
+    precisions, gaps = _given_tau(effects, errors, mean_tau[:, None])
+    return np.asarray(effects + errors**2 * precisions[0] * gaps[0])
 
 
 @pk.exercise(

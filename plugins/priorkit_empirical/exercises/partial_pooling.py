@@ -19,23 +19,27 @@ def _no_spread(rng: Generator) -> Iterator[pk.Inputs]:
         yield scattered_studies(rng, size, 1) | {"tau": 0.0}
 
 
+def _pieces(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, pk.Array, float]:
+    """The right means, the fraction by which each is shrunk, and the variance of mu."""
+    precisions = 1 / (errors**2 + tau**2)
+    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
+    return effects + zeta * (centre - effects), zeta, 1 / np.sum(precisions)
+
+
 def _centre_taken_as_known(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but your standard deviations treat the estimated centre as the truth.
     Its uncertainty reaches each group in proportion to how far that group is shrunk."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    return effects + zeta * (centre - effects), np.sqrt(zeta) * tau
+    means, zeta, _ = _pieces(effects, errors, tau)
+    return means, np.sqrt(zeta) * tau
 
 
 def _plain_average(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, pk.Array]:
     """You shrink towards the plain average. A noisy group says less about mu than a precise one,
     so the centre is a weighted average."""
-    precisions = 1 / (errors**2 + tau**2)
-    zeta = errors**2 * precisions
-    variances = zeta * tau**2 + zeta**2 / np.sum(precisions)
-    return effects + zeta * (np.mean(effects) - effects), np.sqrt(variances)
+    _, zeta, doubt = _pieces(effects, errors, tau)
+    return effects + zeta * (np.mean(effects) - effects), np.sqrt(zeta * tau**2 + zeta**2 * doubt)
 
 
 def _weights_without_tau(
@@ -53,9 +57,8 @@ def _returns_variances(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your second array holds the variances. The statement asks for standard deviations."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    return effects + zeta * (centre - effects), zeta * tau**2 + zeta**2 / np.sum(precisions)
+    means, sds = partial_pooling(effects, errors, tau)
+    return means, sds**2
 
 
 def _keeps_what_it_should_remove(
@@ -84,20 +87,14 @@ def _takes_tau_for_a_variance(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """You use `tau` where its square belongs. It is a standard deviation."""
-    precisions = 1 / (errors**2 + tau)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau + zeta**2 / np.sum(precisions))
+    return partial_pooling(effects, errors, tau**0.5)
 
 
 def _takes_errors_for_variances(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """You use `errors` where their squares belong. They are standard deviations."""
-    precisions = 1 / (errors + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
+    return partial_pooling(effects, np.sqrt(errors), tau)
 
 
 def _adds_all_the_doubt_about_mu(
@@ -105,10 +102,8 @@ def _adds_all_the_doubt_about_mu(
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but each variance takes in the whole variance of mu. A study's mean
     moves by only zeta times mu, so scale it by `zeta**2`."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau**2 + 1 / np.sum(precisions))
+    means, zeta, doubt = _pieces(effects, errors, tau)
+    return means, np.sqrt(zeta * tau**2 + doubt)
 
 
 def _does_not_square_zeta(
@@ -116,10 +111,8 @@ def _does_not_square_zeta(
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you scale the variance of mu by zeta. A factor comes out of a
     variance squared."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau**2 + zeta / np.sum(precisions))
+    means, zeta, doubt = _pieces(effects, errors, tau)
+    return means, np.sqrt(zeta * tau**2 + zeta * doubt)
 
 
 def _scales_the_doubt_by_the_wrong_fraction(
@@ -127,20 +120,16 @@ def _scales_the_doubt_by_the_wrong_fraction(
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you scale the variance of mu by `(1 - zeta)**2`. It is the fraction
     zeta that comes from mu."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau**2 + (1 - zeta) ** 2 / np.sum(precisions))
+    means, zeta, doubt = _pieces(effects, errors, tau)
+    return means, np.sqrt(zeta * tau**2 + (1 - zeta) ** 2 * doubt)
 
 
 def _adds_standard_deviations(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you add two standard deviations. It is their variances that add."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta) * tau + zeta / np.sqrt(np.sum(precisions))
+    means, zeta, doubt = _pieces(effects, errors, tau)
+    return means, np.sqrt(zeta) * tau + zeta * np.sqrt(doubt)
 
 
 def _takes_the_plain_average_as_known(
@@ -148,10 +137,8 @@ def _takes_the_plain_average_as_known(
 ) -> tuple[pk.Array, pk.Array]:
     """You shrink towards the plain average, and treat it as the true mu. The centre is a
     precision-weighted average, and it is uncertain."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.mean(effects), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta) * tau
+    zeta = errors**2 / (errors**2 + tau**2)
+    return effects + zeta * (np.mean(effects) - effects), np.sqrt(zeta) * tau
 
 
 def _weights_only_the_centre_without_tau(
@@ -170,12 +157,8 @@ def _is_sure_of_the_common_effect(
 ) -> tuple[pk.Array, pk.Array]:
     """With `tau = 0` your standard deviations are 0. Every effect then equals mu, but mu is still
     uncertain."""
-    precisions = 1 / (errors**2 + tau**2)
-    centre, zeta = np.average(effects, weights=precisions), errors**2 * precisions
-    means = effects + zeta * (centre - effects)
-    return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions)) if tau > 0 else np.zeros(
-        len(effects)
-    )
+    means, sds = partial_pooling(effects, errors, tau)
+    return means, sds if tau > 0 else np.zeros(len(effects))
 
 
 @pk.exercise(

@@ -29,6 +29,15 @@ def _lindleys_hyperprior(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"x": _scattered(rng, size), "sd": sd, "nu": -4, "lam": 0}
 
 
+def _scatter(x: pk.Array) -> float:
+    deviations = x - x.mean()
+    return float(deviations @ deviations)
+
+
+def _shrunk(x: pk.Array, zeta: float) -> pk.Array:
+    return x - zeta * (x - float(x.mean()))
+
+
 def _centre_costs_nothing(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is a half too large, as if mu were known. Integrating mu out leaves a
     factor of sqrt(B) behind: estimating the centre uses up one observation."""
@@ -46,103 +55,68 @@ def _misreads_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Arr
 def _keeps_what_it_should_remove(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your weights are the wrong way round. sd**2 / B is the share of each deviation that is
     noise, so it is the share to remove, not the share to keep."""
-    deviations = x - float(np.mean(x))
-    zeta = sd**2 * (len(x) + nu + 1) / (lam + float(np.sum(deviations**2)))
-    return float(np.mean(x)) + zeta * deviations
+    return _shrunk(x, 1 - sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)))
 
 
 def _takes_sd_for_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink by `sd` times E[1 / B]. The formula has the variance, `sd**2`."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd * (len(x) + nu + 1) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return shrink_to_grand_mean(x, sd**0.5, nu, lam)
 
 
 def _forgets_lambda(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior's rate has the scatter of the data, but not the prior's `lam`."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) + nu + 1) / scatter
-    return np.asarray(x - zeta * deviations)
+    return shrink_to_grand_mean(x, sd, nu, 0)
 
 
 def _ignores_the_prior_on_b(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """That is Lindley's rule, the answer for `nu = -4` and `lam = 0`. Use the prior that is
     given."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) - 3) / scatter
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, sd**2 * (len(x) - 3) / _scatter(x))
 
 
 def _halves_only_the_rate(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink twice as far as you should. The posterior's shape and its rate each have a half,
     and the two cancel."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = 2 * sd**2 * (len(x) + nu + 1) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, 2 * sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)))
 
 
 def _halves_only_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink half as far as you should. The posterior's shape and its rate each have a half,
     and the two cancel."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter) / 2
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)) / 2)
 
 
 def _takes_half_off_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is a half too small. The prior gives B the power `-nu/2 - 2` and the
     likelihood `-(n - 1)/2`, and an inverse gamma's is `-shape - 1`."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) + nu) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return shrink_to_grand_mean(x, sd, nu - 1, lam)
 
 
 def _takes_the_power_for_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is 1 too large. An inverse gamma's power of B is `-shape - 1`."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) + nu + 3) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return shrink_to_grand_mean(x, sd, nu + 2, lam)
 
 
 def _averages_the_squares(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You use the variance of `x` where the likelihood has the sum of the squared deviations."""
-    deviations = x - float(np.mean(x))
-    scatter = float(np.var(x))
-    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + float(np.var(x))))
 
 
 def _uses_the_sample_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You use the sample variance of `x` where the likelihood has the sum of the squared
     deviations."""
-    deviations = x - float(np.mean(x))
-    scatter = float(np.var(x, ddof=1))
-    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + float(np.var(x, ddof=1))))
 
 
 def _shrinks_towards_zero(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink towards 0. The centre is unknown, and its posterior mean is the mean of `x`."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = sd**2 * (len(x) + nu + 1) / (lam + scatter)
-    return np.asarray(x - zeta * x)
+    return x - sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)) * x
 
 
 def _clips_the_shrinkage(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You stop shrinking at the mean. This prior lets B fall below `sd**2`, and the statement asks
     you not to clip."""
-    deviations = x - float(np.mean(x))
-    scatter = float(deviations @ deviations)
-    zeta = min(1, sd**2 * (len(x) + nu + 1) / (lam + scatter))
-    return np.asarray(x - zeta * deviations)
+    return _shrunk(x, min(1, sd**2 * (len(x) + nu + 1) / (lam + _scatter(x))))
 
 
 @pk.exercise(

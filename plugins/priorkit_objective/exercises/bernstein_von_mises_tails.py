@@ -29,16 +29,26 @@ def _boundary_estimates(rng: Generator) -> Iterator[pk.Inputs]:
         yield _interval(share * trials, trials, low, high)
 
 
+def _beta_tails(alpha: float, beta: float, low: float, high: float) -> float:
+    return float(special.betainc(alpha, beta, low) + 1 - special.betainc(alpha, beta, high))
+
+
+def _with_normal(
+    successes: int, trials: int, low: float, high: float, mean: float, sd: float
+) -> tuple[float, float]:
+    """The right exact answer, and the tails of this normal approximation."""
+    exact = _beta_tails(successes + 1, trials - successes + 1, low, high)
+    if successes in (0, trials):
+        return exact, math.nan
+    return exact, special.ndtr((low - mean) / sd) + special.ndtr((mean - high) / sd)
+
+
 def _takes_the_bound_for_the_sd(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your standard deviation is `0.5 / sqrt(n)`. That is only an upper bound, reached by a fair
     coin. Evaluate the information at the estimate."""
-    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
-    z = (np.array([low, high]) - successes / trials) * 2 * math.sqrt(trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    return _with_normal(successes, trials, low, high, successes / trials, 0.5 / math.sqrt(trials))
 
 
 def _passes_the_variance_as_scale(
@@ -46,12 +56,8 @@ def _passes_the_variance_as_scale(
 ) -> tuple[float, float]:
     """Your normal curve is far too narrow. The inverse information is a variance, and scipy's
     `scale` is a standard deviation."""
-    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
     share = successes / trials
-    z = (np.array([low, high]) - share) / (share * (1 - share) / trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    return _with_normal(successes, trials, low, high, share, share * (1 - share) / trials)
 
 
 def _measures_the_inside(
@@ -79,12 +85,8 @@ def _forgets_the_sample_size(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your normal curve has the variance `1 / J`, that of a single trial. Divide it by n."""
-    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
     share = successes / trials
-    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share))
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    return _with_normal(successes, trials, low, high, share, math.sqrt(share * (1 - share)))
 
 
 def _inverts_the_information(
@@ -105,24 +107,18 @@ def _centres_on_the_posterior_mean(
 ) -> tuple[float, float]:
     """Your normal curve is built on the posterior mean, `(successes + 1) / (trials + 2)`. The
     theorem uses the maximum likelihood estimate."""
-    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
     share = (successes + 1) / (trials + 2)
-    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    return _with_normal(
+        successes, trials, low, high, share, math.sqrt(share * (1 - share) / trials)
+    )
 
 
 def _counts_trials_as_failures(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your exact posterior adds every trial to the second parameter. Only the failures go there."""
-    cdf = special.betainc(successes + 1, trials + 1, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
-    share = successes / trials
-    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    _, normal = bernstein_von_mises_tails(successes, trials, low, high)
+    return _beta_tails(successes + 1, trials + 1, low, high), normal
 
 
 def _starts_from_jeffreys(
@@ -130,12 +126,8 @@ def _starts_from_jeffreys(
 ) -> tuple[float, float]:
     """Your exact posterior starts from Jeffreys' prior, Beta(1/2, 1/2). The flat prior is Beta(1,
     1)."""
-    cdf = special.betainc(successes + 0.5, trials - successes + 0.5, [low, high])
-    if successes in (0, trials):
-        return cdf[0] + 1 - cdf[1], math.nan
-    share = successes / trials
-    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    _, normal = bernstein_von_mises_tails(successes, trials, low, high)
+    return _beta_tails(successes + 0.5, trials - successes + 0.5, low, high), normal
 
 
 def _counts_only_the_upper_tail(
@@ -180,12 +172,9 @@ def _gives_up_on_the_exact_answer(
 ) -> tuple[float, float]:
     """With no successes or no failures you return `nan` twice. Only the approximation fails there:
     the exact posterior is still a Beta."""
-    cdf = special.betainc(successes + 1, trials - successes + 1, [low, high])
     if successes in (0, trials):
         return math.nan, math.nan
-    share = successes / trials
-    z = (np.array([low, high]) - share) / math.sqrt(share * (1 - share) / trials)
-    return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
+    return bernstein_von_mises_tails(successes, trials, low, high)
 
 
 @pk.exercise(

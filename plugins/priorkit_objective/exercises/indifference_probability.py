@@ -86,10 +86,7 @@ def _forgets_the_lower_end_below(
 
 def _takes_the_root(side: float, shortest: float, longest: float, power: float) -> float:
     """That is indifference about the root `S**(1 / power)`. It is `S**power` that is uniform."""
-    if power == 0:
-        return math.log(side / shortest) / math.log(longest / shortest)
-    low, at, high = (math.pow(length, 1 / power) for length in (shortest, side, longest))
-    return (at - low) / (high - low)
+    return indifference_probability(side, shortest, longest, 1 / power if power else 0)
 
 
 def _drops_the_sign_of_the_power(
@@ -97,10 +94,7 @@ def _drops_the_sign_of_the_power(
 ) -> float:
     """That is the answer for the positive power of the same size. Flat in `1 / S` is not flat in
     `S`."""
-    if power == 0:
-        return math.log(side / shortest) / math.log(longest / shortest)
-    low, at, high = (math.pow(length, abs(power)) for length in (shortest, side, longest))
-    return (at - low) / (high - low)
+    return indifference_probability(side, shortest, longest, abs(power))
 
 
 def _leaves_the_side_unconverted(
@@ -116,20 +110,14 @@ def _leaves_the_side_unconverted(
 def _takes_zero_for_the_side(side: float, shortest: float, longest: float, power: float) -> float:
     """For `power = 0` you are indifferent about the side itself. It stands for the logarithm of the
     side."""
-    if power == 0:
-        return (side - shortest) / (longest - shortest)
-    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
-    return (at - low) / (high - low)
+    return indifference_probability(side, shortest, longest, 1 if power == 0 else power)
 
 
 def _starts_the_logarithm_from_one(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """For `power = 0` you measure the logarithm from a side of 1. It starts at `log(shortest)`."""
-    if power == 0:
-        return math.log(side) / math.log(longest)
-    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
-    return (at - low) / (high - low)
+    return indifference_probability(side, 1 if power == 0 else shortest, longest, power)
 
 
 def _takes_logarithms_of_differences(
@@ -139,8 +127,7 @@ def _takes_logarithms_of_differences(
     then subtract."""
     if power == 0:
         return float(np.log(side - shortest) / np.log(longest - shortest))
-    low, at, high = (math.pow(length, power) for length in (shortest, side, longest))
-    return (at - low) / (high - low)
+    return indifference_probability(side, shortest, longest, power)
 
 
 @pk.exercise(

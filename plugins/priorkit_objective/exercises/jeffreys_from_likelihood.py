@@ -49,15 +49,20 @@ def _tiny_parameters(rng: Generator) -> Iterator[pk.Inputs]:
     yield _model("x * np.log(theta) - theta - special.gammaln(x + 1)", 12, thetas())
 
 
+def _scores(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> Iterator[tuple[pk.Values, pk.Values]]:
+    """At each theta, the outcomes' log probabilities and their scores."""
+    for theta in thetas:
+        step = 1e-5 * abs(theta)
+        change = log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)
+        yield log_pmf(theta, outcomes), change / (2 * step)
+
+
 def _skips_the_square_root(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
     """That is the Fisher information itself. Under a change of variables it picks up the
     Jacobian twice, and a density must pick it up once."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.exp(log_pmf(theta, outcomes)) @ score**2)
-    return answers
+    return [np.exp(logs) @ score**2 for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
 def _weights_outcomes_equally(
@@ -65,12 +70,7 @@ def _weights_outcomes_equally(
 ) -> list[float]:
     """You gave every outcome the same weight. The information is an expectation under the
     model, so each outcome counts in proportion to its probability at that theta."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.sqrt(np.mean(score**2)))
-    return answers
+    return [np.sqrt(np.mean(score**2)) for _, score in _scores(log_pmf, outcomes, thetas)]
 
 
 def _returns_the_standard_error(
@@ -78,12 +78,7 @@ def _returns_the_standard_error(
 ) -> list[float]:
     """Your prior is upside down: that is the standard error of an estimate. Jeffreys puts more
     mass where the data are more informative."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append((np.exp(log_pmf(theta, outcomes)) @ score**2) ** -0.5)
-    return answers
+    return list(1 / jeffreys_from_likelihood(log_pmf, outcomes, thetas))
 
 
 def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
@@ -101,12 +96,7 @@ def _averages_the_absolute_score(
 ) -> list[float]:
     """That is the mean of the score's absolute value. Square the score, average, and only then take
     the root."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.exp(log_pmf(theta, outcomes)) @ np.abs(score))
-    return answers
+    return [np.exp(logs) @ np.abs(score) for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
 def _differentiates_the_probability(
@@ -114,22 +104,14 @@ def _differentiates_the_probability(
 ) -> list[float]:
     """You average the squared derivative of the probability itself. The score is the derivative of
     its logarithm."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.sqrt(np.exp(3 * log_pmf(theta, outcomes)) @ score**2))
-    return answers
+    scores = _scores(log_pmf, outcomes, thetas)
+    return [np.sqrt(np.exp(3 * logs) @ score**2) for logs, score in scores]
 
 
 def _squares_the_weights(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
     """Your outcomes are weighted by their squared probabilities. Only the score is squared."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.sqrt(np.exp(2 * log_pmf(theta, outcomes)) @ score**2))
-    return answers
+    scores = _scores(log_pmf, outcomes, thetas)
+    return [np.sqrt(np.exp(2 * logs) @ score**2) for logs, score in scores]
 
 
 def _weights_by_the_log_probability(
@@ -137,12 +119,7 @@ def _weights_by_the_log_probability(
 ) -> list[float]:
     """Your outcomes are weighted by the size of their log-probabilities. The weights are the
     probabilities, `np.exp(log_pmf(...))`."""
-    answers = []
-    for theta in thetas:
-        step = 1e-5 * abs(theta)
-        score = (log_pmf(theta + step, outcomes) - log_pmf(theta - step, outcomes)) / (2 * step)
-        answers.append(np.sqrt(-log_pmf(theta, outcomes) @ score**2))
-    return answers
+    return [np.sqrt(-logs @ score**2) for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
 def _does_not_divide_by_the_step(

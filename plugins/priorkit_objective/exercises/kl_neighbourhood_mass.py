@@ -30,6 +30,21 @@ def _certain_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield _neighbourhood(rng, float(rng.integers(2)), 1, 1)
 
 
+def _end(theta: float, radius: float, side: str, xtol: float = 1e-6) -> float:
+    """The neighbourhood's "low" or "high" end. It fails when theta is 0 or 1."""
+
+    def excess(t: float) -> float:
+        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
+
+    return float(optimize.brentq(excess, theta, 1e-15 if side == "low" else 1 - 1e-15, xtol=xtol))
+
+
+def _mass(alpha: float, beta: float, low: float, high: float) -> float:
+    return float(
+        special.betainc(alpha, beta, min(high, 1)) - special.betainc(alpha, beta, max(low, 0))
+    )
+
+
 def _reverses_the_divergence(theta: float, radius: float, alpha: float, beta: float) -> float:
     """You have the two coins the wrong way round. The divergence is not symmetric: the
     logarithms are weighted by the probabilities of the centre, `theta`."""
@@ -45,97 +60,54 @@ def _uses_the_quadratic(theta: float, radius: float, alpha: float, beta: float) 
     """That is the neighbourhood of the quadratic approximation, which holds only as the radius
     shrinks to 0. The true one is lopsided: solve for each end."""
     reach = math.sqrt(2 * radius * theta * (1 - theta))
-    ends = np.clip([theta - reach, theta + reach], 0, 1)
-    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+    return _mass(alpha, beta, theta - reach, theta + reach)
 
 
 def _measures_in_bits(theta: float, radius: float, alpha: float, beta: float) -> float:
     """Your divergence is in bits, so your neighbourhood is too small. Use natural logarithms."""
-
-    def excess(t: float) -> float:
-        return (
-            theta * math.log2(theta / t) + (1 - theta) * math.log2((1 - theta) / (1 - t)) - radius
-        )
-
-    ends = [optimize.brentq(excess, theta, end) for end in (1e-15, 1 - 1e-15)]
-    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+    low, high = (_end(theta, radius * math.log(2), side, xtol=2e-12) for side in ("low", "high"))
+    return _mass(alpha, beta, low, high)
 
 
 def _returns_the_width(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the neighbourhood's width, which is its mass only under the flat prior. Ask the
     Beta prior how much probability lies between the two ends."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    return float(optimize.brentq(excess, theta, 1 - 1e-15) - optimize.brentq(excess, 1e-15, theta))
+    return _end(theta, radius, "high", xtol=2e-12) - _end(theta, radius, "low", xtol=2e-12)
 
 
 def _keeps_only_the_upper_side(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the mass from `theta` up to the upper end. The neighbourhood reaches below `theta`
     too."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    high = optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6)
-    return float(special.betainc(alpha, beta, high) - special.betainc(alpha, beta, theta))
+    return _mass(alpha, beta, theta, _end(theta, radius, "high"))
 
 
 def _keeps_only_the_lower_side(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the mass from the lower end up to `theta`. The neighbourhood reaches above `theta`
     too."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    low = optimize.brentq(excess, theta, 1e-15, xtol=1e-6)
-    return float(special.betainc(alpha, beta, theta) - special.betainc(alpha, beta, low))
+    return _mass(alpha, beta, _end(theta, radius, "low"), theta)
 
 
 def _starts_from_zero(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is all the mass below the upper end. Take off the mass below the lower end."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    high = optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6)
-    return float(special.betainc(alpha, beta, high))
+    return _mass(alpha, beta, 0, _end(theta, radius, "high"))
 
 
 def _swaps_the_parameters(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the mass under Beta(beta, alpha). `alpha` is the first parameter."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
-    return float(special.betainc(beta, alpha, high) - special.betainc(beta, alpha, low))
+    return _mass(beta, alpha, _end(theta, radius, "low"), _end(theta, radius, "high"))
 
 
 def _multiplies_density_by_width(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the prior's density at `theta` times the width. The density changes across the
     neighbourhood: use the distribution function."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
-    return float(
-        (high - low) * theta ** (alpha - 1) * (1 - theta) ** (beta - 1) / special.beta(alpha, beta)
-    )
+    density = theta ** (alpha - 1) * (1 - theta) ** (beta - 1) / special.beta(alpha, beta)
+    return float(density * (_end(theta, radius, "high") - _end(theta, radius, "low")))
 
 
 def _takes_logarithms_to_base_ten(theta: float, radius: float, alpha: float, beta: float) -> float:
     """Your logarithms are to base 10, so your neighbourhood is too large. Use natural ones."""
-
-    def excess(t: float) -> float:
-        return (
-            theta * math.log10(theta / t) + (1 - theta) * math.log10((1 - theta) / (1 - t)) - radius
-        )
-
-    low, high = (optimize.brentq(excess, theta, end, xtol=1e-6) for end in (1e-15, 1 - 1e-15))
-    return float(special.betainc(alpha, beta, high) - special.betainc(alpha, beta, low))
+    low, high = (_end(theta, radius * math.log(10), side) for side in ("low", "high"))
+    return _mass(alpha, beta, low, high)
 
 
 def _takes_the_radius_for_a_distance(
@@ -150,25 +122,15 @@ def _takes_the_radius_for_a_distance(
 def _mirrors_the_upper_end(theta: float, radius: float, alpha: float, beta: float) -> float:
     """You take the neighbourhood to be symmetric about `theta`, with the reach of its upper end. It
     is lopsided: solve for each end."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    reach = abs(optimize.brentq(excess, theta, 1 - 1e-15, xtol=1e-6) - theta)
-    ends = np.clip([theta - reach, theta + reach], 0, 1)
-    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+    reach = _end(theta, radius, "high") - theta
+    return _mass(alpha, beta, theta - reach, theta + reach)
 
 
 def _mirrors_the_lower_end(theta: float, radius: float, alpha: float, beta: float) -> float:
     """You take the neighbourhood to be symmetric about `theta`, with the reach of its lower end. It
     is lopsided: solve for each end."""
-
-    def excess(t: float) -> float:
-        return theta * math.log(theta / t) + (1 - theta) * math.log((1 - theta) / (1 - t)) - radius
-
-    reach = abs(optimize.brentq(excess, theta, 1e-15, xtol=1e-6) - theta)
-    ends = np.clip([theta - reach, theta + reach], 0, 1)
-    return float(np.diff(special.betainc(alpha, beta, ends))[0])
+    reach = theta - _end(theta, radius, "low")
+    return _mass(alpha, beta, theta - reach, theta + reach)
 
 
 @pk.exercise(

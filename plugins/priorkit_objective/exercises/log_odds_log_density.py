@@ -24,6 +24,11 @@ def _extreme_log_odds(rng: Generator) -> Iterator[pk.Inputs]:
         yield _beta_at(rng, rng.uniform([-999, -90, 40, 750], [-750, -40, 90, 999]).round())
 
 
+def _log_beta_density(theta: pk.Array, alpha: float, beta: float) -> pk.Array:
+    kernel: pk.Array = (alpha - 1) * np.log(theta) + (beta - 1) * np.log1p(-theta)
+    return kernel - float(special.betaln(alpha, beta))
+
+
 def _forgets_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """That is the density of theta, read off at the matching point. A density is mass per unit
     length, and a unit of eta is not a unit of theta: you need the factor d theta / d eta."""
@@ -63,47 +68,28 @@ def _overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
 def _keeps_half_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your Jacobian is theta alone, as it would be for log(theta). For the log-odds it is theta *
     (1 - theta)."""
-    theta = special.expit(eta)
-    return np.asarray(
-        (alpha - 1) * np.log(theta)
-        + (beta - 1) * np.log1p(-theta)
-        + np.log(theta)
-        - special.betaln(alpha, beta)
-    )
+    theta: pk.Array = special.expit(eta)
+    return _log_beta_density(theta, alpha, beta) + np.log(theta)
 
 
 def _keeps_the_other_half_of_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your Jacobian is 1 - theta alone. Differentiate again: it is theta * (1 - theta)."""
-    theta = special.expit(eta)
-    return np.asarray(
-        (alpha - 1) * np.log(theta)
-        + (beta - 1) * np.log1p(-theta)
-        + np.log1p(-theta)
-        - special.betaln(alpha, beta)
-    )
+    theta: pk.Array = special.expit(eta)
+    return _log_beta_density(theta, alpha, beta) + np.log1p(-theta)
 
 
 def _adds_the_jacobian_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """You add the Jacobian itself to a log-density. It multiplies the density, so add its
     logarithm."""
-    theta = special.expit(eta)
-    return np.asarray(
-        (alpha - 1) * np.log(theta)
-        + (beta - 1) * np.log1p(-theta)
-        + theta * (1 - theta)
-        - special.betaln(alpha, beta)
-    )
+    theta: pk.Array = special.expit(eta)
+    return _log_beta_density(theta, alpha, beta) + theta * (1 - theta)
 
 
 def _multiplies_the_logarithm_by_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """You multiply the log-density by the Jacobian. It multiplies the density, so add its
     logarithm."""
-    theta = special.expit(eta)
-    return np.asarray(
-        ((alpha - 1) * np.log(theta) + (beta - 1) * np.log1p(-theta) - special.betaln(alpha, beta))
-        * theta
-        * (1 - theta)
-    )
+    theta: pk.Array = special.expit(eta)
+    return _log_beta_density(theta, alpha, beta) * theta * (1 - theta)
 
 
 def _applies_the_jacobian_twice(eta: pk.Array, alpha: float, beta: float) -> pk.Array:

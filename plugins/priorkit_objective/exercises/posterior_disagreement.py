@@ -31,6 +31,16 @@ def _huge_studies(rng: Generator) -> Iterator[pk.Inputs]:
         yield _study(rng, trials, rng.uniform(0.535, 0.55), 720)
 
 
+def _distances(
+    priors: _Priors, successes: int, failures: int, alpha: float, beta: float
+) -> pk.Array:
+    """The distance of each prior's posterior from Beta(alpha, beta)."""
+    edges = np.linspace(0, 1, 301)
+    a, b = np.array(priors).T[:, :, None]
+    gaps = special.betainc(a + successes, b + failures, edges) - special.betainc(alpha, beta, edges)
+    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+
+
 def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your distances are twice too large. The area between two densities counts the mass that
     has moved twice: where it left, and where it arrived."""
@@ -69,42 +79,25 @@ def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[floa
 
 def _compares_with_the_flat_prior(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Those are the distances from the flat prior itself. It must be updated with the study too."""
-    edges, failures = np.linspace(0, 1, 301), trials - successes
-    a, b = np.array(priors).T[:, :, None]
-    gaps = special.betainc(a + successes, b + failures, edges) - edges
-    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+    return _distances(priors, successes, trials - successes, 1, 1)
 
 
 def _counts_tosses_as_failures(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your posteriors add every toss to the second parameter. Only the failures go there."""
-    edges, failures = np.linspace(0, 1, 301), trials
-    a, b = np.array(priors).T[:, :, None]
-    gaps = special.betainc(a + successes, b + failures, edges) - special.betainc(
-        1 + successes, 1 + failures, edges
-    )
-    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+    return _distances(priors, successes, trials, 1 + successes, 1 + trials)
 
 
 def _starts_from_haldane(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your flat posterior has only the counts as its parameters. The flat prior, Beta(1, 1), adds
     one to each."""
-    edges, failures = np.linspace(0, 1, 301), trials - successes
-    a, b = np.array(priors).T[:, :, None]
-    gaps = special.betainc(a + successes, b + failures, edges) - special.betainc(
-        successes, failures, edges
-    )
-    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+    return _distances(priors, successes, trials - successes, successes, trials - successes)
 
 
 def _swaps_the_counts(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """You add the failures to `alpha` and the successes to `beta`, which mirrors each reader's
     prior."""
-    edges, failures = np.linspace(0, 1, 301), trials - successes
-    a, b = np.array(priors).T[:, :, None]
-    gaps = special.betainc(b + successes, a + failures, edges) - special.betainc(
-        1 + successes, 1 + failures, edges
-    )
-    return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
+    swapped, failures = [(b, a) for a, b in priors], trials - successes
+    return _distances(swapped, successes, failures, 1 + successes, 1 + failures)
 
 
 def _lets_the_gaps_cancel(successes: int, trials: int, priors: _Priors) -> pk.Array:

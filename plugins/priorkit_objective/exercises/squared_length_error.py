@@ -25,6 +25,11 @@ def _other_noise(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"mu": rng.uniform(0.5, 3, d).round(1), "sd": _noise(rng)}
 
 
+def _with_variance(mu: pk.Array, sd: float, variance: float) -> tuple[float, float]:
+    bias = 2 * len(mu) * sd**2
+    return bias, variance + bias**2
+
+
 def _squares_the_posterior_mean(mu: pk.Array, sd: float) -> tuple[float, float]:
     """That is the error of |X|^2, the squared length of the posterior mean. The posterior mean
     of the squared length is larger: each coordinate adds its posterior variance."""
@@ -54,10 +59,8 @@ def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
 def _adds_the_bias_unsquared(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your mean squared error adds the bias itself to the variance. It needs the square of the
     bias."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 2 * d * sd**4 + 4 * sd**2 * length
-    return bias, variance + bias
+    bias, error = squared_length_error(mu, sd)
+    return bias, error - bias**2 + bias
 
 
 def _leaves_out_the_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
@@ -70,68 +73,45 @@ def _leaves_out_the_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
 def _finds_no_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You find no bias, as for `|X|^2 - d * sd**2`. The posterior mean adds `d * sd**2`, to a
     squared length that is already too large."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 0.0
-    variance = 2 * d * sd**4 + 4 * sd**2 * length
-    return bias, variance + bias**2
+    bias, error = squared_length_error(mu, sd)
+    return 0.0, error - bias**2
 
 
 def _halves_the_cross_term(mu: pk.Array, sd: float) -> tuple[float, float]:
     """The part of your variance that grows with mu is half what it should be. The cross term is
     `2 * mu * noise`, and its 2 is squared too."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 2 * d * sd**4 + 2 * sd**2 * length
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 2 * sd**2 * float(mu @ mu))
 
 
 def _gives_a_square_unit_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You give the square of a standard normal the variance 1. It is 2."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = d * sd**4 + 4 * sd**2 * length
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu))
 
 
 def _uses_the_fourth_moment(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You give the square of a standard normal the variance 3. That is its second moment: take off
     its squared mean."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 3 * d * sd**4 + 4 * sd**2 * length
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, 3 * len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu))
 
 
 def _does_not_square_the_length(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your variance has the length of mu where it needs the squared length."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 2 * d * sd**4 + 4 * sd**2 * math.sqrt(length)
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 4 * sd**2 * math.sqrt(mu @ mu))
 
 
 def _takes_sd_for_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You put `sd` wherever the variance `sd**2` belongs."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd
-    variance = 2 * d * sd**2 + 4 * sd * length
-    return bias, variance + bias**2
+    return squared_length_error(mu, sd**0.5)
 
 
 def _squares_the_noise_only_once(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your variance has `2 * d * sd**2`. The variance of a squared noise goes as `sd**4`."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 2 * d * sd**2 + 4 * sd**2 * length
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, 2 * len(mu) * sd**2 + 4 * sd**2 * float(mu @ mu))
 
 
 def _leaves_the_cross_term_unscaled(mu: pk.Array, sd: float) -> tuple[float, float]:
     """The part of your variance that grows with mu lacks its factor `sd**2`."""
-    d, length = len(mu), float(mu @ mu)
-    bias = 2 * d * sd**2
-    variance = 2 * d * sd**4 + 4 * length
-    return bias, variance + bias**2
+    return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 4 * float(mu @ mu))
 
 
 @pk.exercise(

@@ -33,8 +33,7 @@ def _none_or_infallible(rng: Generator) -> Iterator[pk.Inputs]:
 def _neglects_the_prior(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """That would be right if heads and tails were equally likely to begin with. A witness who is
     right 80% of the time does not make you 80% sure: `prior` counts too."""
-    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
-    return math.prod(says) / (math.prod(says) + math.prod(1 - p for p in says))
+    return belief_after_glimpses(0.5, calls, reliabilities)
 
 
 def _gives_the_joint_probability(
@@ -107,9 +106,7 @@ def _complements_the_likelihood(
 def _believes_the_opposite(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """Each call moves your belief the wrong way. A witness is right with probability
     `reliabilities[i]`, so a call of heads favours heads."""
-    says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
-    heads = prior * math.prod(1 - p for p in says)
-    return heads / (heads + (1 - prior) * math.prod(says))
+    return belief_after_glimpses(prior, calls, [1 - right for right in reliabilities])
 
 
 def _makes_tails_always_a_mistake(

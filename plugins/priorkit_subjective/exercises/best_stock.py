@@ -96,6 +96,15 @@ def _what_it_costs(answer: pk.Array, **shop: Any) -> str:
     return f"With your stock she expects to lose {yours:.2f}; with the best, {least:.2f}."
 
 
+def _expected_losses(
+    shape: float, rate: float, loss: Loss, capacity: int, demand: Counts
+) -> pk.Array:
+    """For each stock, when the mean demand is Gamma(shape, rate) and only `demand` is summed."""
+    log_ways = special.gammaln(shape + demand) - special.gammaln(demand + 1)
+    chance = special.softmax(log_ways - demand * math.log1p(rate))
+    return np.asarray(loss(np.arange(capacity + 1)[:, None], demand) @ chance)
+
+
 def _stocks_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     """Those stocks are the expected demands, rounded. That is best for squared error, but when
     running short and having too many cost different amounts, average the loss, not the demand."""
@@ -112,19 +121,15 @@ def _plugs_in_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, cap
 
 def _ignores_the_sales(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
     """That is the best stock under the prior alone. Update it with `sales` first."""
-    demand = np.arange(201)
-    log_chance = special.gammaln(shape + demand) - special.gammaln(demand + 1)
-    chance = special.softmax(log_chance - demand * math.log1p(rate))
-    return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
+    return int(np.argmin(_expected_losses(shape, rate, loss, capacity, np.arange(201))))
 
 
 def _never_fills_the_shelf(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Your search stops one short: a full shelf, `capacity` itself, is allowed too."""
-    demand, a, b = np.arange(201), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    return int(np.argmin(loss(np.arange(capacity)[:, None], demand) @ special.softmax(log_chance)))
+    a, b = shape + sales.sum(), rate + len(sales)
+    return int(np.argmin(_expected_losses(a, b, loss, capacity - 1, np.arange(201))))
 
 
 def _caps_demand_at_capacity(
@@ -132,9 +137,8 @@ def _caps_demand_at_capacity(
 ) -> int:
     """Those are the best stocks if demands above `capacity` are left out. The shelf limits her
     stock, but not what customers ask for, and those are the days on which she runs shortest."""
-    demand, a, b = np.arange(capacity + 1), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    return int(np.argmin(loss(demand[:, None], demand) @ special.softmax(log_chance)))
+    a, b = shape + sales.sum(), rate + len(sales)
+    return int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(capacity + 1))))
 
 
 def _overflows_on_long_records(
@@ -176,20 +180,16 @@ def _sums_demand_from_one(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks if a day with no demand at all is left out. The sum starts at 0."""
-    demand, a, b = np.arange(1, 41), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
-    return int(np.argmin(losses))
+    a, b = shape + sales.sum(), rate + len(sales)
+    return int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(1, 41))))
 
 
 def _never_empties_the_shelf(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Your search starts at one loaf. Stocking none is allowed too."""
-    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    losses = loss(np.arange(1, capacity + 1)[:, None], demand) @ special.softmax(log_chance)
-    return 1 + int(np.argmin(losses))
+    a, b = shape + sales.sum(), rate + len(sales)
+    return 1 + int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(41))[1:]))
 
 
 def _complements_the_chance(
@@ -197,42 +197,30 @@ def _complements_the_chance(
 ) -> int:
     """Those are the best stocks under `stats.nbinom(s, 1 / (r + 1))`, whose mean is `s * r`. The
     demand's mean is `s / r`: the second argument is `r / (r + 1)`."""
-    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
-    log_chance = (
-        special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(1 / b)
-    )
-    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
-    return int(np.argmin(losses))
+    a, b = shape + sales.sum(), rate + len(sales)
+    return int(np.argmin(_expected_losses(a, 1 / b, loss, capacity, np.arange(41))))
 
 
 def _counts_the_record_as_one_day(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks if the whole record adds 1 to the rate. Each day adds 1."""
-    demand, a, b = np.arange(41), shape + sales.sum(), rate + 1
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
-    return int(np.argmin(losses))
+    return best_stock(sales.sum(keepdims=True), shape, rate, loss, capacity)
 
 
 def _swaps_the_arguments_of_the_loss(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks for `loss(demand, stock)`. The stock comes first."""
-    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    losses = loss(demand, np.arange(capacity + 1)[:, None]) @ special.softmax(log_chance)
-    return int(np.argmin(losses))
+    return best_stock(sales, shape, rate, lambda stock, demand: loss(demand, stock), capacity)
 
 
 def _returns_the_least_loss(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> float:
     """That is the least expected loss. The question asks for the stock that achieves it."""
-    demand, a, b = np.arange(41), shape + sales.sum(), rate + len(sales)
-    log_chance = special.gammaln(a + demand) - special.gammaln(demand + 1) - demand * math.log1p(b)
-    losses = loss(np.arange(capacity + 1)[:, None], demand) @ special.softmax(log_chance)
-    return float(losses.min())
+    a, b = shape + sales.sum(), rate + len(sales)
+    return float(_expected_losses(a, b, loss, capacity, np.arange(41)).min())
 
 
 def _a_fortnight_at_the_bakery() -> None:

@@ -40,6 +40,13 @@ def _lopsided_coins(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"alpha": 1, "beta": 4, "flips": rng.integers(18, 24), "theta": theta, "mass": 0.9}
 
 
+def _by_count(alpha: float, beta: float, flips: int, theta: float) -> tuple[pk.Array, pk.Array]:
+    """For each count of heads, its chance and the posterior's mass below theta."""
+    x = np.arange(flips + 1)
+    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    return chance, special.betainc(alpha + x, beta + flips - x, theta)
+
+
 def _takes_credibility_for_coverage(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
@@ -51,10 +58,7 @@ def _takes_credibility_for_coverage(
 def _doubles_the_tails(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """Your intervals are too short: they leave out `1 - mass` on each side, where the two sides
     should share it."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[(1 - mass <= below) & (below <= mass)].sum())
+    return credible_coverage(alpha, beta, flips, theta, 2 * mass - 1)
 
 
 def _weights_outcomes_equally(
@@ -62,8 +66,7 @@ def _weights_outcomes_equally(
 ) -> float:
     """That is the fraction of the possible head counts whose interval covers `theta`. The counts
     are not equally likely."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
+    _, below = _by_count(alpha, beta, flips, theta)
     return float(np.mean(np.abs(below - 0.5) <= mass / 2))
 
 
@@ -72,26 +75,19 @@ def _omits_the_largest_count(
 ) -> float:
     """You leave out the sample in which every flip lands heads. There are `flips + 1` possible
     counts."""
-    x = np.arange(flips)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+    chance, below = _by_count(alpha, beta, flips, theta)
+    return float(chance[:-1] @ (np.abs(below[:-1] - 0.5) <= mass / 2))
 
 
 def _omits_no_heads(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """You leave out the sample with no heads at all. The counts run from 0."""
-    x = np.arange(1, flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+    chance, below = _by_count(alpha, beta, flips, theta)
+    return float(chance[1:] @ (np.abs(below[1:] - 0.5) <= mass / 2))
 
 
 def _ignores_the_prior(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """That is the coverage under the flat prior. Her posterior starts from `alpha` and `beta`."""
-    x = np.arange(flips + 1)
-    below = special.betainc(1 + x, 1 + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
+    return credible_coverage(1, 1, flips, theta, mass)
 
 
 def _counts_flips_as_tails(
@@ -109,9 +105,7 @@ def _checks_only_the_lower_end(
 ) -> float:
     """You count an interval as a success whenever its lower end is below `theta`. Its upper end
     must be above `theta` too."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    chance, below = _by_count(alpha, beta, flips, theta)
     return float(chance[below >= (1 - mass) / 2].sum())
 
 
@@ -120,18 +114,13 @@ def _checks_only_the_upper_end(
 ) -> float:
     """You count an interval as a success whenever its upper end is above `theta`. Its lower end
     must be below `theta` too."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
+    chance, below = _by_count(alpha, beta, flips, theta)
     return float(chance[below <= (1 + mass) / 2].sum())
 
 
 def _always_95_percent(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
     """That is the coverage of the 95% interval, whatever `mass` asks for."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[np.abs(below - 0.5) <= 0.475].sum())
+    return credible_coverage(alpha, beta, flips, theta, 0.95)
 
 
 def _halves_the_mass_for_a_tail(
@@ -139,10 +128,7 @@ def _halves_the_mass_for_a_tail(
 ) -> float:
     """Your interval runs from the quantile `mass / 2` to `1 - mass / 2`, so it holds only
     `1 - mass`. Each tail gets `(1 - mass) / 2`."""
-    x = np.arange(flips + 1)
-    below = special.betainc(alpha + x, beta + flips - x, theta)
-    chance = special.binom(flips, x) * theta**x * (1 - theta) ** (flips - x)
-    return float(chance[np.abs(below - 0.5) <= (1 - mass) / 2].sum())
+    return credible_coverage(alpha, beta, flips, theta, 1 - mass)
 
 
 def _draws_the_counts_from_the_prior(

@@ -33,6 +33,14 @@ def _very_many_flips(rng: Generator) -> Iterator[pk.Inputs]:
     yield _suspect_coin(rng) | {"heads": 5000, "flips": 5000}
 
 
+def _updated(
+    alphas: pk.Array, betas: pk.Array, heads: int, flips: int
+) -> tuple[pk.Array, pk.Array]:
+    """Each component's log evidence and posterior mean."""
+    a, b = alphas + heads, betas + flips - heads
+    return special.betaln(a, b) - special.betaln(alphas, betas), a / (a + b)
+
+
 def _keeps_the_prior_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
@@ -65,8 +73,7 @@ def _averages_the_prior_means(
 ) -> tuple[pk.Array, float]:
     """Your weights are right, but you averaged the components' prior means. Each component learns
     from the flips too."""
-    evidence = special.betaln(alphas + heads, betas + flips - heads) - special.betaln(alphas, betas)
-    new = special.softmax(np.log(weights) + evidence)
+    new, _ = update_coin_mixture(weights, alphas, betas, heads, flips)
     return new, float(new @ (alphas / (alphas + betas)))
 
 
@@ -85,10 +92,7 @@ def _forgets_the_prior_weights(
 ) -> tuple[pk.Array, float]:
     """Your new weights follow the components' evidence alone, as if all were equally likely
     beforehand. Multiply by `weights`."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
-    new = special.softmax(evidence)
-    return new, float(new @ (a / (a + b)))
+    return update_coin_mixture(np.ones(len(weights)), alphas, betas, heads, flips)
 
 
 def _does_not_normalise(
@@ -96,10 +100,9 @@ def _does_not_normalise(
 ) -> tuple[pk.Array, float]:
     """Your weights are each component's joint probability with the flips, and do not add up to 1.
     Divide by their sum."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    evidence, means = _updated(alphas, betas, heads, flips)
     new = weights * special.binom(flips, heads) * np.exp(evidence)
-    return new, float(new @ (a / (a + b)))
+    return new, float(new @ means)
 
 
 def _gives_the_joint_with_one_sequence(
@@ -107,20 +110,17 @@ def _gives_the_joint_with_one_sequence(
 ) -> tuple[pk.Array, float]:
     """Your weights are each component's joint probability with one sequence of flips, and do not
     add up to 1. Divide by their sum."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    evidence, means = _updated(alphas, betas, heads, flips)
     new = weights * np.exp(evidence)
-    return new, float(new @ (a / (a + b)))
+    return new, float(new @ means)
 
 
 def _averages_with_the_old_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your new weights are right, but your mean still uses the old ones."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
-    new = special.softmax(np.log(weights) + evidence)
-    return new, float(weights @ (a / (a + b)))
+    new, _ = update_coin_mixture(weights, alphas, betas, heads, flips)
+    return new, float(weights @ ((alphas + heads) / (alphas + betas + flips)))
 
 
 def _averages_the_means_equally(
@@ -128,10 +128,8 @@ def _averages_the_means_equally(
 ) -> tuple[pk.Array, float]:
     """Your new weights are right, but your mean counts every component equally. Weight each by its
     new weight."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
-    new = special.softmax(np.log(weights) + evidence)
-    return new, float(np.mean(a / (a + b)))
+    new, _ = update_coin_mixture(weights, alphas, betas, heads, flips)
+    return new, float(np.mean((alphas + heads) / (alphas + betas + flips)))
 
 
 def _counts_flips_as_tails(
@@ -148,10 +146,7 @@ def _adds_weights_to_logarithms(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You add the weights themselves to the log evidence. They need their logarithms taken too."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
-    new = special.softmax(weights + evidence)
-    return new, float(new @ (a / (a + b)))
+    return update_coin_mixture(np.exp(weights), alphas, betas, heads, flips)
 
 
 def _weights_by_the_log_evidence(
@@ -159,10 +154,9 @@ def _weights_by_the_log_evidence(
 ) -> tuple[pk.Array, float]:
     """You multiply the weights by the logarithm of the evidence. Bayes' rule needs the evidence
     itself."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    evidence, means = _updated(alphas, betas, heads, flips)
     new = weights * evidence / (weights @ evidence)
-    return new, float(new @ (a / (a + b)))
+    return new, float(new @ means)
 
 
 def _inverts_the_evidence(
@@ -170,10 +164,9 @@ def _inverts_the_evidence(
 ) -> tuple[pk.Array, float]:
     """Your ratio of Beta functions is upside down, so the components that predict worst gain most.
     The updated one goes on top."""
-    a, b = alphas + heads, betas + flips - heads
-    evidence = special.betaln(a, b) - special.betaln(alphas, betas)
+    evidence, means = _updated(alphas, betas, heads, flips)
     new = special.softmax(np.log(weights) - evidence)
-    return new, float(new @ (a / (a + b)))
+    return new, float(new @ means)
 
 
 @pk.exercise(

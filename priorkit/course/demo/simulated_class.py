@@ -11,18 +11,18 @@ from priorkit.course.layout import Course
 from priorkit.registry import installed
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.notebooks import cells
-from priorkit.teaching.notebooks.listings import listing
+from priorkit.teaching.notebooks.listings import as_answer
 
 RIGHT, BLANK = "right", "blank"
 _SHARE_LEFT_BLANK = 0.2
 
 
 def solution_code(exercise: AnyExercise) -> str:
-    return listing(exercise.reference).named(exercise.name)
+    return as_answer(exercise.reference, exercise.reference)
 
 
 def misconception_code(exercise: AnyExercise, index: int) -> str:
-    return listing(exercise.misconceptions[index].function).named(exercise.name)
+    return as_answer(exercise.misconceptions[index].function, exercise.reference)
 
 
 def answered(release: NotebookNode, answers: Mapping[str, str]) -> NotebookNode:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import symtable
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -46,6 +47,54 @@ def listing(function: Callable[..., Any]) -> Listing:
     body = "\n".join(lines[start:])
     body = re.sub(r" *# (type: ignore|noqa)\b.*", "", body)
     return Listing(ast.unparse(node.args), textwrap.dedent(body).strip("\n"))
+
+
+def as_answer(function: Callable[..., Any], solution: Callable[..., Any]) -> str:
+    """`function` as a student's answer to the exercise that `solution` solves.
+
+    A misconception may call the solution and the plain functions of its own module, so those are
+    nested inside it. The solution brings nothing along: it must stand alone.
+    """
+    seen: set[str] = set()
+
+    def definitions(caller: Callable[..., Any]) -> Iterator[str]:
+        if caller is solution:
+            return
+        scope = inspect.unwrap(caller).__globals__
+        for name in sorted(undefined_in(listing(caller).named("caller")) & scope.keys()):
+            called = scope[name]
+            if getattr(called, "reference", None) is solution:
+                called = solution
+            elif not _is_helper(called, function):
+                continue
+            if name not in seen:
+                seen.add(name)
+                yield from definitions(called)  # These come first, as a default may name one.
+                yield listing(called).named(name)
+
+    own = listing(function)
+    body = "\n\n".join([*definitions(function), own.body])
+    return Listing(own.parameters, body).named(solution.__name__)
+
+
+def _is_helper(value: Any, of: Callable[..., Any]) -> bool:
+    return (
+        inspect.isfunction(value)
+        and value.__module__ == of.__module__
+        and value.__name__ != "<lambda>"
+    )
+
+
+def undefined_in(code: str) -> set[str]:
+    """The global names that `code` reads but never defines, even on lines that never run."""
+
+    def read_in(table: symtable.SymbolTable) -> set[str]:
+        own = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+        return own.union(*map(read_in, table.get_children()))
+
+    top = symtable.symtable(code, "<notebook>", "exec")
+    defined = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    return read_in(top) - defined
 
 
 def _without_annotations(text: str) -> str:

@@ -23,6 +23,7 @@ from priorkit.teaching.judging.released_keys import pack
 from priorkit.teaching.judging.verdict import Verdict
 from priorkit.teaching.notebooks.listings import (
     SETUP,
+    as_answer,
     import_faults,
     listing,
     payoff_code,
@@ -40,7 +41,8 @@ from priorkit.teaching.verify.notebook_code import (
 _Function = Callable[..., Any]
 _SELF_CONTAINED = (
     "An answer has only np, math, integrate, optimize, special and stats: nest any helper or "
-    "constant inside it, and call neither priorkit nor the plugin."
+    "constant inside it, and call neither priorkit nor the plugin. A misconception may also call "
+    "the solution, and plain functions of its own module."
 )
 _LATEX = re.compile(r"\$[^$]*\\[a-zA-Z]+[^$]*\$")
 
@@ -66,12 +68,12 @@ def exercise_faults(
     return []
 
 
-def _with_setup(function: _Function, name: str) -> str:
-    return f"{SETUP}\n{listing(function).named(name)}"
+def _with_setup(function: _Function, exercise: AnyExercise) -> str:
+    return f"{SETUP}\n{as_answer(function, exercise.reference)}"
 
 
-def _as_in_notebook(function: _Function, name: str) -> _Function:
-    return standalone(_with_setup(function, name), name)
+def _as_in_notebook(function: _Function, exercise: AnyExercise) -> _Function:
+    return standalone(_with_setup(function, exercise), exercise.name)
 
 
 def _definition_faults(exercise: AnyExercise) -> Iterator[str]:
@@ -143,7 +145,7 @@ def _code_faults(exercise: AnyExercise) -> Iterator[str]:
     for label, function in functions.items():
         if not is_def(function):
             yield f"write {label} with `def`, in a file: its source goes into notebooks"
-        elif names := undefined_names(_with_setup(function, exercise.name)):
+        elif names := undefined_names(_with_setup(function, exercise)):
             yield f"{label} uses {names}, which a notebook does not have. {_SELF_CONTAINED}"
 
 
@@ -165,11 +167,11 @@ def _public_faults(exercise: AnyExercise, banned: Sequence[str]) -> Iterator[str
         return
     make_picture(exercise)
     yield from _rounding_faults(key)
-    verdict = marked(_as_in_notebook(exercise.reference, exercise.name))
+    verdict = marked(_as_in_notebook(exercise.reference, exercise))
     if verdict.status != "passed":
         yield f"the reference does not pass on its own. {_SELF_CONTAINED}\n{verdict.text()}"
     for index, misconception in enumerate(exercise.misconceptions):
-        verdict = marked(_as_in_notebook(misconception.function, exercise.name))
+        verdict = marked(_as_in_notebook(misconception.function, exercise))
         stored = judge(key, _mistaken(key, index))
         if (verdict.status, verdict.misconception) != (stored.status, stored.misconception):
             yield (
@@ -213,7 +215,7 @@ def _seed_faults(exercise: AnyExercise, seeds: int, others: Sequence[_Function])
     public = make_key(exercise)
     visible = [case.expected for case in public.cases]
     visible += right_answers(exercise, [exercise.ordered(exercise.example)])
-    solutions = {"the reference": _as_in_notebook(exercise.reference, exercise.name)}
+    solutions = {"the reference": _as_in_notebook(exercise.reference, exercise)}
     solutions |= {f"the solution {getattr(each, '__name__', each)}": each for each in others}
     for seed in [PUBLIC_SEED, *map(str, range(seeds))]:
         try:
@@ -329,7 +331,7 @@ def _payoff_faults(exercise: AnyExercise, payoff: _Function, private: bool) -> l
     except SyntaxError as error:
         return [f"the body must run as a cell, but there is {error.msg}: print or plot instead"]
     cell = textwrap.indent(payoff_code(payoff, exercise.name), "    ")
-    code = f"{_with_setup(exercise.reference, exercise.name)}\ndef _payoff():\n{cell}"
+    code = f"{_with_setup(exercise.reference, exercise)}\ndef _payoff():\n{cell}"
     faults = list(escape_faults(written_docstring(payoff)))
     faults += import_faults(cell, exercise.reference if private else None)
     if names := undefined_names(code):

@@ -4,7 +4,6 @@ import ast
 import builtins
 import inspect
 import re
-import symtable
 import textwrap
 import traceback
 import warnings
@@ -13,7 +12,7 @@ from typing import Any
 
 from priorkit.errors import PriorkitError
 from priorkit.teaching.explore import run_example
-from priorkit.teaching.notebooks.listings import listing, standalone
+from priorkit.teaching.notebooks.listings import listing, standalone, undefined_in
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v"}
 _SWALLOWED = re.compile(f"([{''.join(_ESCAPES)}])(?<!\n\t)(?<!\t\t)([a-z]+)")
@@ -45,14 +44,7 @@ def is_def(function: Any) -> bool:
 
 def undefined_names(code: str) -> str:
     """The names that `code` reads but never defines, even on lines that no case reaches."""
-
-    def read_in(table: symtable.SymbolTable) -> set[str]:
-        own = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-        return own.union(*map(read_in, table.get_children()))
-
-    top = symtable.symtable(code, "<notebook>", "exec")
-    defined = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    return ", ".join(f"`{name}`" for name in sorted(read_in(top) - defined - set(dir(builtins))))
+    return ", ".join(f"`{name}`" for name in sorted(undefined_in(code) - set(dir(builtins))))
 
 
 def run_as_in_notebook(code: str, name: str, settings: dict[str, Any], draw: bool = False) -> Any:

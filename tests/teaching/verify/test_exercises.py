@@ -9,6 +9,7 @@ import pytest
 
 import priorkit as pk
 from priorkit.teaching.authoring.exercise import Misconception
+from priorkit.teaching.notebooks.listings import as_answer, standalone
 from tests.teaching import sample
 from tests.teaching.verify.sound import (
     doubles,
@@ -278,3 +279,60 @@ def test_a_second_solution_must_pass():
 def test_a_misspelt_name_among_the_solutions_is_a_fault():
     unit = pk.Unit(name="thirds", title="Thirds", exercises=[third])
     assert "thrid: `solutions` names it" in found(unit, solutions={"thrid": _is_right})
+
+
+def _plus(x, extra):
+    return quarter(x) + extra
+
+
+def _adds_one(x):
+    """That is one too many."""
+    return _plus(x, 1)
+
+
+def _scaled(x):
+    return x * SCALE
+
+
+def _reaches_a_constant(x):
+    """That is three times it."""
+    return _scaled(x)
+
+
+def _borrows_another_solution(x):
+    """That is a third."""
+    return third(x)
+
+
+@pk.exercise(
+    title="A quarter",
+    points=2,
+    example={"x": 6},
+    cases=[pk.Cases("numbers", numbers)],
+    hints=["Divide."],
+    misconceptions=[_adds_one],
+)
+def quarter(x):
+    """Return a quarter of `x`."""
+    return x / 4
+
+
+def test_a_misconception_takes_its_helpers_and_the_solution_into_a_notebook():
+    pk.verify(quarter, seeds=5)
+    assert standalone(as_answer(_adds_one, quarter.reference), "quarter")(8) == 3
+
+
+@pytest.mark.parametrize(
+    ("mistake", "missing"), [(_reaches_a_constant, "SCALE"), (_borrows_another_solution, "third")]
+)
+def test_what_a_misconception_cannot_take_along_is_named(mistake, missing):
+    exercise = replace(quarter, misconceptions=(Misconception(mistake),))
+    assert f"uses `{missing}`, which a notebook does not have" in found(exercise)
+
+
+def test_a_solution_may_not_call_a_helper_of_its_module():
+    def calls_a_helper(x):
+        """A third."""
+        return _scaled(x) / 9
+
+    assert "the reference uses `_scaled`" in found(solved_by(calls_a_helper))

@@ -38,9 +38,7 @@ def _ignores_the_old_trial(
 ) -> float:
     """That is the rate for a design that borrows nothing. The old trial does not change how the
     new results fall, but it does change which of them count as a success."""
-    results = np.arange(trials + 1)
-    declared = stats.beta.sf(null_rate, 1 + results, 1 + trials - results) > level
-    return float(stats.binom.pmf(results[declared], trials, null_rate).sum())
+    return power_false_positive_rate(old_successes, old_trials, 0, trials, null_rate, level)
 
 
 def _takes_the_lower_tail(
@@ -67,11 +65,7 @@ def _pools_the_trials(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """That is the rate for a design that borrows in full. Multiply the old counts by `weight`."""
-    results = np.arange(trials + 1)
-    alpha = 1 + old_successes + results
-    beta = 1 + (old_trials - old_successes) + trials - results
-    declared = special.betaincc(alpha, beta, null_rate) > level
-    return float(stats.binom.pmf(results[declared], trials, null_rate).sum())
+    return power_false_positive_rate(old_successes, old_trials, 1, trials, null_rate, level)
 
 
 def _counts_the_results(

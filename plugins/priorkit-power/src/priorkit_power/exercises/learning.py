@@ -177,20 +177,15 @@ def _counts_new_trials_as_failures(
     weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
 ) -> Array:
     """You add every new patient to the second parameter. Only the failures go there."""
-    alpha, beta = 1 + weights * old_successes, 1 + weights * (old_trials - old_successes)
-    log_evidence = special.betaln(alpha + successes, beta + trials)
-    log_evidence -= special.betaln(alpha, beta)
-    return np.asarray(special.softmax(log_evidence))
+    return power_weight_posterior(weights, old_successes, old_trials, successes, successes + trials)
 
 
 def _counts_old_trials_as_failures(
     weights: Array, old_successes: int, old_trials: int, successes: int, trials: int
 ) -> Array:
     """Your power prior counts every old patient as a failure. Take off the successes."""
-    alpha, beta = 1 + weights * old_successes, 1 + weights * old_trials
-    log_evidence = special.betaln(alpha + successes, beta + trials - successes)
-    log_evidence -= special.betaln(alpha, beta)
-    return np.asarray(special.softmax(log_evidence))
+    old_trials += old_successes
+    return power_weight_posterior(weights, old_successes, old_trials, successes, trials)
 
 
 def _returns_the_evidence(
