@@ -68,6 +68,7 @@ from priorkit.errors import (
 )
 from priorkit.hookspecs import hookimpl
 from priorkit.recipes import compare, prior
+from priorkit.teaching.authoring.columns import read_columns
 from priorkit.teaching.authoring.comparators import (
     Close,
     Comparator,
@@ -79,6 +80,7 @@ from priorkit.teaching.authoring.comparators import (
 from priorkit.teaching.authoring.example import Example, Results, example
 from priorkit.teaching.authoring.exercise import Cases, Curve, Exercise, exercise
 from priorkit.teaching.authoring.inputs import Formula, Inputs, Rng
+from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
 from priorkit.teaching.authoring.unit import Question, Recipe, Unit
 from priorkit.teaching.checking.check import check, hint, progress, solved, use_answer_keys
 from priorkit.teaching.explore import explore
@@ -177,8 +179,10 @@ __all__ = [
     "Question",
     "Recipe",
     "Results",
+    "Right",
     "Rng",
     "Seed",
+    "ShortQuestion",
     "Simulated",
     "SimulatedRisk",
     "StudentT",
@@ -192,6 +196,7 @@ __all__ = [
     "UpToConstant",
     "Values",
     "Verdict",
+    "Wrong",
     "as_model",
     "as_prior",
     "check",
@@ -210,6 +215,7 @@ __all__ = [
     "mark",
     "prior",
     "progress",
+    "read_columns",
     "risk",
     "sharp_features",
     "simulate_risk",
