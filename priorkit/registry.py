@@ -4,8 +4,9 @@ import difflib
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -15,11 +16,14 @@ from priorkit.errors import PriorkitError
 from priorkit.hookspecs import SOURCES
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.unit import Question, Unit
+from priorkit.unit_files import FOLDER, UnitFile, unit_files
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 _HOOKS = {f"priorkit_{source}_units": source for source in SOURCES}
+_COURSE = "this course"
+_course_files: tuple[UnitFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,24 @@ class InstalledUnit:
     package: str
     locations: tuple[str, ...]
 
+    @property
+    def in_course(self) -> bool:
+        """Whether it is one of the course's own `units/`, and in no distribution."""
+        return self.distribution == _COURSE
+
 
 @dataclass(frozen=True)
 class Problem:
     plugin: str
     cause: str
 
+    @property
+    def in_course(self) -> bool:
+        return self.plugin.startswith(f"{FOLDER}/")
+
     def __str__(self) -> str:
-        return f"The plugin {self.plugin!r} {self.cause}"
+        subject = self.plugin if self.in_course else f"The plugin {self.plugin!r}"
+        return f"{subject} {self.cause}"
 
 
 @dataclass(frozen=True)
@@ -88,34 +102,59 @@ def tasks_of(unit: Unit) -> list[AnyExercise | Question]:
     return [*unit.exercises, *unit.questions]
 
 
+def use_course(root: Path | None) -> None:
+    """From now on, `installed` also has the `units/` of this course, and of no other."""
+    global _course_files
+    if (found := unit_files(root) if root else ()) != _course_files:
+        _course_files = found
+        installed.cache_clear()
+
+
+def use_course_here() -> None:
+    """The same for the working directory, if it is a course or a course's `units/`."""
+    here = Path.cwd()
+    root = here.parent if here.name == FOLDER else here
+    if (root / "priorkit.toml").is_file():
+        use_course(root)
+
+
 @cache
 def installed() -> Registry:
-    """Every plugin in the `priorkit` entry-point group."""
+    """Every plugin in the `priorkit` entry-point group, and the units of the course in use."""
     from importlib.metadata import entry_points
 
-    return load(entry_points(group="priorkit"))
+    return load(entry_points(group="priorkit"), _course_files)
 
 
-def load(entry_points: Iterable["EntryPoint"]) -> Registry:
+def load(entry_points: Iterable["EntryPoint"], files: Iterable[UnitFile] = ()) -> Registry:
     """Load plugins. In a clash, priorkit's own keep the name; then the first in the alphabet."""
     units: list[InstalledUnit] = []
     problems: list[Problem] = []
     owners: dict[tuple[str, str], str] = {}
-    for entry in sorted(entry_points, key=_precedence):
-        label = f"{entry.name} (from {_distribution(entry)})"
-        try:
-            _claim_names([("plugin", entry.name)], label, owners)
-            offered = list(_units_of(entry))
-        except _Fault as fault:
-            problems.append(Problem(entry.name, f"from {_distribution(entry)} {fault}."))
-            continue
+
+    def add(offered: Iterable[InstalledUnit], label: str) -> None:
         for provided in offered:
             try:
                 _claim_names(_names(provided.unit), label, owners)
                 units.append(provided)
             except _Fault as fault:
                 cause = f"{fault}, so its unit {provided.unit.name!r} is left out."
-                problems.append(Problem(entry.name, cause))
+                problems.append(Problem(provided.plugin, cause))
+
+    for entry in sorted(entry_points, key=_precedence):
+        label = f"{entry.name} (from {_distribution(entry)})"
+        try:
+            _claim_names([("plugin", entry.name)], label, owners)
+            add(list(_units_of(entry)), label)
+        except _Fault as fault:
+            problems.append(Problem(entry.name, f"from {_distribution(entry)} {fault}."))
+    for file in files:
+        try:
+            add(list(_units_in(file)), file.name)
+        except _Fault as fault:
+            line = file.line_of(fault.__cause__) if fault.__cause__ else None
+            place = f" (line {line})" if line else ""
+            problems.append(Problem(file.name, f"{str(fault).rstrip('.')}{place}."))
     units.sort(key=lambda each: (each.distribution != "priorkit", SOURCES.index(each.source)))
     return Registry(tuple(units), tuple(problems))
 
@@ -166,6 +205,21 @@ def _units_of(entry: "EntryPoint") -> Iterator[InstalledUnit]:
         for unit in _call(manager, hook):
             yield InstalledUnit(
                 unit, source, entry.name, _distribution(entry), package.__name__, locations
+            )
+
+
+def _units_in(file: UnitFile) -> Iterator[InstalledUnit]:
+    """They are private whatever they say, since students never have the file."""
+    try:
+        plugin = file.load()
+    except (Exception, SystemExit) as error:
+        raise _Fault(f"could not be loaded: {type(error).__name__}: {error}") from error
+    manager = _register(plugin)
+    for hook, source in _HOOKS.items():
+        for unit in _call(manager, hook):
+            private = replace(unit, private=True)
+            yield InstalledUnit(
+                private, source, file.name, _COURSE, plugin.__name__, (str(file.path),)
             )
 
 

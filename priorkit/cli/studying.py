@@ -11,7 +11,7 @@ import click
 
 from priorkit import catalogue
 from priorkit.cli.notices import warn_of_broken_plugins
-from priorkit.registry import installed
+from priorkit.registry import installed, use_course_here
 from priorkit.teaching.display import say
 
 
@@ -103,7 +103,8 @@ def check(notebook: Path, as_json: bool, seconds: int | None) -> None:
 @click.option("--json", "style", flag_value="json", help="Print JSON.")
 @click.option("--markdown", "style", flag_value="markdown", help="Print Markdown tables.")
 def list_units(style: str | None) -> None:
-    """Show the installed units and all that they hold."""
+    """Show the installed units and all that they hold, with a course's own if you are in one."""
+    use_course_here()
     registry = installed()
     warn_of_broken_plugins()
     if style == "json":

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from priorkit.course.settings import FILE_NAME, Limits, Settings, read_settings
 from priorkit.errors import PriorkitError
+from priorkit.registry import use_course
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -27,6 +28,10 @@ class Course:
 
     root: Path
     overrides: "Config | None" = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Every way in opens the course first, and so finds its own units as they are now.
+        use_course(self.root if (self.root / FILE_NAME).is_file() else None)
 
     @classmethod
     def here(cls) -> "Course":

@@ -12,13 +12,14 @@ from pathlib import Path
 import nbformat
 
 from priorkit.course.files import replacing
+from priorkit.course.gradescope.course_units import distributions_for, files_for
 from priorkit.course.gradescope.wheels import needs_of
 from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import PriorkitError
-from priorkit.registry import installed
+from priorkit.registry import installed, use_course
 
 FORMAT_VERSION = 2
 _DESCRIPTION = "assignment.json"
@@ -35,8 +36,8 @@ def write_bundle(
         raise PriorkitError(
             f"Your edits to {', '.join(edited)} in source/ are not released. Run `priorkit init .`"
         )
-    plugins = {installed().provider(each).distribution for each in assignment.exercises}
-    needs = needs_of({"priorkit", *plugins})
+    units = [installed().provider(each) for each in assignment.exercises]
+    needs = needs_of({"priorkit", *distributions_for(units)})
     description = {
         "version": FORMAT_VERSION,
         "name": name,
@@ -57,6 +58,7 @@ def write_bundle(
         "constraints.txt": "".join(f"{each}\n" for each in sorted(needs.pins)),
         **{f"wheels/{each}": wheel for each, wheel in needs.wheels.items()},
         **{f"support/{each}": path.read_bytes() for each, path in assignment.support.items()},
+        **{each: path.read_bytes() for each, path in files_for(units).items()},
     }
     with (
         replacing(out) as partial,
@@ -74,6 +76,7 @@ def write_bundle(
 def read_bundle(source: Path) -> tuple[ReleasedAssignment, str]:
     """The assignment in an unpacked zip, and when its results are to be shown."""
     stored = json.loads((source / _DESCRIPTION).read_bytes())
+    use_course(source)
     assignment = ReleasedAssignment(
         stored["name"],
         [
