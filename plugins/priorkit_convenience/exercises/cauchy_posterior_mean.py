@@ -22,19 +22,19 @@ def _far_observations(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"x": round(x, 1), "scale": round(rng.uniform(0.5, 2.5), 1)}
 
 
-def _uses_the_rule_of_thumb(x: float, scale: float) -> float:
+def mistake_uses_the_rule_of_thumb(x: float, scale: float) -> float:
     """`x - 2 / x` describes the posterior mean only far from the prior's centre. Nearer in, you
     have to do the integrals."""
     return x - 2 / x
 
 
-def _finds_the_mode(x: float, scale: float) -> float:
+def mistake_finds_the_mode(x: float, scale: float) -> float:
     """That is where the posterior peaks. It is skewed, so its mean lies elsewhere."""
     roots = np.roots([1, -x, scale**2 + 2, -x * scale**2]).real
     return float(roots[np.argmin((x - roots) ** 2 / 2 + np.log(scale**2 + roots**2))])
 
 
-def _skips_the_denominator(x: float, scale: float) -> float:
+def mistake_skips_the_denominator(x: float, scale: float) -> float:
     """You integrate `mu` against prior times likelihood, which is not yet a density. Divide by
     its total mass."""
     mu = np.linspace(x - 10, x + 10, 401)
@@ -42,7 +42,7 @@ def _skips_the_denominator(x: float, scale: float) -> float:
     return float(np.trapezoid(mu * joint, mu) / (math.pi * math.sqrt(2 * math.pi)))
 
 
-def _loses_the_peak(x: float, scale: float) -> float:
+def mistake_loses_the_peak(x: float, scale: float) -> float:
     """Far from 0 your answer is lost, as it is when a grid, or `quad` over the whole real line,
     never finds the narrow peak. You know where the likelihood is: integrate there."""
 
@@ -54,17 +54,17 @@ def _loses_the_peak(x: float, scale: float) -> float:
     return float(top / integrate.quad(joint, -np.inf, np.inf, full_output=True)[0])
 
 
-def _ignores_the_scale(x: float, scale: float) -> float:
+def mistake_ignores_the_scale(x: float, scale: float) -> float:
     """That is the answer for a Cauchy prior of scale 1, whatever `scale` says."""
     return cauchy_posterior_mean(x, 1)
 
 
-def _does_not_square_the_scale(x: float, scale: float) -> float:
+def mistake_does_not_square_the_scale(x: float, scale: float) -> float:
     """Your prior has `scale + mu**2` below the line. The scale is squared too."""
     return cauchy_posterior_mean(x, math.sqrt(scale))
 
 
-def _drops_the_half_from_the_likelihood(x: float, scale: float) -> float:
+def mistake_drops_the_half_from_the_likelihood(x: float, scale: float) -> float:
     """Your likelihood is `exp(-(x - mu)**2)`, which has variance one half. The exponent is divided
     by 2."""
     mu = np.linspace(x - 10, x + 10, 201)
@@ -72,7 +72,7 @@ def _drops_the_half_from_the_likelihood(x: float, scale: float) -> float:
     return float(mu @ weights / weights.sum())
 
 
-def _gives_the_noise_the_priors_scale(x: float, scale: float) -> float:
+def mistake_gives_the_noise_the_priors_scale(x: float, scale: float) -> float:
     """Your likelihood has `scale` as its sd. That belongs to the prior; the observation has sd
     1."""
     mu = np.linspace(x - 10, x + 10, 201)
@@ -80,26 +80,26 @@ def _gives_the_noise_the_priors_scale(x: float, scale: float) -> float:
     return float(mu @ weights / weights.sum())
 
 
-def _uses_a_normal_prior(x: float, scale: float) -> float:
+def mistake_uses_a_normal_prior(x: float, scale: float) -> float:
     """That is the answer for a normal prior of sd `scale`. The Cauchy's heavy tails shrink a far
     observation much less."""
     return x * scale**2 / (1 + scale**2)
 
 
-def _ignores_the_prior(x: float, scale: float) -> float:
+def mistake_ignores_the_prior(x: float, scale: float) -> float:
     """That is `x` itself, the answer under a flat prior. The Cauchy density depends on `mu`, and
     has to be inside both integrals."""
     return x
 
 
-def _finds_the_median(x: float, scale: float) -> float:
+def mistake_finds_the_median(x: float, scale: float) -> float:
     """That is the posterior's median. It is skewed, so its mean lies elsewhere."""
     mu = np.linspace(x - 10, x + 10, 401)
     weights = np.exp(-((x - mu) ** 2) / 2) / (scale**2 + mu**2)
     return float(np.interp(weights.sum() / 2, np.cumsum(weights) - weights / 2, mu))
 
 
-def _passes_the_scale_as_the_centre(x: float, scale: float) -> float:
+def mistake_passes_the_scale_as_the_centre(x: float, scale: float) -> float:
     """That is the answer for a Cauchy centred on `scale`, with scale 1. In scipy the centre comes
     first, so write `scale=scale`."""
     mu = np.linspace(x - 10, x + 10, 201)
@@ -127,20 +127,6 @@ def _passes_the_scale_as_the_centre(x: float, scale: float) -> float:
         "cancels between them.",
         "The likelihood is negligible more than about 10 from `x`, and the Cauchy density is too "
         "flat to make up for that. So where should your grid, or the limits of `quad`, be?",
-    ],
-    misconceptions=[
-        _uses_the_rule_of_thumb,
-        _finds_the_mode,
-        _skips_the_denominator,
-        _loses_the_peak,
-        _ignores_the_scale,
-        _does_not_square_the_scale,
-        _drops_the_half_from_the_likelihood,
-        _gives_the_noise_the_priors_scale,
-        _uses_a_normal_prior,
-        _ignores_the_prior,
-        _finds_the_median,
-        _passes_the_scale_as_the_centre,
     ],
     curve=pk.Curve("x", np.linspace(0.25, 8, 32), xlabel="observation x", ylabel="posterior mean"),
 )

@@ -29,7 +29,7 @@ def _gross_conflicts(rng: Generator) -> Iterator[pk.Inputs]:
     return _samples_at(rng, list(rng.uniform([42, 60, 100], [60, 90, 400]) * [1, -1, 1]))
 
 
-def _trusts_the_prior_mean(
+def mistake_trusts_the_prior_mean(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You test whether `mu` equals `prior_mean` exactly. The prior does not claim that: its own
@@ -38,7 +38,7 @@ def _trusts_the_prior_mean(
     return math.log(2) + float(special.log_ndtr(-z))
 
 
-def _predicts_one_observation(
+def mistake_predicts_one_observation(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You use the predictive variance of one observation. Averaging `n` of them shrinks the
@@ -47,13 +47,15 @@ def _predicts_one_observation(
     return math.log(2) + float(special.log_ndtr(-z))
 
 
-def _counts_one_tail(prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float) -> float:
+def mistake_counts_one_tail(
+    prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
+) -> float:
     """You count one tail. A sample mean as far away on the other side would be as surprising."""
     z = abs(data.mean() - prior_mean) / math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
     return float(special.log_ndtr(-z))
 
 
-def _takes_the_log_too_late(
+def mistake_takes_the_log_too_late(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """In a gross conflict you return minus infinity: the tail probability rounds to 0 before its
@@ -63,7 +65,7 @@ def _takes_the_log_too_late(
     return float(np.log(2 * (1 - special.ndtr(z))))
 
 
-def _takes_the_log_of_zero(
+def mistake_takes_the_log_of_zero(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """In a gross conflict your function raises `ValueError`, as `math.log` does when the tail
@@ -73,7 +75,7 @@ def _takes_the_log_of_zero(
     return math.log(2 * special.ndtr(-z))
 
 
-def _passes_the_variance_as_scale(
+def mistake_passes_the_variance_as_scale(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You divide the gap by the predictive variance. A z-score, and scipy's `scale`, need its
@@ -82,7 +84,7 @@ def _passes_the_variance_as_scale(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _adds_standard_deviations(
+def mistake_adds_standard_deviations(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You add the two standard deviations. It is the variances that add."""
@@ -90,7 +92,7 @@ def _adds_standard_deviations(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _forgets_the_noise(
+def mistake_forgets_the_noise(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You measure the gap against the prior's sd alone. The sample mean has noise of its own."""
@@ -98,7 +100,7 @@ def _forgets_the_noise(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _averages_the_prior_away(
+def mistake_averages_the_prior_away(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You divide the prior's variance by `n` too. All the observations share one `mu`, so only the
@@ -107,7 +109,7 @@ def _averages_the_prior_away(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _uses_the_posterior_sd(
+def mistake_uses_the_posterior_sd(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You measure the gap against the posterior's sd. The prediction is made before the data, and
@@ -116,7 +118,7 @@ def _uses_the_posterior_sd(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _takes_sds_for_variances(
+def mistake_takes_sds_for_variances(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You use the two standard deviations where their squares belong."""
@@ -124,7 +126,7 @@ def _takes_sds_for_variances(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _keeps_the_sign_of_the_gap(
+def mistake_keeps_the_sign_of_the_gap(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """When the sample mean is below `prior_mean`, your p is above 1. Take the gap's absolute
@@ -133,7 +135,7 @@ def _keeps_the_sign_of_the_gap(
     return float(math.log(2) + special.log_ndtr(-z))
 
 
-def _doubles_the_logarithm(
+def mistake_doubles_the_logarithm(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You double the logarithm, which squares the tail. Doubling the tail adds `log(2)`."""
@@ -141,7 +143,7 @@ def _doubles_the_logarithm(
     return float(2 * special.log_ndtr(-z))
 
 
-def _doubles_the_larger_side(
+def mistake_doubles_the_larger_side(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """You double the probability below the z-score, so p is above 1. The tail is the part beyond
@@ -150,7 +152,7 @@ def _doubles_the_larger_side(
     return float(math.log(2) + special.log_ndtr(z))
 
 
-def _measures_the_inside(
+def mistake_measures_the_inside(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> float:
     """That is the log of the probability of a smaller gap. The p-value is that of one at least as
@@ -180,23 +182,6 @@ def _measures_the_inside(
         "normals, so what is the distribution of their sum?",
         "Standardise the observed mean with the variance `prior_sd**2 + noise_sd**2 / n`, and "
         "count both tails. `stats.norm.logsf` gives the log of a tail without underflow.",
-    ],
-    misconceptions=[
-        _trusts_the_prior_mean,
-        _predicts_one_observation,
-        _counts_one_tail,
-        _takes_the_log_too_late,
-        _takes_the_log_of_zero,
-        _passes_the_variance_as_scale,
-        _adds_standard_deviations,
-        _forgets_the_noise,
-        _averages_the_prior_away,
-        _uses_the_posterior_sd,
-        _takes_sds_for_variances,
-        _keeps_the_sign_of_the_gap,
-        _doubles_the_logarithm,
-        _doubles_the_larger_side,
-        _measures_the_inside,
     ],
     curve=pk.Curve("prior_mean", np.linspace(-3, 9, 61), xlabel="prior mean", ylabel="log p"),
 )

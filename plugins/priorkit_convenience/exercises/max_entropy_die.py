@@ -43,14 +43,14 @@ def _tilt(faces: pk.Array, mean: float) -> float:
     return float(optimize.brentq(lambda eta: _tilted(faces, eta) @ faces - mean, -10, 10))
 
 
-def _tilts_in_a_straight_line(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_tilts_in_a_straight_line(faces: pk.Array, mean: float) -> pk.Array:
     """Your probabilities have the right mean, but they rise in a straight line, which gives the
     least sum of squares and not the most entropy. It is their logarithms that are linear."""
     centred = faces - faces.mean()
     return np.asarray(1 / len(faces) + centred * (mean - faces.mean()) / (centred @ centred))
 
 
-def _tilts_by_position(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_tilts_by_position(faces: pk.Array, mean: float) -> pk.Array:
     """Your probabilities change by a fixed ratio from each face to the next, which is right only
     for evenly spaced faces. The exponent involves the number on the face."""
     positions = np.arange(float(len(faces)))
@@ -58,19 +58,19 @@ def _tilts_by_position(faces: pk.Array, mean: float) -> pk.Array:
     return _tilted(positions, eta)
 
 
-def _expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_expects_a_finite_tilt(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean at or beyond an end face your function raises `ValueError`, as a root finder does
     when no finite `eta` fits. The statement says what to return in those cases."""
     return _tilted(faces, _tilt(faces, mean))
 
 
-def _refuses_the_end_faces(faces: pk.Array, mean: float) -> pk.Array | str:
+def mistake_refuses_the_end_faces(faces: pk.Array, mean: float) -> pk.Array | str:
     """You call a mean equal to an end face infeasible. One distribution has that mean: the die that
     always shows that face."""
     return _tilted(faces, _tilt(faces, mean)) if faces[0] < mean < faces[-1] else "infeasible"
 
 
-def _settles_for_the_nearest_face(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_settles_for_the_nearest_face(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean beyond the faces you return the nearest end face. No distribution has that mean,
     and the answer must say so."""
     if not faces[0] < mean < faces[-1]:
@@ -78,30 +78,30 @@ def _settles_for_the_nearest_face(faces: pk.Array, mean: float) -> pk.Array:
     return _tilted(faces, _tilt(faces, mean))
 
 
-def _does_not_normalise(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_does_not_normalise(faces: pk.Array, mean: float) -> pk.Array:
     """Those are the weights `exp(eta * faces)`. Divide them by their sum."""
     return np.exp(_tilt(faces, mean) * faces)
 
 
-def _tilts_the_wrong_way(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_tilts_the_wrong_way(faces: pk.Array, mean: float) -> pk.Array:
     """Your tilt has the right size and the wrong sign, so the mean moves away from its target. Use
     one sign for `eta` in the search and in the answer."""
     return _tilted(faces, -_tilt(faces, mean))
 
 
-def _ignores_the_mean(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_ignores_the_mean(faces: pk.Array, mean: float) -> pk.Array:
     """That is the fair die, which has the most entropy when nothing is known. It does not have the
     given mean."""
     return np.full(len(faces), 1 / len(faces))
 
 
-def _uses_two_faces(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_uses_two_faces(faces: pk.Array, mean: float) -> pk.Array:
     """Your die has the right mean, but shows only the two faces beside it. That is as little
     entropy as it can have, not as much."""
     return np.array([np.interp(mean, faces, row) for row in np.eye(len(faces))])
 
 
-def _tilts_only_upwards(faces: pk.Array, mean: float) -> pk.Array:
+def mistake_tilts_only_upwards(faces: pk.Array, mean: float) -> pk.Array:
     """For a mean below the fair die's you return the fair die. `eta` may be negative, to favour the
     low faces."""
     return _tilted(faces, max(0, _tilt(faces, mean)))
@@ -128,18 +128,6 @@ def _tilts_only_upwards(faces: pk.Array, mean: float) -> pk.Array:
         "`optimize.brentq` can find the one `eta` that fits.",
         "No finite `eta` gives a mean at an end face or beyond it. Settle those cases first: how "
         "many distributions have the largest face as their mean?",
-    ],
-    misconceptions=[
-        _tilts_in_a_straight_line,
-        _tilts_by_position,
-        _expects_a_finite_tilt,
-        _refuses_the_end_faces,
-        _settles_for_the_nearest_face,
-        _does_not_normalise,
-        _tilts_the_wrong_way,
-        _ignores_the_mean,
-        _uses_two_faces,
-        _tilts_only_upwards,
     ],
     curve=pk.Curve("mean", np.linspace(1.2, 5.8, 24), xlabel="mean", ylabel="P(six)", pick=5),
 )

@@ -94,7 +94,7 @@ def _normalised(weights: pk.Array) -> pk.Array:
     return np.asarray(weights / weights.sum())
 
 
-def _meets_one_constraint_at_a_time(
+def mistake_meets_one_constraint_at_a_time(
     features: pk.Array, targets: pk.Array, base: pk.Array
 ) -> pk.Array:
     """You tilt for each constraint in turn, and each tilt spoils the ones before it. The
@@ -107,7 +107,7 @@ def _meets_one_constraint_at_a_time(
     return np.asarray(p)
 
 
-def _ignores_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_ignores_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """You meet the constraints, but stay as near as you can to the uniform distribution. The
     task is to stay near `base`, which must appear as a factor in `p`."""
     gaps = (features - targets[:, None]) / np.ptp(features, axis=1, keepdims=True)
@@ -115,7 +115,7 @@ def _ignores_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> 
     return np.asarray(special.softmax(found.x @ gaps))
 
 
-def _uses_the_targets_as_multipliers(
+def mistake_uses_the_targets_as_multipliers(
     features: pk.Array, targets: pk.Array, base: pk.Array
 ) -> pk.Array:
     """The form is right, but the multipliers are not the targets. They are unknowns, to be
@@ -123,31 +123,35 @@ def _uses_the_targets_as_multipliers(
     return np.asarray(special.softmax(targets @ features + np.log(base)))
 
 
-def _meets_only_the_first_target(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_meets_only_the_first_target(
+    features: pk.Array, targets: pk.Array, base: pk.Array
+) -> pk.Array:
     """You meet the first target and no other. Each row of `features` needs a multiplier of its
     own."""
     return _normalised(base * np.exp(_tilt(features[:1], targets[:1], base)))
 
 
-def _tilts_the_wrong_way(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_tilts_the_wrong_way(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """Your multipliers have the right size and the wrong sign. Use one sign for them in the search
     and in the answer."""
     return _normalised(base * np.exp(-_tilt(features, targets, base)))
 
 
-def _divides_by_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_divides_by_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """You meet the targets, but favour the outcomes of least weight. `base` is a factor of `p`, not
     a divisor."""
     return _normalised(np.exp(_tilt(features, targets, 1 / base)) / base)
 
 
-def _exponentiates_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_exponentiates_the_base(
+    features: pk.Array, targets: pk.Array, base: pk.Array
+) -> pk.Array:
     """You meet the targets, but with `exp(base)` as the weights. Inside the exponential, the base
     needs its logarithm."""
     return _normalised(np.exp(base + _tilt(features, targets, np.exp(base))))
 
 
-def _leaves_the_base_out_at_the_end(
+def mistake_leaves_the_base_out_at_the_end(
     features: pk.Array, targets: pk.Array, base: pk.Array
 ) -> pk.Array:
     """Your multipliers are right, but the probabilities that you build from them lack the factor
@@ -155,7 +159,7 @@ def _leaves_the_base_out_at_the_end(
     return np.asarray(special.softmax(_tilt(features, targets, base)))
 
 
-def _returns_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
+def mistake_returns_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:
     """That is the base, scaled to add up to 1. It is the answer when there are no targets, and
     where a solver starts: tilt it until they are met."""
     return base / float(base.sum())
@@ -200,17 +204,6 @@ def _returns_the_base(features: pk.Array, targets: pk.Array, base: pk.Array) -> 
         "Hessian is their covariance.",
         "Shifting or rescaling a feature together with its target leaves `p` as it is. So "
         "subtract the target and divide by the range before you optimise.",
-    ],
-    misconceptions=[
-        _meets_one_constraint_at_a_time,
-        _ignores_the_base,
-        _uses_the_targets_as_multipliers,
-        _meets_only_the_first_target,
-        _tilts_the_wrong_way,
-        _divides_by_the_base,
-        _exponentiates_the_base,
-        _leaves_the_base_out_at_the_end,
-        _returns_the_base,
     ],
 )
 def max_entropy_solver(features: pk.Array, targets: pk.Array, base: pk.Array) -> pk.Array:

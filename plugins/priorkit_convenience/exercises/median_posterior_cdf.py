@@ -51,7 +51,7 @@ def _sides(
     return concentration * guess + count, concentration * (1 - guess) + (len(data) - count)
 
 
-def _returns_the_mean_cdf(
+def mistake_returns_the_mean_cdf(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """That is the posterior mean of `F(t)`, the chance that the next reading is at most `t`. The
@@ -60,7 +60,7 @@ def _returns_the_mean_cdf(
     return np.asarray(below / (concentration + len(data)))
 
 
-def _takes_the_wrong_tail(
+def mistake_takes_the_wrong_tail(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Your values fall as `t` rises, which no distribution function does. If the median is at
@@ -69,7 +69,7 @@ def _takes_the_wrong_tail(
     return np.asarray(special.betainc(below, concentration + len(data) - below, 0.5))
 
 
-def _leaves_out_the_guess(
+def mistake_leaves_out_the_guess(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """You count only the real readings. The prior adds `concentration` imaginary ones, shared
@@ -78,7 +78,7 @@ def _leaves_out_the_guess(
     return np.asarray(special.betainc(len(data) - below, below, 0.5))
 
 
-def _drops_the_ties(
+def mistake_drops_the_ties(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """A reading equal to `t` belongs in `F(t)`, the probability of being at most `t`. You count
@@ -87,7 +87,7 @@ def _drops_the_ties(
     return np.asarray(special.betainc(concentration + len(data) - below, below, 0.5))
 
 
-def _asks_for_an_empty_beta(
+def mistake_asks_for_an_empty_beta(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """With concentration 0 and no readings on one side of `t`, a Beta parameter is 0, for which
@@ -96,7 +96,7 @@ def _asks_for_an_empty_beta(
     return np.asarray(np.where(below * above > 0, special.betainc(above, below, 0.5), np.nan))
 
 
-def _ignores_the_readings(
+def mistake_ignores_the_readings(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """That is the prior's answer. Each reading adds 1 to the parameter for its side of `t`."""
@@ -104,7 +104,7 @@ def _ignores_the_readings(
     return np.asarray(special.betaincc(concentration * guess, concentration * (1 - guess), 0.5))
 
 
-def _counts_every_reading_as_above(
+def mistake_counts_every_reading_as_above(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """You add all the readings to the second parameter. Only those above `t` go there."""
@@ -114,14 +114,14 @@ def _counts_every_reading_as_above(
     return np.asarray(special.betaincc(below, above, 0.5))
 
 
-def _ignores_the_concentration(
+def mistake_ignores_the_concentration(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Your guess is worth one reading, whatever `concentration` says."""
     return np.asarray(special.betaincc(*_sides(t, data, 1, guess_cdf(t)), 0.5))
 
 
-def _mirrors_the_guess(
+def mistake_mirrors_the_guess(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Your prior puts the share `G(t)` of its imaginary readings above `t`. They are the ones at or
@@ -129,7 +129,7 @@ def _mirrors_the_guess(
     return np.asarray(special.betaincc(*_sides(t, data, concentration, 1 - guess_cdf(t)), 0.5))
 
 
-def _swaps_the_counts(
+def mistake_swaps_the_counts(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """You add the readings above `t` to the first parameter. `F(t)` is the chance of being at most
@@ -138,7 +138,7 @@ def _swaps_the_counts(
     return np.asarray(special.betaincc(below, above, 0.5))
 
 
-def _adds_a_flat_prior(
+def mistake_adds_a_flat_prior(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Each of your Beta's parameters is one too large. The prior is already a Beta: no flat prior
@@ -147,7 +147,7 @@ def _adds_a_flat_prior(
     return np.asarray(special.betaincc(below + 1, above + 1, 0.5))
 
 
-def _returns_the_share_of_readings(
+def mistake_returns_the_share_of_readings(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """That is the share of the readings at or below `t`. The question is how likely `F(t)` is to be
@@ -155,7 +155,7 @@ def _returns_the_share_of_readings(
     return np.asarray(np.mean(data <= t[:, None], axis=1))
 
 
-def _reverses_the_certain_cases(
+def mistake_reverses_the_certain_cases(
     t: pk.Array, data: pk.Array, concentration: float, guess_cdf: Callable[[pk.Array], pk.Array]
 ) -> pk.Array:
     """Beyond the readings your answers are the wrong way round. With none at or below `t`, the
@@ -210,21 +210,6 @@ def _on_newcombs_timings() -> None:
         "of one Beta posterior for each `t`.",
         "With concentration 0 and no readings on one side of `t`, a Beta parameter is 0 and "
         "`stats.beta` gives `nan`. What must `F(t)` be then?",
-    ],
-    misconceptions=[
-        _returns_the_mean_cdf,
-        _takes_the_wrong_tail,
-        _leaves_out_the_guess,
-        _drops_the_ties,
-        _asks_for_an_empty_beta,
-        _ignores_the_readings,
-        _counts_every_reading_as_above,
-        _ignores_the_concentration,
-        _mirrors_the_guess,
-        _swaps_the_counts,
-        _adds_a_flat_prior,
-        _returns_the_share_of_readings,
-        _reverses_the_certain_cases,
     ],
     curve=pk.Curve(
         "t", np.linspace(15.1, 39.9, 125), xlabel="t", ylabel="P(median ≤ t | data)", at_once=True

@@ -26,7 +26,9 @@ def _parameters(family: str, m: float, s: float) -> tuple[float, float]:
     return {"bernoulli": (s, m - s), "poisson": (s, m)}.get(family, (m + 1, s))
 
 
-def _drops_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_drops_the_jacobian(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
     """You substituted for `eta` and read off the powers. But the prior is a density in `eta`, so
     it picks up the factor `|d eta / d theta|` on the way to the usual parameter."""
     a, b = natural_prior_posterior(family, m, s, data)
@@ -35,13 +37,17 @@ def _drops_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tupl
     )
 
 
-def _adds_the_sample_mean(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_adds_the_sample_mean(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
     """You add the sample's mean to `s`. But `s` is the imaginary sample's total, so it takes
     the real sample's total."""
     return _parameters(family, m + len(data), s + data.mean())
 
 
-def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_always_loses_a_power(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
     """Bernoulli and Poisson are right, but for the exponential family your shape is one too small.
     Work out `|d eta / d theta|` afresh for each family: it does not always take one from a
     power."""
@@ -49,25 +55,27 @@ def _always_loses_a_power(family: str, m: float, s: float, data: pk.Array) -> tu
     return (a - 1, b) if family in ("exponential", "geometric") else (a, b)
 
 
-def _gives_the_prior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_gives_the_prior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
     """Those are the prior's parameters. Update `m` and `s` with the data first."""
     return _parameters(family, m, s)
 
 
-def _counts_the_sample_as_one(
+def mistake_counts_the_sample_as_one(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """You add 1 to `m`. It is the imaginary sample's size, so it takes the real sample's size."""
     return _parameters(family, m + 1, s + data.sum())
 
 
-def _swaps_the_updates(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_swaps_the_updates(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
     """You add the data's total to `m` and their number to `s`. `m` is a sample size and `s` a
     total."""
     return _parameters(family, m + data.sum(), s + len(data))
 
 
-def _takes_the_powers_for_parameters(
+def mistake_takes_the_powers_for_parameters(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """You return the powers in the density of theta. A Beta's parameters, and a Gamma's shape, are
@@ -76,7 +84,7 @@ def _takes_the_powers_for_parameters(
     return (a - 1, b - 1) if family in ("bernoulli", "geometric") else (a - 1, b)
 
 
-def _counts_trials_as_failures(
+def mistake_counts_trials_as_failures(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For Bernoulli your second parameter is `m`, all the trials. It counts only the failures,
@@ -85,14 +93,16 @@ def _counts_trials_as_failures(
     return (a, m + len(data)) if family == "bernoulli" else (a, b)
 
 
-def _inverts_the_jacobian(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:
+def mistake_inverts_the_jacobian(
+    family: str, m: float, s: float, data: pk.Array
+) -> tuple[float, float]:
     """For Bernoulli your Jacobian is upside down. A density in eta is multiplied by
     `|d eta / d theta|`, which is `1 / (theta * (1 - theta))`."""
     a, b = natural_prior_posterior(family, m, s, data)
     return (a + 2, b + 2) if family == "bernoulli" else (a, b)
 
 
-def _drops_the_poisson_jacobian(
+def mistake_drops_the_poisson_jacobian(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For Poisson your shape is one too large. The Jacobian, `1 / theta`, takes one from the
@@ -101,7 +111,7 @@ def _drops_the_poisson_jacobian(
     return (a + 1, b) if family == "poisson" else (a, b)
 
 
-def _treats_the_exponential_as_poisson(
+def mistake_treats_the_exponential_as_poisson(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For the exponential family your parameters are Poisson's. Here `m` is the power of theta, and
@@ -109,7 +119,7 @@ def _treats_the_exponential_as_poisson(
     return natural_prior_posterior("poisson" if family == "exponential" else family, m, s, data)
 
 
-def _drops_the_geometric_jacobian(
+def mistake_drops_the_geometric_jacobian(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For the geometric family your second parameter is one too large. The Jacobian,
@@ -118,7 +128,7 @@ def _drops_the_geometric_jacobian(
     return (a, b + 1) if family == "geometric" else (a, b)
 
 
-def _loses_a_geometric_power(
+def mistake_loses_a_geometric_power(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For the geometric family your first parameter is one too small. The Jacobian is
@@ -127,7 +137,7 @@ def _loses_a_geometric_power(
     return (a - 1, b) if family == "geometric" else (a, b)
 
 
-def _puts_the_jacobian_on_theta(
+def mistake_puts_the_jacobian_on_theta(
     family: str, m: float, s: float, data: pk.Array
 ) -> tuple[float, float]:
     """For the geometric family your Jacobian takes one from the power of theta. It is
@@ -153,22 +163,6 @@ def _puts_the_jacobian_on_theta(
         "multiply by `|d eta / d theta|`.",
         "For Poisson, `eta = log(theta)`, which gives `theta**s * exp(-m * theta) / theta`. Match "
         "that with `theta**(shape - 1) * exp(-rate * theta)`, and treat the others likewise.",
-    ],
-    misconceptions=[
-        _drops_the_jacobian,
-        _adds_the_sample_mean,
-        _always_loses_a_power,
-        _gives_the_prior,
-        _counts_the_sample_as_one,
-        _swaps_the_updates,
-        _takes_the_powers_for_parameters,
-        _counts_trials_as_failures,
-        _inverts_the_jacobian,
-        _drops_the_poisson_jacobian,
-        _treats_the_exponential_as_poisson,
-        _drops_the_geometric_jacobian,
-        _loses_a_geometric_power,
-        _puts_the_jacobian_on_theta,
     ],
 )
 def natural_prior_posterior(family: str, m: float, s: float, data: pk.Array) -> tuple[float, float]:

@@ -48,7 +48,7 @@ def _updated(
     return centre, kappa + n, shape + n / 2, rate + (scatter + surprise) / 2
 
 
-def _ignores_the_surprise(
+def mistake_ignores_the_surprise(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate takes in the scatter of the data about their own mean, but not the gap between
@@ -56,7 +56,7 @@ def _ignores_the_surprise(
     return _updated(mean, kappa, shape, rate, data, surprise=0)
 
 
-def _forgets_the_halves(
+def mistake_forgets_the_halves(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape and rate grow twice as fast as they should. Look at the power of the precision
@@ -66,7 +66,7 @@ def _forgets_the_halves(
     return (kappa * mean + data.sum()) / (kappa + n), kappa + n, shape + n, rate + squares
 
 
-def _subtracts_huge_squares(
+def mistake_subtracts_huge_squares(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your algebra is right, but `sum(x**2) - n * xbar**2` subtracts two huge numbers and keeps
@@ -75,7 +75,7 @@ def _subtracts_huge_squares(
     return _updated(mean, kappa, shape, rate, data, scatter=scatter)
 
 
-def _averages_the_squares(
+def mistake_averages_the_squares(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate has the variance of the data where it needs their sum of squared deviations, which
@@ -83,7 +83,7 @@ def _averages_the_squares(
     return _updated(mean, kappa, shape, rate, data, scatter=data.var())
 
 
-def _uses_the_sample_variance(
+def mistake_uses_the_sample_variance(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate has the sample variance where it needs the sum of squared deviations, which is n -
@@ -91,7 +91,7 @@ def _uses_the_sample_variance(
     return _updated(mean, kappa, shape, rate, data, scatter=data.var(ddof=1))
 
 
-def _multiplies_the_sample_variance_by_n(
+def mistake_multiplies_the_sample_variance_by_n(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your sum of squares is n times the sample variance. That variance divides by n - 1, so
@@ -99,7 +99,7 @@ def _multiplies_the_sample_variance_by_n(
     return _updated(mean, kappa, shape, rate, data, scatter=len(data) * data.var(ddof=1))
 
 
-def _measures_scatter_from_the_prior_mean(
+def mistake_measures_scatter_from_the_prior_mean(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your sum of squares is about the prior's mean, so the gap between the two means is counted
@@ -107,21 +107,21 @@ def _measures_scatter_from_the_prior_mean(
     return _updated(mean, kappa, shape, rate, data, scatter=np.sum((data - mean) ** 2))
 
 
-def _does_not_halve_the_surprise(
+def mistake_does_not_halve_the_surprise(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """In your rate, the term for the gap between the two means lacks its half."""
     return _updated(mean, kappa, shape, rate, data, surprise=2 * _surprise(mean, kappa, data))
 
 
-def _does_not_halve_the_scatter(
+def mistake_does_not_halve_the_scatter(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """In your rate, the sum of squared deviations lacks its half."""
     return _updated(mean, kappa, shape, rate, data, scatter=2 * len(data) * data.var())
 
 
-def _does_not_halve_the_rate(
+def mistake_does_not_halve_the_rate(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate grows twice as fast as it should. A normal density has a half in its exponent."""
@@ -129,7 +129,7 @@ def _does_not_halve_the_rate(
     return _updated(mean, kappa, shape, rate, data, scatter=2 * scatter, surprise=2 * surprise)
 
 
-def _does_not_weight_the_surprise(
+def mistake_does_not_weight_the_surprise(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """In your rate, the squared gap between the two means lacks its weight,
@@ -137,7 +137,7 @@ def _does_not_weight_the_surprise(
     return _updated(mean, kappa, shape, rate, data, surprise=(data.mean() - mean) ** 2)
 
 
-def _measures_the_gap_from_the_new_mean(
+def mistake_measures_the_gap_from_the_new_mean(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate has the gap between the data's mean and the updated mean. It needs the gap from the
@@ -146,7 +146,7 @@ def _measures_the_gap_from_the_new_mean(
     return _updated(mean, kappa, shape, rate, data, surprise=_surprise(centre, kappa, data))
 
 
-def _weights_the_gap_by_the_new_kappa(
+def mistake_weights_the_gap_by_the_new_kappa(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your rate weights the gap between the means using the updated kappa. The weight is
@@ -155,14 +155,14 @@ def _weights_the_gap_by_the_new_kappa(
     return _updated(mean, kappa, shape, rate, data, surprise=surprise)
 
 
-def _does_not_halve_the_shape(
+def mistake_does_not_halve_the_shape(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape grows by n. Each normal density brings only the square root of the precision."""
     return normal_gamma_update(mean, kappa, shape + len(data) / 2, rate, data)
 
 
-def _keeps_the_root_in_the_shape(
+def mistake_keeps_the_root_in_the_shape(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape is a half too large. One square root of tau belongs to the normal density of mu,
@@ -170,7 +170,7 @@ def _keeps_the_root_in_the_shape(
     return normal_gamma_update(mean, kappa, shape + 0.5, rate, data)
 
 
-def _loses_a_degree_of_freedom(
+def mistake_loses_a_degree_of_freedom(
     mean: float, kappa: float, shape: float, rate: float, data: pk.Array
 ) -> tuple[float, float, float, float]:
     """Your shape is a half too small. With a proper prior on mu, all n observations count."""
@@ -200,24 +200,6 @@ def _loses_a_degree_of_freedom(
         "Completing the square leaves `kappa * n / (kappa + n) * (xbar - mean)**2`. It has no "
         "`mu` in it, so half of it joins the rate. Keep these squares of differences as they "
         "are: multiplied out, they lose every digit when the data lie far from zero.",
-    ],
-    misconceptions=[
-        _ignores_the_surprise,
-        _forgets_the_halves,
-        _subtracts_huge_squares,
-        _averages_the_squares,
-        _uses_the_sample_variance,
-        _multiplies_the_sample_variance_by_n,
-        _measures_scatter_from_the_prior_mean,
-        _does_not_halve_the_surprise,
-        _does_not_halve_the_scatter,
-        _does_not_halve_the_rate,
-        _does_not_weight_the_surprise,
-        _measures_the_gap_from_the_new_mean,
-        _weights_the_gap_by_the_new_kappa,
-        _does_not_halve_the_shape,
-        _keeps_the_root_in_the_shape,
-        _loses_a_degree_of_freedom,
     ],
     curve=pk.Curve(
         "mean", np.linspace(-5, 15, 41), xlabel="prior mean", ylabel="posterior rate", pick=3

@@ -25,7 +25,7 @@ def _flat_prior(rng: Generator) -> Iterator[pk.Inputs]:
         yield {**case, "prior_sd": np.inf}
 
 
-def _weights_by_sd(
+def mistake_weights_by_sd(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """You weight by one over the standard deviation. Precision, the quantity that adds, is one
@@ -34,7 +34,7 @@ def _weights_by_sd(
     return (prior_mean / prior_sd + data.sum() / noise_sd) / total, total**-0.5
 
 
-def _counts_one_observation(
+def mistake_counts_one_observation(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """You treat the sample mean as a single measurement. How precise is the mean of `n`?"""
@@ -42,7 +42,7 @@ def _counts_one_observation(
     return (prior_mean / prior_sd**2 + data.mean() / noise_sd**2) / total, total**-0.5
 
 
-def _returns_the_variance(
+def mistake_returns_the_variance(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your mean is right, but the second number is the posterior variance, not its sd."""
@@ -50,7 +50,7 @@ def _returns_the_variance(
     return (prior_mean / prior_sd**2 + data.sum() / noise_sd**2) / total, 1 / total
 
 
-def _divides_infinities(
+def mistake_divides_infinities(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your formula is right, but with a flat prior it divides infinity by infinity. Write it with
@@ -59,7 +59,7 @@ def _divides_infinities(
     return prior_mean + weight * (data.mean() - prior_mean), noise_sd * (weight / len(data)) ** 0.5
 
 
-def _returns_the_precision(
+def mistake_returns_the_precision(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your mean is right, but the second number is the posterior precision. The sd is one over its
@@ -68,7 +68,7 @@ def _returns_the_precision(
     return mean, 1 / sd**2
 
 
-def _swaps_the_weights(
+def mistake_swaps_the_weights(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your sd is right, but your mean leans towards the less precise source. Weight each by its own
@@ -78,7 +78,7 @@ def _swaps_the_weights(
     return mean, (before + added) ** -0.5
 
 
-def _weights_the_total(
+def mistake_weights_the_total(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your sd is right, but your mean counts the sample size twice. The precision `n / noise_sd**2`
@@ -88,7 +88,7 @@ def _weights_the_total(
     return mean, (before + added) ** -0.5
 
 
-def _weights_the_mean_as_one_observation(
+def mistake_weights_the_mean_as_one_observation(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your sd is right, but above the line the sample mean has the weight of one observation. It
@@ -98,21 +98,21 @@ def _weights_the_mean_as_one_observation(
     return mean, (before + added) ** -0.5
 
 
-def _centres_the_prior_on_zero(
+def mistake_centres_the_prior_on_zero(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your sd is right, but your mean shrinks towards 0. The prior is centred on `prior_mean`."""
     return precision_weighted_posterior(0, prior_sd, data, noise_sd)
 
 
-def _divides_the_sd_by_n(
+def mistake_divides_the_sd_by_n(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """You give the sample mean the sd `noise_sd / n`. It is the variance that is divided by `n`."""
     return precision_weighted_posterior(prior_mean, prior_sd, data, noise_sd / math.sqrt(len(data)))
 
 
-def _adds_the_variances(
+def mistake_adds_the_variances(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your mean is right, but you add the two variances. It is the precisions that add, so the
@@ -121,7 +121,7 @@ def _adds_the_variances(
     return mean, math.sqrt(prior_sd**2 + noise_sd**2 / len(data))
 
 
-def _predicts_the_next_measurement(
+def mistake_predicts_the_next_measurement(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """Your mean is right, but your sd is that of the next measurement, with its own noise. The
@@ -130,7 +130,7 @@ def _predicts_the_next_measurement(
     return mean, math.hypot(sd, noise_sd)
 
 
-def _ignores_the_prior(
+def mistake_ignores_the_prior(
     prior_mean: float, prior_sd: float, data: pk.Array, noise_sd: float
 ) -> tuple[float, float]:
     """That is the posterior under the flat prior. Add the prior's precision, and give its mean that
@@ -155,21 +155,6 @@ def _ignores_the_prior(
         "Work with precisions, one over the variances. What is the precision of the sample mean?",
         "The posterior's precision is the prior's plus the sample mean's. Its mean weights the "
         "prior mean and the sample mean by those two precisions.",
-    ],
-    misconceptions=[
-        _weights_by_sd,
-        _counts_one_observation,
-        _returns_the_variance,
-        _divides_infinities,
-        _returns_the_precision,
-        _swaps_the_weights,
-        _weights_the_total,
-        _weights_the_mean_as_one_observation,
-        _centres_the_prior_on_zero,
-        _divides_the_sd_by_n,
-        _adds_the_variances,
-        _predicts_the_next_measurement,
-        _ignores_the_prior,
     ],
     curve=pk.Curve(
         "prior_sd", np.linspace(0.2, 8, 40), xlabel="prior sd", ylabel="posterior mean", pick=0

@@ -27,13 +27,17 @@ def _distant_truths(rng: Generator) -> Iterator[pk.Inputs]:
         yield {**case, "mu": sign * rng.integers(300, 900)}
 
 
-def _keeps_only_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_keeps_only_the_bias(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """That is the loss when `X` lands exactly on `mu`. The risk averages the loss over all the
     places where `X` might land."""
     return float((rule(np.array(mu)) - mu) ** 2)
 
 
-def _keeps_only_the_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_keeps_only_the_variance(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """That is the rule's variance, its scatter about its own mean. The error is measured from
     `mu`, so the bias counts too, and bias is what shrinking costs."""
     z = np.linspace(-9, 9, 181)
@@ -41,14 +45,16 @@ def _keeps_only_the_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd
     return float(weights @ (estimates - weights @ estimates) ** 2)
 
 
-def _measures_from_the_data(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_measures_from_the_data(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """You measure how far the rule moves the observation. The loss is its distance from the
     true `mu`."""
     z = np.linspace(-9, 9, 181)
     return float(special.softmax(-(z**2) / 2) @ (rule(mu + sd * z) - (mu + sd * z)) ** 2)
 
 
-def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Far from 0 your risk comes out as about 0, as it does when a grid, or `quad` over the whole
     real line, never finds the place where `X` lands. Centre the range on `mu`."""
 
@@ -59,29 +65,33 @@ def _looks_near_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float)
     return float(total / (sd * math.sqrt(2 * math.pi)))
 
 
-def _assumes_unit_noise(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_assumes_unit_noise(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """That is the risk when `X` has sd 1, whatever `sd` says."""
     return squared_error_risk(rule, mu, 1)
 
 
-def _passes_the_variance_as_scale(
+def mistake_passes_the_variance_as_scale(
     rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
 ) -> float:
     """Your `X` has `sd**2` as its standard deviation. scipy's `scale` is the sd itself."""
     return squared_error_risk(rule, mu, sd**2)
 
 
-def _takes_sd_for_variance(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_takes_sd_for_variance(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """Your `X` has `sd` as its variance. It is the standard deviation."""
     return squared_error_risk(rule, mu, math.sqrt(sd))
 
 
-def _centres_the_data_on_zero(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_centres_the_data_on_zero(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """Your `X` is centred on 0. Its mean is `mu`."""
     return squared_error_risk(lambda x: rule(x - mu), mu, sd)
 
 
-def _averages_the_absolute_error(
+def mistake_averages_the_absolute_error(
     rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
 ) -> float:
     """That is the mean absolute error. The loss is its square."""
@@ -90,29 +100,35 @@ def _averages_the_absolute_error(
     return float(weights @ np.abs(estimates - mu))
 
 
-def _gives_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_gives_the_bias(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """That is the rule's bias, its mean error. Square each error before you average."""
     z = np.linspace(-9, 9, 181)
     estimates, weights = rule(mu + sd * z), special.softmax(-(z**2) / 2)
     return float(weights @ (estimates - mu))
 
 
-def _drops_sd_from_the_density(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_drops_sd_from_the_density(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """Your risk is `sd` times too large, as when the normal density lacks its factor `1 / sd`."""
     return sd * squared_error_risk(rule, mu, sd)
 
 
-def _drops_the_normal_constant(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_drops_the_normal_constant(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """Your weights are not a density: they lack the factor `1 / (sd * sqrt(2 * pi))`."""
     return sd * math.sqrt(2 * math.pi) * squared_error_risk(rule, mu, sd)
 
 
-def _does_not_apply_the_rule(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_does_not_apply_the_rule(
+    rule: Callable[[pk.Array], pk.Array], mu: float, sd: float
+) -> float:
     """That is `sd**2`, the risk of `X` itself. Measure the error of `rule(X)`."""
     return sd**2
 
 
-def _stops_at_three_sds(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
+def mistake_stops_at_three_sds(rule: Callable[[pk.Array], pk.Array], mu: float, sd: float) -> float:
     """Your risk is a little too small, as it is when the integral stops 3 sd from `mu`. The tails
     are thin, but the loss there is large: go out to 6 sd or more."""
     z = np.linspace(-3, 3, 121)
@@ -139,22 +155,6 @@ def _stops_at_three_sds(rule: Callable[[pk.Array], pk.Array], mu: float, sd: flo
         "`mu` is fixed and `X` is random, so the integral is over `x`. There is no prior in it.",
         "Put `x = mu + sd * z`. The risk is then the average of `(rule(x) - mu)**2` over a "
         "standard normal `z`, and `z` between -9 and 9 is plenty.",
-    ],
-    misconceptions=[
-        _keeps_only_the_bias,
-        _keeps_only_the_variance,
-        _measures_from_the_data,
-        _looks_near_zero,
-        _assumes_unit_noise,
-        _passes_the_variance_as_scale,
-        _takes_sd_for_variance,
-        _centres_the_data_on_zero,
-        _averages_the_absolute_error,
-        _gives_the_bias,
-        _drops_sd_from_the_density,
-        _drops_the_normal_constant,
-        _does_not_apply_the_rule,
-        _stops_at_three_sds,
     ],
     curve=pk.Curve("mu", np.linspace(-4, 4, 17), xlabel="true mean", ylabel="risk of x / 2"),
 )

@@ -32,7 +32,7 @@ def _new_width(r1: float, r2: float, data: pk.Array) -> float:
     return float(max(r2, data.max()) - min(r1, data.min()))
 
 
-def _forgets_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_forgets_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You use the range of the data alone. The prior already rules out `a > r1` and `b < r2`,
     and no data can bring those values back."""
     power = alpha + len(data)
@@ -40,20 +40,20 @@ def _forgets_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -
     return prior - math.log(power * (power + 1)) - power * math.log(data.max() - data.min())
 
 
-def _plugs_in_the_best_fit(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_plugs_in_the_best_fit(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """That is the likelihood at the tightest possible endpoints. The marginal likelihood averages
     the likelihood over the prior, and does not maximise it."""
     return -len(data) * math.log(max(r2, data.max()) - min(r1, data.min()))
 
 
-def _drops_the_constants(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_drops_the_constants(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You dropped the factor `alpha * (alpha + 1)` and its posterior counterpart. Constants can
     be ignored in finding a posterior, but a marginal likelihood is made of them."""
     width = max(r2, data.max()) - min(r1, data.min())
     return alpha * math.log(r2 - r1) - (alpha + len(data)) * math.log(width)
 
 
-def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """With a long sample the marginal likelihood rounds to 0 before you take its logarithm. Write
     it as a product of factors, and add up their logarithms."""
     width, power = max(r2, data.max()) - min(r1, data.min()), alpha + len(data)
@@ -61,49 +61,55 @@ def _underflows_before_the_log(r1: float, r2: float, alpha: float, data: pk.Arra
     return float(np.log(constants * (r2 - r1) ** alpha * width**-power))
 
 
-def _keeps_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_keeps_the_old_marks(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You leave the marks at `r1` and `r2`. An observation outside them rules out more values of
     `a` or `b`."""
     return _log_constant(r2 - r1, alpha) - _log_constant(r2 - r1, alpha + len(data))
 
 
-def _moves_only_the_upper_mark(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_moves_only_the_upper_mark(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """You move the upper mark but not the lower. An observation below `r1` pushes `a` down too."""
     width = max(r2, data.max()) - r1
     return _log_constant(r2 - r1, alpha) - _log_constant(width, alpha + len(data))
 
 
-def _moves_the_marks_inwards(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_moves_the_marks_inwards(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """Your marks move inwards, with `min` and `max` the wrong way round. `a` must be below both
     `r1` and every observation."""
     width = min(r2, data.max()) - max(r1, data.min())
     return _log_constant(r2 - r1, alpha) - _log_constant(width, alpha + len(data))
 
 
-def _does_not_integrate_the_power(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_does_not_integrate_the_power(
+    r1: float, r2: float, alpha: float, data: pk.Array
+) -> float:
     """Your final width has the power `alpha + n + 2`, that of the density. Integrating over `a` and
     `b` takes two off it."""
     return uniform_endpoints_evidence(r1, r2, alpha, data) - 2 * math.log(_new_width(r1, r2, data))
 
 
-def _integrates_over_one_end(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_integrates_over_one_end(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """Your final width has the power `alpha + n + 1`. There are two integrals, and each takes one
     off `alpha + n + 2`."""
     return uniform_endpoints_evidence(r1, r2, alpha, data) - math.log(_new_width(r1, r2, data))
 
 
-def _drops_the_priors_width(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_drops_the_priors_width(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
     """The prior's factor `(r2 - r1)**alpha` is missing."""
     return uniform_endpoints_evidence(r1, r2, alpha, data) - alpha * math.log(r2 - r1)
 
 
-def _drops_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_drops_the_posterior_constant(
+    r1: float, r2: float, alpha: float, data: pk.Array
+) -> float:
     """You have not divided by `(alpha + n) * (alpha + n + 1)`, which the two integrals bring
     down."""
     return _log_constant(r2 - r1, alpha) - (alpha + len(data)) * math.log(_new_width(r1, r2, data))
 
 
-def _shifts_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.Array) -> float:
+def mistake_shifts_the_posterior_constant(
+    r1: float, r2: float, alpha: float, data: pk.Array
+) -> float:
     """You divide by `(alpha + n + 1) * (alpha + n + 2)`. The two integrals bring down
     `alpha + n + 1` and then `alpha + n`."""
     power = alpha + len(data)
@@ -133,20 +139,6 @@ def _shifts_the_posterior_constant(r1: float, r2: float, alpha: float, data: pk.
         "a density integrates to 1, so there is no integral left to do.",
         "The answer is the prior's normalising constant over the posterior's. Take the log of "
         "each factor before you combine them.",
-    ],
-    misconceptions=[
-        _forgets_the_old_marks,
-        _plugs_in_the_best_fit,
-        _drops_the_constants,
-        _underflows_before_the_log,
-        _keeps_the_old_marks,
-        _moves_only_the_upper_mark,
-        _moves_the_marks_inwards,
-        _does_not_integrate_the_power,
-        _integrates_over_one_end,
-        _drops_the_priors_width,
-        _drops_the_posterior_constant,
-        _shifts_the_posterior_constant,
     ],
     curve=pk.Curve(
         "r2", np.linspace(1.2, 6, 49), xlabel="upper mark r2", ylabel="log marginal likelihood"

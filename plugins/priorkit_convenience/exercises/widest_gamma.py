@@ -51,7 +51,7 @@ def _explain_gamma(answer: pk.Array, low: float, high: float, mass: float) -> st
     )
 
 
-def _splits_the_tails_equally(low: float, high: float, mass: float) -> tuple[float, float]:
+def mistake_splits_the_tails_equally(low: float, high: float, mass: float) -> tuple[float, float]:
     """Your Gamma has the right mass inside, with equal tails. That is one candidate of many, and
     for a skewed family it is not the widest. Let the split between the tails vary."""
     ends = np.array([1 - mass, 1 + mass]) / 2
@@ -59,14 +59,14 @@ def _splits_the_tails_equally(low: float, high: float, mass: float) -> tuple[flo
     return shape, special.gammaincinv(shape, ends[1]) / high
 
 
-def _matches_a_normal(low: float, high: float, mass: float) -> tuple[float, float]:
+def mistake_matches_a_normal(low: float, high: float, mass: float) -> tuple[float, float]:
     """You give the Gamma the mean and sd of the normal that fits the interval. A Gamma is skewed,
     so its mass inside is then off. Use the Gamma's own distribution function."""
     mean, sd = (low + high) / 2, (high - low) / 2 / special.ndtri((1 + mass) / 2)
     return (mean / sd) ** 2, mean / sd**2
 
 
-def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, float]:
+def mistake_returns_the_scale(low: float, high: float, mass: float) -> tuple[float, float]:
     """You found the right Gamma, but return its scale, as scipy would. The rate is asked for."""
 
     def member(tail: float) -> tuple[float, float]:
@@ -81,7 +81,7 @@ def _returns_the_scale(low: float, high: float, mass: float) -> tuple[float, flo
     return member(optimize.minimize_scalar(narrowness, bounds=(0, 1 - mass)).x)
 
 
-def _treats_the_interval_as_an_upper_bound(
+def mistake_treats_the_interval_as_an_upper_bound(
     low: float, high: float, mass: float
 ) -> tuple[float, float]:
     """That Gamma has `mass` below `high`, and takes no notice of `low`. The probability of the
@@ -125,12 +125,6 @@ def _treats_the_interval_as_an_upper_bound(
         "gives the rate.",
         "When `low` is 0 there is no lower tail to choose. Search over the shape, with the rate "
         "that puts the right quantile at `high`.",
-    ],
-    misconceptions=[
-        _splits_the_tails_equally,
-        _matches_a_normal,
-        _returns_the_scale,
-        _treats_the_interval_as_an_upper_bound,
     ],
     curve=pk.Curve("high", np.linspace(4, 12, 5), xlabel="upper end", ylabel="shape", pick=0),
 )

@@ -40,14 +40,16 @@ def _log_integrals(successes: pk.Array, trials: pk.Array, alpha: float, beta: fl
     return np.asarray(updated - special.betaln(alpha, beta))
 
 
-def _no_coefficient(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_no_coefficient(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """That is the probability of one particular order of successes and failures. It would do for
     fitting, but the probability of the counts includes the binomial coefficients."""
     updated = special.betaln(alpha + successes, beta + trials - successes)
     return float(np.sum(updated - special.betaln(alpha, beta)))
 
 
-def _prior_not_normalised(
+def mistake_prior_not_normalised(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """The prior's normalising constant is missing. It depends on `alpha` and `beta`, so here it
@@ -56,15 +58,19 @@ def _prior_not_normalised(
     return float(np.sum(_log_ways(successes, trials) + updated))
 
 
-def _normalised_once(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_normalised_once(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """You divide by the prior's normalising constant once. Each group has its own theta, and so
     its own integral and its own copy of that constant."""
-    return _prior_not_normalised(successes, trials, alpha, beta) - float(
+    return mistake_prior_not_normalised(successes, trials, alpha, beta) - float(
         special.betaln(alpha, beta)
     )
 
 
-def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_plugs_in_the_mean(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """You have set every theta to the prior mean, which leaves no room for the groups to differ.
     Average the binomial probability over the prior instead."""
     failures, mean = trials - successes, alpha / (alpha + beta)
@@ -72,7 +78,9 @@ def _plugs_in_the_mean(successes: pk.Array, trials: pk.Array, alpha: float, beta
     return float(np.sum(ways + successes * np.log(mean) + failures * np.log1p(-mean)))
 
 
-def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_takes_the_log_last(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """With thousands of trials your answer is not a finite number, as happens when one factor
     overflows and another underflows before the log is taken. Compute the log of each factor
     directly, and add."""
@@ -81,7 +89,7 @@ def _takes_the_log_last(successes: pk.Array, trials: pk.Array, alpha: float, bet
     return float(np.sum(np.log(chances)))
 
 
-def _counts_trials_as_failures(
+def mistake_counts_trials_as_failures(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You add every trial to `beta`. Only the failures go there."""
@@ -89,22 +97,22 @@ def _counts_trials_as_failures(
     return float(np.sum(_log_ways(successes, trials) + integrals))
 
 
-def _swaps_alpha_and_beta(
+def mistake_swaps_alpha_and_beta(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You pair the successes with `beta`. They go with `alpha`."""
     return beta_binomial_log_marginal(successes, trials, beta, alpha)
 
 
-def _multiplies_by_the_constant(
+def mistake_multiplies_by_the_constant(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You add log B(alpha, beta) for each group. The prior's density is divided by it."""
     constants = len(trials) * float(special.betaln(alpha, beta))
-    return _prior_not_normalised(successes, trials, alpha, beta) + constants
+    return mistake_prior_not_normalised(successes, trials, alpha, beta) + constants
 
 
-def _adds_the_probabilities(
+def mistake_adds_the_probabilities(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """You add the groups' probabilities. They are independent, so the probabilities multiply, and
@@ -113,7 +121,7 @@ def _adds_the_probabilities(
     return float(special.logsumexp(logs))
 
 
-def _averages_over_the_groups(
+def mistake_averages_over_the_groups(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """That is the average of the groups' log-probabilities. The joint probability needs their
@@ -121,14 +129,14 @@ def _averages_over_the_groups(
     return beta_binomial_log_marginal(successes, trials, alpha, beta) / len(trials)
 
 
-def _keeps_only_the_last_group(
+def mistake_keeps_only_the_last_group(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """That is the log-probability of the last group alone. Add up all the groups'."""
     return beta_binomial_log_marginal(successes[-1:], trials[-1:], alpha, beta)
 
 
-def _takes_gamma_for_factorial(
+def mistake_takes_gamma_for_factorial(
     successes: pk.Array, trials: pk.Array, alpha: float, beta: float
 ) -> float:
     """Your binomial coefficients are off. `gammaln(n)` is the log of (n - 1)!, so n! needs
@@ -137,14 +145,18 @@ def _takes_gamma_for_factorial(
     return float(np.sum(ways + _log_integrals(successes, trials, alpha, beta)))
 
 
-def _shares_one_theta(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_shares_one_theta(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """That is the probability if all the groups shared one theta. Each has its own, and so its own
     integral."""
     integral = _log_integrals(successes.sum(), trials.sum(), alpha, beta)
     return float(np.sum(_log_ways(successes, trials)) + integral)
 
 
-def _pools_the_counts(successes: pk.Array, trials: pk.Array, alpha: float, beta: float) -> float:
+def mistake_pools_the_counts(
+    successes: pk.Array, trials: pk.Array, alpha: float, beta: float
+) -> float:
     """That is the probability of the total count, as if there were one large group. Each group has
     its own theta and its own count."""
     successes, trials = successes.sum(keepdims=True), trials.sum(keepdims=True)
@@ -174,22 +186,6 @@ def _pools_the_counts(successes: pk.Array, trials: pk.Array, alpha: float, beta:
         "independent, so their logs add.",
         "`special.betaln` and `special.gammaln` give the logs directly, and log n! is "
         "`special.gammaln(n + 1)`.",
-    ],
-    misconceptions=[
-        _no_coefficient,
-        _prior_not_normalised,
-        _normalised_once,
-        _plugs_in_the_mean,
-        _takes_the_log_last,
-        _counts_trials_as_failures,
-        _swaps_alpha_and_beta,
-        _multiplies_by_the_constant,
-        _adds_the_probabilities,
-        _averages_over_the_groups,
-        _keeps_only_the_last_group,
-        _takes_gamma_for_factorial,
-        _shares_one_theta,
-        _pools_the_counts,
     ],
     curve=pk.Curve("alpha", np.linspace(0.5, 12, 24), "alpha", "log marginal likelihood"),
 )

@@ -23,96 +23,104 @@ def _thousands_of_dimensions(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"sum_of_squares": round(d * rng.uniform(low, high)), "d": d, "k": 2, "s": 2}
 
 
-def _ignores_the_truncation(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_ignores_the_truncation(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """That is the mean under the untruncated prior, and it can exceed 1, which no value of tau
     allows. Average over 0 < zeta < 1 only."""
     return (k + d) / (s + sum_of_squares)
 
 
-def _clips_the_mean(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_clips_the_mean(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """You have clipped the mean at 1, but it is the distribution that is cut off. The mean of what
     remains is strictly below 1, and below the untruncated mean."""
     return min(1, (k + d) / (s + sum_of_squares))
 
 
-def _not_renormalised(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_not_renormalised(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """You integrate over (0, 1) against the whole Gamma density, which has less than all its mass
     there. Divide by the mass that is left."""
     shape, rate = (k + d) / 2, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate))
 
 
-def _underflows(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_underflows(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """When the sum of squares is far below d you get NaN, as happens when the Gamma's mass below 1
     underflows to 0/0. Work with the log-density on a grid, less its maximum."""
     shape, rate = (k + d) / 2, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _takes_the_shape_for_the_power(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_takes_the_shape_for_the_power(
+    sum_of_squares: float, d: int, k: float, s: float
+) -> float:
     """Your posterior's power of zeta is one too large. The prior's is `k/2 - 1`, and the likelihood
     adds `d/2`."""
     shape, rate = (k + d) / 2 + 1, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _takes_the_power_for_the_shape(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_takes_the_power_for_the_shape(
+    sum_of_squares: float, d: int, k: float, s: float
+) -> float:
     """Your posterior's power of zeta is one too small. It is `(k + d)/2 - 1`, so the Gamma's shape
     is `(k + d)/2`."""
     shape, rate = (k + d) / 2 - 1, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _does_not_halve_the_dimension(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_does_not_halve_the_dimension(
+    sum_of_squares: float, d: int, k: float, s: float
+) -> float:
     """Each observation gives your likelihood a whole power of zeta. A normal density has only the
     square root of its precision."""
     shape, rate = k / 2 + d, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _does_not_halve_the_rate(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_does_not_halve_the_rate(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """Your exponent lacks its half. It is `-zeta * (s + sum_of_squares) / 2`."""
     shape, rate = (k + d) / 2, s + sum_of_squares
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _does_not_halve_the_squares(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_does_not_halve_the_squares(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """Your likelihood's exponent lacks its half. It is `-zeta * sum_of_squares / 2`."""
     shape, rate = (k + d) / 2, s / 2 + sum_of_squares
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _forgets_the_normalising_power(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_forgets_the_normalising_power(
+    sum_of_squares: float, d: int, k: float, s: float
+) -> float:
     """Your likelihood lacks the factor `zeta**(d/2)`. The normal's constant depends on zeta, so it
     cannot be dropped."""
     shape, rate = k / 2, (s + sum_of_squares) / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _forgets_the_priors_rate(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_forgets_the_priors_rate(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """Your exponent has the sum of squares, but not the prior's `s`."""
     shape, rate = (k + d) / 2, sum_of_squares / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _gives_the_prior_mean(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_gives_the_prior_mean(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """That is the prior's mean. Multiply the prior by the likelihood first."""
     shape, rate = k / 2, s / 2
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _passes_the_rate_as_scale(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_passes_the_rate_as_scale(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """Your Gamma has the rate as its scale. scipy's `scale` is `1 / rate`."""
     shape, rate = (k + d) / 2, 2 / (s + sum_of_squares)
     return float(shape / rate * special.gammainc(shape + 1, rate) / special.gammainc(shape, rate))
 
 
-def _gives_the_mode(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_gives_the_mode(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """That is where the posterior peaks. The question asks for its mean."""
     return min(1, (k + d - 2) / (s + sum_of_squares))
 
 
-def _integrates_the_kernel(sum_of_squares: float, d: int, k: float, s: float) -> float:
+def mistake_integrates_the_kernel(sum_of_squares: float, d: int, k: float, s: float) -> float:
     """You integrate zeta against prior times likelihood, which is not yet a density. Divide by its
     integral over (0, 1)."""
     shape, rate = (k + d) / 2 + 1, (s + sum_of_squares) / 2
@@ -143,23 +151,6 @@ def _integrates_the_kernel(sum_of_squares: float, d: int, k: float, s: float) ->
         "`special.gammainc` will do them.",
         "In high dimensions both integrals underflow. On a fine grid, work with the log-density "
         "and subtract its maximum before you exponentiate.",
-    ],
-    misconceptions=[
-        _ignores_the_truncation,
-        _clips_the_mean,
-        _not_renormalised,
-        _underflows,
-        _takes_the_shape_for_the_power,
-        _takes_the_power_for_the_shape,
-        _does_not_halve_the_dimension,
-        _does_not_halve_the_rate,
-        _does_not_halve_the_squares,
-        _forgets_the_normalising_power,
-        _forgets_the_priors_rate,
-        _gives_the_prior_mean,
-        _passes_the_rate_as_scale,
-        _gives_the_mode,
-        _integrates_the_kernel,
     ],
     compare=pk.Close(rtol=1e-2),
     curve=pk.Curve("sum_of_squares", np.linspace(2, 40, 39), "sum of squares", "mean of zeta"),

@@ -47,7 +47,7 @@ def _remark(answer: pk.Array, successes: pk.Array, trials: pk.Array) -> str:
     return f"Under your prior the counts have log-probability {-loss:.3f}; another does better."
 
 
-def _matches_raw_moments(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+def mistake_matches_raw_moments(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     """That matches a Beta to the mean and variance of the raw proportions. They scatter more than
     the true rates do, because each carries binomial noise. Maximise the marginal likelihood."""
     mean, variance = float(np.mean(successes / trials)), float(np.var(successes / trials))
@@ -55,13 +55,13 @@ def _matches_raw_moments(successes: pk.Array, trials: pk.Array) -> tuple[float, 
     return mean * size, (1 - mean) * size
 
 
-def _adds_up_the_counts(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+def mistake_adds_up_the_counts(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     """The total successes and failures describe one rate shared by every group. You need the
     distribution that the groups' different rates come from, which is far wider."""
     return float(np.sum(successes)), float(np.sum(trials - successes))
 
 
-def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+def mistake_returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     """Those are the logarithms of the right answer. Searching on the log scale is wise, but
     transform back before you return."""
     counts = np.array([successes, trials - successes])
@@ -85,13 +85,13 @@ def _returns_the_logs(successes: pk.Array, trials: pk.Array) -> tuple[float, flo
     return found.x[0], found.x[1]
 
 
-def _always_pools(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+def mistake_always_pools(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     """You report complete pooling, but these groups differ far more than chance would make them.
     Their maximum is at a small alpha + beta."""
     return np.inf, np.inf
 
 
-def _returns_the_flat_prior(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
+def mistake_returns_the_flat_prior(successes: pk.Array, trials: pk.Array) -> tuple[float, float]:
     """You return about (1, 1) whatever the data, as an optimiser does that never leaves that start.
     See whether your objective is finite there, and changes with both parameters."""
     return 1.0, 1.0
@@ -117,13 +117,6 @@ def _returns_the_flat_prior(successes: pk.Array, trials: pk.Array) -> tuple[floa
         "Search over log(alpha) and log(beta). That keeps both positive, with no need for bounds.",
         "Do not trust the optimiser's `success` flag. Look at the alpha + beta that it ends on, or "
         "compare its best value with the likelihood of one rate shared by all the groups.",
-    ],
-    misconceptions=[
-        _matches_raw_moments,
-        _adds_up_the_counts,
-        _returns_the_logs,
-        _always_pools,
-        _returns_the_flat_prior,
     ],
     compare=pk.Optimum(
         _negative_log_marginal,

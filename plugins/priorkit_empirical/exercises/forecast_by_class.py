@@ -73,13 +73,13 @@ def _by_class(
     return forecasts
 
 
-def _one_prior_for_all(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_one_prior_for_all(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """You fit one prior to the whole league, so a pitcher is pulled towards the hitters. Each class
     needs its own mean and its own rho."""
     return _shrunk(hits, at_bats, *_fit(hits, at_bats))
 
 
-def _counts_luck_as_talent(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_counts_luck_as_talent(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """You put all the scatter down to ability. Identical players would scatter too, by binomial
     luck: the expected S is not 0 when rho is 0."""
 
@@ -90,7 +90,7 @@ def _counts_luck_as_talent(hits: pk.Array, at_bats: pk.Array, classes: pk.Array)
     return _by_class(hits, at_bats, classes, fit)
 
 
-def _averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your class mean is the average of the players' averages, in which 12 at-bats count as much
     as 600. The statement's m is total hits over total at-bats."""
 
@@ -101,7 +101,7 @@ def _averages_the_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array)
     return _by_class(hits, at_bats, classes, fit)
 
 
-def _luck_at_the_mean_rate(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_luck_at_the_mean_rate(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your expected S is slightly too large. The binomial variance is theta * (1 - theta) / n, and
     the average of theta * (1 - theta) over the prior is less than m * (1 - m)."""
 
@@ -112,7 +112,7 @@ def _luck_at_the_mean_rate(hits: pk.Array, at_bats: pk.Array, classes: pk.Array)
     return _by_class(hits, at_bats, classes, fit)
 
 
-def _prior_one_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_prior_one_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your rho is right, but your prior is worth one at-bat too many: 1 / rho is alpha + beta + 1,
     and not alpha + beta."""
     return _by_class(
@@ -120,7 +120,9 @@ def _prior_one_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -
     )
 
 
-def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_allows_negative_variance(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
     """When a class scatters less than luck alone would make it, your rho is negative, and no Beta
     has a negative variance. That class is completely pooled."""
 
@@ -131,7 +133,7 @@ def _allows_negative_variance(hits: pk.Array, at_bats: pk.Array, classes: pk.Arr
     return _by_class(hits, at_bats, classes, fit)
 
 
-def _corrects_for_degrees_of_freedom(
+def mistake_corrects_for_degrees_of_freedom(
     hits: pk.Array, at_bats: pk.Array, classes: pk.Array
 ) -> pk.Array:
     """You expect luck to add one less than the number of players to S. The statement treats m as
@@ -144,7 +146,7 @@ def _corrects_for_degrees_of_freedom(
     return _by_class(hits, at_bats, classes, fit)
 
 
-def _prior_two_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_prior_two_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your rho is right, but you add 1 to `1 / rho`. alpha + beta is `1 / rho - 1`."""
 
     def forecast(x: pk.Values, n: pk.Values, mean: float, rho: float) -> pk.Array:
@@ -153,7 +155,9 @@ def _prior_two_too_large(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -
     return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
-def _takes_rho_for_the_weight(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_takes_rho_for_the_weight(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
     """Your rho is right, but you use it as the weight on every player's record. That weight grows
     with the at-bats: update the Beta."""
     return _by_class(
@@ -161,7 +165,7 @@ def _takes_rho_for_the_weight(hits: pk.Array, at_bats: pk.Array, classes: pk.Arr
     )
 
 
-def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_swaps_the_weights(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
     """Your prior is right, but the weights are the wrong way round: the longer the record, the less
     you trust it."""
 
@@ -171,7 +175,7 @@ def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> 
     return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
-def _leaves_identical_players_alone(
+def mistake_leaves_identical_players_alone(
     hits: pk.Array, at_bats: pk.Array, classes: pk.Array
 ) -> pk.Array:
     """When rho is not positive you return the raw averages. Such a class shows no differences in
@@ -183,12 +187,16 @@ def _leaves_identical_players_alone(
     return _by_class(hits, at_bats, classes, forecast=forecast)
 
 
-def _gives_the_raw_averages(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_gives_the_raw_averages(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
     """Those are the raw averages. Each should be pulled towards its class's mean."""
     return np.asarray(hits / at_bats)
 
 
-def _returns_class_by_class(hits: pk.Array, at_bats: pk.Array, classes: pk.Array) -> pk.Array:
+def mistake_returns_class_by_class(
+    hits: pk.Array, at_bats: pk.Array, classes: pk.Array
+) -> pk.Array:
     """Your forecasts are right, but come one class after another. Return them in the players' own
     order."""
     return forecast_by_class(hits, at_bats, classes)[np.argsort(classes, kind="stable")]
@@ -234,21 +242,6 @@ def _on_the_major_leagues() -> None:
         "straight line in rho. Set it equal to the observed S.",
         "alpha + beta is 1 / rho - 1, and alpha is m times that. Loop over `np.unique(classes)`, "
         "select each class with a mask, and write its posterior means back through the same mask.",
-    ],
-    misconceptions=[
-        _one_prior_for_all,
-        _counts_luck_as_talent,
-        _averages_the_averages,
-        _luck_at_the_mean_rate,
-        _prior_one_too_large,
-        _allows_negative_variance,
-        _corrects_for_degrees_of_freedom,
-        _prior_two_too_large,
-        _takes_rho_for_the_weight,
-        _swaps_the_weights,
-        _leaves_identical_players_alone,
-        _gives_the_raw_averages,
-        _returns_class_by_class,
     ],
     payoff=_on_the_major_leagues,
 )

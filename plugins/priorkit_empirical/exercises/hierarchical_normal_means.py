@@ -55,19 +55,36 @@ def _at_best_tau(
     return np.asarray(effects + errors**2 * precisions[best] * gaps[best])
 
 
-def _plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_plugs_in_one_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """You have picked the best single tau and plugged it in, which is empirical Bayes. Average the
     conditional means over the whole posterior of tau."""
     return _at_best_tau(effects, errors, tau_max, power_from_mu=0)
 
 
-def _plugs_in_the_mode(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_plugs_in_the_mode(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Your posterior of tau looks right, but you use only its peak. Average the conditional means
     over every tau, with that posterior as the weights."""
     return _at_best_tau(effects, errors, tau_max, power_from_mu=-0.5)
 
 
-def _multiplies_the_densities(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_maximises_over_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+    """Your posterior of tau sets mu to its best value and does not integrate it out. The integral
+    leaves one more factor, the posterior sd of mu, which grows with tau."""
+    return _averaged(effects, errors, _midpoints(tau_max), power_from_mu=0)
+
+
+def mistake_averages_over_the_prior(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
+    """You give every tau the same weight, which is its prior. The effects carry information about
+    tau too: weight each value by its marginal likelihood."""
+    precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max))
+    return np.asarray(effects + errors**2 * np.mean(precisions * gaps, axis=0))
+
+
+def mistake_multiplies_the_densities(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """With hundreds of studies you get NaN, as happens when every weight underflows to 0. Add
     log-densities, and subtract the largest total before you exponentiate."""
     precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max, 100))
@@ -76,20 +93,9 @@ def _multiplies_the_densities(effects: pk.Array, errors: pk.Array, tau_max: floa
     return np.asarray(effects + errors**2 * (weights @ (precisions * gaps)) / weights.sum())
 
 
-def _maximises_over_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
-    """Your posterior of tau sets mu to its best value and does not integrate it out. The integral
-    leaves one more factor, the posterior sd of mu, which grows with tau."""
-    return _averaged(effects, errors, _midpoints(tau_max), power_from_mu=0)
-
-
-def _averages_over_the_prior(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
-    """You give every tau the same weight, which is its prior. The effects carry information about
-    tau too: weight each value by its marginal likelihood."""
-    precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max))
-    return np.asarray(effects + errors**2 * np.mean(precisions * gaps, axis=0))
-
-
-def _drops_the_normal_constants(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_drops_the_normal_constants(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """Your posterior of tau leaves out each study's factor `1 / sqrt(errors**2 + tau**2)`. That
     depends on tau, so it cannot be dropped."""
     precisions, gaps = _given_tau(effects, errors, _midpoints(tau_max))
@@ -97,13 +103,17 @@ def _drops_the_normal_constants(effects: pk.Array, errors: pk.Array, tau_max: fl
     return np.asarray(effects + special.softmax(logs) @ (errors**2 * precisions * gaps))
 
 
-def _inverts_the_factor_from_mu(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_inverts_the_factor_from_mu(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """The factor that integrating over mu leaves is upside down. It is the posterior sd of mu,
     `sum(w)**(-1/2)`."""
     return _averaged(effects, errors, _midpoints(tau_max), power_from_mu=0.5)
 
 
-def _keeps_what_it_should_remove(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_keeps_what_it_should_remove(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """Your conditional means have the weights the wrong way round. The larger tau is, the less a
     study moves towards the centre."""
     tau = _midpoints(tau_max)
@@ -112,17 +122,19 @@ def _keeps_what_it_should_remove(effects: pk.Array, errors: pk.Array, tau_max: f
     return np.asarray(effects + weights @ (tau**2 * precisions * gaps))
 
 
-def _takes_tau_for_a_variance(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_takes_tau_for_a_variance(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """You use tau where its square belongs. It is a standard deviation."""
     return _averaged(effects, errors, np.sqrt(_midpoints(tau_max)))
 
 
-def _pools_completely(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_pools_completely(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """Every study gets the precision-weighted average, which is the answer for tau = 0 alone."""
     return np.full(len(effects), np.average(effects, weights=errors**-2.0))
 
 
-def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
     """That is the answer for tau = `tau_max`. That is only the end of its range: average over the
     posterior of tau."""
     precisions = 1 / (errors**2 + tau_max**2)
@@ -130,7 +142,9 @@ def _fixes_tau_at_its_limit(effects: pk.Array, errors: pk.Array, tau_max: float)
     return np.asarray(effects + errors**2 * precisions * gaps)
 
 
-def _centres_on_the_plain_average(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_centres_on_the_plain_average(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """Your centre is the plain average of the effects. For each tau, the posterior mean of mu
     weights the studies by their precisions."""
     precisions, gaps = 1 / (errors**2 + _midpoints(tau_max) ** 2), effects.mean() - effects
@@ -138,7 +152,9 @@ def _centres_on_the_plain_average(effects: pk.Array, errors: pk.Array, tau_max: 
     return np.asarray(effects + weights @ (errors**2 * precisions * gaps))
 
 
-def _plugs_in_the_mean_of_tau(effects: pk.Array, errors: pk.Array, tau_max: float) -> pk.Array:
+def mistake_plugs_in_the_mean_of_tau(
+    effects: pk.Array, errors: pk.Array, tau_max: float
+) -> pk.Array:
     """That is the answer at the posterior mean of tau. The conditional means are not linear in tau:
     average them, not tau."""
     tau = _midpoints(tau_max)
@@ -173,21 +189,6 @@ def _plugs_in_the_mean_of_tau(effects: pk.Array, errors: pk.Array, tau_max: floa
         " Completing the square leaves those densities at mu = m, times sum(w)**(-1/2).",
         "On a grid of tau, compute the log posterior, subtract its maximum, exponentiate, and use "
         "the results as weights on the conditional means.",
-    ],
-    misconceptions=[
-        _plugs_in_one_tau,
-        _plugs_in_the_mode,
-        _maximises_over_mu,
-        _averages_over_the_prior,
-        _multiplies_the_densities,
-        _drops_the_normal_constants,
-        _inverts_the_factor_from_mu,
-        _keeps_what_it_should_remove,
-        _takes_tau_for_a_variance,
-        _pools_completely,
-        _fixes_tau_at_its_limit,
-        _centres_on_the_plain_average,
-        _plugs_in_the_mean_of_tau,
     ],
     compare=pk.Close(rtol=0, atol=0.1),
     curve=pk.Curve("tau_max", np.arange(2, 41, 2), "tau_max", "mean of the first effect", pick=0),

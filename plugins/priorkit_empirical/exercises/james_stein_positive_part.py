@@ -25,75 +25,75 @@ def _near_zero(rng: Generator) -> Iterator[pk.Inputs]:
     yield next(_vectors(rng, 1.3, 2.5))
 
 
-def _maximum_likelihood(x: pk.Array, sd: float) -> pk.Array:
+def mistake_maximum_likelihood(x: pk.Array, sd: float) -> pk.Array:
     """That plugs in the maximum-likelihood estimate of zeta, which shrinks too hard. The mean of
     1 / chi-squared is not 1 over the mean of chi-squared."""
     return max(0.0, 1 - len(x) * sd**2 / float(np.sum(x**2))) * x
 
 
-def _assumes_unit_noise(x: pk.Array, sd: float) -> pk.Array:
+def mistake_assumes_unit_noise(x: pk.Array, sd: float) -> pk.Array:
     """That is right only when `sd` is 1. The fraction removed has no units, so the squared length
     must be measured against the noise variance."""
     return max(0.0, 1 - (len(x) - 2) / float(np.sum(x**2))) * x
 
 
-def _sd_for_variance(x: pk.Array, sd: float) -> pk.Array:
+def mistake_sd_for_variance(x: pk.Array, sd: float) -> pk.Array:
     """You compare the squared length with `sd`, but it is in squared units: it needs the
     variance."""
     return max(0.0, 1 - (len(x) - 2) * sd / float(np.sum(x**2))) * x
 
 
-def _overshoots_zero(x: pk.Array, sd: float) -> pk.Array:
+def mistake_overshoots_zero(x: pk.Array, sd: float) -> pk.Array:
     """Near the origin your estimate of zeta exceeds 1, and every sign flips. Shrinking should stop
     at zero."""
     return (1 - (len(x) - 2) * sd**2 / float(np.sum(x**2))) * x
 
 
-def _takes_one_from_the_dimension(x: pk.Array, sd: float) -> pk.Array:
+def mistake_takes_one_from_the_dimension(x: pk.Array, sd: float) -> pk.Array:
     """Your constant has d - 1. The mean of 1 / chi-squared has d - 2."""
     return max(0.0, 1 - (len(x) - 1) * sd**2 / float(x @ x)) * x
 
 
-def _takes_three_from_the_dimension(x: pk.Array, sd: float) -> pk.Array:
+def mistake_takes_three_from_the_dimension(x: pk.Array, sd: float) -> pk.Array:
     """Your constant has d - 3, which suits shrinking towards an estimated mean. Here the centre is
     known to be 0."""
     return max(0.0, 1 - (len(x) - 3) * sd**2 / float(x @ x)) * x
 
 
-def _does_not_square_the_length(x: pk.Array, sd: float) -> pk.Array:
+def mistake_does_not_square_the_length(x: pk.Array, sd: float) -> pk.Array:
     """You divide by the length of `x`. The estimate of zeta needs its square."""
     return max(0.0, 1 - (len(x) - 2) * sd**2 / float(np.linalg.norm(x))) * x
 
 
-def _averages_the_squares(x: pk.Array, sd: float) -> pk.Array:
+def mistake_averages_the_squares(x: pk.Array, sd: float) -> pk.Array:
     """You divide by the mean of the squares. The squared length is their sum."""
     return max(0.0, 1 - (len(x) - 2) * sd**2 / float(np.mean(x**2))) * x
 
 
-def _divides_by_the_variance(x: pk.Array, sd: float) -> pk.Array:
+def mistake_divides_by_the_variance(x: pk.Array, sd: float) -> pk.Array:
     """Your constant is divided by the variance. Noisier data should be shrunk more, so it is a
     factor."""
     return max(0.0, 1 - (len(x) - 2) / sd**2 / float(x @ x)) * x
 
 
-def _keeps_the_fraction_to_remove(x: pk.Array, sd: float) -> pk.Array:
+def mistake_keeps_the_fraction_to_remove(x: pk.Array, sd: float) -> pk.Array:
     """That is zeta times `x`, the part that the rule removes. Return what is left."""
     return min(1.0, (len(x) - 2) * sd**2 / float(x @ x)) * x
 
 
-def _clips_the_entries(x: pk.Array, sd: float) -> pk.Array:
+def mistake_clips_the_entries(x: pk.Array, sd: float) -> pk.Array:
     """Your negative entries all become 0. The positive part applies to the factor `1 - zeta`, not
     to the estimates."""
     return np.maximum((1 - (len(x) - 2) * sd**2 / float(x @ x)) * x, 0)
 
 
-def _shrinks_each_entry_alone(x: pk.Array, sd: float) -> pk.Array:
+def mistake_shrinks_each_entry_alone(x: pk.Array, sd: float) -> pk.Array:
     """Each entry is shrunk by its own square. All share one zeta, from the squared length of the
     whole vector."""
     return np.maximum(0, 1 - (len(x) - 2) * sd**2 / x**2) * x
 
 
-def _keeps_everything_near_zero(x: pk.Array, sd: float) -> pk.Array:
+def mistake_keeps_everything_near_zero(x: pk.Array, sd: float) -> pk.Array:
     """Where the estimate of zeta exceeds 1 you return `x` unchanged. It is zeta that becomes 1, so
     everything is removed."""
     zeta = (len(x) - 2) * sd**2 / float(x @ x)
@@ -113,21 +113,6 @@ def _keeps_everything_near_zero(x: pk.Array, sd: float) -> pk.Array:
         "length of X is chi-squared?",
         "zeta * sum(x**2) / sd**2 is chi-squared with d degrees of freedom. Take the mean of its "
         "reciprocal, and rearrange until zeta stands alone.",
-    ],
-    misconceptions=[
-        _maximum_likelihood,
-        _assumes_unit_noise,
-        _sd_for_variance,
-        _overshoots_zero,
-        _takes_one_from_the_dimension,
-        _takes_three_from_the_dimension,
-        _does_not_square_the_length,
-        _averages_the_squares,
-        _divides_by_the_variance,
-        _keeps_the_fraction_to_remove,
-        _clips_the_entries,
-        _shrinks_each_entry_alone,
-        _keeps_everything_near_zero,
     ],
     curve=pk.Curve("sd", np.linspace(0.2, 7, 35), "noise sd", "estimate of the first mean", pick=0),
 )

@@ -26,7 +26,7 @@ def _pieces(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, 
     return effects + zeta * (centre - effects), zeta, 1 / np.sum(precisions)
 
 
-def _centre_taken_as_known(
+def mistake_centre_taken_as_known(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but your standard deviations treat the estimated centre as the truth.
@@ -35,14 +35,16 @@ def _centre_taken_as_known(
     return means, np.sqrt(zeta) * tau
 
 
-def _plain_average(effects: pk.Array, errors: pk.Array, tau: float) -> tuple[pk.Array, pk.Array]:
+def mistake_plain_average(
+    effects: pk.Array, errors: pk.Array, tau: float
+) -> tuple[pk.Array, pk.Array]:
     """You shrink towards the plain average. A noisy group says less about mu than a precise one,
     so the centre is a weighted average."""
     _, zeta, doubt = _pieces(effects, errors, tau)
     return effects + zeta * (np.mean(effects) - effects), np.sqrt(zeta * tau**2 + zeta**2 * doubt)
 
 
-def _weights_without_tau(
+def mistake_weights_without_tau(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your centre weights each group by its standard error alone. As a measurement of mu, a
@@ -53,7 +55,7 @@ def _weights_without_tau(
     return effects + zeta * (centre - effects), np.sqrt(variances)
 
 
-def _returns_variances(
+def mistake_returns_variances(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your second array holds the variances. The statement asks for standard deviations."""
@@ -61,7 +63,7 @@ def _returns_variances(
     return means, sds**2
 
 
-def _keeps_what_it_should_remove(
+def mistake_keeps_what_it_should_remove(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means have the weights the wrong way round. The noisier a study, the further it moves
@@ -72,7 +74,7 @@ def _keeps_what_it_should_remove(
     return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
 
 
-def _swaps_the_fractions(
+def mistake_swaps_the_fractions(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your fraction of shrinkage has `tau**2` on top, so noisy studies are trusted most. It is
@@ -83,21 +85,21 @@ def _swaps_the_fractions(
     return means, np.sqrt((1 - zeta) * tau**2 + zeta**2 / np.sum(precisions))
 
 
-def _takes_tau_for_a_variance(
+def mistake_takes_tau_for_a_variance(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """You use `tau` where its square belongs. It is a standard deviation."""
     return partial_pooling(effects, errors, tau**0.5)
 
 
-def _takes_errors_for_variances(
+def mistake_takes_errors_for_variances(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """You use `errors` where their squares belong. They are standard deviations."""
     return partial_pooling(effects, np.sqrt(errors), tau)
 
 
-def _adds_all_the_doubt_about_mu(
+def mistake_adds_all_the_doubt_about_mu(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but each variance takes in the whole variance of mu. A study's mean
@@ -106,7 +108,7 @@ def _adds_all_the_doubt_about_mu(
     return means, np.sqrt(zeta * tau**2 + doubt)
 
 
-def _does_not_square_zeta(
+def mistake_does_not_square_zeta(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you scale the variance of mu by zeta. A factor comes out of a
@@ -115,7 +117,7 @@ def _does_not_square_zeta(
     return means, np.sqrt(zeta * tau**2 + zeta * doubt)
 
 
-def _scales_the_doubt_by_the_wrong_fraction(
+def mistake_scales_the_doubt_by_the_wrong_fraction(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you scale the variance of mu by `(1 - zeta)**2`. It is the fraction
@@ -124,7 +126,7 @@ def _scales_the_doubt_by_the_wrong_fraction(
     return means, np.sqrt(zeta * tau**2 + (1 - zeta) ** 2 * doubt)
 
 
-def _adds_standard_deviations(
+def mistake_adds_standard_deviations(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your means are right, but you add two standard deviations. It is their variances that add."""
@@ -132,7 +134,7 @@ def _adds_standard_deviations(
     return means, np.sqrt(zeta) * tau + zeta * np.sqrt(doubt)
 
 
-def _takes_the_plain_average_as_known(
+def mistake_takes_the_plain_average_as_known(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """You shrink towards the plain average, and treat it as the true mu. The centre is a
@@ -141,7 +143,7 @@ def _takes_the_plain_average_as_known(
     return effects + zeta * (np.mean(effects) - effects), np.sqrt(zeta) * tau
 
 
-def _weights_only_the_centre_without_tau(
+def mistake_weights_only_the_centre_without_tau(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """Your centre weights each study by its standard error alone. As a measurement of mu, an effect
@@ -152,7 +154,7 @@ def _weights_only_the_centre_without_tau(
     return means, np.sqrt(zeta * tau**2 + zeta**2 / np.sum(precisions))
 
 
-def _is_sure_of_the_common_effect(
+def mistake_is_sure_of_the_common_effect(
     effects: pk.Array, errors: pk.Array, tau: float
 ) -> tuple[pk.Array, pk.Array]:
     """With `tau = 0` your standard deviations are 0. Every effect then equals mu, but mu is still
@@ -185,23 +187,6 @@ def _is_sure_of_the_common_effect(
         "zeta_j = errors[j]**2 / (errors[j]**2 + tau**2).",
         "By the law of total variance, add the variance given mu to the variance of that "
         "conditional mean, which depends on mu only through zeta_j * mu.",
-    ],
-    misconceptions=[
-        _centre_taken_as_known,
-        _plain_average,
-        _weights_without_tau,
-        _returns_variances,
-        _keeps_what_it_should_remove,
-        _swaps_the_fractions,
-        _takes_tau_for_a_variance,
-        _takes_errors_for_variances,
-        _adds_all_the_doubt_about_mu,
-        _does_not_square_zeta,
-        _scales_the_doubt_by_the_wrong_fraction,
-        _adds_standard_deviations,
-        _takes_the_plain_average_as_known,
-        _weights_only_the_centre_without_tau,
-        _is_sure_of_the_common_effect,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-5),
 )

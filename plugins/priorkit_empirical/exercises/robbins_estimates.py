@@ -23,61 +23,61 @@ def _tables_with_a_gap(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"frequencies": np.array([*rng.integers([200, 20, 1], [400, 90, 2]), 0])}
 
 
-def _ratio_alone(frequencies: pk.Array) -> pk.Array:
+def mistake_ratio_alone(frequencies: pk.Array) -> pk.Array:
     """That is only the ratio of neighbouring frequencies. When you rewrite theta times the Poisson
     mass at x as a mass at x + 1, the factorials leave a factor behind."""
     return frequencies[1:] / np.where(frequencies > 0, frequencies, np.nan)[:-1]
 
 
-def _multiplies_by_x(frequencies: pk.Array) -> pk.Array:
+def mistake_multiplies_by_x(frequencies: pk.Array) -> pk.Array:
     """Your factor is one too small, so customers with no claims get a rate of exactly 0. Compare
     x! with (x + 1)! again."""
     x = np.arange(len(frequencies) - 1)
     return x * frequencies[1:] / np.where(frequencies > 0, frequencies, np.nan)[:-1]
 
 
-def _divides_by_zero(frequencies: pk.Array) -> pk.Array:
+def mistake_divides_by_zero(frequencies: pk.Array) -> pk.Array:
     """The formula is right, but where nobody made x claims you divide by zero and report an
     infinite rate. The statement asks for `np.nan` there."""
     return np.arange(1, len(frequencies)) * frequencies[1:] / frequencies[:-1]
 
 
-def _inverts_the_ratio(frequencies: pk.Array) -> pk.Array:
+def mistake_inverts_the_ratio(frequencies: pk.Array) -> pk.Array:
     """Your ratio is upside down. f(x) is the denominator of the posterior mean."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
     return np.asarray((x + 1) * here / after)
 
 
-def _divides_by_the_factor(frequencies: pk.Array) -> pk.Array:
+def mistake_divides_by_the_factor(frequencies: pk.Array) -> pk.Array:
     """You divide by x + 1. Cancelling x! against (x + 1)! leaves it above the line."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
     return np.asarray(after / here / (x + 1))
 
 
-def _multiplies_by_x_plus_two(frequencies: pk.Array) -> pk.Array:
+def mistake_multiplies_by_x_plus_two(frequencies: pk.Array) -> pk.Array:
     """Your factor is one too large. For customers with no claims it should be 1."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
     return np.asarray((x + 2) * after / here)
 
 
-def _divides_by_all_customers(frequencies: pk.Array) -> pk.Array:
+def mistake_divides_by_all_customers(frequencies: pk.Array) -> pk.Array:
     """That is (x + 1) f(x + 1), the integral above the line. Divide it by f(x)."""
     return np.asarray(np.arange(1, len(frequencies)) * frequencies[1:] / frequencies.sum())
 
 
-def _drops_the_fractions(frequencies: pk.Array) -> pk.Array:
+def mistake_drops_the_fractions(frequencies: pk.Array) -> pk.Array:
     """Your estimates have lost their fractions, as they do with `//` or in an array of integers."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
     return np.asarray(np.floor((x + 1) * after / here))
 
 
-def _gives_zero_for_a_gap(frequencies: pk.Array) -> pk.Array:
+def mistake_gives_zero_for_a_gap(frequencies: pk.Array) -> pk.Array:
     """Where nobody made x claims you report a rate of 0. The statement asks for `np.nan` there."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
     return np.asarray(np.where(here > 0, (x + 1) * after / here, 0))
 
 
-def _gives_up_before_a_gap(frequencies: pk.Array) -> pk.Array:
+def mistake_gives_up_before_a_gap(frequencies: pk.Array) -> pk.Array:
     """You also return `np.nan` where nobody made x + 1 claims. The formula has no trouble there: it
     gives 0."""
     x, here, after = np.arange(len(frequencies) - 1), frequencies[:-1], frequencies[1:]
@@ -104,18 +104,6 @@ def _gives_up_before_a_gap(frequencies: pk.Array) -> pk.Array:
         "that integral is a multiple of f(x + 1).",
         "The total number of customers cancels. `frequencies[1:]` and `frequencies[:-1]` line up "
         "each count with the next.",
-    ],
-    misconceptions=[
-        _ratio_alone,
-        _multiplies_by_x,
-        _divides_by_zero,
-        _inverts_the_ratio,
-        _divides_by_the_factor,
-        _multiplies_by_x_plus_two,
-        _divides_by_all_customers,
-        _drops_the_fractions,
-        _gives_zero_for_a_gap,
-        _gives_up_before_a_gap,
     ],
 )
 def robbins_estimates(frequencies: pk.Array) -> pk.Array:

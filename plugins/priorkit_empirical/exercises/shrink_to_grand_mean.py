@@ -38,82 +38,84 @@ def _shrunk(x: pk.Array, zeta: float) -> pk.Array:
     return x - zeta * (x - float(x.mean()))
 
 
-def _centre_costs_nothing(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_centre_costs_nothing(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is a half too large, as if mu were known. Integrating mu out leaves a
     factor of sqrt(B) behind: estimating the centre uses up one observation."""
     deviations = x - float(np.mean(x))
     return x - sd**2 * (len(x) + nu + 2) / (lam + float(np.sum(deviations**2))) * deviations
 
 
-def _misreads_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_misreads_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is 1 too small. Either you read the prior as having shape nu / 2 (its
     exponent is -nu/2 - 2), or you used 1 / E[B] where the rule needs E[1 / B]."""
     deviations = x - float(np.mean(x))
     return x - sd**2 * (len(x) + nu - 1) / (lam + float(np.sum(deviations**2))) * deviations
 
 
-def _keeps_what_it_should_remove(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_keeps_what_it_should_remove(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your weights are the wrong way round. sd**2 / B is the share of each deviation that is
     noise, so it is the share to remove, not the share to keep."""
     return _shrunk(x, 1 - sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)))
 
 
-def _takes_sd_for_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_takes_sd_for_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink by `sd` times E[1 / B]. The formula has the variance, `sd**2`."""
     return shrink_to_grand_mean(x, sd**0.5, nu, lam)
 
 
-def _forgets_lambda(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_forgets_lambda(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior's rate has the scatter of the data, but not the prior's `lam`."""
     return shrink_to_grand_mean(x, sd, nu, 0)
 
 
-def _ignores_the_prior_on_b(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_ignores_the_prior_on_b(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """That is Lindley's rule, the answer for `nu = -4` and `lam = 0`. Use the prior that is
     given."""
     return _shrunk(x, sd**2 * (len(x) - 3) / _scatter(x))
 
 
-def _halves_only_the_rate(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_halves_only_the_rate(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink twice as far as you should. The posterior's shape and its rate each have a half,
     and the two cancel."""
     return _shrunk(x, 2 * sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)))
 
 
-def _halves_only_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_halves_only_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink half as far as you should. The posterior's shape and its rate each have a half,
     and the two cancel."""
     return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)) / 2)
 
 
-def _takes_half_off_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_takes_half_off_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """Your posterior shape is a half too small. The prior gives B the power `-nu/2 - 2` and the
     likelihood `-(n - 1)/2`, and an inverse gamma's is `-shape - 1`."""
     return shrink_to_grand_mean(x, sd, nu - 1, lam)
 
 
-def _takes_the_power_for_the_shape(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_takes_the_power_for_the_shape(
+    x: pk.Array, sd: float, nu: float, lam: float
+) -> pk.Array:
     """Your posterior shape is 1 too large. An inverse gamma's power of B is `-shape - 1`."""
     return shrink_to_grand_mean(x, sd, nu + 2, lam)
 
 
-def _averages_the_squares(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_averages_the_squares(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You use the variance of `x` where the likelihood has the sum of the squared deviations."""
     return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + float(np.var(x))))
 
 
-def _uses_the_sample_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_uses_the_sample_variance(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You use the sample variance of `x` where the likelihood has the sum of the squared
     deviations."""
     return _shrunk(x, sd**2 * (len(x) + nu + 1) / (lam + float(np.var(x, ddof=1))))
 
 
-def _shrinks_towards_zero(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_shrinks_towards_zero(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You shrink towards 0. The centre is unknown, and its posterior mean is the mean of `x`."""
     return x - sd**2 * (len(x) + nu + 1) / (lam + _scatter(x)) * x
 
 
-def _clips_the_shrinkage(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
+def mistake_clips_the_shrinkage(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Array:
     """You stop shrinking at the mean. This prior lets B fall below `sd**2`, and the statement asks
     you not to clip."""
     return _shrunk(x, min(1, sd**2 * (len(x) + nu + 1) / (lam + _scatter(x))))
@@ -135,22 +137,6 @@ def _clips_the_shrinkage(x: pk.Array, sd: float, nu: float, lam: float) -> pk.Ar
         "sum of squared deviations from the mean. Multiply it by the prior.",
         "A density proportional to B**(-a - 1) * exp(-b / B) is inverse gamma: 1 / B is then Gamma "
         "with shape a and rate b.",
-    ],
-    misconceptions=[
-        _centre_costs_nothing,
-        _misreads_the_shape,
-        _keeps_what_it_should_remove,
-        _takes_sd_for_variance,
-        _forgets_lambda,
-        _ignores_the_prior_on_b,
-        _halves_only_the_rate,
-        _halves_only_the_shape,
-        _takes_half_off_the_shape,
-        _takes_the_power_for_the_shape,
-        _averages_the_squares,
-        _uses_the_sample_variance,
-        _shrinks_towards_zero,
-        _clips_the_shrinkage,
     ],
     curve=pk.Curve(
         "sd", np.linspace(0.05, 1, 20), "noise sd", "estimate of the first mean", pick=0

@@ -24,25 +24,31 @@ def _with_a_newcomer(rng: Generator) -> Iterator[pk.Inputs]:
     return _players(rng, newcomers=1)
 
 
-def _beta_alone_below(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_beta_alone_below(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """Your denominator adds only `beta` to the at-bats. The prior contributes imaginary hits and
     imaginary outs, and both kinds count as at-bats."""
     return (alpha + hits) / (beta + at_bats)
 
 
-def _at_bats_as_outs(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_at_bats_as_outs(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """You have updated `beta` by all the at-bats, so each hit also counts as an out. Only the
     failures are added to `beta`."""
     return (alpha + hits) / (alpha + hits + beta + at_bats)
 
 
-def _takes_the_mode(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_takes_the_mode(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """That is each posterior's mode. The exercise asks for its mean, which takes nothing off the
     pseudo-counts."""
     return (alpha + hits - 1) / (alpha + beta + at_bats - 2)
 
 
-def _divides_by_no_at_bats(
+def mistake_divides_by_no_at_bats(
     hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
 ) -> pk.Array:
     """The formula is right, but a player with no at-bats has a raw average of 0/0, and a weight of
@@ -51,31 +57,35 @@ def _divides_by_no_at_bats(
     return weight * (hits / at_bats) + (1 - weight) * alpha / (alpha + beta)
 
 
-def _gives_the_raw_averages(
+def mistake_gives_the_raw_averages(
     hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
 ) -> pk.Array:
     """Those are the raw averages. The prior's imaginary hits and at-bats join each player's own."""
     return hits / at_bats
 
 
-def _gives_the_prior_mean(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_gives_the_prior_mean(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """Every player gets the league's mean. Their own records count too."""
     return np.full(len(hits), alpha / (alpha + beta))
 
 
-def _swaps_alpha_and_beta(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_swaps_alpha_and_beta(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """You add `beta` to the hits. It is `alpha` that counts imaginary hits."""
     return (beta + hits) / (alpha + beta + at_bats)
 
 
-def _forgets_the_imaginary_hits(
+def mistake_forgets_the_imaginary_hits(
     hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
 ) -> pk.Array:
     """Your denominator is right, but `alpha` is missing above the line."""
     return hits / (alpha + beta + at_bats)
 
 
-def _averages_half_and_half(
+def mistake_averages_half_and_half(
     hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
 ) -> pk.Array:
     """You go halfway from each raw average to the league's mean. A long record should be moved less
@@ -83,19 +93,23 @@ def _averages_half_and_half(
     return (hits / at_bats + alpha / (alpha + beta)) / 2
 
 
-def _swaps_the_weights(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_swaps_the_weights(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """Your weights are the wrong way round: the longer the record, the less you trust it."""
     return ((alpha + beta) * hits / at_bats + at_bats * alpha / (alpha + beta)) / (
         alpha + beta + at_bats
     )
 
 
-def _forgets_the_outs(hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_forgets_the_outs(
+    hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """The hits reach your posterior but the outs do not. They add to `beta`."""
     return (alpha + hits) / (alpha + beta + hits)
 
 
-def _gives_a_newcomer_nothing(
+def mistake_gives_a_newcomer_nothing(
     hits: pk.Array, at_bats: pk.Array, alpha: float, beta: float
 ) -> pk.Array:
     """A player with no at-bats gets 0. With no data the posterior is the prior, and so is its
@@ -115,20 +129,6 @@ def _gives_a_newcomer_nothing(
         "Once `alpha` and `beta` are fixed the players are independent. What is one player's "
         "posterior?",
         "Hits add to `alpha` and outs add to `beta`. The mean of Beta(a, b) is a / (a + b).",
-    ],
-    misconceptions=[
-        _beta_alone_below,
-        _at_bats_as_outs,
-        _takes_the_mode,
-        _divides_by_no_at_bats,
-        _gives_the_raw_averages,
-        _gives_the_prior_mean,
-        _swaps_alpha_and_beta,
-        _forgets_the_imaginary_hits,
-        _averages_half_and_half,
-        _swaps_the_weights,
-        _forgets_the_outs,
-        _gives_a_newcomer_nothing,
     ],
     curve=pk.Curve(
         "hits",

@@ -35,7 +35,7 @@ def _rules(rng: Generator) -> Iterator[pk.Inputs]:
         }
 
 
-def _averages_the_coordinates(
+def mistake_averages_the_coordinates(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is the error per coordinate. The loss adds the squared errors over the d coordinates;
@@ -44,7 +44,7 @@ def _averages_the_coordinates(
     return float(np.mean((estimator(x) - theta) ** 2))
 
 
-def _distance_not_squared(
+def mistake_distance_not_squared(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is about the size of the distance to theta. The loss is the squared distance, with no
@@ -53,7 +53,7 @@ def _distance_not_squared(
     return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)))
 
 
-def _squares_the_average(
+def mistake_squares_the_average(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """Your risk is a little too small, as happens if you average the distances and then square.
@@ -62,7 +62,7 @@ def _squares_the_average(
     return float(np.mean(np.linalg.norm(estimator(x) - theta, axis=1)) ** 2)
 
 
-def _noise_without_signal(
+def mistake_noise_without_signal(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """Your simulated data are centred at zero, so they know nothing of `theta`. Each X must be
@@ -71,7 +71,7 @@ def _noise_without_signal(
     return float(np.sum((estimator(x) - theta) ** 2) / draws)
 
 
-def _measures_from_the_data(
+def mistake_measures_from_the_data(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is about how far the rule moves the data. The loss is the estimate's distance from
@@ -80,7 +80,7 @@ def _measures_from_the_data(
     return float(np.sum((estimator(x) - x) ** 2) / draws)
 
 
-def _does_not_apply_the_rule(
+def mistake_does_not_apply_the_rule(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is about d, the risk of X itself. Measure the error of `estimator(x)`."""
@@ -88,13 +88,15 @@ def _does_not_apply_the_rule(
     return float(np.sum((x - theta) ** 2) / draws)
 
 
-def _does_not_average(estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator) -> float:
+def mistake_does_not_average(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
     """That is about the total loss over all the draws. Divide by `draws`."""
     x = theta + rng.standard_normal((draws, len(theta)))
     return float(np.sum((estimator(x) - theta) ** 2))
 
 
-def _keeps_only_the_bias(
+def mistake_keeps_only_the_bias(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is about the squared bias, the error of the average estimate. Find each draw's loss
@@ -103,7 +105,7 @@ def _keeps_only_the_bias(
     return float(np.sum((estimator(x).mean(axis=0) - theta) ** 2))
 
 
-def _keeps_only_the_variance(
+def mistake_keeps_only_the_variance(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """That is about the rule's variance, its scatter about its own mean. The error is measured from
@@ -112,7 +114,7 @@ def _keeps_only_the_variance(
     return float(np.sum(estimator(x).var(axis=0)))
 
 
-def _sums_over_the_draws(
+def mistake_sums_over_the_draws(
     estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
 ) -> float:
     """You add over the draws and average over the coordinates. It is the other way round."""
@@ -120,7 +122,9 @@ def _sums_over_the_draws(
     return float(np.sum((estimator(x) - theta) ** 2) / len(theta))
 
 
-def _forgets_the_truth(estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator) -> float:
+def mistake_forgets_the_truth(
+    estimator: _Estimator, theta: pk.Array, draws: int, rng: Generator
+) -> float:
     """That is about the squared length of the estimates. Subtract `theta` first."""
     x = theta + rng.standard_normal((draws, len(theta)))
     return float(np.sum(estimator(x) ** 2) / draws)
@@ -140,19 +144,6 @@ def _forgets_the_truth(estimator: _Estimator, theta: pk.Array, draws: int, rng: 
         "Risk is a frequentist average: `theta` stays fixed and only the data are drawn again.",
         "Draw an array of shape (draws, d) around `theta` and pass it to `estimator` once. Then "
         "sum along one axis and average along the other.",
-    ],
-    misconceptions=[
-        _averages_the_coordinates,
-        _distance_not_squared,
-        _squares_the_average,
-        _noise_without_signal,
-        _measures_from_the_data,
-        _does_not_apply_the_rule,
-        _does_not_average,
-        _keeps_only_the_bias,
-        _keeps_only_the_variance,
-        _sums_over_the_draws,
-        _forgets_the_truth,
     ],
     compare=pk.Close(rtol=0.12),
 )

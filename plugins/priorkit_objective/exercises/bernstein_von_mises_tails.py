@@ -43,7 +43,7 @@ def _with_normal(
     return exact, special.ndtr((low - mean) / sd) + special.ndtr((mean - high) / sd)
 
 
-def _takes_the_bound_for_the_sd(
+def mistake_takes_the_bound_for_the_sd(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your standard deviation is `0.5 / sqrt(n)`. That is only an upper bound, reached by a fair
@@ -51,7 +51,7 @@ def _takes_the_bound_for_the_sd(
     return _with_normal(successes, trials, low, high, successes / trials, 0.5 / math.sqrt(trials))
 
 
-def _passes_the_variance_as_scale(
+def mistake_passes_the_variance_as_scale(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your normal curve is far too narrow. The inverse information is a variance, and scipy's
@@ -60,7 +60,7 @@ def _passes_the_variance_as_scale(
     return _with_normal(successes, trials, low, high, share, share * (1 - share) / trials)
 
 
-def _measures_the_inside(
+def mistake_measures_the_inside(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Those are the probabilities inside the interval. The question is about the two tails."""
@@ -70,7 +70,7 @@ def _measures_the_inside(
     return cdf[1] - cdf[0], special.ndtr(z[1]) - special.ndtr(z[0])
 
 
-def _starts_from_haldane(
+def mistake_starts_from_haldane(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your exact posterior has only the counts as its parameters, which is Haldane's prior at
@@ -81,7 +81,7 @@ def _starts_from_haldane(
     return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
 
 
-def _forgets_the_sample_size(
+def mistake_forgets_the_sample_size(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your normal curve has the variance `1 / J`, that of a single trial. Divide it by n."""
@@ -89,7 +89,7 @@ def _forgets_the_sample_size(
     return _with_normal(successes, trials, low, high, share, math.sqrt(share * (1 - share)))
 
 
-def _inverts_the_information(
+def mistake_inverts_the_information(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """You take J to be `theta * (1 - theta)`. That is one trial's variance, and the information is
@@ -102,7 +102,7 @@ def _inverts_the_information(
     return cdf[0] + 1 - cdf[1], special.ndtr(z[0]) + special.ndtr(-z[1])
 
 
-def _centres_on_the_posterior_mean(
+def mistake_centres_on_the_posterior_mean(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your normal curve is built on the posterior mean, `(successes + 1) / (trials + 2)`. The
@@ -113,7 +113,7 @@ def _centres_on_the_posterior_mean(
     )
 
 
-def _counts_trials_as_failures(
+def mistake_counts_trials_as_failures(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your exact posterior adds every trial to the second parameter. Only the failures go there."""
@@ -121,7 +121,7 @@ def _counts_trials_as_failures(
     return _beta_tails(successes + 1, trials + 1, low, high), normal
 
 
-def _starts_from_jeffreys(
+def mistake_starts_from_jeffreys(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Your exact posterior starts from Jeffreys' prior, Beta(1/2, 1/2). The flat prior is Beta(1,
@@ -130,7 +130,7 @@ def _starts_from_jeffreys(
     return _beta_tails(successes + 0.5, trials - successes + 0.5, low, high), normal
 
 
-def _counts_only_the_upper_tail(
+def mistake_counts_only_the_upper_tail(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Those are the probabilities above `high`. Add the tail below `low`."""
@@ -142,7 +142,7 @@ def _counts_only_the_upper_tail(
     return 1 - cdf[1], special.ndtr(-z[1])
 
 
-def _counts_only_the_lower_tail(
+def mistake_counts_only_the_lower_tail(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """Those are the probabilities below `low`. Add the tail above `high`."""
@@ -154,7 +154,7 @@ def _counts_only_the_lower_tail(
     return cdf[0], special.ndtr(z[0])
 
 
-def _adds_two_lower_tails(
+def mistake_adds_two_lower_tails(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """You add the probability below `low` to that below `high`. The second tail is the one above
@@ -167,7 +167,7 @@ def _adds_two_lower_tails(
     return cdf.sum(), special.ndtr(z).sum()
 
 
-def _gives_up_on_the_exact_answer(
+def mistake_gives_up_on_the_exact_answer(
     successes: int, trials: int, low: float, high: float
 ) -> tuple[float, float]:
     """With no successes or no failures you return `nan` twice. Only the approximation fails there:
@@ -195,21 +195,6 @@ def _gives_up_on_the_exact_answer(
         "log-likelihood of one trial to find its information J.",
         "J(theta) is 1 / (theta * (1 - theta)). With either distribution, the probability outside "
         "the interval is `cdf(low) + sf(high)`.",
-    ],
-    misconceptions=[
-        _takes_the_bound_for_the_sd,
-        _passes_the_variance_as_scale,
-        _measures_the_inside,
-        _starts_from_haldane,
-        _forgets_the_sample_size,
-        _inverts_the_information,
-        _centres_on_the_posterior_mean,
-        _counts_trials_as_failures,
-        _starts_from_jeffreys,
-        _counts_only_the_upper_tail,
-        _counts_only_the_lower_tail,
-        _adds_two_lower_tails,
-        _gives_up_on_the_exact_answer,
     ],
     compare=pk.Close(rtol=0, atol=1e-4),
     curve=pk.Curve("high", np.linspace(0.3, 0.7, 41), "high", "approximate probability", pick=1),

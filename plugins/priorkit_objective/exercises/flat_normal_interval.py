@@ -25,89 +25,93 @@ def _single_readings(rng: Generator) -> Iterator[pk.Inputs]:
         yield _readings(rng, 1, mass)
 
 
-def _covers_one_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_covers_one_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """Your interval is as wide for many readings as for one. `sd` is the spread of a single
     reading; the posterior for their common mean narrows as readings are added."""
     reach = special.ndtri((1 + mass) / 2) * sd
     return x.mean() - reach, x.mean() + reach
 
 
-def _divides_the_sd_by_n(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_divides_the_sd_by_n(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """Your interval narrows too fast. It is the variance that is divided by the number of
     readings, not the standard deviation."""
     reach = special.ndtri((1 + mass) / 2) * sd / len(x)
     return x.mean() - reach, x.mean() + reach
 
 
-def _leaves_out_too_much(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_leaves_out_too_much(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """You left `1 - mass` in each tail. The two tails have to share it."""
     reach = special.ndtri(mass) * sd / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _estimates_the_sd(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_estimates_the_sd(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """You estimated the spread from the readings. Here it is known, and given as `sd`."""
     spread = x.std(ddof=1) if len(x) > 1 else sd
     reach = special.ndtri((1 + mass) / 2) * spread / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_always_95_percent(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """That is the 95% interval, whatever `mass` asks for. Get the multiplier from the normal
     quantile function."""
     reach = 1.96 * sd / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _passes_the_variance_as_scale(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_passes_the_variance_as_scale(
+    x: pk.Array, sd: float, mass: float
+) -> tuple[float, float]:
     """Your interval is built on `sd**2 / n`, the posterior's variance. Its width, and scipy's
     `scale`, go by the square root of that."""
     reach = special.ndtri((1 + mass) / 2) * sd**2 / len(x)
     return x.mean() - reach, x.mean() + reach
 
 
-def _takes_sd_for_variance(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_takes_sd_for_variance(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """You treat `sd` as a variance. The posterior's variance is `sd**2 / n`."""
     reach = special.ndtri((1 + mass) / 2) * math.sqrt(sd / len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _uses_students_t(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_uses_students_t(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """Your multiplier comes from Student's t, which allows for an estimated spread. Here `sd` is
     known, so the posterior is normal."""
     reach = special.stdtrit(len(x) - 1, (1 + mass) / 2) * sd / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _gives_the_t_interval(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_gives_the_t_interval(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """That is the t interval, for a spread estimated from the readings. Here it is known, and given
     as `sd`."""
     reach = special.stdtrit(len(x) - 1, (1 + mass) / 2) * x.std(ddof=1) / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _uses_the_scatter_of_the_readings(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_uses_the_scatter_of_the_readings(
+    x: pk.Array, sd: float, mass: float
+) -> tuple[float, float]:
     """You use the readings' own scatter, `np.std(x)`. Their true spread is known, and given as
     `sd`."""
     reach = special.ndtri((1 + mass) / 2) * x.std() / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _loses_a_degree_of_freedom(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_loses_a_degree_of_freedom(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """You divide the variance by `n - 1`. Nothing is estimated but the mean, so every reading
     counts."""
     reach = special.ndtri((1 + mass) / 2) * sd / np.sqrt(len(x) - 1)
     return x.mean() - reach, x.mean() + reach
 
 
-def _predicts_the_next_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_predicts_the_next_reading(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """That is the interval for the next reading, which has noise of its own. The question is about
     `mu`."""
     reach = special.ndtri((1 + mass) / 2) * sd * math.sqrt(1 + 1 / len(x))
     return x.mean() - reach, x.mean() + reach
 
 
-def _takes_mass_for_the_tails(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
+def mistake_takes_mass_for_the_tails(x: pk.Array, sd: float, mass: float) -> tuple[float, float]:
     """Your interval leaves `mass` outside it. `mass` is what it must hold."""
     reach = special.ndtri(1 - mass / 2) * sd / math.sqrt(len(x))
     return x.mean() - reach, x.mean() + reach
@@ -126,21 +130,6 @@ def _takes_mass_for_the_tails(x: pk.Array, sd: float, mass: float) -> tuple[floa
         "function of mu and complete the square.",
         "The posterior is normal and centred on the sample mean. `stats.norm.ppf` gives its "
         "quantiles once you have its standard deviation.",
-    ],
-    misconceptions=[
-        _covers_one_reading,
-        _divides_the_sd_by_n,
-        _leaves_out_too_much,
-        _estimates_the_sd,
-        _always_95_percent,
-        _passes_the_variance_as_scale,
-        _takes_sd_for_variance,
-        _uses_students_t,
-        _gives_the_t_interval,
-        _uses_the_scatter_of_the_readings,
-        _loses_a_degree_of_freedom,
-        _predicts_the_next_reading,
-        _takes_mass_for_the_tails,
     ],
     compare=pk.Close(rtol=1e-5),
     curve=pk.Curve("mass", np.linspace(0.05, 0.99, 48), "mass", "upper end", pick=1),

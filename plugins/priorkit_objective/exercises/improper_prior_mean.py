@@ -34,94 +34,98 @@ def _one_sided_results(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"p": -2, "q": 0, "successes": 1, "trials": rng.integers(3, 25)}
 
 
-def _trusts_the_formula(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_trusts_the_formula(p: float, q: float, successes: int, trials: int) -> float:
     """The formula for a Beta mean gives a number even when there is no Beta distribution behind
     it. Check first that the posterior has a finite integral near 0 and near 1."""
     return (p + successes + 1) / (p + q + trials + 2)
 
 
-def _rejects_improper_priors(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_rejects_improper_priors(p: float, q: float, successes: int, trials: int) -> float:
     """You give up whenever the prior is improper. The likelihood can tame it: what matters is
     whether prior times likelihood has a finite integral."""
     return (p + successes + 1) / (p + q + trials + 2) if min(p, q) > -1 else math.nan
 
 
-def _reads_exponents_as_parameters(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_reads_exponents_as_parameters(p: float, q: float, successes: int, trials: int) -> float:
     """You took the exponents for the Beta's parameters. They differ by one: the flat prior has
     exponents 0 and is Beta(1, 1)."""
     alpha, beta = p + successes, q + trials - successes
     return alpha / (alpha + beta) if min(alpha, beta) > 0 else math.nan
 
 
-def _lets_the_boundary_through(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_lets_the_boundary_through(p: float, q: float, successes: int, trials: int) -> float:
     """Look again at the borderline. The integral of 1 / theta near 0 is infinite, so a Beta
     parameter of exactly 0 is already improper."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if min(alpha, beta) >= 0 else math.nan
 
 
-def _checks_only_near_zero(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_checks_only_near_zero(p: float, q: float, successes: int, trials: int) -> float:
     """You check the integral near 0 but not near 1. With no failures, it is the second parameter
     that can fail."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if alpha > 0 else math.nan
 
 
-def _checks_only_near_one(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_checks_only_near_one(p: float, q: float, successes: int, trials: int) -> float:
     """You check the integral near 1 but not near 0. With no successes, it is the first parameter
     that can fail."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if beta > 0 else math.nan
 
 
-def _needs_both_ends_to_fail(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_needs_both_ends_to_fail(p: float, q: float, successes: int, trials: int) -> float:
     """You call the posterior improper only if it fails at both ends. One infinite end is enough."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if alpha > 0 or beta > 0 else math.nan
 
 
-def _rejects_unbounded_densities(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_rejects_unbounded_densities(p: float, q: float, successes: int, trials: int) -> float:
     """You reject posteriors whose density is unbounded. A Beta parameter between 0 and 1 still
     gives a finite integral."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if min(alpha, beta) >= 1 else math.nan
 
 
-def _lets_parameters_fall_to_minus_one(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_lets_parameters_fall_to_minus_one(
+    p: float, q: float, successes: int, trials: int
+) -> float:
     """You let a Beta parameter be 0 or negative. It is the exponent, one less than the parameter,
     that must be above -1."""
     alpha, beta = p + successes + 1, q + trials - successes + 1
     return alpha / (alpha + beta) if min(alpha, beta) > -1 else math.nan
 
 
-def _counts_trials_as_failures(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_counts_trials_as_failures(p: float, q: float, successes: int, trials: int) -> float:
     """You add every trial to the second parameter. Only the failures go there."""
     alpha, beta = p + successes + 1, q + trials + 1
     return alpha / (alpha + beta) if min(alpha, beta) > 0 else math.nan
 
 
-def _swaps_the_exponents(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_swaps_the_exponents(p: float, q: float, successes: int, trials: int) -> float:
     """You have `p` and `q` the wrong way round. `p` is the power of theta, so it goes with the
     successes."""
     alpha, beta = q + successes + 1, p + trials - successes + 1
     return alpha / (alpha + beta) if min(alpha, beta) > 0 else math.nan
 
 
-def _ignores_the_prior(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_ignores_the_prior(p: float, q: float, successes: int, trials: int) -> float:
     """That is the share of successes, the posterior mean under Haldane's prior alone. `p` and `q`
     have to matter."""
     alpha, beta = successes, trials - successes
     return alpha / (alpha + beta) if min(alpha, beta) > 0 else math.nan
 
 
-def _subtracts_one_from_the_exponents(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_subtracts_one_from_the_exponents(
+    p: float, q: float, successes: int, trials: int
+) -> float:
     """You went the wrong way from exponents to parameters. Each parameter is one more than its
     exponent, not one less."""
     alpha, beta = p + successes - 1, q + trials - successes - 1
     return alpha / (alpha + beta) if min(alpha, beta) > 0 else math.nan
 
 
-def _adds_one_to_alpha_alone(p: float, q: float, successes: int, trials: int) -> float:
+def mistake_adds_one_to_alpha_alone(p: float, q: float, successes: int, trials: int) -> float:
     """Your total is one too small. Both of the Beta's parameters are one more than their
     exponents."""
     alpha, beta = p + successes + 1, q + trials - successes
@@ -145,22 +149,6 @@ def _adds_one_to_alpha_alone(p: float, q: float, successes: int, trials: int) ->
         "Multiply the prior by the likelihood and collect the powers of theta and of 1 - theta.",
         "The integral of theta**c from 0 is finite only if c > -1. Apply that at both ends, then "
         "match the exponents to those of a Beta density.",
-    ],
-    misconceptions=[
-        _trusts_the_formula,
-        _rejects_improper_priors,
-        _reads_exponents_as_parameters,
-        _lets_the_boundary_through,
-        _checks_only_near_zero,
-        _checks_only_near_one,
-        _needs_both_ends_to_fail,
-        _rejects_unbounded_densities,
-        _lets_parameters_fall_to_minus_one,
-        _counts_trials_as_failures,
-        _swaps_the_exponents,
-        _ignores_the_prior,
-        _subtracts_one_from_the_exponents,
-        _adds_one_to_alpha_alone,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-6),
     curve=pk.Curve("successes", np.arange(21), xlabel="successes in 20", ylabel="posterior mean"),

@@ -31,13 +31,17 @@ def _logarithms(rng: Generator) -> Iterator[pk.Inputs]:
         yield _tile(rng, 0)
 
 
-def _ignores_the_listing(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_ignores_the_listing(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
     """That is the answer for a prior that is flat in the side itself. A prior that is flat in a
     power of the side is not flat in the side, so `power` has to matter."""
     return (side - shortest) / (longest - shortest)
 
 
-def _raises_the_probability(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_raises_the_probability(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
     """You raised a probability to the power. It is the lengths that change scale: convert the
     event and both ends of the range first, and only then take a share."""
     if power == 0:
@@ -45,7 +49,7 @@ def _raises_the_probability(side: float, shortest: float, longest: float, power:
     return math.pow((side - shortest) / (longest - shortest), power)
 
 
-def _starts_from_zero(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_starts_from_zero(side: float, shortest: float, longest: float, power: float) -> float:
     """That would be right if cubes could be as small as you like. None is below `shortest`, so
     the probability must be 0 there."""
     if power == 0:
@@ -53,7 +57,9 @@ def _starts_from_zero(side: float, shortest: float, longest: float, power: float
     return math.pow(side / longest, power)
 
 
-def _misses_the_reversal(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_misses_the_reversal(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
     """That is the probability of a longer side. A negative power reverses the order: the shorter
     the side, the more cubes fit along the shelf."""
     if power == 0:
@@ -62,7 +68,7 @@ def _misses_the_reversal(side: float, shortest: float, longest: float, power: fl
     return (math.pow(side, power) - low) / (high - low)
 
 
-def _forgets_the_lower_end_above(
+def mistake_forgets_the_lower_end_above(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """Above the line you measure from 0. The event runs from `shortest` to `side`, so subtract the
@@ -73,7 +79,7 @@ def _forgets_the_lower_end_above(
     return at / (high - low)
 
 
-def _forgets_the_lower_end_below(
+def mistake_forgets_the_lower_end_below(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """Below the line you measure from 0. The whole range runs from `shortest` to `longest`, so
@@ -84,12 +90,12 @@ def _forgets_the_lower_end_below(
     return (at - low) / high
 
 
-def _takes_the_root(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_takes_the_root(side: float, shortest: float, longest: float, power: float) -> float:
     """That is indifference about the root `S**(1 / power)`. It is `S**power` that is uniform."""
     return indifference_probability(side, shortest, longest, 1 / power if power else 0)
 
 
-def _drops_the_sign_of_the_power(
+def mistake_drops_the_sign_of_the_power(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """That is the answer for the positive power of the same size. Flat in `1 / S` is not flat in
@@ -97,7 +103,7 @@ def _drops_the_sign_of_the_power(
     return indifference_probability(side, shortest, longest, abs(power))
 
 
-def _leaves_the_side_unconverted(
+def mistake_leaves_the_side_unconverted(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """You convert the ends of the range but not `side`. All three lengths must be on one scale."""
@@ -107,20 +113,22 @@ def _leaves_the_side_unconverted(
     return (side - low) / (high - low)
 
 
-def _takes_zero_for_the_side(side: float, shortest: float, longest: float, power: float) -> float:
+def mistake_takes_zero_for_the_side(
+    side: float, shortest: float, longest: float, power: float
+) -> float:
     """For `power = 0` you are indifferent about the side itself. It stands for the logarithm of the
     side."""
     return indifference_probability(side, shortest, longest, 1 if power == 0 else power)
 
 
-def _starts_the_logarithm_from_one(
+def mistake_starts_the_logarithm_from_one(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """For `power = 0` you measure the logarithm from a side of 1. It starts at `log(shortest)`."""
     return indifference_probability(side, 1 if power == 0 else shortest, longest, power)
 
 
-def _takes_logarithms_of_differences(
+def mistake_takes_logarithms_of_differences(
     side: float, shortest: float, longest: float, power: float
 ) -> float:
     """For `power = 0` you take the logarithms of the differences. Convert each length first, and
@@ -149,20 +157,6 @@ def _takes_logarithms_of_differences(
         "rise with the side, or fall?",
         "For a uniform quantity, the probability of an interval is its length over the length of "
         "the whole range. Convert all three lengths to that quantity.",
-    ],
-    misconceptions=[
-        _ignores_the_listing,
-        _raises_the_probability,
-        _starts_from_zero,
-        _misses_the_reversal,
-        _forgets_the_lower_end_above,
-        _forgets_the_lower_end_below,
-        _takes_the_root,
-        _drops_the_sign_of_the_power,
-        _leaves_the_side_unconverted,
-        _takes_zero_for_the_side,
-        _starts_the_logarithm_from_one,
-        _takes_logarithms_of_differences,
     ],
     curve=pk.Curve("side", np.linspace(1, 3, 41), xlabel="side", ylabel="P(S ≤ side)"),
 )

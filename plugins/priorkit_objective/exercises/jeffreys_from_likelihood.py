@@ -59,13 +59,15 @@ def _scores(
         yield log_pmf(theta, outcomes), change / (2 * step)
 
 
-def _skips_the_square_root(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
+def mistake_skips_the_square_root(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
     """That is the Fisher information itself. Under a change of variables it picks up the
     Jacobian twice, and a density must pick it up once."""
     return [np.exp(logs) @ score**2 for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
-def _weights_outcomes_equally(
+def mistake_weights_outcomes_equally(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """You gave every outcome the same weight. The information is an expectation under the
@@ -73,7 +75,7 @@ def _weights_outcomes_equally(
     return [np.sqrt(np.mean(score**2)) for _, score in _scores(log_pmf, outcomes, thetas)]
 
 
-def _returns_the_standard_error(
+def mistake_returns_the_standard_error(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """Your prior is upside down: that is the standard error of an estimate. Jeffreys puts more
@@ -81,7 +83,9 @@ def _returns_the_standard_error(
     return list(1 / jeffreys_from_likelihood(log_pmf, outcomes, thetas))
 
 
-def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
+def mistake_steps_out_of_the_model(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
     """Beside a tiny theta your answer is NaN, as happens when a step lands below 0, where the model
     is undefined. A step of about `1e-5 * abs(theta)` stays inside."""
     answers = []
@@ -91,7 +95,7 @@ def _steps_out_of_the_model(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Arr
     return answers
 
 
-def _averages_the_absolute_score(
+def mistake_averages_the_absolute_score(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """That is the mean of the score's absolute value. Square the score, average, and only then take
@@ -99,7 +103,7 @@ def _averages_the_absolute_score(
     return [np.exp(logs) @ np.abs(score) for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
-def _differentiates_the_probability(
+def mistake_differentiates_the_probability(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """You average the squared derivative of the probability itself. The score is the derivative of
@@ -108,13 +112,15 @@ def _differentiates_the_probability(
     return [np.sqrt(np.exp(3 * logs) @ score**2) for logs, score in scores]
 
 
-def _squares_the_weights(log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array) -> list[float]:
+def mistake_squares_the_weights(
+    log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
+) -> list[float]:
     """Your outcomes are weighted by their squared probabilities. Only the score is squared."""
     scores = _scores(log_pmf, outcomes, thetas)
     return [np.sqrt(np.exp(2 * logs) @ score**2) for logs, score in scores]
 
 
-def _weights_by_the_log_probability(
+def mistake_weights_by_the_log_probability(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """Your outcomes are weighted by the size of their log-probabilities. The weights are the
@@ -122,7 +128,7 @@ def _weights_by_the_log_probability(
     return [np.sqrt(-logs @ score**2) for logs, score in _scores(log_pmf, outcomes, thetas)]
 
 
-def _does_not_divide_by_the_step(
+def mistake_does_not_divide_by_the_step(
     log_pmf: _LogPmf, outcomes: pk.Array, thetas: pk.Array
 ) -> list[float]:
     """Your densities are `abs(theta)` times the right ones, as happens when a difference is not
@@ -156,17 +162,6 @@ def _does_not_divide_by_the_step(
         "all the outcomes at once. The expectation is then a weighted sum.",
         "A fixed step such as 1e-5 is enormous when theta is 1e-9, and backwards it jumps past 0. "
         "Make the step a small fraction of abs(theta).",
-    ],
-    misconceptions=[
-        _skips_the_square_root,
-        _weights_outcomes_equally,
-        _returns_the_standard_error,
-        _steps_out_of_the_model,
-        _averages_the_absolute_score,
-        _differentiates_the_probability,
-        _squares_the_weights,
-        _weights_by_the_log_probability,
-        _does_not_divide_by_the_step,
     ],
     compare=_SAME_SHAPE,
     curve=pk.Curve("thetas", np.linspace(0.03, 0.97, 48), "θ", "prior density", at_once=True),

@@ -45,7 +45,9 @@ def _mass(alpha: float, beta: float, low: float, high: float) -> float:
     )
 
 
-def _reverses_the_divergence(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_reverses_the_divergence(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
     """You have the two coins the wrong way round. The divergence is not symmetric: the
     logarithms are weighted by the probabilities of the centre, `theta`."""
 
@@ -56,61 +58,69 @@ def _reverses_the_divergence(theta: float, radius: float, alpha: float, beta: fl
     return float(np.diff(special.betainc(alpha, beta, ends))[0])
 
 
-def _uses_the_quadratic(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_uses_the_quadratic(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the neighbourhood of the quadratic approximation, which holds only as the radius
     shrinks to 0. The true one is lopsided: solve for each end."""
     reach = math.sqrt(2 * radius * theta * (1 - theta))
     return _mass(alpha, beta, theta - reach, theta + reach)
 
 
-def _measures_in_bits(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_measures_in_bits(theta: float, radius: float, alpha: float, beta: float) -> float:
     """Your divergence is in bits, so your neighbourhood is too small. Use natural logarithms."""
     low, high = (_end(theta, radius * math.log(2), side, xtol=2e-12) for side in ("low", "high"))
     return _mass(alpha, beta, low, high)
 
 
-def _returns_the_width(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_returns_the_width(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the neighbourhood's width, which is its mass only under the flat prior. Ask the
     Beta prior how much probability lies between the two ends."""
     return _end(theta, radius, "high", xtol=2e-12) - _end(theta, radius, "low", xtol=2e-12)
 
 
-def _keeps_only_the_upper_side(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_keeps_only_the_upper_side(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
     """That is the mass from `theta` up to the upper end. The neighbourhood reaches below `theta`
     too."""
     return _mass(alpha, beta, theta, _end(theta, radius, "high"))
 
 
-def _keeps_only_the_lower_side(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_keeps_only_the_lower_side(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
     """That is the mass from the lower end up to `theta`. The neighbourhood reaches above `theta`
     too."""
     return _mass(alpha, beta, _end(theta, radius, "low"), theta)
 
 
-def _starts_from_zero(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_starts_from_zero(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is all the mass below the upper end. Take off the mass below the lower end."""
     return _mass(alpha, beta, 0, _end(theta, radius, "high"))
 
 
-def _swaps_the_parameters(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_swaps_the_parameters(theta: float, radius: float, alpha: float, beta: float) -> float:
     """That is the mass under Beta(beta, alpha). `alpha` is the first parameter."""
     return _mass(beta, alpha, _end(theta, radius, "low"), _end(theta, radius, "high"))
 
 
-def _multiplies_density_by_width(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_multiplies_density_by_width(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
     """That is the prior's density at `theta` times the width. The density changes across the
     neighbourhood: use the distribution function."""
     density = theta ** (alpha - 1) * (1 - theta) ** (beta - 1) / special.beta(alpha, beta)
     return float(density * (_end(theta, radius, "high") - _end(theta, radius, "low")))
 
 
-def _takes_logarithms_to_base_ten(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_takes_logarithms_to_base_ten(
+    theta: float, radius: float, alpha: float, beta: float
+) -> float:
     """Your logarithms are to base 10, so your neighbourhood is too large. Use natural ones."""
     low, high = (_end(theta, radius * math.log(10), side) for side in ("low", "high"))
     return _mass(alpha, beta, low, high)
 
 
-def _takes_the_radius_for_a_distance(
+def mistake_takes_the_radius_for_a_distance(
     theta: float, radius: float, alpha: float, beta: float
 ) -> float:
     """That is the mass within `radius` of `theta` on the ordinary scale. The radius is a
@@ -119,14 +129,14 @@ def _takes_the_radius_for_a_distance(
     return float(np.diff(special.betainc(alpha, beta, ends))[0])
 
 
-def _mirrors_the_upper_end(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_mirrors_the_upper_end(theta: float, radius: float, alpha: float, beta: float) -> float:
     """You take the neighbourhood to be symmetric about `theta`, with the reach of its upper end. It
     is lopsided: solve for each end."""
     reach = _end(theta, radius, "high") - theta
     return _mass(alpha, beta, theta - reach, theta + reach)
 
 
-def _mirrors_the_lower_end(theta: float, radius: float, alpha: float, beta: float) -> float:
+def mistake_mirrors_the_lower_end(theta: float, radius: float, alpha: float, beta: float) -> float:
     """You take the neighbourhood to be symmetric about `theta`, with the reach of its lower end. It
     is lopsided: solve for each end."""
     reach = theta - _end(theta, radius, "low")
@@ -153,21 +163,6 @@ def _mirrors_the_lower_end(theta: float, radius: float, alpha: float, beta: floa
         "0 and 1. Then use the prior's distribution function.",
         "`special.rel_entr(a, b)` is a * log(a / b), and is 0 when a is 0. When theta is 0 or 1, "
         "one end of the interval is theta itself.",
-    ],
-    misconceptions=[
-        _reverses_the_divergence,
-        _uses_the_quadratic,
-        _measures_in_bits,
-        _returns_the_width,
-        _keeps_only_the_upper_side,
-        _keeps_only_the_lower_side,
-        _starts_from_zero,
-        _swaps_the_parameters,
-        _multiplies_density_by_width,
-        _takes_logarithms_to_base_ten,
-        _takes_the_radius_for_a_distance,
-        _mirrors_the_upper_end,
-        _mirrors_the_lower_end,
     ],
     compare=pk.Close(rtol=2e-2),
     curve=pk.Curve("theta", np.linspace(0.04, 0.96, 24), "centre θ", "prior mass"),

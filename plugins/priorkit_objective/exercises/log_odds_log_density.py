@@ -29,28 +29,28 @@ def _log_beta_density(theta: pk.Array, alpha: float, beta: float) -> pk.Array:
     return kernel - float(special.betaln(alpha, beta))
 
 
-def _forgets_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_forgets_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """That is the density of theta, read off at the matching point. A density is mass per unit
     length, and a unit of eta is not a unit of theta: you need the factor d theta / d eta."""
     kernel: pk.Array = (alpha - 1) * special.log_expit(eta) + (beta - 1) * special.log_expit(-eta)
     return kernel - float(special.betaln(alpha, beta))
 
 
-def _inverts_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_inverts_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your Jacobian is upside down. Matching masses gives p(eta) d eta = p(theta) d theta, so
     check which derivative multiplies p(theta)."""
     kernel: pk.Array = (alpha - 2) * special.log_expit(eta) + (beta - 2) * special.log_expit(-eta)
     return kernel - float(special.betaln(alpha, beta))
 
 
-def _drops_the_constant(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_drops_the_constant(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """The shape is right, but this density does not integrate to 1. Keep the Beta density's
     normalising constant."""
     kernel: pk.Array = alpha * special.log_expit(eta) + beta * special.log_expit(-eta)
     return kernel
 
 
-def _rounds_theta_to_one(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_rounds_theta_to_one(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your formula is right, but far out theta rounds to exactly 0 or 1 and its logarithm is
     lost. Get log(theta) and log(1 - theta) straight from eta, without forming theta."""
     theta = special.expit(eta)
@@ -58,41 +58,45 @@ def _rounds_theta_to_one(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     return kernel - float(special.betaln(alpha, beta))
 
 
-def _overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_overflows_the_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your formula is right, but `exp(eta)` overflows once eta passes 709. `np.logaddexp` takes
     the logarithm of a sum of exponentials without forming them."""
     kernel: pk.Array = alpha * eta - (alpha + beta) * np.log(1 + np.exp(eta))
     return kernel - float(special.betaln(alpha, beta))
 
 
-def _keeps_half_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_keeps_half_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your Jacobian is theta alone, as it would be for log(theta). For the log-odds it is theta *
     (1 - theta)."""
     theta: pk.Array = special.expit(eta)
     return _log_beta_density(theta, alpha, beta) + np.log(theta)
 
 
-def _keeps_the_other_half_of_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_keeps_the_other_half_of_the_jacobian(
+    eta: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """Your Jacobian is 1 - theta alone. Differentiate again: it is theta * (1 - theta)."""
     theta: pk.Array = special.expit(eta)
     return _log_beta_density(theta, alpha, beta) + np.log1p(-theta)
 
 
-def _adds_the_jacobian_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_adds_the_jacobian_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """You add the Jacobian itself to a log-density. It multiplies the density, so add its
     logarithm."""
     theta: pk.Array = special.expit(eta)
     return _log_beta_density(theta, alpha, beta) + theta * (1 - theta)
 
 
-def _multiplies_the_logarithm_by_the_jacobian(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_multiplies_the_logarithm_by_the_jacobian(
+    eta: pk.Array, alpha: float, beta: float
+) -> pk.Array:
     """You multiply the log-density by the Jacobian. It multiplies the density, so add its
     logarithm."""
     theta: pk.Array = special.expit(eta)
     return _log_beta_density(theta, alpha, beta) * theta * (1 - theta)
 
 
-def _applies_the_jacobian_twice(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_applies_the_jacobian_twice(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """Your exponents are each one too large, as if the Jacobian came in twice. The Beta density
     starts from `alpha - 1` and `beta - 1`."""
     theta = special.expit(eta)
@@ -101,20 +105,20 @@ def _applies_the_jacobian_twice(eta: pk.Array, alpha: float, beta: float) -> pk.
     )
 
 
-def _mirrors_the_log_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_mirrors_the_log_odds(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """That is the density at `-eta`, with theta and 1 - theta the wrong way round. theta is
     `1 / (1 + exp(-eta))`, and has the power `alpha`."""
     theta = special.expit(eta)
     return np.asarray(beta * np.log(theta) + alpha * np.log1p(-theta) - special.betaln(alpha, beta))
 
 
-def _multiplies_by_the_constant(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_multiplies_by_the_constant(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """The shape is right, but you add log B(alpha, beta). The density is divided by B."""
     theta = special.expit(eta)
     return np.asarray(alpha * np.log(theta) + beta * np.log1p(-theta) + special.betaln(alpha, beta))
 
 
-def _subtracts_the_constant_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
+def mistake_subtracts_the_constant_itself(eta: pk.Array, alpha: float, beta: float) -> pk.Array:
     """The shape is right, but you subtract B(alpha, beta) itself. Among logarithms, it needs its
     own."""
     theta = special.expit(eta)
@@ -143,21 +147,6 @@ def _subtracts_the_constant_itself(eta: pk.Array, alpha: float, beta: float) -> 
         "the powers in the Beta density.",
         "`special.betaln` is the logarithm of B(alpha, beta), and `special.log_expit(eta)` is "
         "log(theta) without rounding. What is 1 - theta in terms of -eta?",
-    ],
-    misconceptions=[
-        _forgets_the_jacobian,
-        _inverts_the_jacobian,
-        _drops_the_constant,
-        _rounds_theta_to_one,
-        _overflows_the_odds,
-        _keeps_half_the_jacobian,
-        _keeps_the_other_half_of_the_jacobian,
-        _adds_the_jacobian_itself,
-        _multiplies_the_logarithm_by_the_jacobian,
-        _applies_the_jacobian_twice,
-        _mirrors_the_log_odds,
-        _multiplies_by_the_constant,
-        _subtracts_the_constant_itself,
     ],
     compare=pk.Close(rtol=1e-5, atol=1e-5),
     curve=pk.Curve("eta", np.linspace(-6, 6, 61), "log-odds η", "log-density", at_once=True),

@@ -41,7 +41,7 @@ def _distances(
     return np.asarray(np.abs(np.diff(gaps)).sum(axis=1) / 2)
 
 
-def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your distances are twice too large. The area between two densities counts the mass that
     has moved twice: where it left, and where it arrived."""
     reach = 5 / math.sqrt(trials)
@@ -52,7 +52,7 @@ def _forgets_the_half(successes: int, trials: int, priors: _Priors) -> pk.Array:
     return np.asarray(np.trapezoid(np.abs(densities[1:] - densities[0]), t))
 
 
-def _compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Those are the distances between the priors, and the data play no part in them. Update
     each prior first."""
     edges = np.linspace(0, 1, 401)
@@ -61,7 +61,7 @@ def _compares_the_priors(successes: int, trials: int, priors: _Priors) -> pk.Arr
     return np.asarray(np.abs(masses - np.diff(edges)).sum(axis=1) / 2)
 
 
-def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[float]:
+def mistake_misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[float]:
     """Your distances come out as 0, or far too small, but these posteriors are close, not
     identical. That happens when no point of a grid or an integrator falls on peaks this narrow.
     Work out where they are, and integrate there."""
@@ -77,36 +77,38 @@ def _misses_the_peaks(successes: int, trials: int, priors: _Priors) -> list[floa
     return [integrate.quad(gap, 0, 1, tuple(prior), epsrel=1e-4)[0] / 2 for prior in priors]
 
 
-def _compares_with_the_flat_prior(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_compares_with_the_flat_prior(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Those are the distances from the flat prior itself. It must be updated with the study too."""
     return _distances(priors, successes, trials - successes, 1, 1)
 
 
-def _counts_tosses_as_failures(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_counts_tosses_as_failures(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your posteriors add every toss to the second parameter. Only the failures go there."""
     return _distances(priors, successes, trials, 1 + successes, 1 + trials)
 
 
-def _starts_from_haldane(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_starts_from_haldane(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your flat posterior has only the counts as its parameters. The flat prior, Beta(1, 1), adds
     one to each."""
     return _distances(priors, successes, trials - successes, successes, trials - successes)
 
 
-def _swaps_the_counts(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_swaps_the_counts(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """You add the failures to `alpha` and the successes to `beta`, which mirrors each reader's
     prior."""
     swapped, failures = [(b, a) for a, b in priors], trials - successes
     return _distances(swapped, successes, failures, 1 + successes, 1 + failures)
 
 
-def _lets_the_gaps_cancel(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_lets_the_gaps_cancel(successes: int, trials: int, priors: _Priors) -> pk.Array:
     """Your distances are all 0, though these posteriors differ. Without the absolute value, any two
     densities differ by a total of 0."""
     return np.zeros(len(priors))
 
 
-def _compares_the_distribution_functions(successes: int, trials: int, priors: _Priors) -> pk.Array:
+def mistake_compares_the_distribution_functions(
+    successes: int, trials: int, priors: _Priors
+) -> pk.Array:
     """That is the largest gap between the two distribution functions, which looks only at events
     that are one tail. Total variation allows any event: integrate the gap between the densities."""
     edges, failures = np.linspace(0, 1, 301), trials - successes
@@ -147,17 +149,6 @@ def _on_the_coin_study() -> None:
         "the absolute difference with `np.trapezoid`.",
         "After a million flips a posterior is about 0.0005 wide, and a grid or `integrate.quad` "
         "on (0, 1) can miss it. Let the posteriors' extreme quantiles set the range.",
-    ],
-    misconceptions=[
-        _forgets_the_half,
-        _compares_the_priors,
-        _misses_the_peaks,
-        _compares_with_the_flat_prior,
-        _counts_tosses_as_failures,
-        _starts_from_haldane,
-        _swaps_the_counts,
-        _lets_the_gaps_cancel,
-        _compares_the_distribution_functions,
     ],
     compare=pk.Close(rtol=0, atol=3e-3),
     curve=pk.Curve("successes", np.arange(5, 46, 2), "successes in 50", "second distance", pick=1),

@@ -22,83 +22,83 @@ def _all_or_nothing(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"x": rng.uniform(-2, 2, d).round(1), "threshold": round(rng.uniform(2.1, 5), 1)}
 
 
-def _counts_the_coordinates(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_counts_the_coordinates(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound has the cross term `2 * d * threshold`, and with that it is not even a bound.
     Expand one square: its cross term depends on the size of that coordinate."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, float(x @ x) - 2 * len(x) * threshold + len(x) * threshold**2
 
 
-def _loses_the_negative_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_loses_the_negative_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
     """You move every entry down, so the negative ones move away from 0. Thresholding acts on
     each entry's absolute value."""
     return np.sum(np.maximum(x - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
 
 
-def _bounds_the_signed_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_bounds_the_signed_entries(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your squared length is right, but your bound has lost the absolute value. Drop only the
     positive part: an entry and its negative must give the same term."""
     return np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2), np.sum((x - threshold) ** 2)
 
 
-def _keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_keeps_large_entries_whole(x: pk.Array, threshold: float) -> tuple[float, float]:
     """That is hard thresholding, which keeps an entry or kills it. The soft rule also pulls the
     survivors towards 0."""
     return np.sum(x[np.abs(x) > threshold] ** 2), np.sum((np.abs(x) - threshold) ** 2)
 
 
-def _keeps_the_positive_part(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_keeps_the_positive_part(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your squared length is right, but your bound is the same number. Without the positive part,
     the entries below the threshold count too."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, length
 
 
-def _bounds_by_the_data(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_bounds_by_the_data(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your squared length is right, but your bound is the squared length of `x`. That is a bound,
     but not the quadratic in `threshold` that is asked for."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, float(x @ x)
 
 
-def _counts_the_threshold_once(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_counts_the_threshold_once(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound has `threshold**2` once. Each of the d terms brings its own."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, x @ x - 2 * threshold * np.abs(x).sum() + threshold**2
 
 
-def _halves_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_halves_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound's cross term lacks its 2. Expand `(abs(x) - threshold)**2` again."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, x @ x - threshold * np.abs(x).sum() + len(x) * threshold**2
 
 
-def _adds_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_adds_the_cross_term(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound's cross term has the wrong sign. The threshold is taken from each absolute
     value."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, np.sum((np.abs(x) + threshold) ** 2)
 
 
-def _drops_the_last_term(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_drops_the_last_term(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound lacks the term `d * threshold**2`."""
     length = np.sum(np.maximum(np.abs(x) - threshold, 0) ** 2)
     return length, x @ x - 2 * threshold * np.abs(x).sum()
 
 
-def _does_not_square(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_does_not_square(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your terms are not squared. Both numbers are sums of squares."""
     gaps = np.abs(x) - threshold
     return np.sum(np.maximum(gaps, 0)), np.sum(gaps)
 
 
-def _squares_the_sum(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_squares_the_sum(x: pk.Array, threshold: float) -> tuple[float, float]:
     """You add the terms and then square. Square each term first."""
     gaps = np.abs(x) - threshold
     return np.sum(np.maximum(gaps, 0)) ** 2, np.sum(gaps) ** 2
 
 
-def _drops_the_positive_part_from_both(x: pk.Array, threshold: float) -> tuple[float, float]:
+def mistake_drops_the_positive_part_from_both(x: pk.Array, threshold: float) -> tuple[float, float]:
     """Your bound is right, but your squared length is the same number. In the estimate itself,
     entries below the threshold are 0."""
     bound = np.sum((np.abs(x) - threshold) ** 2)
@@ -118,21 +118,6 @@ def _drops_the_positive_part_from_both(x: pk.Array, threshold: float) -> tuple[f
         "the positive part of every entry.",
         "Without the positive part, each term is (|x_i| - threshold)^2. Entries below the "
         "threshold now count too, which is why the bound is the larger number.",
-    ],
-    misconceptions=[
-        _counts_the_coordinates,
-        _loses_the_negative_entries,
-        _bounds_the_signed_entries,
-        _keeps_large_entries_whole,
-        _keeps_the_positive_part,
-        _bounds_by_the_data,
-        _counts_the_threshold_once,
-        _halves_the_cross_term,
-        _adds_the_cross_term,
-        _drops_the_last_term,
-        _does_not_square,
-        _squares_the_sum,
-        _drops_the_positive_part_from_both,
     ],
     compare=pk.Close(atol=1e-9),
     curve=pk.Curve("threshold", np.linspace(0, 2, 41), "threshold λ", "bound", pick=1),

@@ -26,49 +26,53 @@ def _extreme_thresholds(rng: Generator) -> Iterator[pk.Inputs]:
     yield _simulation(rng, rng.uniform(3, 9, 3).round(1), 50.0)
 
 
-def _thresholds_hard(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_thresholds_hard(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """That is the risk of hard thresholding, which keeps an entry or kills it. The soft rule
     also pulls the survivors towards 0."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.sum((x * (np.abs(x) > threshold) - mu) ** 2) / draws)
 
 
-def _overshoots_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_overshoots_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """Your rule pushes small entries through 0 and out the other side. The positive part is
     there to stop them at 0."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.sum((x - threshold * np.sign(x) - mu) ** 2) / draws)
 
 
-def _averages_over_coordinates(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_averages_over_coordinates(
+    mu: pk.Array, threshold: float, draws: int, rng: Generator
+) -> float:
     """That is the risk per coordinate. Add the squared errors within each simulated data set,
     and average only across data sets."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.mean((x - np.clip(x, -threshold, threshold) - mu) ** 2))
 
 
-def _measures_from_the_data(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_measures_from_the_data(
+    mu: pk.Array, threshold: float, draws: int, rng: Generator
+) -> float:
     """That is how far the rule moves the data. The loss is the estimate's distance from the
     truth, `mu`."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.sum(np.minimum(np.abs(x), threshold) ** 2) / draws)
 
 
-def _loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_loses_the_sign(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """Your estimates are never negative, so every negative mean is missed badly. Shrink the
     absolute value, then give each entry its sign back."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.sum((np.maximum(np.abs(x) - threshold, 0) - mu) ** 2) / draws)
 
 
-def _draws_around_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_draws_around_zero(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """That is about the risk when the data are pure noise. Each X must be drawn around `mu`."""
     x = rng.standard_normal((draws, len(mu)))
     estimates = x - np.clip(x, -threshold, threshold)
     return float(np.sum((estimates - mu) ** 2) / draws)
 
 
-def _keeps_only_positive_entries(
+def mistake_keeps_only_positive_entries(
     mu: pk.Array, threshold: float, draws: int, rng: Generator
 ) -> float:
     """That is about the risk of `max(x - threshold, 0)`, which sends every negative entry to 0.
@@ -78,26 +82,28 @@ def _keeps_only_positive_entries(
     return float(np.sum((estimates - mu) ** 2) / draws)
 
 
-def _does_not_threshold(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_does_not_threshold(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """That is about d, the risk of X itself. Measure the error of the thresholded estimate."""
     x = mu + rng.standard_normal((draws, len(mu)))
     return float(np.sum((x - mu) ** 2) / draws)
 
 
-def _adds_no_noise(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_adds_no_noise(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """That is about the squared bias, or the loss when X equals `mu`. The risk averages the loss
     over noisy draws of X."""
     return float(np.sum(np.minimum(np.abs(mu), threshold) ** 2))
 
 
-def _adds_absolute_errors(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_adds_absolute_errors(
+    mu: pk.Array, threshold: float, draws: int, rng: Generator
+) -> float:
     """That is about the sum of the absolute errors. The loss squares them."""
     x = mu + rng.standard_normal((draws, len(mu)))
     estimates = x - np.clip(x, -threshold, threshold)
     return float(np.sum(np.abs(estimates - mu)) / draws)
 
 
-def _does_not_average(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
+def mistake_does_not_average(mu: pk.Array, threshold: float, draws: int, rng: Generator) -> float:
     """That is about the total loss over all the draws. Divide by `draws`."""
     x = mu + rng.standard_normal((draws, len(mu)))
     estimates = x - np.clip(x, -threshold, threshold)
@@ -122,19 +128,6 @@ def _does_not_average(mu: pk.Array, threshold: float, draws: int, rng: Generator
         "array with `draws` rows and one column for each coordinate.",
         "Apply the rule to the whole array with `np.sign`, `np.abs` and `np.maximum`. Each row "
         "then gives one loss. With `threshold = 0` the answer should be close to `len(mu)`.",
-    ],
-    misconceptions=[
-        _thresholds_hard,
-        _overshoots_zero,
-        _averages_over_coordinates,
-        _measures_from_the_data,
-        _loses_the_sign,
-        _draws_around_zero,
-        _keeps_only_positive_entries,
-        _does_not_threshold,
-        _adds_no_noise,
-        _adds_absolute_errors,
-        _does_not_average,
     ],
     compare=pk.Close(rtol=0.1),
     curve=pk.Curve("threshold", np.linspace(0, 3, 13), "threshold λ", "risk"),

@@ -30,86 +30,86 @@ def _with_variance(mu: pk.Array, sd: float, variance: float) -> tuple[float, flo
     return bias, variance + bias**2
 
 
-def _squares_the_posterior_mean(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_squares_the_posterior_mean(mu: pk.Array, sd: float) -> tuple[float, float]:
     """That is the error of |X|^2, the squared length of the posterior mean. The posterior mean
     of the squared length is larger: each coordinate adds its posterior variance."""
     bias = len(mu) * sd**2
     return bias, bias**2 + 2 * len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu)
 
 
-def _uses_the_central_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_uses_the_central_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your variance is right only at mu = 0. Expand (mu + noise)^2: the cross term has a variance
     of its own, which grows with mu."""
     bias = 2 * len(mu) * sd**2
     return bias, bias**2 + 2 * len(mu) * sd**4
 
 
-def _leaves_out_the_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_leaves_out_the_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your second number is the variance. The mean squared error also pays for the bias."""
     return 2 * len(mu) * sd**2, 2 * len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu)
 
 
-def _assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_assumes_unit_noise(mu: pk.Array, sd: float) -> tuple[float, float]:
     """That is the answer for `sd = 1`. Both the posterior's spread and the sampling noise depend
     on `sd`."""
     bias = 2 * len(mu)
     return bias, bias**2 + 2 * len(mu) + 4 * float(mu @ mu)
 
 
-def _adds_the_bias_unsquared(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_adds_the_bias_unsquared(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your mean squared error adds the bias itself to the variance. It needs the square of the
     bias."""
     bias, error = squared_length_error(mu, sd)
     return bias, error - bias**2 + bias
 
 
-def _leaves_out_the_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_leaves_out_the_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your second number is the squared bias alone. The mean squared error also has the rule's
     variance."""
     bias = 2 * len(mu) * sd**2
     return bias, bias**2
 
 
-def _finds_no_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_finds_no_bias(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You find no bias, as for `|X|^2 - d * sd**2`. The posterior mean adds `d * sd**2`, to a
     squared length that is already too large."""
     bias, error = squared_length_error(mu, sd)
     return 0.0, error - bias**2
 
 
-def _halves_the_cross_term(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_halves_the_cross_term(mu: pk.Array, sd: float) -> tuple[float, float]:
     """The part of your variance that grows with mu is half what it should be. The cross term is
     `2 * mu * noise`, and its 2 is squared too."""
     return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 2 * sd**2 * float(mu @ mu))
 
 
-def _gives_a_square_unit_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_gives_a_square_unit_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You give the square of a standard normal the variance 1. It is 2."""
     return _with_variance(mu, sd, len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu))
 
 
-def _uses_the_fourth_moment(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_uses_the_fourth_moment(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You give the square of a standard normal the variance 3. That is its second moment: take off
     its squared mean."""
     return _with_variance(mu, sd, 3 * len(mu) * sd**4 + 4 * sd**2 * float(mu @ mu))
 
 
-def _does_not_square_the_length(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_does_not_square_the_length(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your variance has the length of mu where it needs the squared length."""
     return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 4 * sd**2 * math.sqrt(mu @ mu))
 
 
-def _takes_sd_for_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_takes_sd_for_variance(mu: pk.Array, sd: float) -> tuple[float, float]:
     """You put `sd` wherever the variance `sd**2` belongs."""
     return squared_length_error(mu, sd**0.5)
 
 
-def _squares_the_noise_only_once(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_squares_the_noise_only_once(mu: pk.Array, sd: float) -> tuple[float, float]:
     """Your variance has `2 * d * sd**2`. The variance of a squared noise goes as `sd**4`."""
     return _with_variance(mu, sd, 2 * len(mu) * sd**2 + 4 * sd**2 * float(mu @ mu))
 
 
-def _leaves_the_cross_term_unscaled(mu: pk.Array, sd: float) -> tuple[float, float]:
+def mistake_leaves_the_cross_term_unscaled(mu: pk.Array, sd: float) -> tuple[float, float]:
     """The part of your variance that grows with mu lacks its factor `sd**2`."""
     return _with_variance(mu, sd, 2 * len(mu) * sd**4 + 4 * float(mu @ mu))
 
@@ -136,22 +136,6 @@ def _leaves_the_cross_term_unscaled(mu: pk.Array, sd: float) -> tuple[float, flo
         "Write X_i = mu_i + sd * Z_i and square it. Z_i and Z_i^2 are uncorrelated, and the "
         "variance of Z_i^2 is 2.",
         "The mean squared error is the variance plus the square of the bias.",
-    ],
-    misconceptions=[
-        _squares_the_posterior_mean,
-        _uses_the_central_variance,
-        _leaves_out_the_bias,
-        _assumes_unit_noise,
-        _adds_the_bias_unsquared,
-        _leaves_out_the_variance,
-        _finds_no_bias,
-        _halves_the_cross_term,
-        _gives_a_square_unit_variance,
-        _uses_the_fourth_moment,
-        _does_not_square_the_length,
-        _takes_sd_for_variance,
-        _squares_the_noise_only_once,
-        _leaves_the_cross_term_unscaled,
     ],
     curve=pk.Curve("sd", np.linspace(0.2, 2, 19), "noise sd", "mean squared error", pick=1),
 )

@@ -30,13 +30,13 @@ def _none_or_infallible(rng: Generator) -> Iterator[pk.Inputs]:
         yield _witnesses(rng, calls) | {"reliabilities": [other, 1.0]}
 
 
-def _neglects_the_prior(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_neglects_the_prior(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """That would be right if heads and tails were equally likely to begin with. A witness who is
     right 80% of the time does not make you 80% sure: `prior` counts too."""
     return belief_after_glimpses(0.5, calls, reliabilities)
 
 
-def _gives_the_joint_probability(
+def mistake_gives_the_joint_probability(
     prior: float, calls: list[str], reliabilities: list[float]
 ) -> float:
     """That is the probability of heads and these calls together. You have heard the calls, so
@@ -45,55 +45,65 @@ def _gives_the_joint_probability(
     return prior * math.prod(says)
 
 
-def _hears_only_heads(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_hears_only_heads(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """You treat every witness as if they had called heads. If the coin shows heads, a witness who
     calls `"T"` has made a mistake: how likely is that?"""
     heads = prior * math.prod(reliabilities)
     return heads / (heads + (1 - prior) * math.prod(1 - r for r in reliabilities))
 
 
-def _gives_the_likelihood(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_gives_the_likelihood(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """That is the probability of these calls if the coin shows heads. The question is the reverse:
     the probability of heads, given the calls."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
     return math.prod(says)
 
 
-def _gives_the_odds(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_gives_the_odds(prior: float, calls: list[str], reliabilities: list[float]) -> float:
     """Those are the odds on heads, its probability over that of tails. Turn them into a
     probability."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
     return prior * math.prod(says) / ((1 - prior) * math.prod(1 - p for p in says))
 
 
-def _hears_only_the_last(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_hears_only_the_last(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """Only the last witness affects your answer. Each update must start from the belief that the
     one before it left."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
     return prior * says[-1] / (prior * says[-1] + (1 - prior) * (1 - says[-1]))
 
 
-def _hears_only_the_first(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_hears_only_the_first(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """Only the first witness affects your answer, as when `return` is inside the loop."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
     return prior * says[0] / (prior * says[0] + (1 - prior) * (1 - says[0]))
 
 
-def _skips_calls_of_tails(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_skips_calls_of_tails(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """A call of `"T"` leaves your belief where it was. It is evidence too, against heads."""
     says = [r for call, r in zip(calls, reliabilities, strict=True) if call == "H"]
     heads = prior * math.prod(says)
     return heads / (heads + (1 - prior) * math.prod(1 - p for p in says))
 
 
-def _drops_the_prior_of_tails(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_drops_the_prior_of_tails(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """Heads is weighted by `prior`, but tails by nothing. It needs `1 - prior`."""
     says = [r if call == "H" else 1 - r for call, r in zip(calls, reliabilities, strict=True)]
     heads = prior * math.prod(says)
     return heads / (heads + math.prod(1 - p for p in says))
 
 
-def _complements_the_likelihood(
+def mistake_complements_the_likelihood(
     prior: float, calls: list[str], reliabilities: list[float]
 ) -> float:
     """You take the probability of the calls under tails to be 1 minus that under heads. That holds
@@ -103,13 +113,15 @@ def _complements_the_likelihood(
     return heads / (heads + (1 - prior) * (1 - math.prod(says)))
 
 
-def _believes_the_opposite(prior: float, calls: list[str], reliabilities: list[float]) -> float:
+def mistake_believes_the_opposite(
+    prior: float, calls: list[str], reliabilities: list[float]
+) -> float:
     """Each call moves your belief the wrong way. A witness is right with probability
     `reliabilities[i]`, so a call of heads favours heads."""
     return belief_after_glimpses(prior, calls, [1 - right for right in reliabilities])
 
 
-def _makes_tails_always_a_mistake(
+def mistake_makes_tails_always_a_mistake(
     prior: float, calls: list[str], reliabilities: list[float]
 ) -> float:
     """Under tails you treat every call as a mistake. A witness who calls tails is then right."""
@@ -137,20 +149,6 @@ def _makes_tails_always_a_mistake(
         "Given the coin, the calls are independent, so their probabilities multiply.",
         "Keep two running products, one starting at `prior` and one at `1 - prior`. The answer is "
         "the first one's share of their sum.",
-    ],
-    misconceptions=[
-        _neglects_the_prior,
-        _gives_the_joint_probability,
-        _hears_only_heads,
-        _gives_the_likelihood,
-        _gives_the_odds,
-        _hears_only_the_last,
-        _hears_only_the_first,
-        _skips_calls_of_tails,
-        _drops_the_prior_of_tails,
-        _complements_the_likelihood,
-        _believes_the_opposite,
-        _makes_tails_always_a_mistake,
     ],
     curve=pk.Curve(
         "prior", np.linspace(0.02, 0.98, 25), xlabel="prior", ylabel="probability of heads"

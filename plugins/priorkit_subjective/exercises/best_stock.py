@@ -60,14 +60,14 @@ def _leftovers_and_lost_sales(rng: Generator) -> list[pk.Inputs]:
             lambda: draw_shop(rng, 3, 1, per_loaf(int(rng.integers(10, 30)), 5), 4),
         ],
         [
-            _stocks_the_mean,
-            _plugs_in_the_mean,
-            _ignores_the_sales,
-            _caps_demand_at_capacity,
-            _sums_demand_from_one,
-            _complements_the_chance,
-            _counts_the_record_as_one_day,
-            _swaps_the_arguments_of_the_loss,
+            mistake_stocks_the_mean,
+            mistake_plugs_in_the_mean,
+            mistake_ignores_the_sales,
+            mistake_caps_demand_at_capacity,
+            mistake_sums_demand_from_one,
+            mistake_complements_the_chance,
+            mistake_counts_the_record_as_one_day,
+            mistake_swaps_the_arguments_of_the_loss,
             # These have no sentence of their own, and must not be taken for a slip that has.
             lambda **shop: 0,
             lambda **shop: shop["capacity"],
@@ -105,13 +105,17 @@ def _expected_losses(
     return np.asarray(loss(np.arange(capacity + 1)[:, None], demand) @ chance)
 
 
-def _stocks_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def mistake_stocks_the_mean(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """Those stocks are the expected demands, rounded. That is best for squared error, but when
     running short and having too many cost different amounts, average the loss, not the demand."""
     return min(round(float((shape + sales.sum()) / (rate + len(sales)))), capacity)
 
 
-def _plugs_in_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def mistake_plugs_in_the_mean(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """Those are the best stocks if tomorrow's demand is Poisson at the posterior mean, as if its
     average were known. It is not, and that doubt widens the distribution of demand."""
     demand, mean = np.arange(201), (shape + sales.sum()) / (rate + len(sales))
@@ -119,12 +123,14 @@ def _plugs_in_the_mean(sales: Counts, shape: float, rate: float, loss: Loss, cap
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
 
 
-def _ignores_the_sales(sales: Counts, shape: float, rate: float, loss: Loss, capacity: int) -> int:
+def mistake_ignores_the_sales(
+    sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
+) -> int:
     """That is the best stock under the prior alone. Update it with `sales` first."""
     return int(np.argmin(_expected_losses(shape, rate, loss, capacity, np.arange(201))))
 
 
-def _never_fills_the_shelf(
+def mistake_never_fills_the_shelf(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Your search stops one short: a full shelf, `capacity` itself, is allowed too."""
@@ -132,7 +138,7 @@ def _never_fills_the_shelf(
     return int(np.argmin(_expected_losses(a, b, loss, capacity - 1, np.arange(201))))
 
 
-def _caps_demand_at_capacity(
+def mistake_caps_demand_at_capacity(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks if demands above `capacity` are left out. The shelf limits her
@@ -141,7 +147,7 @@ def _caps_demand_at_capacity(
     return int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(capacity + 1))))
 
 
-def _overflows_on_long_records(
+def mistake_overflows_on_long_records(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """After a long record you stock 0, as `argmin` does when the Gamma function has overflowed and
@@ -152,7 +158,7 @@ def _overflows_on_long_records(
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], d) @ chance))
 
 
-def _raises_an_overflow_error(
+def mistake_raises_an_overflow_error(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """After a long record the Gamma function is too large for a float, though the probability
@@ -164,7 +170,7 @@ def _raises_an_overflow_error(
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], demand) @ chance))
 
 
-def _always_stocks_nothing(
+def mistake_always_stocks_nothing(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """You return 0 in every case, as `argmin` does when the expected losses are NaN. Print your
@@ -176,7 +182,7 @@ def _always_stocks_nothing(
     return int(np.argmin(loss(np.arange(capacity + 1)[:, None], d) @ chance))
 
 
-def _sums_demand_from_one(
+def mistake_sums_demand_from_one(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks if a day with no demand at all is left out. The sum starts at 0."""
@@ -184,7 +190,7 @@ def _sums_demand_from_one(
     return int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(1, 41))))
 
 
-def _never_empties_the_shelf(
+def mistake_never_empties_the_shelf(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Your search starts at one loaf. Stocking none is allowed too."""
@@ -192,7 +198,7 @@ def _never_empties_the_shelf(
     return 1 + int(np.argmin(_expected_losses(a, b, loss, capacity, np.arange(41))[1:]))
 
 
-def _complements_the_chance(
+def mistake_complements_the_chance(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks under `stats.nbinom(s, 1 / (r + 1))`, whose mean is `s * r`. The
@@ -201,21 +207,21 @@ def _complements_the_chance(
     return int(np.argmin(_expected_losses(a, 1 / b, loss, capacity, np.arange(41))))
 
 
-def _counts_the_record_as_one_day(
+def mistake_counts_the_record_as_one_day(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks if the whole record adds 1 to the rate. Each day adds 1."""
     return best_stock(sales.sum(keepdims=True), shape, rate, loss, capacity)
 
 
-def _swaps_the_arguments_of_the_loss(
+def mistake_swaps_the_arguments_of_the_loss(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> int:
     """Those are the best stocks for `loss(demand, stock)`. The stock comes first."""
     return best_stock(sales, shape, rate, lambda stock, demand: loss(demand, stock), capacity)
 
 
-def _returns_the_least_loss(
+def mistake_returns_the_least_loss(
     sales: Counts, shape: float, rate: float, loss: Loss, capacity: int
 ) -> float:
     """That is the least expected loss. The question asks for the stock that achieves it."""
@@ -286,22 +292,6 @@ def _a_fortnight_at_the_bakery() -> None:
         "those, `stats.nbinom.pmf` gives the probability of each demand from 0 to 40.",
         "For each stock, multiply `loss(stock, demands)` by those probabilities and add. Try every "
         "stock, since an optimiser can stop in the wrong dip.",
-    ],
-    misconceptions=[
-        _stocks_the_mean,
-        _plugs_in_the_mean,
-        _ignores_the_sales,
-        _never_fills_the_shelf,
-        _caps_demand_at_capacity,
-        _overflows_on_long_records,
-        _raises_an_overflow_error,
-        _always_stocks_nothing,
-        _sums_demand_from_one,
-        _never_empties_the_shelf,
-        _complements_the_chance,
-        _counts_the_record_as_one_day,
-        _swaps_the_arguments_of_the_loss,
-        _returns_the_least_loss,
     ],
     payoff=_a_fortnight_at_the_bakery,
 )

@@ -25,60 +25,60 @@ def _spreads_near_the_limit(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"mean": 0.5, "sd": 0.5}  # the limit itself, where no arithmetic rounds
 
 
-def _uses_the_binomial_variance(mean: float, sd: float) -> tuple[float, float]:
+def mistake_uses_the_binomial_variance(mean: float, sd: float) -> tuple[float, float]:
     """Your pseudo-counts add up to one too many. The variance of a Beta has `alpha + beta + 1`
     below the line, unlike that of a sample proportion."""
     size = mean * (1 - mean) / sd**2
     return mean * size, (1 - mean) * size
 
 
-def _takes_sd_for_variance(mean: float, sd: float) -> tuple[float, float]:
+def mistake_takes_sd_for_variance(mean: float, sd: float) -> tuple[float, float]:
     """You put `sd` where the formula has the variance."""
     size = mean * (1 - mean) / sd - 1
     return (mean * size, (1 - mean) * size) if size > 0 else (math.nan, math.nan)
 
 
-def _allows_negative_counts(mean: float, sd: float) -> tuple[float, float]:
+def mistake_allows_negative_counts(mean: float, sd: float) -> tuple[float, float]:
     """When `sd` is too large your pseudo-counts come out negative, and no Beta has those. Such a
     pair of judgements cannot both be met, and the answer must say so."""
     size = mean * (1 - mean) / sd**2 - 1
     return mean * size, (1 - mean) * size
 
 
-def _allows_counts_of_zero(mean: float, sd: float) -> tuple[float, float]:
+def mistake_allows_counts_of_zero(mean: float, sd: float) -> tuple[float, float]:
     """When `sd` is exactly at its limit you return pseudo-counts of 0. That density has no finite
     integral, so it is not a Beta distribution: both parameters must be above 0."""
     size = mean * (1 - mean) / sd**2 - 1
     return (mean * size, (1 - mean) * size) if size >= 0 else (math.nan, math.nan)
 
 
-def _adds_the_one(mean: float, sd: float) -> tuple[float, float]:
+def mistake_adds_the_one(mean: float, sd: float) -> tuple[float, float]:
     """Your pseudo-counts add up to two too many. Solving for `alpha + beta` takes the 1 away; it
     does not add it."""
     size = mean * (1 - mean) / sd**2 + 1
     return mean * size, (1 - mean) * size
 
 
-def _takes_one_from_each(mean: float, sd: float) -> tuple[float, float]:
+def mistake_takes_one_from_each(mean: float, sd: float) -> tuple[float, float]:
     """You take 1 from each parameter. It comes off their total, before the mean splits that."""
     size = mean * (1 - mean) / sd**2
     return mean * size - 1, (1 - mean) * size - 1
 
 
-def _returns_the_total(mean: float, sd: float) -> tuple[float, float]:
+def mistake_returns_the_total(mean: float, sd: float) -> tuple[float, float]:
     """Your `alpha` is right, but the second number is `alpha + beta`."""
     size = mean * (1 - mean) / sd**2 - 1
     return mean * size, size
 
 
-def _limits_the_sd_to_a_half(mean: float, sd: float) -> tuple[float, float]:
+def mistake_limits_the_sd_to_a_half(mean: float, sd: float) -> tuple[float, float]:
     """You refuse only an `sd` of one half or more. That is the limit for a mean of one half; for
     any other mean it is lower."""
     size = mean * (1 - mean) / sd**2 - 1
     return (mean * size, (1 - mean) * size) if sd < 0.5 else (math.nan, math.nan)
 
 
-def _sets_the_limit_too_low(mean: float, sd: float) -> tuple[float, float]:
+def mistake_sets_the_limit_too_low(mean: float, sd: float) -> tuple[float, float]:
     """You refuse spreads that a Beta can have: its parameters may be well below 1. It is the
     variance, not `sd`, that must be below `mean * (1 - mean)`."""
     size = mean * (1 - mean) / sd**2 - 1
@@ -103,17 +103,6 @@ def _sets_the_limit_too_low(mean: float, sd: float) -> tuple[float, float]:
         "Solve for the total `alpha + beta` first: the variance gives it directly.",
         "The mean says how that total is split between `alpha` and `beta`.",
         "Both parameters must be positive. What does that demand of the total?",
-    ],
-    misconceptions=[
-        _uses_the_binomial_variance,
-        _takes_sd_for_variance,
-        _allows_negative_counts,
-        _allows_counts_of_zero,
-        _adds_the_one,
-        _takes_one_from_each,
-        _returns_the_total,
-        _limits_the_sd_to_a_half,
-        _sets_the_limit_too_low,
     ],
     curve=pk.Curve("sd", np.linspace(0.08, 0.38, 31), xlabel="sd", ylabel="alpha", pick=0),
 )

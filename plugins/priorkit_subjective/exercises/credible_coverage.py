@@ -47,7 +47,7 @@ def _by_count(alpha: float, beta: float, flips: int, theta: float) -> tuple[pk.A
     return chance, special.betainc(alpha + x, beta + flips - x, theta)
 
 
-def _takes_credibility_for_coverage(
+def mistake_takes_credibility_for_coverage(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """`mass` is the posterior's probability for the interval, with the data fixed. Coverage fixes
@@ -55,13 +55,15 @@ def _takes_credibility_for_coverage(
     return mass
 
 
-def _doubles_the_tails(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def mistake_doubles_the_tails(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """Your intervals are too short: they leave out `1 - mass` on each side, where the two sides
     should share it."""
     return credible_coverage(alpha, beta, flips, theta, 2 * mass - 1)
 
 
-def _weights_outcomes_equally(
+def mistake_weights_outcomes_equally(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """That is the fraction of the possible head counts whose interval covers `theta`. The counts
@@ -70,7 +72,7 @@ def _weights_outcomes_equally(
     return float(np.mean(np.abs(below - 0.5) <= mass / 2))
 
 
-def _omits_the_largest_count(
+def mistake_omits_the_largest_count(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """You leave out the sample in which every flip lands heads. There are `flips + 1` possible
@@ -79,18 +81,22 @@ def _omits_the_largest_count(
     return float(chance[:-1] @ (np.abs(below[:-1] - 0.5) <= mass / 2))
 
 
-def _omits_no_heads(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def mistake_omits_no_heads(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """You leave out the sample with no heads at all. The counts run from 0."""
     chance, below = _by_count(alpha, beta, flips, theta)
     return float(chance[1:] @ (np.abs(below[1:] - 0.5) <= mass / 2))
 
 
-def _ignores_the_prior(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def mistake_ignores_the_prior(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """That is the coverage under the flat prior. Her posterior starts from `alpha` and `beta`."""
     return credible_coverage(1, 1, flips, theta, mass)
 
 
-def _counts_flips_as_tails(
+def mistake_counts_flips_as_tails(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """Your posterior adds every flip to `beta`. Only the tails go there."""
@@ -100,7 +106,7 @@ def _counts_flips_as_tails(
     return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
 
 
-def _checks_only_the_lower_end(
+def mistake_checks_only_the_lower_end(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """You count an interval as a success whenever its lower end is below `theta`. Its upper end
@@ -109,7 +115,7 @@ def _checks_only_the_lower_end(
     return float(chance[below >= (1 - mass) / 2].sum())
 
 
-def _checks_only_the_upper_end(
+def mistake_checks_only_the_upper_end(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """You count an interval as a success whenever its upper end is above `theta`. Its lower end
@@ -118,12 +124,14 @@ def _checks_only_the_upper_end(
     return float(chance[below <= (1 + mass) / 2].sum())
 
 
-def _always_95_percent(alpha: float, beta: float, flips: int, theta: float, mass: float) -> float:
+def mistake_always_95_percent(
+    alpha: float, beta: float, flips: int, theta: float, mass: float
+) -> float:
     """That is the coverage of the 95% interval, whatever `mass` asks for."""
     return credible_coverage(alpha, beta, flips, theta, 0.95)
 
 
-def _halves_the_mass_for_a_tail(
+def mistake_halves_the_mass_for_a_tail(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """Your interval runs from the quantile `mass / 2` to `1 - mass / 2`, so it holds only
@@ -131,7 +139,7 @@ def _halves_the_mass_for_a_tail(
     return credible_coverage(alpha, beta, flips, theta, 1 - mass)
 
 
-def _draws_the_counts_from_the_prior(
+def mistake_draws_the_counts_from_the_prior(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """You weight each count by its probability under her prior. The flips come from the real coin,
@@ -143,7 +151,7 @@ def _draws_the_counts_from_the_prior(
     return float(chance[np.abs(below - 0.5) <= mass / 2].sum())
 
 
-def _drops_the_binomial_coefficient(
+def mistake_drops_the_binomial_coefficient(
     alpha: float, beta: float, flips: int, theta: float, mass: float
 ) -> float:
     """You weight each count by the probability of one sequence of flips. Many sequences give the
@@ -170,21 +178,6 @@ def _drops_the_binomial_coefficient(
         "For each one, find the posterior and decide whether its interval holds `theta`. "
         "`stats.beta.ppf` gives the ends.",
         "Add up the binomial probabilities, under the true `theta`, of the counts that succeed.",
-    ],
-    misconceptions=[
-        _takes_credibility_for_coverage,
-        _doubles_the_tails,
-        _weights_outcomes_equally,
-        _omits_the_largest_count,
-        _omits_no_heads,
-        _ignores_the_prior,
-        _counts_flips_as_tails,
-        _checks_only_the_lower_end,
-        _checks_only_the_upper_end,
-        _always_95_percent,
-        _halves_the_mass_for_a_tail,
-        _draws_the_counts_from_the_prior,
-        _drops_the_binomial_coefficient,
     ],
     curve=pk.Curve("theta", np.linspace(0.01, 0.99, 50), xlabel="true theta", ylabel="coverage"),
 )

@@ -30,7 +30,7 @@ def _one_kind(rng: Generator) -> Iterator[pk.Inputs]:
     yield kinds_of_coin([0.0, 1.0], [small, large], [large, small]) | _simulation(rng, 300)
 
 
-def _averages_the_coins(
+def mistake_averages_the_coins(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You drew a chance of heads from every component and averaged them. A mixture is not a
@@ -39,7 +39,7 @@ def _averages_the_coins(
     return np.asarray(rng.binomial(flips, np.minimum(theta, 1)))
 
 
-def _replaces_components_by_their_means(
+def mistake_replaces_components_by_their_means(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You gave every coin of a kind that kind's mean chance of heads. Knowing the kind still
@@ -47,7 +47,7 @@ def _replaces_components_by_their_means(
     return rng.binomial(flips, rng.choice(alphas / (alphas + betas), size, p=weights))
 
 
-def _ignores_the_weights(
+def mistake_ignores_the_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """Your draws pick each kind of coin equally often, whatever `weights` says."""
@@ -55,7 +55,7 @@ def _ignores_the_weights(
     return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]))
 
 
-def _flips_one_coin(
+def mistake_flips_one_coin(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You drew one coin and used it in every experiment. Each experiment needs a fresh coin from
@@ -64,7 +64,7 @@ def _flips_one_coin(
     return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]), size)
 
 
-def _shares_one_coin_per_kind(
+def mistake_shares_one_coin_per_kind(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You drew one chance of heads for each component, and every experiment of that kind shares
@@ -74,7 +74,7 @@ def _shares_one_coin_per_kind(
 
 
 # The same slip with the draws in the other order, which gives other coins and so other counts.
-def _fixes_the_coins_in_advance(
+def mistake_fixes_the_coins_in_advance(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """You drew one coin of each kind at the start, and every experiment picks among those few.
@@ -83,7 +83,7 @@ def _fixes_the_coins_in_advance(
     return rng.binomial(flips, rng.choice(coins, size, p=weights))
 
 
-def _groups_draws_by_component(
+def mistake_groups_draws_by_component(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """Your counts are right as a whole, but they come one component after another, so the first
@@ -92,7 +92,7 @@ def _groups_draws_by_component(
     return rng.binomial(flips, rng.beta(alphas[kind], betas[kind]))
 
 
-def _returns_the_chances(
+def mistake_returns_the_chances(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> pk.Array:
     """Those are the coins' chances of heads. Flip each coin `flips` times, and return how many land
@@ -101,7 +101,7 @@ def _returns_the_chances(
     return rng.beta(alphas[kind], betas[kind])
 
 
-def _skips_the_flips(
+def mistake_skips_the_flips(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> pk.Array:
     """Each of your counts is its coin's expected number of heads. The flips add randomness of their
@@ -110,7 +110,7 @@ def _skips_the_flips(
     return np.round(flips * rng.beta(alphas[kind], betas[kind]))
 
 
-def _counts_the_tails(
+def mistake_counts_the_tails(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """Your counts are distributed as the tails are. `alphas` goes with heads, and is the Beta's
@@ -119,7 +119,7 @@ def _counts_the_tails(
     return rng.binomial(flips, rng.beta(betas[kind], alphas[kind]))
 
 
-def _averages_the_parameters(
+def mistake_averages_the_parameters(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """Your coins come from one Beta, whose parameters are the weighted averages. A mixture of Betas
@@ -127,7 +127,7 @@ def _averages_the_parameters(
     return rng.binomial(flips, rng.beta(weights @ alphas, weights @ betas, size))
 
 
-def _flips_once_too_few(
+def mistake_flips_once_too_few(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, flips: int, size: int, rng: Generator
 ) -> Counts:
     """Your counts are those of `flips - 1` flips: even a coin that always lands heads never reaches
@@ -151,20 +151,6 @@ def _flips_once_too_few(
         "`rng.choice` takes probabilities as `p=`. `rng.beta` and `rng.binomial` accept arrays of "
         "parameters and make one draw for each.",
         "Draw an array of `size` component indices, and use it to index `alphas` and `betas`.",
-    ],
-    misconceptions=[
-        _averages_the_coins,
-        _replaces_components_by_their_means,
-        _ignores_the_weights,
-        _flips_one_coin,
-        _shares_one_coin_per_kind,
-        _fixes_the_coins_in_advance,
-        _groups_draws_by_component,
-        _returns_the_chances,
-        _skips_the_flips,
-        _counts_the_tails,
-        _averages_the_parameters,
-        _flips_once_too_few,
     ],
 )
 def draw_head_counts(

@@ -30,7 +30,7 @@ def _tight_books(rng: Generator) -> Iterator[pk.Inputs]:
         yield {"odds": np.array(odds), "budget": 16 * rng.integers(2, 30)}
 
 
-def _forgets_the_returned_stake(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_forgets_the_returned_stake(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """You read odds of 3 as a probability of 1/3. A winning bet also returns its stake, so odds of
     3 to 1 turn one dollar into four."""
     total = float(np.sum(1 / odds))
@@ -39,28 +39,28 @@ def _forgets_the_returned_stake(odds: pk.Array, budget: float) -> tuple[pk.Array
     return budget / odds / total, budget / total - budget
 
 
-def _evens_out_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_evens_out_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes go as `1 / odds`, which evens out the winnings but not the money handed back. A
     winning bet also returns its stake."""
     total = float(np.sum(1 / odds))
     return budget / odds / total, budget / total - budget
 
 
-def _reports_the_payout(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_reports_the_payout(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes are right, but the second number is all that the bookmaker hands back. Part of
     that was your own money."""
     prices = 1 / (1 + odds)
     return budget * prices / prices.sum(), budget / prices.sum()
 
 
-def _always_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_always_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """When the probabilities that the odds imply add up to more than 1, your stakes lock in a
     sure loss. You are free not to bet."""
     prices = 1 / (1 + odds)
     return budget * prices / prices.sum(), budget / prices.sum() - budget
 
 
-def _bets_on_a_fair_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_bets_on_a_fair_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """When the implied probabilities add up to exactly 1, you stake the budget for a profit of 0.
     That is not positive, so keep your money."""
     prices = 1 / (1 + odds)
@@ -69,7 +69,7 @@ def _bets_on_a_fair_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float
     return budget * prices / prices.sum(), budget / prices.sum() - budget
 
 
-def _reports_a_loss_without_betting(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_reports_a_loss_without_betting(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """You rightly stake nothing on a tight book, but report the loss that betting would have made.
     With no bet the profit is 0."""
     prices = 1 / (1 + odds)
@@ -77,27 +77,29 @@ def _reports_a_loss_without_betting(odds: pk.Array, budget: float) -> tuple[pk.A
     return stakes, budget / prices.sum() - budget
 
 
-def _never_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_never_bets(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """You keep your money although a sure profit is on offer. There is one when the implied
     probabilities, `1 / (1 + odds)`, add up to less than 1."""
     return np.zeros(len(odds)), 0.0
 
 
-def _leaves_part_of_the_budget(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_leaves_part_of_the_budget(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes are `budget` times the implied probabilities, so they do not use the whole
     budget. Scale them up until they do."""
     prices = 1 / (1 + odds)
     return budget * prices, budget - budget * prices.sum()
 
 
-def _takes_the_margin_for_the_profit(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_takes_the_margin_for_the_profit(
+    odds: pk.Array, budget: float
+) -> tuple[pk.Array, float]:
     """Your stakes are right, but the profit is not the budget times the gap between 1 and the sum
     of the prices. Work out what one winning bet hands back."""
     prices = 1 / (1 + odds)
     return budget * prices / prices.sum(), budget * (1 - prices.sum())
 
 
-def _counts_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_counts_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes are right, but your profit leaves out the winning stake, which is handed back
     too."""
     prices = 1 / (1 + odds)
@@ -105,7 +107,7 @@ def _counts_only_the_winnings(odds: pk.Array, budget: float) -> tuple[pk.Array, 
     return stakes, stakes[0] * odds[0] - budget
 
 
-def _forgets_the_losing_stakes(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
+def mistake_forgets_the_losing_stakes(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:
     """Your stakes are right, but your profit is the winnings on the first horse. The stakes on the
     other horses are lost."""
     prices = 1 / (1 + odds)
@@ -127,19 +129,6 @@ def _forgets_the_losing_stakes(odds: pk.Array, budget: float) -> tuple[pk.Array,
         "Add those amounts over all the horses: that is the price of being handed 1 dollar for "
         "certain. When is it a bargain?",
         "If it is a bargain, scale all the amounts by one factor so that they add up to `budget`.",
-    ],
-    misconceptions=[
-        _forgets_the_returned_stake,
-        _evens_out_only_the_winnings,
-        _reports_the_payout,
-        _always_bets,
-        _bets_on_a_fair_book,
-        _reports_a_loss_without_betting,
-        _never_bets,
-        _leaves_part_of_the_budget,
-        _takes_the_margin_for_the_profit,
-        _counts_only_the_winnings,
-        _forgets_the_losing_stakes,
     ],
 )
 def dutch_book(odds: pk.Array, budget: float) -> tuple[pk.Array, float]:

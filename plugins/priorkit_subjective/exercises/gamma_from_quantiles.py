@@ -67,7 +67,9 @@ def _what_it_says(answer: pk.Array, low: float, high: float, p_low: float, p_hig
     )
 
 
-def _returns_the_scale(low: float, high: float, p_low: float, p_high: float) -> tuple[float, float]:
+def mistake_returns_the_scale(
+    low: float, high: float, p_low: float, p_high: float
+) -> tuple[float, float]:
     """Your shape is right, but the second number is the scale, which is what scipy works with. The
     question asks for the rate, and scipy's `scale` is `1 / rate`."""
 
@@ -79,7 +81,9 @@ def _returns_the_scale(low: float, high: float, p_low: float, p_high: float) -> 
     return shape, low / special.gammaincinv(shape, p_low)
 
 
-def _matches_a_normal(low: float, high: float, p_low: float, p_high: float) -> tuple[float, float]:
+def mistake_matches_a_normal(
+    low: float, high: float, p_low: float, p_high: float
+) -> tuple[float, float]:
     """That Gamma has the mean and variance of the normal distribution that fits the judgements. A
     Gamma is skewed, so its quantiles land elsewhere. Solve with the Gamma's own quantiles."""
     sd = (high - low) / (special.ndtri(p_high) - special.ndtri(p_low))
@@ -87,7 +91,7 @@ def _matches_a_normal(low: float, high: float, p_low: float, p_high: float) -> t
     return (mean / sd) ** 2, mean / sd**2
 
 
-def _trusts_a_stalled_solver(
+def mistake_trusts_a_stalled_solver(
     low: float, high: float, p_low: float, p_high: float
 ) -> tuple[float, float]:
     """Far from a demand of 1, you return about (1, 1), as a solver does that starts there and finds
@@ -101,7 +105,7 @@ def _trusts_a_stalled_solver(
     return shape, rate
 
 
-def _assumes_a_95_percent_interval(
+def mistake_assumes_a_95_percent_interval(
     low: float, high: float, p_low: float, p_high: float
 ) -> tuple[float, float]:
     """That prior has `low` and `high` as its 2.5% and 97.5% points, whatever `p_low` and `p_high`
@@ -112,7 +116,7 @@ def _assumes_a_95_percent_interval(
     return shape, special.gammaincinv(shape, 0.025) / low
 
 
-def _assumes_a_90_percent_interval(
+def mistake_assumes_a_90_percent_interval(
     low: float, high: float, p_low: float, p_high: float
 ) -> tuple[float, float]:
     """That prior has `low` and `high` as its 5% and 95% points, whatever `p_low` and `p_high`
@@ -123,7 +127,7 @@ def _assumes_a_90_percent_interval(
     return shape, special.gammaincinv(shape, 0.05) / low
 
 
-def _centres_a_normal_on_the_midpoint(
+def mistake_centres_a_normal_on_the_midpoint(
     low: float, high: float, p_low: float, p_high: float
 ) -> tuple[float, float]:
     """That Gamma has the midpoint as its mean and a quarter of the range as its sd. It takes no
@@ -169,14 +173,6 @@ def _centres_a_normal_on_the_midpoint(
         "depend on?",
         "Use `optimize.brentq` to find the shape at which a Gamma of rate 1 has the right ratio "
         "of quantiles (`stats.gamma.ppf`). Then choose the rate that moves them into place.",
-    ],
-    misconceptions=[
-        _returns_the_scale,
-        _matches_a_normal,
-        _trusts_a_stalled_solver,
-        _assumes_a_95_percent_interval,
-        _assumes_a_90_percent_interval,
-        _centres_a_normal_on_the_midpoint,
     ],
     curve=pk.Curve("high", np.linspace(1.5, 5, 15), xlabel="high", ylabel="rate", pick=1),
 )

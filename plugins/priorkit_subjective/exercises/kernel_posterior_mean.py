@@ -25,64 +25,64 @@ def _no_flips_or_spikes(rng: Generator) -> Iterator[pk.Inputs]:
     yield {"a": a, "b": 0, "heads": flips, "flips": flips}
 
 
-def _takes_exponents_for_counts(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_takes_exponents_for_counts(a: float, b: float, heads: int, flips: int) -> float:
     """You took the exponents for the Beta's parameters, which gives the posterior's mode in place
     of its mean. The flat prior has exponents of 0: which Beta is that?"""
     return (a + heads) / (a + b + flips)
 
 
-def _keeps_the_prior_mean(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_keeps_the_prior_mean(a: float, b: float, heads: int, flips: int) -> float:
     """That is the prior's mean. Even a prior that is symmetric about one half is moved by the
     flips."""
     return (a + 1) / (a + b + 2)
 
 
-def _counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_counts_flips_as_tails(a: float, b: float, heads: int, flips: int) -> float:
     """You count the heads twice in the total. `flips` is heads and tails together, and only the
     tails join the second parameter."""
     return (a + 1 + heads) / (a + b + 2 + heads + flips)
 
 
-def _ignores_the_prior(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_ignores_the_prior(a: float, b: float, heads: int, flips: int) -> float:
     """That is the share of heads in the flips alone. The prior's pseudo-counts join them."""
     return heads / flips
 
 
-def _starts_from_the_flat_prior(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_starts_from_the_flat_prior(a: float, b: float, heads: int, flips: int) -> float:
     """That is the answer for the flat prior, whatever `a` and `b` are."""
     return (heads + 1) / (flips + 2)
 
 
-def _subtracts_one_from_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_subtracts_one_from_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
     """You went the wrong way from exponents to parameters. Each parameter is one more than its
     exponent, not one less."""
     return (a - 1 + heads) / (a + b - 2 + flips)
 
 
-def _adds_one_to_alpha_alone(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_adds_one_to_alpha_alone(a: float, b: float, heads: int, flips: int) -> float:
     """Your total is one too small. Both of the Beta's parameters are one more than their
     exponents."""
     return (a + 1 + heads) / (a + b + 1 + flips)
 
 
-def _adds_one_below_the_line_alone(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_adds_one_below_the_line_alone(a: float, b: float, heads: int, flips: int) -> float:
     """Your total is right, but above the line you have the exponent of `theta`. The Beta's first
     parameter is one more."""
     return (a + heads) / (a + b + 2 + flips)
 
 
-def _forgets_the_tails(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_forgets_the_tails(a: float, b: float, heads: int, flips: int) -> float:
     """The heads reach your posterior but the tails do not. They add to the second parameter."""
     return (a + 1 + heads) / (a + b + 2 + heads)
 
 
-def _adds_tails_to_alpha(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_adds_tails_to_alpha(a: float, b: float, heads: int, flips: int) -> float:
     """You pair the tails with `a` and the heads with `b`. Each head multiplies the density by
     `theta`, so the heads join `a`."""
     return (a + 1 + flips - heads) / (a + b + 2 + flips)
 
 
-def _swaps_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
+def mistake_swaps_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
     """You have `a` and `b` the wrong way round. `a` is the power of `theta`, so it goes with the
     heads."""
     return (b + 1 + heads) / (a + b + 2 + flips)
@@ -101,19 +101,6 @@ def _swaps_the_exponents(a: float, b: float, heads: int, flips: int) -> float:
         "Multiply the prior by the likelihood. What are the powers of `theta` and `1 - theta` now?",
         "Match those powers to a Beta density, whose exponents are each one less than its "
         "parameters.",
-    ],
-    misconceptions=[
-        _takes_exponents_for_counts,
-        _keeps_the_prior_mean,
-        _counts_flips_as_tails,
-        _ignores_the_prior,
-        _starts_from_the_flat_prior,
-        _subtracts_one_from_the_exponents,
-        _adds_one_to_alpha_alone,
-        _adds_one_below_the_line_alone,
-        _forgets_the_tails,
-        _adds_tails_to_alpha,
-        _swaps_the_exponents,
     ],
     curve=pk.Curve(
         "heads",

@@ -25,26 +25,28 @@ def _extreme_districts(rng: Generator) -> Iterator[pk.Inputs]:
     yield _districts(rng, 1, round(rng.uniform(0.05, 0.7), 2))
 
 
-def _assumes_independence(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_assumes_independence(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
     """That holds for independent unknowns. The variance of a sum also has a covariance for every
     pair, and there are far more pairs than unknowns."""
     return math.sqrt(alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1) / count)
 
 
-def _counts_pairs_once(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_counts_pairs_once(alpha: float, beta: float, count: int, correlation: float) -> float:
     """You have half of the covariance terms. Expand the variance of `X + Y` and count how often
     the covariance appears."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance * (1 + (count - 1) * correlation / 2) / count)
 
 
-def _gives_the_variance(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_gives_the_variance(alpha: float, beta: float, count: int, correlation: float) -> float:
     """That is the variance of the average. The question asks for its standard deviation."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return variance * (1 + (count - 1) * correlation) / count
 
 
-def _gives_the_spread_of_the_total(
+def mistake_gives_the_spread_of_the_total(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """That is the standard deviation of the total. The average is `count` times smaller."""
@@ -52,7 +54,7 @@ def _gives_the_spread_of_the_total(
     return math.sqrt(variance * (1 + (count - 1) * correlation) * count)
 
 
-def _pairs_a_district_with_itself(
+def mistake_pairs_a_district_with_itself(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """You count `count**2` covariances. A district's pairing with itself is its variance, which
@@ -61,7 +63,7 @@ def _pairs_a_district_with_itself(
     return math.sqrt(variance * (1 + count * correlation) / count)
 
 
-def _takes_correlation_for_covariance(
+def mistake_takes_correlation_for_covariance(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """You use `correlation` as the covariance. The covariance is the correlation times both
@@ -70,7 +72,7 @@ def _takes_correlation_for_covariance(
     return math.sqrt((variance + (count - 1) * correlation) / count)
 
 
-def _scales_the_correlation_by_one_sd(
+def mistake_scales_the_correlation_by_one_sd(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """Your covariance is the correlation times one standard deviation. It needs both districts'."""
@@ -78,14 +80,16 @@ def _scales_the_correlation_by_one_sd(
     return math.sqrt((variance + (count - 1) * correlation * math.sqrt(variance)) / count)
 
 
-def _squares_the_correlation(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_squares_the_correlation(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
     """You square the correlation. The covariance is `correlation` times the variance, with no
     square."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance * (1 + (count - 1) * correlation**2) / count)
 
 
-def _divides_the_variance_by_count(
+def mistake_divides_the_variance_by_count(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """You divide the variance of the sum by `count`. A factor comes out of a variance squared."""
@@ -93,28 +97,32 @@ def _divides_the_variance_by_count(
     return math.sqrt(variance * (1 + (count - 1) * correlation))
 
 
-def _gives_one_district(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_gives_one_district(alpha: float, beta: float, count: int, correlation: float) -> float:
     """That is the standard deviation of one district. The average varies less, unless the
     correlation is 1."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance)
 
 
-def _keeps_only_the_shared_part(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_keeps_only_the_shared_part(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
     """That is the limit for infinitely many districts. With `count` of them, some of each one's own
     variance remains."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance * correlation)
 
 
-def _roots_the_variance_alone(alpha: float, beta: float, count: int, correlation: float) -> float:
+def mistake_roots_the_variance_alone(
+    alpha: float, beta: float, count: int, correlation: float
+) -> float:
     """Your square root covers one district's variance, but not the factor that turns it into the
     average's."""
     variance = alpha * beta / (alpha + beta) ** 2 / (alpha + beta + 1)
     return math.sqrt(variance) * (1 + (count - 1) * correlation) / count
 
 
-def _drops_the_one_from_the_variance(
+def mistake_drops_the_one_from_the_variance(
     alpha: float, beta: float, count: int, correlation: float
 ) -> float:
     """One district's variance is too large in your answer. Its denominator has `alpha + beta + 1`,
@@ -136,21 +144,6 @@ def _drops_the_one_from_the_variance(
         "That matrix has `count` equal entries on its diagonal. How many are off it, and what is "
         "each one worth?",
         "Dividing a sum by `count` divides its variance by `count**2`.",
-    ],
-    misconceptions=[
-        _assumes_independence,
-        _counts_pairs_once,
-        _gives_the_variance,
-        _gives_the_spread_of_the_total,
-        _pairs_a_district_with_itself,
-        _takes_correlation_for_covariance,
-        _scales_the_correlation_by_one_sd,
-        _squares_the_correlation,
-        _divides_the_variance_by_count,
-        _gives_one_district,
-        _keeps_only_the_shared_part,
-        _roots_the_variance_alone,
-        _drops_the_one_from_the_variance,
     ],
     curve=pk.Curve("count", np.arange(1, 41), xlabel="districts", ylabel="sd of the average"),
 )

@@ -41,7 +41,7 @@ def _updated(
     return special.betaln(a, b) - special.betaln(alphas, betas), a / (a + b)
 
 
-def _keeps_the_prior_weights(
+def mistake_keeps_the_prior_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You updated each component but kept the prior weights. The flips are also evidence about
@@ -49,7 +49,7 @@ def _keeps_the_prior_weights(
     return weights, float(weights @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _drops_the_prior_constant(
+def mistake_drops_the_prior_constant(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You dropped each prior component's normalising constant. A constant cancels only if it is
@@ -58,7 +58,7 @@ def _drops_the_prior_constant(
     return new, float(new @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _scores_components_at_their_means(
+def mistake_scores_components_at_their_means(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You scored each component by the likelihood at its mean. Two components with one mean can
@@ -68,7 +68,7 @@ def _scores_components_at_their_means(
     return new, float(new @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _averages_the_prior_means(
+def mistake_averages_the_prior_means(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your weights are right, but you averaged the components' prior means. Each component learns
@@ -77,7 +77,7 @@ def _averages_the_prior_means(
     return new, float(new @ (alphas / (alphas + betas)))
 
 
-def _leaves_logs_too_soon(
+def mistake_leaves_logs_too_soon(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your method is right, but after thousands of flips every component's probability rounds to
@@ -87,7 +87,7 @@ def _leaves_logs_too_soon(
     return new, float(new @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _forgets_the_prior_weights(
+def mistake_forgets_the_prior_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your new weights follow the components' evidence alone, as if all were equally likely
@@ -95,7 +95,7 @@ def _forgets_the_prior_weights(
     return update_coin_mixture(np.ones(len(weights)), alphas, betas, heads, flips)
 
 
-def _does_not_normalise(
+def mistake_does_not_normalise(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your weights are each component's joint probability with the flips, and do not add up to 1.
@@ -105,7 +105,7 @@ def _does_not_normalise(
     return new, float(new @ means)
 
 
-def _gives_the_joint_with_one_sequence(
+def mistake_gives_the_joint_with_one_sequence(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your weights are each component's joint probability with one sequence of flips, and do not
@@ -115,7 +115,7 @@ def _gives_the_joint_with_one_sequence(
     return new, float(new @ means)
 
 
-def _averages_with_the_old_weights(
+def mistake_averages_with_the_old_weights(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your new weights are right, but your mean still uses the old ones."""
@@ -123,7 +123,7 @@ def _averages_with_the_old_weights(
     return new, float(weights @ ((alphas + heads) / (alphas + betas + flips)))
 
 
-def _averages_the_means_equally(
+def mistake_averages_the_means_equally(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your new weights are right, but your mean counts every component equally. Weight each by its
@@ -132,7 +132,7 @@ def _averages_the_means_equally(
     return new, float(np.mean((alphas + heads) / (alphas + betas + flips)))
 
 
-def _counts_flips_as_tails(
+def mistake_counts_flips_as_tails(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You add every flip to `betas`. Only the tails go there."""
@@ -142,14 +142,14 @@ def _counts_flips_as_tails(
     return new, float(new @ (a / (a + b)))
 
 
-def _adds_weights_to_logarithms(
+def mistake_adds_weights_to_logarithms(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You add the weights themselves to the log evidence. They need their logarithms taken too."""
     return update_coin_mixture(np.exp(weights), alphas, betas, heads, flips)
 
 
-def _weights_by_the_log_evidence(
+def mistake_weights_by_the_log_evidence(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """You multiply the weights by the logarithm of the evidence. Bayes' rule needs the evidence
@@ -159,7 +159,7 @@ def _weights_by_the_log_evidence(
     return new, float(new @ means)
 
 
-def _inverts_the_evidence(
+def mistake_inverts_the_evidence(
     weights: pk.Array, alphas: pk.Array, betas: pk.Array, heads: int, flips: int
 ) -> tuple[pk.Array, float]:
     """Your ratio of Beta functions is upside down, so the components that predict worst gain most.
@@ -192,22 +192,6 @@ def _inverts_the_evidence(
         "component's. `special.betaln` gives their logarithms.",
         "Adding one number to all the log weights changes nothing once you normalise. Subtract "
         "the largest before you exponentiate.",
-    ],
-    misconceptions=[
-        _keeps_the_prior_weights,
-        _drops_the_prior_constant,
-        _scores_components_at_their_means,
-        _averages_the_prior_means,
-        _leaves_logs_too_soon,
-        _forgets_the_prior_weights,
-        _does_not_normalise,
-        _gives_the_joint_with_one_sequence,
-        _averages_with_the_old_weights,
-        _averages_the_means_equally,
-        _counts_flips_as_tails,
-        _adds_weights_to_logarithms,
-        _weights_by_the_log_evidence,
-        _inverts_the_evidence,
     ],
     curve=pk.Curve(
         "heads", np.arange(11), xlabel="heads in 10 flips", ylabel="posterior mean", pick=-1

@@ -13,6 +13,7 @@ from priorkit.teaching.authoring.inputs import Inputs, normalise
 
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
+_PREFIX = "mistake_"
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Misconception:
     """A runnable wrong solution. Its docstring is what a good tutor would say about it."""
 
     function: Callable[..., Any]
+    prefix: str = ""
 
     @property
     def name(self) -> str:
-        return self.function.__name__.strip("_")
+        return self.function.__name__.removeprefix(self.prefix).strip("_")
 
     @property
     def sentence(self) -> str:
@@ -101,6 +103,17 @@ class Exercise(Generic[P, R]):
 AnyExercise = Exercise[..., Any]
 
 
+def _misconceptions_above(reference: Callable[..., Any]) -> list[Misconception]:
+    """The `mistake_` functions that its module has defined since the exercise before it."""
+    found: list[Misconception] = []
+    for name, value in inspect.unwrap(reference).__globals__.items():
+        if isinstance(value, Exercise):
+            found.clear()
+        elif name.startswith(_PREFIX) and callable(value):
+            found.append(Misconception(value, _PREFIX))
+    return found
+
+
 def exercise(
     *,
     title: str,
@@ -108,15 +121,15 @@ def exercise(
     example: Inputs,
     cases: Sequence[Cases],
     hints: Sequence[str],
-    misconceptions: Sequence[Callable[..., Any]],
+    misconceptions: Sequence[Callable[..., Any]] | None = None,
     compare: Comparator | None = None,
     curve: Curve | None = None,
     payoff: Callable[..., Any] | None = None,
 ) -> Callable[[Callable[P, R]], Exercise[P, R]]:
     """Make a function an exercise: its docstring is the statement and its body the solution.
 
-    The body, and each misconception's, must run in a student's notebook as it stands: it may use
-    `np`, `math`, `integrate`, `optimize`, `special`, `stats` and helpers nested inside it.
+    The body must run in a student's notebook as it stands: it may use `np`, `math`, `integrate`,
+    `optimize`, `special`, `stats` and helpers nested inside it.
 
     Args:
         title: The heading in the assignment.
@@ -125,7 +138,8 @@ def exercise(
         cases: Groups of cases, the ordinary ones first.
         hints: From a nudge to nearly the method.
         misconceptions: Wrong solutions with the same parameters. Each one's docstring is the
-            plain text that a student who makes that mistake reads.
+            plain text that a student who makes that mistake reads. By default, the functions
+            named `mistake_...` between the module's previous exercise and this one.
         compare: How answers are compared; `Close()` by default.
         curve: What to draw when the check fails.
         payoff: A function without parameters that puts the answer to use, say on a data set.
@@ -133,6 +147,10 @@ def exercise(
     """
 
     def define(reference: Callable[P, R]) -> Exercise[P, R]:
+        if misconceptions is None:
+            mistakes = _misconceptions_above(reference)
+        else:
+            mistakes = [Misconception(each) for each in misconceptions]
         return Exercise(
             reference=reference,
             title=title,
@@ -140,7 +158,7 @@ def exercise(
             example=example,
             cases=tuple(cases),
             hints=tuple(hints),
-            misconceptions=tuple(map(Misconception, misconceptions)),
+            misconceptions=tuple(mistakes),
             compare=compare or Close(),
             curve=curve,
             payoff=payoff,

@@ -29,7 +29,7 @@ def _all_or_nothing(rng: np.random.Generator) -> Iterator[pk.Inputs]:
         yield _registry(rng, weight)
 
 
-def _discounts_only_the_events(
+def mistake_discounts_only_the_events(
     shape: float,
     rate: float,
     old_events: int,
@@ -43,7 +43,7 @@ def _discounts_only_the_events(
     return shape + weight * old_events + events, rate + old_years + years
 
 
-def _discounts_the_initial_prior(
+def mistake_discounts_the_initial_prior(
     shape: float,
     rate: float,
     old_events: int,
@@ -57,7 +57,7 @@ def _discounts_the_initial_prior(
     return weight * (shape + old_events) + events, weight * (rate + old_years) + years
 
 
-def _stops_at_the_prior(
+def mistake_stops_at_the_prior(
     shape: float,
     rate: float,
     old_events: int,
@@ -70,7 +70,7 @@ def _stops_at_the_prior(
     return shape + weight * old_events, rate + weight * old_years
 
 
-def _pools_the_studies(
+def mistake_pools_the_studies(
     shape: float,
     rate: float,
     old_events: int,
@@ -83,7 +83,7 @@ def _pools_the_studies(
     return shape + old_events + events, rate + old_years + years
 
 
-def _ignores_the_old_study(
+def mistake_ignores_the_old_study(
     shape: float,
     rate: float,
     old_events: int,
@@ -96,7 +96,7 @@ def _ignores_the_old_study(
     return shape + events, rate + years
 
 
-def _discounts_only_the_years(
+def mistake_discounts_only_the_years(
     shape: float,
     rate: float,
     old_events: int,
@@ -110,7 +110,7 @@ def _discounts_only_the_years(
     return shape + old_events + events, rate + weight * old_years + years
 
 
-def _discounts_the_new_study(
+def mistake_discounts_the_new_study(
     shape: float,
     rate: float,
     old_events: int,
@@ -123,7 +123,7 @@ def _discounts_the_new_study(
     return shape + weight * (old_events + events), rate + weight * (old_years + years)
 
 
-def _raises_the_counts_to_the_power(
+def mistake_raises_the_counts_to_the_power(
     shape: float,
     rate: float,
     old_events: int,
@@ -158,16 +158,6 @@ def _raises_the_counts_to_the_power(
         "`weight`.",
         "The result is the likelihood of a smaller study. How many events has it, in how many "
         "years? Add those, and the new study's, to the Gamma's parameters.",
-    ],
-    misconceptions=[
-        _discounts_only_the_events,
-        _discounts_the_initial_prior,
-        _stops_at_the_prior,
-        _pools_the_studies,
-        _ignores_the_old_study,
-        _discounts_only_the_years,
-        _discounts_the_new_study,
-        _raises_the_counts_to_the_power,
     ],
 )
 def power_gamma_posterior(

@@ -33,7 +33,7 @@ def _extreme_designs(rng: np.random.Generator) -> Iterator[pk.Inputs]:
     yield {**_design(rng, 1.0, -0.15), "trials": rng.integers(3, 7)}  # none does
 
 
-def _ignores_the_old_trial(
+def mistake_ignores_the_old_trial(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """That is the rate for a design that borrows nothing. The old trial does not change how the
@@ -41,7 +41,7 @@ def _ignores_the_old_trial(
     return power_false_positive_rate(old_successes, old_trials, 0, trials, null_rate, level)
 
 
-def _takes_the_lower_tail(
+def mistake_takes_the_lower_tail(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """You test the posterior probability below `null_rate`. Success needs the probability above
@@ -53,7 +53,7 @@ def _takes_the_lower_tail(
     return float(stats.binom.pmf(results[declared], trials, null_rate).sum())
 
 
-def _trusts_the_level(
+def mistake_trusts_the_level(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """A posterior probability of `level` does not promise a false-positive rate of `1 - level`,
@@ -61,14 +61,14 @@ def _trusts_the_level(
     return 1 - level
 
 
-def _pools_the_trials(
+def mistake_pools_the_trials(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """That is the rate for a design that borrows in full. Multiply the old counts by `weight`."""
     return power_false_positive_rate(old_successes, old_trials, 1, trials, null_rate, level)
 
 
-def _counts_the_results(
+def mistake_counts_the_results(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """That is the fraction of the possible results that succeed. They are not equally likely."""
@@ -79,7 +79,7 @@ def _counts_the_results(
     return float(declared.mean())
 
 
-def _draws_from_the_old_rate(
+def mistake_draws_from_the_old_rate(
     old_successes: int, old_trials: int, weight: float, trials: int, null_rate: float, level: float
 ) -> float:
     """You weight the results as if new patients responded at the old trial's rate. Under the null
@@ -125,14 +125,6 @@ def _choose_a_weight() -> None:
         "would be declared a success.",
         "For each result the posterior is a Beta, and `stats.beta.sf` gives its upper tail.",
         "Add up the binomial probabilities, at `null_rate`, of the results that succeed.",
-    ],
-    misconceptions=[
-        _ignores_the_old_trial,
-        _takes_the_lower_tail,
-        _trusts_the_level,
-        _pools_the_trials,
-        _counts_the_results,
-        _draws_from_the_old_rate,
     ],
     curve=pk.Curve("weight", np.linspace(0, 1, 101), xlabel="weight", ylabel="false-positive rate"),
     payoff=_choose_a_weight,
