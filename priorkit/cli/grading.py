@@ -67,7 +67,7 @@ def gradescope(unit: str, out: Path | None, visibility: str) -> None:
     It installs this very priorkit and these plugins, and gives the same marks as `priorkit grade`.
     It holds the course's secret seed and the solutions, so keep it from students.
     """
-    from priorkit.course.gradescope.bundle import write_bundle
+    from priorkit.course.gradescope.bundle import LONGEST_MINUTES, write_bundle
     from priorkit.course.layout import Course
 
     out = out or Path(f"{unit}-autograder.zip")
@@ -76,11 +76,19 @@ def gradescope(unit: str, out: Path | None, visibility: str) -> None:
     automatic = sum(each.points for each in originals if each.role == "test")
     by_hand = sum(each.points for each in originals) - automatic
     minutes = math.ceil(assignment.longest_seconds / 60)
+    timeout = f"{minutes} minutes or more"
+    if minutes >= LONGEST_MINUTES:
+        timeout = f"{LONGEST_MINUTES} minutes, which is the most"
     click.echo(
         f"Wrote {out}. It holds the secret seed: keep it from students.\n"
-        f"On Gradescope, set the autograder's points to {automatic:g}, its timeout to {minutes} "
-        f"minutes or more, and its memory to {assignment.limits.memory_mb / 1024 + 1:g} GB."
+        f"On Gradescope, set the autograder's points to {automatic:g}, its timeout to {timeout}, "
+        f"and its memory to {assignment.limits.memory_mb / 1024 + 1:g} GB."
     )
+    if minutes > LONGEST_MINUTES:
+        click.echo(
+            f"This course's limits let a very slow submission take {minutes} minutes, and "
+            "Gradescope would stop it with no mark. To rule that out, lower notebook_seconds."
+        )
     if by_hand:
         click.echo(f"Enable manual grading for the other {by_hand:g} points.")
 

@@ -64,7 +64,7 @@ def read_notebook(path: Path) -> NotebookNode:
     return notebook
 
 
-def read_state(path: Path) -> dict[str, Any]:
+def read_state(path: Path, latest: int = STATE_VERSION) -> dict[str, Any]:
     state: dict[str, Any] = {"version": STATE_VERSION}
     if path.exists():
         try:
@@ -73,7 +73,7 @@ def read_state(path: Path) -> dict[str, Any]:
             raise PriorkitError(
                 f"{path} is damaged. Delete it and run this again; it holds none of your work."
             ) from error
-    refuse_later_version(path, state["version"], STATE_VERSION)
+    refuse_later_version(path, state["version"], latest)
     return state
 
 

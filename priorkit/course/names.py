@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from priorkit.toolkit.wording import printable
 
 _LONGEST_ID = 80
+_MOST_WORDS = 20
 _LONGEST_FILE_NAME = 150
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -29,6 +30,16 @@ def words(text: str) -> tuple[str, ...]:
     ('obrien', 'nunez', 'jose')
     """
     return tuple(_split(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()))
+
+
+def spellings(name: str) -> set[str]:
+    """The ways in which a name's words are run together, with the family name first or last.
+
+    >>> sorted(spellings("Quill, Tamsin"))
+    ['quilltamsin', 'tamsinquill']
+    """
+    parts = words(name)[:_MOST_WORDS]
+    return {"".join(parts[first:] + parts[:first]) for first in range(len(parts))}
 
 
 def _clipped(text: str, size: int) -> str:

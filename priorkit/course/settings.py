@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from priorkit.course.dates import in_utc, read_time
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.formats import refuse_later_version
 
@@ -19,6 +20,8 @@ FORMAT_VERSION = 1
 _ASSIGNMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 # TOML's own dates need seconds and leading zeros, which people leave out, so they are read as text.
 _BARE_DUE = re.compile(r"(?im)^([ \t]*due[ \t]*=[ \t]*)(\d[^#\r\n\"']*)")
+# Text that was copied from a web page or a word processor often has no-break spaces.
+_QUOTED_OR_ODD_SPACE = re.compile(r"(\"[^\"\n]*\"|'[^'\n]*')|[^\S \t\r\n]")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,10 @@ _LIMITS = [each.name for each in fields(Limits)]
 
 @dataclass(frozen=True)
 class AssignmentSettings:
-    """`due` is in UTC without a time zone, as nbgrader stores it."""
+    """`due` is in UTC without a time zone, as nbgrader stores it.
+
+    `zone` is the one in which it was written, or None for this machine's.
+    """
 
     name: str
     title: str
@@ -43,6 +49,7 @@ class AssignmentSettings:
     points: Mapping[str, float] = field(default_factory=dict)
     due: dt.datetime | None = None
     limits: Limits = Limits()
+    zone: dt.tzinfo | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ class Settings:
         known = self.assignments.get(assignment)
         return known.limits if known else self.limits
 
+    def zone_of(self, assignment: str) -> dt.tzinfo | None:
+        known = self.assignments.get(assignment)
+        return known.zone if known else None
+
 
 def read_settings(path: Path) -> Settings:
     try:
@@ -64,6 +75,7 @@ def read_settings(path: Path) -> Settings:
 
 
 def parse_settings(text: str) -> Settings:
+    text = _QUOTED_OR_ODD_SPACE.sub(lambda found: found[1] or " ", text)
     try:
         table = tomllib.loads(_BARE_DUE.sub(r'\1"\2"', text))
     except tomllib.TOMLDecodeError as error:
@@ -101,6 +113,9 @@ def _known_keys(value: Any, known: Iterable[str], where: str) -> dict[str, Any]:
 
 
 def _positive(value: Any, key: str, where: str) -> float:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
         raise _fault(where, f"{key} must be a positive number, not {value!r}")
     return float(value)
@@ -122,27 +137,19 @@ def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:
     for repeated in (each for each in exercises if exercises.count(each) > 1):
         raise _fault(where, f"{repeated!r} is listed twice")
     points = _known_keys(table.get("points", {}), exercises, f"{where} points")
+    due = _due(table["due"], where) if "due" in table else None
     return AssignmentSettings(
         name=name,
         title=str(table.get("title", name)),
         exercises=tuple(exercises),
         points={key: round(_positive(worth, key, where), 2) for key, worth in points.items()},
-        due=_due(table["due"], where) if "due" in table else None,
+        due=in_utc(due) if due else None,
         limits=_limits(table, limits, where),
+        zone=due.tzinfo if due else None,
     )
 
 
 def _due(value: Any, where: str) -> dt.datetime:
-    """A date alone means the end of that day; no offset means this machine's time zone."""
-    if isinstance(value, str):
-        text = re.sub(r"\s*(UTC|GMT)$", "Z", value.strip().upper().replace("/", "-"))
-        text = re.sub(r"(?<=[ T])(\d\d?)[.,H](\d\d)\b", r"\1:\2", text)  # 17.30, 17h30
-        text = re.sub(r"(?<![\d.])\d(?!\d)", r"0\g<0>", text)
-        text = re.sub(r"\s+(?=[+-])", "", text)
-        with suppress(ValueError):
-            value = (dt.date if len(text) <= 10 else dt.datetime).fromisoformat(text)
-    if type(value) is dt.date:
-        value = dt.datetime.combine(value, dt.time(23, 59, 59))
-    if not isinstance(value, dt.datetime):
+    if not isinstance(value, str | dt.date) or (due := read_time(value)) is None:
         raise _fault(where, f"write due year first, as 2027-03-01 23:59:00+01:00, not {value!r}")
-    return value.astimezone(dt.UTC).replace(tzinfo=None)
+    return due

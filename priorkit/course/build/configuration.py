@@ -47,6 +47,10 @@ feedback/
 release/
 reports/
 submitted/
+# Downloads from an LMS, and the files that go back to it.
+/*.csv
+/*.xls
+/*.zip
 """
 
 

@@ -16,6 +16,7 @@ from priorkit.course.build.lesson_files import (
     rename_earlier_lesson,
 )
 from priorkit.course.build.release import refuse_lost_marks, refuse_stray_solutions, release
+from priorkit.course.dates import in_words
 from priorkit.course.layout import Course
 from priorkit.course.lock import course_lock
 from priorkit.course.settings import FILE_NAME, AssignmentSettings
@@ -121,7 +122,12 @@ def _assignment(
             )
             return None
     tasks = tasks_named(assignment.exercises, assignment.points)
-    return assignment_notebook(assignment.title, tasks, assignment.limits.exercise_seconds)
+    notebook = assignment_notebook(assignment.title, tasks, assignment.limits.exercise_seconds)
+    if assignment.due:
+        # It is no cell of nbgrader's, so that a date can be added once there are marks.
+        due = f"**Due:** {in_words(assignment.due, assignment.zone)}"
+        notebook.cells.insert(1, cells.markdown("due-date", due))
+    return notebook
 
 
 def _updated(

@@ -22,6 +22,7 @@ from priorkit.errors import PriorkitError
 from priorkit.registry import installed, use_course
 
 FORMAT_VERSION = 2
+LONGEST_MINUTES = 40  # Gradescope offers no longer timeout.
 _DESCRIPTION = "assignment.json"
 _SCRIPTS = ("setup.sh", "run_autograder")
 
