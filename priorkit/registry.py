@@ -14,8 +14,7 @@ import pluggy
 from priorkit import hookspecs
 from priorkit.errors import PriorkitError
 from priorkit.hookspecs import SOURCES
-from priorkit.teaching.authoring.exercise import AnyExercise
-from priorkit.teaching.authoring.unit import Question, Unit
+from priorkit.teaching.authoring.unit import Checked, Question, Unit
 from priorkit.unit_files import FOLDER, UnitFile, unit_files
 
 if TYPE_CHECKING:
@@ -75,10 +74,10 @@ class Registry:
         owners = {task.name: each for each in self.units for task in tasks_of(each.unit)}
         return self._find("exercise", name, owners)
 
-    def task(self, name: str) -> AnyExercise | Question:
+    def task(self, name: str) -> Checked | Question:
         return next(task for task in tasks_of(self.provider(name).unit) if task.name == name)
 
-    def exercise(self, name: str) -> AnyExercise:
+    def exercise(self, name: str) -> Checked:
         task = self.task(name)
         if isinstance(task, Question):
             raise PriorkitError(f"{name!r} is a written question, which your instructor marks.")
@@ -97,9 +96,9 @@ class Registry:
         raise PriorkitError(" ".join(sentences))
 
 
-def tasks_of(unit: Unit) -> list[AnyExercise | Question]:
+def tasks_of(unit: Unit) -> list[Checked | Question]:
     """A unit's assignment, in order."""
-    return [*unit.exercises, *unit.questions]
+    return unit.tasks
 
 
 def use_course(root: Path | None) -> None:

@@ -14,8 +14,11 @@ from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
+from priorkit.teaching.authoring.value_task import ValueTask
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.key import PUBLIC_SEED, Key, make_key
+from priorkit.teaching.judging.practice import make_value_key
+from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.plain_data import numbers_in
 
 _RULES = Path(__file__).parents[2]
@@ -25,14 +28,19 @@ _RULES = Path(__file__).parents[2]
 class CaseSet:
     """A key, and what a student's process is told of it: the inputs and a bound on answers."""
 
-    key: Key
+    key: Key | ValueKey
     cases: str
     count: int
     most: int
 
     @classmethod
     def of(cls, exercise: str, seed: str) -> "CaseSet":
-        key = make_key(installed().exercise(exercise), seed)
+        task = installed().exercise(exercise)
+        if isinstance(task, ValueTask):
+            value_key = make_value_key(task)
+            inputs = value_key.inputs
+            return cls(value_key, codec.dumps(inputs), len(inputs), 2000)
+        key = make_key(task, seed)
         try:
             cases = codec.dumps(key.inputs)
         except TypeError as error:
@@ -110,7 +118,9 @@ class ReleasedAssignment:
         made: dict[str, CaseSets | GraderError] = {}
         for name in self.exercises:
             try:
-                made[name] = CaseSets(CaseSet.of(name, PUBLIC_SEED), CaseSet.of(name, self.seed))
+                public = CaseSet.of(name, PUBLIC_SEED)
+                secret = public if isinstance(public.key, ValueKey) else CaseSet.of(name, self.seed)
+                made[name] = CaseSets(public, secret)
             except GraderError as error:
                 made[name] = error
         return made
@@ -139,7 +149,7 @@ class ReleasedAssignment:
             for case_set in (
                 (case_sets.public, case_sets.secret) if isinstance(case_sets, CaseSets) else ()
             ):
-                for group in case_set.key.groups:
+                for group in case_set.key.groups if isinstance(case_set.key, Key) else ():
                     # The answers to misread inputs follow from the rest, and are slow to work out.
                     cases = [(case.inputs, case.expected, case.mistaken) for case in group.cases]
                     total.update(codec.dumps(cases).encode())

@@ -78,10 +78,12 @@ class NotebookRun:
         with self._runner([self._open_step(cell) for cell in self.cells]) as first:
             shown = self.findings.shown = self._by_cell(first)
             quick = [c for c in self.checks if c in shown and shown[c].ending == "finished"]
+            quick = [cell for cell in quick if self._has_secrets(cell)]
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
         for cell in self.checks.keys() & shown.keys():
             practice[cell] = self._judged(cell, self.checks[cell][1].public, shown[cell])
-            if practice[cell].status in ("timed-out", "crashed"):  # No secret case could help.
+            # No secret case could help an answer that is too slow, or that crashes.
+            if practice[cell].status in ("timed-out", "crashed") or not self._has_secrets(cell):
                 self.findings.verdicts[cell] = practice[cell]
         for cell, reply in zip(quick, replies, strict=False):
             secret = self._judged(cell, self.checks[cell][1].secret, reply)
@@ -90,6 +92,10 @@ class NotebookRun:
         if again := self._steps_with_secrets():
             self._run_with_secrets(again, first.rerun)
         return self.findings
+
+    def _has_secrets(self, check: Cell) -> bool:
+        case_sets = self.checks[check][1]
+        return case_sets.secret is not case_sets.public
 
     def _steps_with_secrets(self) -> dict[Cell, Planned]:
         again: dict[Cell, Planned] = {}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.authoring.value_task import ValueTask
 
 if TYPE_CHECKING:
     from priorkit.bayes.distributions.base import Distribution
@@ -43,7 +44,8 @@ class Question:
         return float(sum(points for points, _ in self.rubric))
 
 
-Part = Recipe | Example | AnyExercise | Question
+Checked = AnyExercise | ValueTask
+Part = Recipe | Example | Checked | Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,18 +63,27 @@ class Unit:
     recipes: Sequence[Recipe] = ()
     examples: Sequence[Example] = ()
     exercises: Sequence[AnyExercise] = ()
+    short_questions: Sequence[ValueTask] = ()
+    case_studies: Sequence[ValueTask] = ()
     questions: Sequence[Question] = ()
     private: bool = False
 
     @property
+    def tasks(self) -> list[Checked | Question]:
+        """Its assignment, in order."""
+        return [*self.short_questions, *self.exercises, *self.questions, *self.case_studies]
+
+    @property
     def parts(self) -> list[Part]:
-        return [*self.recipes, *self.examples, *self.exercises, *self.questions]
+        return [*self.recipes, *self.examples, *self.tasks]
 
     def __post_init__(self) -> None:
         kinds = {
             "recipes": Recipe,
             "examples": Example,
             "exercises": Exercise,
+            "short_questions": ValueTask,
+            "case_studies": ValueTask,
             "questions": Question,
         }
         for attribute, kind in kinds.items():

@@ -31,7 +31,7 @@ _PRACTICE_ONLY = "Marked on the practice cases. `priorkit grade` uses fresh ones
 
 _practices: dict[str, Practice] = {}
 _latest: dict[str, Verdict] = {}
-_checked: dict[str, tuple[Callable[..., Any], list[Any]]] = {}
+_checked: dict[str, tuple[Any, list[Any]]] = {}
 _hints_shown: dict[str, int] = {}
 
 
@@ -57,7 +57,7 @@ class _Score(float):
 
 
 def check(
-    function: Callable[..., Any],
+    function: Any,
     exercise: str | None = None,
     *,
     points: float | None = None,
@@ -66,7 +66,7 @@ def check(
     """Try your function on an exercise's cases, show the verdict, and return the points it earns.
 
     Args:
-        function: Your answer: the function itself, not a call of it.
+        function: Your answer: the function itself, not a call of it, or the value asked for.
         exercise: The exercise's name, if it is not the function's own.
         points: What the exercise is worth, if the course has changed that.
         seconds: The time limit in grading. The check allows a third of it.
@@ -203,7 +203,7 @@ def _practice(name: str) -> Practice:
     return _practices[name]
 
 
-def _practice_verdict(function: Callable[..., Any], name: str, seconds: float) -> Verdict:
+def _practice_verdict(function: Any, name: str, seconds: float) -> Verdict:
     key = _practice(name).key
     # In a run from the top, a broken copy of a cell does not unseat the one that worked.
     is_the_answer = vars(sys.modules["__main__"]).get(name) is function

@@ -7,6 +7,7 @@ import numpy as np
 
 from priorkit.teaching.display import figure_bundle, house_style, in_notebook, publish
 from priorkit.teaching.judging.attempt import attempt
+from priorkit.teaching.judging.key import Key
 from priorkit.teaching.judging.practice import Practice, heights
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def overlay(function: Callable[..., Any], practice: Practice) -> "Figure | None"
     from matplotlib.figure import Figure
 
     picture = practice.picture
-    if picture is None:
+    if picture is None or not isinstance(practice.key, Key):
         return None
     outcomes = attempt(function, picture.calls, seconds=_SECONDS)
     given = heights([outcome.value for outcome in outcomes], picture.pick)

@@ -26,6 +26,9 @@ from priorkit.teaching.plain_data import Plain, to_plain
 
 Kind = Literal["returned", "raised", "delegated", "missing", "timed-out", "interrupted", "crashed"]
 
+# A case with this input reads the answer, or the attribute that it names, and calls nothing.
+PART = "part of the answer"
+
 _MAX_TEXT = 600
 _HOST = Path(__file__).parents[2]
 # A student's print() or input() runs code from these places, which is not delegation.
@@ -89,6 +92,8 @@ def attempt(
     processor time in all, or are interrupted, the unfinished cases' outcomes say so.
     `on_error` is given each exception that a call raises.
     """
+    if cases and PART in cases[0]:
+        return [_read(function, inputs[PART]) for inputs in cases]
     stopper = Stopper(seconds)
     outcomes = []
     with stopper.watching(), _silenced() as printed:
@@ -138,6 +143,14 @@ def _outcomes(
             if on_error:
                 on_error(error)
         yield Outcome("delegated", detail=delegates[0]) if delegates else outcome
+
+
+def _read(answer: Any, part: str) -> Outcome:
+    try:
+        value = getattr(answer, part) if part else answer
+        return Outcome("returned", None if value is ... else to_plain(value))
+    except Exception as error:
+        return _raised(error, _read)
 
 
 def _call(function: Callable[..., Any], arguments: list[Any], keywords: dict[str, Any]) -> Plain:

@@ -13,6 +13,7 @@ from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.slips import diagnose, explains_all
 from priorkit.teaching.judging.slips.miss import Miss
+from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.judging.verdict import Evidence, GroupMark, Status, Verdict, grader_error
 from priorkit.teaching.plain_data import Plain, agrees, conform, describe, numbers_in, show
 
@@ -36,15 +37,17 @@ _HEDGE = "The same result can have other causes."
 _KNOWN_ERRORS = {"LinAlgError", *(name for name in dir(builtins) if name.endswith("Error"))}
 
 
-def judge(key: Key, outcomes: Sequence[Outcome], find_slips: bool = True) -> Verdict:
+def judge(key: Key | ValueKey, outcomes: Sequence[Outcome], find_slips: bool = True) -> Verdict:
     """Mark `outcomes`, one for each of `key.inputs`.
 
     Looking for a common slip takes some milliseconds, and never changes the status or the mark.
     """
     remaining = iter(outcomes)
-    trials = [[(case, next(remaining)) for case in group.cases] for group in key.groups]
     try:
         with np.errstate(all="ignore"):
+            if isinstance(key, ValueKey):
+                return _value_verdict(key, outcomes)
+            trials = [[(case, next(remaining)) for case in group.cases] for group in key.groups]
             return _verdict(key, trials, find_slips)
     except Exception as error:  # A plugin's comparator failed.
         return grader_error(key.exercise, key.points, f"comparing raised {type(error).__name__}")
@@ -102,6 +105,17 @@ def _delegation(package: str) -> str:
         f"Your function hands the work to {package}, so it earns nothing. Work it out with numpy "
         "and scipy. You may use priorkit in other cells, say to compare answers."
     )
+
+
+def _value_verdict(key: ValueKey, outcomes: Sequence[Outcome]) -> Verdict:
+    unread = next((each for each in outcomes if each.kind not in ("returned", "raised")), None)
+    if unread is None:
+        return key.verdict(outcomes)
+    if unread.kind == "missing":
+        message = f"The notebook does not give `{key.exercise}` a value."
+        return Verdict(key.exercise, key.title, "not-attempted", key.points, message=message)
+    status: Status = "timed-out" if unread.kind == "timed-out" else "crashed"
+    return Verdict(key.exercise, key.title, status, key.points, message="It could not be read.")
 
 
 def _verdict(key: Key, trials: list[list[_Trial]], find_slips: bool) -> Verdict:

@@ -8,7 +8,10 @@ import numpy as np
 from priorkit.errors import GraderError
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import Inputs
+from priorkit.teaching.authoring.unit import Checked
+from priorkit.teaching.authoring.value_task import ValueTask
 from priorkit.teaching.judging.key import Key, make_key, right_answers
+from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.plain_data import Plain, numbers_in
 from priorkit.toolkit.arrays import Array
 
@@ -27,7 +30,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Practice:
-    key: Key
+    key: Key | ValueKey
     hints: tuple[str, ...]
     picture: Picture | None
 
@@ -56,5 +59,11 @@ def make_picture(exercise: AnyExercise) -> Picture | None:
     return Picture(curve.xlabel, curve.ylabel, x.astype(float), y, calls, curve.pick)
 
 
-def make_practice(exercise: AnyExercise) -> Practice:
-    return Practice(make_key(exercise), tuple(exercise.hints), make_picture(exercise))
+def make_value_key(task: ValueTask) -> ValueKey:
+    raise GraderError(f"{task.name} is of no kind that priorkit can mark")
+
+
+def make_practice(task: Checked) -> Practice:
+    if isinstance(task, ValueTask):
+        return Practice(make_value_key(task), tuple(task.hints), None)
+    return Practice(make_key(task), tuple(task.hints), make_picture(task))

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from priorkit.errors import PriorkitError
-from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.judging import codec
-from priorkit.teaching.judging.key import Case
+from priorkit.teaching.judging.key import Case, Key
 from priorkit.teaching.judging.practice import Practice, make_practice
 from priorkit.teaching.plain_data import conform, numbers_in
 from priorkit.toolkit.formats import refuse_later_version
@@ -19,7 +19,7 @@ FORMAT_VERSION = 2
 _MOST_MISREAD_NUMBERS = 32
 
 
-def pack(exercises: Sequence[AnyExercise]) -> str:
+def pack(exercises: Sequence[Checked]) -> str:
     """Compressed JSON in base64. Refuses an exercise whose key would need the plugin's code."""
     practices = [_self_contained(make_practice(exercise)) for exercise in exercises]
     for practice in practices:
@@ -45,6 +45,8 @@ def unpack(packed: str) -> list[Practice]:
 
 def _self_contained(practice: Practice) -> Practice:
     """Work out the answers to misread inputs now, since the reference is not released."""
+    if not isinstance(practice.key, Key):
+        return practice
 
     def worked_out(case: Case) -> Case:
         if numbers_in(case.expected).size > _MOST_MISREAD_NUMBERS:

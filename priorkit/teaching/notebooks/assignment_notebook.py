@@ -1,7 +1,7 @@
 """An assignment notebook, in nbgrader's source form: the solutions are still in it."""
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
@@ -11,7 +11,8 @@ from priorkit.registry import installed
 from priorkit.teaching.authoring.comparators import Draws
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import call_text
-from priorkit.teaching.authoring.unit import Question
+from priorkit.teaching.authoring.unit import Checked, Question
+from priorkit.teaching.authoring.value_task import ValueTask
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.key import right_answers
 from priorkit.teaching.judging.released_keys import pack
@@ -21,8 +22,8 @@ from priorkit.teaching.plain_data import describe, show
 from priorkit.toolkit.wording import counted
 
 _INSTRUCTIONS = """\
-Run the first code cell. Then, for each exercise, replace `raise NotImplementedError()` with your
-code, run that cell, and run the check below it as often as you like.
+Run the code cells above the first task. Then, for each task, replace `raise NotImplementedError()`
+with your code, run that cell, and run the check below it as often as you like.
 
 - Stuck? Run `pk.hint(the_function)` in a new cell. Each run shows one more hint.
 - Write your answers with numpy and scipy. An answer that calls priorkit earns nothing, but you
@@ -34,7 +35,7 @@ code, run that cell, and run the check below it as often as you like.
 class Task:
     """An exercise or a written question, as one assignment sets it."""
 
-    item: AnyExercise | Question
+    item: Checked | Question
     points: float
     private: bool = False
 
@@ -54,59 +55,40 @@ def assignment_notebook(
     """The notebook that sets `tasks`, where grading allows each exercise `seconds`."""
     total = counted(round(sum(task.points for task in tasks), 6), "point")
     body = [
-        _locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
-        _locked(cells.code, cells.SETUP_ID, SETUP),
+        cells.locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
+        cells.locked(cells.code, cells.SETUP_ID, SETUP),
     ]
     coded = [(task.item, task) for task in tasks if not isinstance(task.item, Question)]
     if private := [exercise for exercise, task in coded if task.private]:
         source = (
             f'# Run this too: it loads the checks.\npk.use_answer_keys("""\n{pack(private)}\n""")'
         )
-        body.append(_locked(cells.code, cells.KEYS_ID, source))
+        body.append(cells.locked(cells.code, cells.KEYS_ID, source))
         body[-1].metadata["jupyter"] = {"source_hidden": True}
     for number, task in enumerate(tasks, 1):
         heading = f"## {number}. {task.item.title}\n\n*{counted(task.points, 'point')}*"
         if isinstance(task.item, Question):
             body += _question_cells(heading, task.item, task.points)
+        elif isinstance(task.item, ValueTask):
+            body += _value_cells(heading, task.item, task.points)
+            body.append(_check_cell(task.item.name, task.points, time_limit.DEFAULT_SECONDS))
         else:
             body += _exercise_cells(heading, task.item, task.points, seconds)
             body += _payoff_cells(task.item, task.private)
     worth = "".join(f"    {exercise.name}={task.points:g},\n" for exercise, task in coded)
     closing = (
         "## Your progress\n\nBefore you hand in, choose **Kernel → Restart Kernel and Run All "
-        "Cells** and save. Written answers are marked by your instructor and are not counted here."
+        "Cells** (in Colab, **Runtime → Restart session and run all**) and save. "
+        "Written answers are marked by your instructor and are not counted here."
     )
-    body.append(_locked(cells.markdown, "closing", closing))
-    body.append(_locked(cells.code, cells.PROGRESS_ID, f"pk.progress(\n{worth})"))
+    body.append(cells.locked(cells.markdown, "closing", closing))
+    body.append(cells.locked(cells.code, cells.PROGRESS_ID, f"pk.progress(\n{worth})"))
     return cells.notebook(body)
 
 
 def check_call(name: str, points: float, seconds: float) -> str:
     limit = "" if seconds == time_limit.DEFAULT_SECONDS else f"seconds={seconds:g}, "
     return f'pk.check({name}, exercise="{name}", {limit}points={points:g})'
-
-
-def _nbgrader_metadata(
-    cell_id: str, solution: bool = False, points: float | None = None
-) -> dict[str, object]:
-    graded = {} if points is None else {"points": points}
-    return {
-        "grade": points is not None,
-        "grade_id": cell_id,
-        "locked": not solution,
-        "schema_version": 3,
-        "solution": solution,
-        "task": False,
-        **graded,
-    }
-
-
-def _locked(make: Callable[..., NotebookNode], cell_id: str, source: str) -> NotebookNode:
-    return make(cell_id, source, nbgrader=_nbgrader_metadata(cell_id))
-
-
-def _solution(text: str) -> str:
-    return f"### BEGIN SOLUTION\n{text}\n### END SOLUTION"
 
 
 def _example(exercise: AnyExercise) -> str:
@@ -129,20 +111,24 @@ def _exercise_cells(
     terms = f"{tolerance}\n{time_limit.statement(seconds)}"
     statement = "\n\n".join([heading, exercise.statement, _example(exercise), terms])
     stub = f"def {name}({reference.parameters}):\n"
-    answer_id, check_id = cells.ANSWER + name, cells.CHECK + name
     return [
-        _locked(cells.markdown, cells.STATEMENT + name, statement),
-        cells.code(
-            answer_id,
-            stub + textwrap.indent(_solution(reference.body), "    "),
-            nbgrader=_nbgrader_metadata(answer_id, solution=True),
+        cells.locked(cells.markdown, cells.STATEMENT + name, statement),
+        cells.answer(
+            cells.ANSWER + name, stub + textwrap.indent(cells.solution(reference.body), "    ")
         ),
-        cells.code(
-            check_id,
-            check_call(name, points, seconds),
-            nbgrader=_nbgrader_metadata(check_id, points=points),
-        ),
+        _check_cell(name, points, seconds),
     ]
+
+
+def _value_cells(heading: str, task: ValueTask, points: float) -> list[NotebookNode]:
+    """All but the check."""
+    raise PriorkitError(f"{task.name!r} is of no kind that priorkit can set.")
+
+
+def _check_cell(name: str, points: float, seconds: float) -> NotebookNode:
+    cell_id = cells.CHECK + name
+    grading = cells.nbgrader_metadata(cell_id, points=points)
+    return cells.code(cell_id, check_call(name, points, seconds), nbgrader=grading)
 
 
 def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
@@ -156,7 +142,7 @@ def _payoff_cells(exercise: AnyExercise, private: bool) -> list[NotebookNode]:
         )
     guarded = f'if pk.solved("{name}"):\n' + textwrap.indent(use, "    ")
     return [
-        _locked(cells.markdown, f"use-{name}", prose(exercise.payoff)),
+        cells.locked(cells.markdown, f"use-{name}", prose(exercise.payoff)),
         cells.code(cells.PAYOFF + name, guarded),
     ]
 
@@ -171,8 +157,10 @@ def _question_cells(heading: str, question: Question, points: float) -> list[Not
     prompt = f"{heading}\n\n{prose(question.prompt)}\n\n{cells.HOW_TO_ANSWER}"
     answer_id = cells.WRITTEN + question.name
     return [
-        _locked(cells.markdown, cells.STATEMENT + question.name, prompt),
+        cells.locked(cells.markdown, cells.STATEMENT + question.name, prompt),
         cells.markdown(
-            answer_id, _solution(answer), nbgrader=_nbgrader_metadata(answer_id, True, points)
+            answer_id,
+            cells.solution(answer),
+            nbgrader=cells.nbgrader_metadata(answer_id, True, points),
         ),
     ]

@@ -1,7 +1,7 @@
 """Notebook cells and their ids. Gradebooks store the ids, so they never change."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import nbformat
@@ -25,6 +25,34 @@ def markdown(cell_id: str, source: str, **metadata: Any) -> NotebookNode:
 
 def code(cell_id: str, source: str, **metadata: Any) -> NotebookNode:
     return nbformat.v4.new_code_cell(source, id=cell_id, metadata=metadata)  # type: ignore[no-any-return]
+
+
+def nbgrader_metadata(
+    cell_id: str, solution: bool = False, points: float | None = None
+) -> dict[str, object]:
+    graded = {} if points is None else {"points": points}
+    return {
+        "grade": points is not None,
+        "grade_id": cell_id,
+        "locked": not solution,
+        "schema_version": 3,
+        "solution": solution,
+        "task": False,
+        **graded,
+    }
+
+
+def locked(make: Callable[..., NotebookNode], cell_id: str, source: str) -> NotebookNode:
+    return make(cell_id, source, nbgrader=nbgrader_metadata(cell_id))
+
+
+def solution(text: str) -> str:
+    return f"### BEGIN SOLUTION\n{text}\n### END SOLUTION"
+
+
+def answer(cell_id: str, source: str, **metadata: Any) -> NotebookNode:
+    """A code cell for the student to fill in."""
+    return code(cell_id, source, nbgrader=nbgrader_metadata(cell_id, solution=True), **metadata)
 
 
 def notebook(cells: Iterable[NotebookNode]) -> NotebookNode:

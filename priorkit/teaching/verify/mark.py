@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from priorkit.registry import installed
-from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.authoring.exercise import Exercise
+from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.judging.attempt import attempt_trusted
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.key import PUBLIC_SEED, make_key
@@ -12,7 +13,7 @@ from priorkit.teaching.judging.verdict import Verdict
 
 
 def mark(
-    exercise: AnyExercise | str, answer: Callable[..., Any], *, seed: int | str = PUBLIC_SEED
+    exercise: Checked | str, answer: Callable[..., Any], *, seed: int | str = PUBLIC_SEED
 ) -> Verdict:
     """The verdict that a student would get for `answer`, with nothing shown and no time limit.
 

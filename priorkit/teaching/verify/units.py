@@ -8,6 +8,7 @@ from priorkit.registry import installed
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import Exercise
 from priorkit.teaching.authoring.unit import Part, Question, Recipe, Unit
+from priorkit.teaching.authoring.value_task import ValueTask
 
 DEFAULT_SEEDS = 50
 
@@ -34,7 +35,7 @@ def verify(
     """
     __tracebackhide__ = True  # This has pytest show the faults and not this function.
     whole = installed().unit(subject).unit if isinstance(subject, str) else subject
-    if not isinstance(whole, Unit | Recipe | Example | Exercise | Question):
+    if not isinstance(whole, Unit | Recipe | Example | Exercise | ValueTask | Question):
         raise TypeError(
             f"verify takes a unit, its name or one of its parts, not {whole!r}. "
             "Is @pk.exercise(...) or @pk.example(...) missing?"
@@ -52,7 +53,7 @@ def verify(
         )
     ]
     if isinstance(whole, Unit):
-        unknown = sorted(solutions.keys() - {exercise.name for exercise in whole.exercises})
+        unknown = sorted(solutions.keys() - {task.name for task in whole.tasks})
         found += [f"{name}: `solutions` names it, but it is not in the unit" for name in unknown]
     if found:
         raise Unsound("\n".join(found))
@@ -84,6 +85,8 @@ def faults(
                 return list(whole_unit.question_faults(part))
             case Unit():
                 return list(whole_unit.unit_faults(part))
+            case _:
+                return ["it is of no kind that priorkit knows"]
     except PriorkitError as error:
         return [str(error)]
     except Exception as error:  # A plugin can hold anything, and its other parts still count.
