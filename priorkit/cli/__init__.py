@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from priorkit.cli import authoring, courses, grading, lms, studying
+from priorkit.cli.late_imports import lighten_nbgrader
 from priorkit.errors import PriorkitError
 
 
@@ -32,9 +33,7 @@ def main() -> None:
     Students start with `priorkit lab`. Instructors start with `priorkit demo`, then
     `priorkit init DIR`, and run the other course commands inside DIR.
     """
-    # jsonschema imports this optional package, which spends most of a second on a grammar for
-    # addresses that the notebook schema never uses. None marks it as absent.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    lighten_nbgrader()
     # Windows gives a pipe or a file an encoding that cannot hold every student's name.
     encoding = "utf-8" if os.name == "nt" else None
     for stream in (sys.stdout, sys.stderr):

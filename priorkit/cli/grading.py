@@ -1,9 +1,14 @@
 """Commands that grade."""
 
+import atexit
+import gc
 import math
 from pathlib import Path
 
 import click
+
+from priorkit.cli.late_imports import FOR_LESSONS, put_off
+from priorkit.registry import installed
 
 
 @click.command()
@@ -35,8 +40,14 @@ def grade(
     from priorkit.course.grading import grade_assignment
     from priorkit.course.layout import Course
 
+    course = Course.here()
+    # Nearly all that is made from here on is kept, so looking for garbage often is wasted work.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    with put_off(*FOR_LESSONS):
+        installed()
     summary = grade_assignment(
-        Course.here(),
+        course,
         unit,
         jobs=jobs,
         students=students or None,

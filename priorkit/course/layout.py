@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 import sysconfig
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -94,6 +95,21 @@ class Course:
         """Such as `submitted/STUDENT/ASSIGNMENT`, or `source/ASSIGNMENT`."""
         name = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(name, student, assignment))
+
+    def set_permissions(self, step: Stage, assignment: str, student: str) -> None:
+        """Give a student's autograded or feedback files the modes that nbgrader would."""
+        shared = self.directory.groupshared
+        job, usual = ("Autograde", 444) if step == "autograded" else ("GenerateFeedback", 644)
+        usual = self.config.BaseConverter.get("permissions", 664 if shared else usual)
+        mode = int(str(self.config[job].get("permissions", usual)), 8)
+        folders = [self.folder(step, ".")]
+        for folder, _, names in os.walk(self.folder(step, assignment, student)):
+            folders.append(Path(folder))
+            for name in names:
+                Path(folder, name).chmod(mode)
+        for each in folders if shared else ():
+            with suppress(PermissionError):  # It is a colleague's.
+                each.chmod(each.stat().st_mode & 0o777 | 0o2770)
 
     def support_files(self, assignment: str) -> dict[str, Path]:
         """The instructor's files that are released beside the notebooks, by relative name."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from priorkit.course import files
-from priorkit.course.grading.load_release import released_notebook, unreleased
+from priorkit.course.grading.load_release import read_cells, released_notebook, unreleased
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
@@ -172,7 +172,7 @@ def unreleased_changes(course: Course, assignment: ReleasedAssignment) -> list[s
     for released in assignment.notebooks:
         path = course.folder("source", assignment.name) / f"{released.name}.ipynb"
         originals = {each.label: each for each in released.cells}
-        for cell in files.read_notebook(path).cells if path.exists() else []:
+        for cell in read_cells(path).cells if path.exists() else []:
             if not (grading := cell.metadata.get("nbgrader", {})).get("grade"):
                 continue
             original = originals.get(grading.get("grade_id"))

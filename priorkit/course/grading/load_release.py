@@ -3,22 +3,23 @@
 import copy
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.api import Notebook
-from nbgrader.nbgraderformat import MetadataValidator
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearOutput, ComputeChecksums
 from traitlets.config import Config
 
 from priorkit.course import files
 from priorkit.course.layout import Course
 from priorkit.course.submissions.global_names import global_names
+from priorkit.course.submissions.reading import UnreadableNotebook, parse_notebook
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import PriorkitError
 
+_SCHEMA_VERSION = 3  # of the metadata that nbgrader 0.9 gives a cell
 _KERNELS = {"ir": "R", "julia": "Julia", "octave": "Octave", "matlab": "MATLAB", "bash": "Bash"}
 
 
@@ -26,9 +27,9 @@ def released_notebook(course: Course, assignment: str, stored: Notebook) -> Rele
     """Hidden tests come from the gradebook, where nbgrader keeps them."""
     name = f"{stored.name}.ipynb"
     source, release = (course.folder(step, assignment) / name for step in ("source", "release"))
-    model = files.read_notebook(source) if source.exists() else None
+    model = read_cells(source) if source.exists() else None
     if release.exists():
-        notebook = _upgraded(files.read_notebook(release))
+        notebook = _upgraded(read_cells(release))
     else:
         notebook = _rebuilt(stored, model, course.config)
     _require_python(assignment, name, notebook.metadata)
@@ -37,6 +38,17 @@ def released_notebook(course: Course, assignment: str, stored: Notebook) -> Rele
     if released.sources.keys() != sources.keys():
         raise unreleased(assignment)
     return released
+
+
+def read_cells(path: Path) -> NotebookNode:
+    """A notebook for its cells' sources and metadata. nbformat would first load its schemas."""
+    try:
+        cells, notebook = parse_notebook(path.read_bytes())
+    except UnreadableNotebook:  # It may only be empty.
+        return files.read_notebook(path)
+    cells = [{"metadata": {}} | cell for cell in cells]
+    read: NotebookNode = nbformat.from_dict({"metadata": {}} | notebook | {"cells": cells})
+    return read
 
 
 def unreleased(name: str) -> PriorkitError:
@@ -64,11 +76,12 @@ def _require_python(assignment: str, name: str, metadata: Mapping[str, Any]) -> 
 
 def _upgraded(notebook: NotebookNode) -> NotebookNode:
     """As `nbgrader update` would leave it."""
-    validator = MetadataValidator()
     for cell in notebook.cells:
         grading = cell.metadata.get("nbgrader")
-        if grading and grading.get("schema_version", 0) < validator.schema_version:
-            validator.upgrade_cell_metadata(cell)
+        if grading and grading.get("schema_version", 0) < _SCHEMA_VERSION:
+            from nbgrader.nbgraderformat import MetadataValidator
+
+            MetadataValidator().upgrade_cell_metadata(cell)
     return notebook
 
 
@@ -80,6 +93,8 @@ def _assigned(model: NotebookNode) -> list[str]:
 
 def _rebuilt(stored: Notebook, model: NotebookNode | None, config: Config) -> NotebookNode:
     """The gradebook has the nbgrader cells, in order. The source has those between them."""
+    from nbgrader import preprocessors  # They bring all of nbconvert with them.
+
     cells = {cell.name: _stored_cell(stored, cell) for cell in stored.source_cells}
     notebook = copy.deepcopy(model) if model else nbformat.v4.new_notebook()
     plain: dict[str | None, list[NotebookNode]] = {}
@@ -95,8 +110,8 @@ def _rebuilt(stored: Notebook, model: NotebookNode | None, config: Config) -> No
         notebook.cells += [cell, *plain.get(label, [])]
     if stored.kernelspec:
         notebook.metadata["kernelspec"] = nbformat.from_dict(json.loads(stored.kernelspec))
-    for step in (ClearOutput, ClearHiddenTests, ClearMarkScheme, ComputeChecksums):
-        notebook, _ = step(config=config).preprocess(notebook, {})
+    for step in ("ClearOutput", "ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums"):
+        notebook, _ = getattr(preprocessors, step)(config=config).preprocess(notebook, {})
     return notebook
 
 
@@ -111,7 +126,7 @@ def _stored_cell(stored: Notebook, cell: Any) -> NotebookNode:
         "solution": any(each.name == cell.name for each in stored.solution_cells),
         "task": cell.name in tasks,
         "locked": cell.locked,
-        "schema_version": MetadataValidator.schema_version,
+        "schema_version": _SCHEMA_VERSION,
     }
     if cell.name in graded | tasks:
         grading["points"] = (graded | tasks)[cell.name]

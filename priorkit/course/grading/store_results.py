@@ -14,7 +14,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc, rmtree
 
 from priorkit.course import files
@@ -42,7 +41,6 @@ class ResultStore:
     ) -> None:
         self._course, self._assignment, self._ledger = course, assignment, mark_store
         self._pages = Pages(course, assignment.name)
-        self._autograde = Autograde(course.directory, config=course.config)
 
     def save(
         self, student: str, digest: str, graded: GradedSubmission
@@ -182,7 +180,7 @@ class ResultStore:
         files.copy_into(folder, copies | self._exchange_files(student))
         for name, result in graded.notebooks.items():
             files.write_text(folder / f"{name}.ipynb", json.dumps(result.notebook))
-        self._autograde.set_permissions(self._assignment.name, student)
+        self._course.set_permissions("autograded", self._assignment.name, student)
 
     def _exchange_files(self, student: str) -> dict[str, Path]:
         return {name: path for name in EXCHANGE_FILES if (path := self._submitted(student, name))}
