@@ -23,6 +23,7 @@ from priorkit.toolkit.labels import aligned
 LOG_2PI = float(np.log(2 * np.pi))
 # Below this a probability is about to lose digits to underflow.
 TINY = 1e-280
+_LARGE_BETA = 1e6
 
 
 def log_sum_exp(logs: Values) -> Values:
@@ -189,8 +190,57 @@ def _far_beta(a: Array, b: Array, p: Array, q: Array) -> Array:
     return floats(log_beta_front(a, b, p, q) - np.log(_continued_fraction(a / (a + 1) * gap, term)))
 
 
+def _beta_skew(a: Values, b: Values) -> tuple[Values, Values]:
+    """The sd of (a + b) Beta(a, b), and a sixth of its skewness, for large a and b."""
+    sd = np.sqrt(a / (a + b) * b)
+    return sd, sd * (1 / a - 1 / b) / 3
+
+
+@np.errstate(all="ignore")
+def _beta_score(a: Values, b: Values, excess: Values) -> Values:
+    """The normal score of (a + excess) / (a + b) under a large Beta(a, b).
+
+    This is Barndorff-Nielsen's r*, whose error is about min(a, b)^-1.5 / 100.
+    """
+    sd, skew = _beta_skew(a, b)
+    excess = np.clip(excess, -a / 2, b / 2)  # Further out, the tail is 0 in floating point.
+    fall = deviance(a, a + excess, excess) + deviance(b, b - excess, -excess)
+    root, linear = np.sign(excess) * np.sqrt(2 * fall), excess / sd
+    # In the middle the two nearly agree, and the log of their ratio comes from its series.
+    series = skew + linear * (skew**2 / 2 - (1 / a + 1 / b - 1 / (a + b)) / 12)
+    return root + np.where(np.abs(linear) < 0.1, series, np.log(linear / root) / root)
+
+
+def beta_quantile(a: Values, b: Values, q: Values, *, upper: bool) -> Values:
+    """It can fail, as scipy's does, in tails below 1e-90 and by giving NaN."""
+    inverse = scipy.special.betainccinv if upper else scipy.special.betaincinv
+    if not is_large_beta(a, b):
+        # scipy 1.17 goes astray at a parameter of exactly 1000, but not at the next float.
+        return inverse(a + (a == 1000) * 1e-13, b + (b == 1000) * 1e-13, q)
+    score = -scipy.special.ndtri(q) if upper else scipy.special.ndtri(q)
+    sd, skew = _beta_skew(a, b)
+    excess = sd * (score + skew * (score**2 - 1))
+    for _ in range(3):
+        excess = excess - (_beta_score(a, b, excess) - score) * sd * (1 + 2 * skew * score)
+    x = np.where(a < b, (a + excess) / (a + b), 1 - (b - excess) / (a + b))
+    large = np.minimum(a, b) > _LARGE_BETA
+    if np.all(large):
+        return x
+    return np.where(large, x, beta_quantile(np.where(large, 1.0, a), b, q, upper=upper))
+
+
+def is_large_beta(a: Values, b: Values) -> bool:
+    """Whether any has parameters at which scipy is slow and, before 1.17, loses its digits."""
+    large = (a > _LARGE_BETA) & (b > _LARGE_BETA)
+    return large if isinstance(large, bool) else bool(large.any())
+
+
 def beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
     """P(Beta(a, b) <= p), given q = 1 - p too, since either may be the precise one."""
+    if is_large_beta(a, b):
+        large = np.minimum(a, b) > _LARGE_BETA
+        others = 0.0 if np.all(large) else beta_cdf(np.where(large, 1.0, a), b, p, q)
+        return np.where(large, scipy.special.ndtr(_beta_score(a, b, b * p - a * q)), others)
     lower = np.array(scipy.special.betainc(a, b, p))
     # The complement is ten times slower, so it is kept for where p's rounding would show.
     coarse = np.broadcast_to((q < 1e-3) | ((q < p) & (a + b > 1e6)), lower.shape)

@@ -24,6 +24,8 @@ from priorkit.toolkit.arrays import EPS, REAL_LINE, UNIT_INTERVAL, Array, Interv
 from priorkit.toolkit.special import (
     beta_cdf,
     beta_entropy,
+    beta_quantile,
+    is_large_beta,
     log_beta_cdf,
     log_beta_front,
 )
@@ -64,6 +66,8 @@ class Beta(SinglePeaked):
 
     def _tail(self, x: Values, upper: bool) -> Values:
         a, b = self.alpha, self.beta
+        if is_large_beta(a, b):
+            return beta_cdf(b, a, 1 - x, x) if upper else beta_cdf(a, b, x, 1 - x)
         if not upper:
             return scipy.special.betainc(a, b, x)
         return scipy.special.betaincc(a, b, x) if isinstance(x, float) else beta_cdf(b, a, 1 - x, x)
@@ -74,10 +78,8 @@ class Beta(SinglePeaked):
         return log_beta_cdf(self.alpha, self.beta, x, 1 - x)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
-        a, b = self.alpha, self.beta
-        x = (scipy.special.betainccinv if upper else scipy.special.betaincinv)(a, b, q)
-        # scipy's inverse fails in the furthest tails, and for a peak that is all but a point.
-        trusted = (q > 1e-90) & ((a < 1e11) | (b < 1e11)) & (x == x)
+        x = beta_quantile(self.alpha, self.beta, q, upper=upper)
+        trusted = (q > 1e-90) & (x == x)
         if not everywhere(trusted):
             x = self._solved_where(~trusted, x, q, upper)
         return x * (x > 2.3e-308)  # It also stops at the least normal float, where 0 is nearer.
