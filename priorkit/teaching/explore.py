@@ -1,5 +1,6 @@
 """Run a worked example in a lesson, with sliders that redraw it."""
 
+import importlib.util
 import inspect
 import io
 import numbers
@@ -12,16 +13,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from priorkit.teaching.authoring.example import Results, Slider
-from priorkit.teaching.display import Bundle, figure_bundle, house_style, in_notebook, say
+from priorkit.teaching.display import (
+    Bundle,
+    figure_bundle,
+    house_style,
+    in_notebook,
+    ipython_shell,
+    say,
+)
 from priorkit.toolkit.tables import html_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+SHOWN_FOR = "priorkit_shown_for"
 _NOTHING: Bundle = ({"text/plain": ""}, {})
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _PROMPT = "Run this cell to get its sliders."
-_WHOLE_PROMPT = f"{_PROMPT} If Python has restarted, choose Run → Run All Cells."
+_WHOLE_PROMPT = f"{_PROMPT} If Python has restarted, run all the cells."
+_OUT_OF_STEP = "If the sliders say otherwise, run this cell again."
+_NO_SLIDERS = "Change those defaults in the code above, or install ipywidgets to get sliders."
+_TOO_MANY = "These values give more than is shown: make them the defaults to see it all."
 # ipywidgets adds this class when the kernel restarts, after which a slider would move nothing.
 _WHEN_DISCONNECTED = """<style>
 .priorkit-sliders:not(.jupyter-widgets-disconnected) > .priorkit-prompt,
@@ -48,11 +60,13 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
         return
     from IPython.display import display
 
-    controls = {name: _control(name, defaults[name].default, s) for name, s in sliders.items()}
-    outputs = _outputs(function, {})
-    if controls:
-        display(_panel(controls)._repr_mimebundle_() | {"text/plain": _WHOLE_PROMPT}, raw=True)
-        outputs.insert(0, _caption({name: defaults[name].default for name in controls}))
+    outputs, shown = _outputs(function, {}), {name: defaults[name].default for name in sliders}
+    controls = {}
+    if sliders and importlib.util.find_spec("ipywidgets"):
+        controls = {name: _control(name, shown[name], sliders[name]) for name in sliders}
+        display(_panel(controls), raw=True)
+    if sliders:
+        outputs.insert(0, _caption(shown, _OUT_OF_STEP if controls else _NO_SLIDERS))
     handles = [display(data, metadata=meta, raw=True, display_id=True) for data, meta in outputs]
 
     def redraw(change: Any) -> None:
@@ -62,7 +76,7 @@ def explore(function: Callable[..., Results], /, **sliders: Slider) -> None:
         except Exception as error:  # A callback has no cell to show a traceback in.
             fresh = [({"text/plain": f"{type(error).__name__}: {error}"}, {})]
         room = len(handles) - 1
-        caption = _caption(settings, whole=len(fresh) <= room)
+        caption = _caption(settings, _OUT_OF_STEP if len(fresh) <= room else _TOO_MANY)
         for handle, output in zip_longest(handles, [caption, *fresh[:room]]):
             data, metadata = output or _NOTHING
             handle.update(data, metadata=metadata, raw=True)
@@ -80,21 +94,22 @@ def drop_sliders(notebook: Mapping[str, Any]) -> None:
                 del data[_WIDGET]
 
 
-def _panel(controls: Mapping[str, Any]) -> Any:
+def _panel(controls: Mapping[str, Any]) -> dict[str, Any]:
     import ipywidgets
 
     prompt = ipywidgets.HTML(_WHEN_DISCONNECTED + _WHOLE_PROMPT).add_class("priorkit-prompt")
-    return ipywidgets.VBox([*controls.values(), prompt]).add_class("priorkit-sliders")
+    box = ipywidgets.VBox([*controls.values(), prompt]).add_class("priorkit-sliders")
+    # ipywidgets 7 has no method that gives this, and it is the same in 7 and 8.
+    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+    return {_WIDGET: view, "text/plain": _WHOLE_PROMPT}
 
 
-def _caption(settings: Mapping[str, Any], whole: bool = True) -> Bundle:
+def _caption(settings: Mapping[str, Any], advice: str) -> Bundle:
     """The values that the figures were drawn for, which the sliders may no longer show."""
     values = ", ".join(f"{name} = {_text(value) or value}" for name, value in settings.items())
-    text = f"Shown for {values}. If the sliders say otherwise, run this cell again."
-    if not whole:
-        text += " These values give more than is shown: make them the defaults to see it all."
+    text = f"Shown for {values}. {advice}"
     html = f'<small class="tex2jax_ignore mathjax_ignore">{escape(text)}</small>'
-    return {"text/plain": text, "text/html": html}, {}
+    return {"text/plain": text, "text/html": html}, {SHOWN_FOR: values}
 
 
 def run_example(
@@ -117,8 +132,6 @@ def run_example(
 
 
 def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> list[Bundle]:
-    from IPython.core.formatters import DisplayFormatter
-
     results, figures, printed = run_example(function, settings)
     if not isinstance(results, Mapping):
         results = {} if results is None else {"result": results}
@@ -133,7 +146,9 @@ def _outputs(function: Callable[..., Results], settings: Mapping[str, Any]) -> l
             ({"text/html": html_table(rows.items(), right_from=1), "text/plain": lines}, {})
         )
     rich = [results[label] for label in texts if label not in rows]
-    return outputs + [DisplayFormatter().format(value) for value in rich]
+    if not in_notebook():
+        return outputs + [({"text/plain": repr(value)}, {}) for value in rich]
+    return outputs + [ipython_shell().display_formatter.format(value) for value in rich]
 
 
 def _text(value: Any) -> str | None:

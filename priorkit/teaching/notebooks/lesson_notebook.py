@@ -9,12 +9,14 @@ from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import lesson_setup, listing, prose
 
+HOW_TO_RUN = (
+    "*Choose **Run → Run All Cells** (in Colab, **Runtime → Run all**) to draw the figures and "
+    "wake the sliders.*"
+)
+
 
 def lesson_notebook(unit: Unit) -> NotebookNode:
-    opening = (
-        f"# {unit.title}\n\n{prose(unit.introduction)}\n\n"
-        "*Choose **Run → Run All Cells** to draw the figures and wake the sliders.*"
-    )
+    opening = f"# {unit.title}\n\n{prose(unit.introduction)}\n\n{HOW_TO_RUN}"
     body = [
         cells.markdown("introduction", opening),
         cells.code(cells.SETUP_ID, lesson_setup(each.function for each in unit.examples)),
