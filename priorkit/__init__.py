@@ -67,6 +67,7 @@ from priorkit.errors import (
     PriorkitError,
 )
 from priorkit.hookspecs import hookimpl
+from priorkit.installation import IN_STUDENTS_WHEEL as _IN_STUDENTS_WHEEL
 from priorkit.recipes import compare, prior
 from priorkit.teaching.authoring.columns import read_columns
 from priorkit.teaching.authoring.comparators import (
@@ -225,3 +226,7 @@ __all__ = [
     "vectorized",
     "verify",
 ]
+
+if _IN_STUDENTS_WHEEL:
+    while _FOR_AUTHORS:
+        __all__.remove(_FOR_AUTHORS.popitem()[0])

@@ -284,6 +284,7 @@ def _a_fortnight_at_the_bakery() -> None:
         likeness=1e-3,
         wording="Any allowed stock whose expected loss is within 0.1 of the least passes.",
         explain=_what_it_costs,
+        choices=lambda capacity, **shop: range(capacity + 1),
     ),
     hints=[
         "There are three steps: the posterior of the average demand, the distribution of "

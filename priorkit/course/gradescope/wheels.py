@@ -1,12 +1,7 @@
 """Pack installed distributions back into wheels, however they were installed."""
 
-import base64
-import csv
-import hashlib
 import importlib.util
-import io
 import sys
-import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import Distribution, PackageNotFoundError, distribution
@@ -18,10 +13,10 @@ from packaging.version import Version
 
 from priorkit.course.files import files_in
 from priorkit.course.sandbox.access import editable_project
+from priorkit.course.wheels import pack_wheel
 from priorkit.errors import PriorkitError
 
 _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
-_WHEEL = "Wheel-Version: 1.0\nGenerator: priorkit\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _COMPILED = (".so", ".pyd", ".dylib", ".dll")
 
 
@@ -83,22 +78,9 @@ def _wheel(found: Distribution) -> tuple[str, bytes]:
     texts = {
         "METADATA": found.read_text("METADATA") or found.read_text("PKG-INFO"),
         "entry_points.txt": found.read_text("entry_points.txt"),
-        "WHEEL": _WHEEL,
     }
     contents |= {f"{stem}.dist-info/{name}": text.encode() for name, text in texts.items() if text}
-    record, listing = f"{stem}.dist-info/RECORD", io.StringIO()
-    rows = [(name, _hash(content), len(content)) for name, content in contents.items()]
-    csv.writer(listing).writerows([*rows, (record, "", "")])
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as wheel:
-        for name, content in (contents | {record: listing.getvalue().encode()}).items():
-            wheel.writestr(name, content)
-    return f"{stem}-py3-none-any.whl", packed.getvalue()
-
-
-def _hash(content: bytes) -> str:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest())
-    return f"sha256={digest.rstrip(b'=').decode()}"
+    return pack_wheel(stem, contents)
 
 
 def _code(found: Distribution) -> dict[str, Path]:

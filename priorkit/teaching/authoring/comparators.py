@@ -1,7 +1,7 @@
 """Ways to decide whether a returned value is the right one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -133,6 +133,9 @@ class Optimum(Comparator):
     `slack`. It counts as a misconception's if the two are within the relative error `likeness`.
     `wording` replaces the sentence under the statement, and `explain(answer, **inputs)` the
     remark on a rejected answer, so that both can speak the exercise's own language.
+
+    A handout carries these functions' code. If the answer is one of a few numbers, list them with
+    `choices(**inputs)`, and it carries only what the functions say of each.
     """
 
     loss: Callable[..., float]
@@ -142,6 +145,7 @@ class Optimum(Comparator):
     likeness: float = 1e-2
     wording: str = ""
     explain: Callable[..., str] | None = None
+    choices: Callable[..., Iterable[float]] | None = None
 
     def _shortfall(self, got: Plain, expected: Plain, inputs: Inputs) -> str:
         def measure(function: Callable[..., float], answer: Any) -> float:

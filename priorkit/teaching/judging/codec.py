@@ -11,6 +11,7 @@ import numpy as np
 from priorkit.teaching.authoring.comparators import Close, Draws, InLogs, UpToConstant
 from priorkit.teaching.authoring.inputs import Formula, Rng
 from priorkit.teaching.judging.attempt import Outcome
+from priorkit.teaching.judging.carried import Definition, Rebuilt, Tabulated
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.practice import Picture, Practice
 from priorkit.teaching.plain_data import Opaque
@@ -19,7 +20,7 @@ _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Practice, Picture, Key, Group, Case, Outcome, Opaque, Formula, Rng),
-        *(Close, InLogs, UpToConstant, Draws),
+        *(Close, InLogs, UpToConstant, Draws, Definition, Rebuilt, Tabulated),
     )
 }
 _DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
