@@ -14,6 +14,7 @@ import pluggy
 from priorkit import hookspecs
 from priorkit.errors import PriorkitError
 from priorkit.hookspecs import SOURCES
+from priorkit.installation import IN_STUDENTS_WHEEL, PACKAGES_FOLDER
 from priorkit.teaching.authoring.unit import Checked, Question, Unit
 from priorkit.unit_files import FOLDER, UnitFile, unit_files
 
@@ -120,8 +121,11 @@ def use_course_here() -> None:
 @cache
 def installed() -> Registry:
     """Every plugin in the `priorkit` entry-point group, and the units of the course in use."""
-    from importlib.metadata import entry_points
+    from importlib.metadata import distributions, entry_points
 
+    if IN_STUDENTS_WHEEL:  # It keeps its plugins where a full install does not find them.
+        held = distributions(path=[str(PACKAGES_FOLDER)])
+        return load(entry for each in held for entry in each.entry_points.select(group="priorkit"))
     return load(entry_points(group="priorkit"), _course_files)
 
 
