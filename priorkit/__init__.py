@@ -15,6 +15,7 @@ from priorkit.bayes.distributions.families.counts import (
     NegativeBinomialCount,
     PoissonCount,
 )
+from priorkit.bayes.distributions.families.half_normal import HalfNormal
 from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.families.positive import (
     Exponential,
@@ -32,6 +33,7 @@ from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.distributions.simulated import Simulated, from_draws
 from priorkit.bayes.distributions.transformed import Transformed
+from priorkit.bayes.exporting.from_dict import from_dict
 from priorkit.bayes.integration.features import sharp_features
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import (
@@ -148,6 +150,7 @@ __all__ = [
     "Formula",
     "Gamma",
     "GraderError",
+    "HalfNormal",
     "ImproperError",
     "InLogs",
     "InfeasibleError",
@@ -205,6 +208,7 @@ __all__ = [
     "example",
     "exercise",
     "explore",
+    "from_dict",
     "from_draws",
     "from_logpdf",
     "from_scipy",

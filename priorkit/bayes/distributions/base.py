@@ -226,6 +226,54 @@ class Distribution(BaseDistribution):
         self._require_proper("scipy equivalent")
         return to_scipy(self)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The distribution as plain data, fit for JSON, which `from_dict` reads.
+
+        One that rests on a function of yours is saved as a table of its density.
+
+        >>> from priorkit import Beta
+        >>> Beta(2, 8).to_dict()
+        {'version': 1, 'kind': 'Beta', 'alpha': 2.0, 'beta': 8.0}
+        """
+        from priorkit.bayes.exporting.to_dict import to_dict
+
+        return to_dict(self)
+
+    # Arithmetic with a number shifts or scales the value, as in `100 * prior - 5`.
+
+    # This makes numpy's numbers hand their arithmetic over too.
+    __array_ufunc__ = None
+
+    def _affine(self, slope: Any, intercept: Any) -> Distribution:
+        from priorkit.bayes.distributions.affine import affine
+
+        return affine(self, slope, intercept)
+
+    def __add__(self, shift: float) -> Distribution:
+        return self._affine(1, shift)
+
+    def __sub__(self, shift: float) -> Distribution:
+        return self._affine(1, -shift)
+
+    def __rsub__(self, start: float) -> Distribution:
+        return self._affine(-1, start)
+
+    def __mul__(self, factor: float) -> Distribution:
+        return self._affine(factor, 0)
+
+    def __truediv__(self, divisor: float) -> Distribution:
+        if isinstance(divisor, Distribution):
+            return self._affine(divisor, 0)
+        if checked_number("the divisor", divisor) == 0:
+            raise BayesError("a distribution cannot be divided by 0")
+        return self._affine(1 / divisor, 0)
+
+    def __neg__(self) -> Distribution:
+        return self._affine(-1, 0)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
     # These serve an array of distributions.
 
     def _all_members(self) -> list[Any]:

@@ -89,7 +89,11 @@ class Transformed(Distribution):
     def _truncate(self, low: float, high: float) -> Distribution | None:
         start, end = self._change.preimage((low, high))
         base = self.base._truncate(start, end) if start < end else None
-        return None if base is None else mapped(base, self._change)
+        return None if base is None else self._on_base(base)
+
+    def _on_base(self, base: Distribution) -> Distribution:
+        """The same function of another distribution."""
+        return mapped(base, self._change)
 
     @property
     def _search_points(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.bayes.distributions.changes_of_variable import ChangeOfVariable
-from priorkit.bayes.distributions.transformed import LogOrLogit, Transformed, mapped
+from priorkit.bayes.distributions.transformed import LogOrLogit, Transformed
 from priorkit.bayes.likelihoods import GammaLikelihood, Likelihood
 from priorkit.bayes.updating.bayes_rule import Step, condition, density_step
 from priorkit.toolkit.arrays import (
@@ -85,4 +85,4 @@ def _transformed_step(prior: Transformed, likelihood: Likelihood) -> Step | None
         likelihood = TransformedLikelihood(likelihood, change)
     if (step := condition(prior.base, likelihood)) is None:
         return None
-    return dataclasses.replace(step, posterior=mapped(step.posterior, change))
+    return dataclasses.replace(step, posterior=prior._on_base(step.posterior))

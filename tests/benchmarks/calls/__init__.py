@@ -4,11 +4,12 @@ Another checkout's Python imports these too, so nothing of priorkit's is looked 
 prepared.
 """
 
-from . import convenience, empirical, library, objective, subjective, targets
+from . import convenience, empirical, exports, library, objective, subjective, targets
 
 CALLS = [
     *targets.CALLS,
     *library.CALLS,
+    *exports.CALLS,
     *subjective.CALLS,
     *objective.CALLS,
     *empirical.CALLS,

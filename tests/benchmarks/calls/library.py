@@ -33,7 +33,7 @@ def newsvendor(action, theta):
 
 POINTWISE = ["pdf", "logpdf", "pmf", "logpmf", "cdf", "sf", "logcdf", "logsf", "ppf", "isf"]
 PLAIN = ["support", "mean", "var", "std", "median", "entropy", "mode", "modes", "interval", "hdi"]
-PLAIN += ["complement", "explain", "plot", "plot_grid", "to_scipy"]
+PLAIN += ["complement", "explain", "plot", "plot_grid", "to_scipy", "to_dict"]
 # Each method's arguments, for a distribution on (0, 1).
 ARGUMENTS = {
     **dict.fromkeys(POINTWISE, (shares(100),)),
@@ -60,6 +60,7 @@ FAMILIES = {
     "Uniform": lambda x: pk.Uniform(0, x),
     "Gamma": lambda x: pk.Gamma(x, rate=2),
     "Exponential": lambda x: pk.Exponential(rate=x),
+    "HalfNormal": lambda x: pk.HalfNormal(scale=x),
     "InverseGamma": lambda x: pk.InverseGamma(x, scale=2),
     "LogNormal": lambda x: pk.LogNormal(x, sigma=1),
     "Pareto": lambda x: pk.Pareto(x, minimum=1),
