@@ -45,6 +45,7 @@ def make_sandbox(
         user=user,
         plugins=installed().locations,
         hidden=private.packages,
+        packages=sorted({each.package for each in installed().units} - {*private.packages}),
         support=[name for name in assignment.support if name not in assignment.editable],
         assigned=sorted({name for released in assignment.notebooks for name in released.assigned}),
     )

@@ -1,13 +1,14 @@
 """Run a list of steps to its end, in as many processes as that takes."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from priorkit.course.sandbox.protocol import Step
 from priorkit.course.sandbox.replies import Reply
-from priorkit.course.sandbox.session import Sandbox, Session
+from priorkit.course.sandbox.session import LibraryWanted, Sandbox, Session
 
 Planned = tuple[Step, int | None]
 
@@ -29,15 +30,23 @@ class StepRunner:
     ) -> None:
         self._sandbox, self._files = sandbox, files
         self._session: Session | None = None
+        self._plan, self._seconds = plan, seconds
+        self._begin()
+
+    def _begin(self) -> None:
+        self._close()
         self._output_room = MAX_OUTPUT
-        self._seconds_left = seconds
-        self.rerun = list(plan)
+        self._seconds_left = self._seconds
+        self.rerun = list(self._plan)
         self.replies: list[Reply] = []
 
     def __enter__(self) -> Self:
         try:
             while len(self.replies) < len(self.rerun) and not self._late():
-                self._run_afresh()
+                try:
+                    self._run_afresh()
+                except LibraryWanted:
+                    self._begin()
         except BaseException:
             self._close()
             raise
@@ -50,10 +59,11 @@ class StepRunner:
         """Further steps in the same process, for as long as each one finishes."""
         finished = []
         if plan and self._session and self._session.alive and not self._late():
-            for reply in self._session.run(plan):
-                if reply.ending != "finished" or self._late():
-                    break
-                finished.append(reply)
+            with suppress(LibraryWanted):
+                for reply in self._session.run(plan):
+                    if reply.ending != "finished" or self._late():
+                        break
+                    finished.append(reply)
         return finished
 
     def _late(self) -> bool:

@@ -1,5 +1,6 @@
 """Confine this process for good, without root: Landlock for files, seccomp for the rest."""
 
+import ctypes
 import errno
 import os
 import sys
@@ -32,6 +33,7 @@ _SYSTEM_CALLS = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups getpgrp getrlimit
     uname sysinfo getrandom
 """
+_PR_SET_DUMPABLE = 4
 _CLONE_THREAD = 0x10000
 _SOCKET_KIND = 0xF
 
@@ -64,8 +66,15 @@ def seccomp_fault() -> str | None:
 
 def prepare() -> None:
     """Do once, before forking, what every confined process would otherwise repeat."""
-    if not confinement_fault():
+    landlock_fault()
+    if not seccomp_fault():
         _ = _allowed_calls().program
+
+
+def set_inspectable(allowed: bool) -> None:
+    """Whether the same user's other processes may reach this one's memory and open files."""
+    if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_DUMPABLE, int(allowed), 0, 0, 0):
+        raise OSError(ctypes.get_errno(), "prctl was refused")
 
 
 def limit_resources(memory_mb: float) -> None:

@@ -7,15 +7,17 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 
 import psutil
 
 from priorkit.course.sandbox import scratch
+from priorkit.course.sandbox.process import Child, LocalProcess
+from priorkit.course.sandbox.protocol import READY, Start, line
 from priorkit.errors import PriorkitError
 
 _HOST = ["-P", "-m", "priorkit.course.sandbox.inside.host"]
@@ -31,21 +33,11 @@ _ONE_THREAD = (
 )
 
 
-@dataclass(frozen=True)
-class Process:
-    """`end` kills the process and whatever it has started. Call it once."""
-
-    pid: int
-    requests: IO[bytes]
-    replies: IO[bytes]
-    end: Callable[[], None]
-
-
 class Launcher:
     """Use it in a `with` block. Make it early: it warms up while the grader does other work."""
 
-    def __init__(self) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="priorkit-")).resolve()
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or Path(tempfile.mkdtemp(prefix="priorkit-")).resolve()
         self.forks = sys.platform == "linux" and hasattr(os, "fork")
         self.closed = False
         self._lock = threading.Lock()
@@ -80,8 +72,16 @@ class Launcher:
             for process in self._spawned:
                 _kill_tree(process)
 
-    def start(self) -> Process:
-        return self._fork() if self.forks else self._spawn()
+    def start(self, start: Start, files: Mapping[str, Path]) -> LocalProcess:
+        given = scratch.Usage.of(files)
+        start = replace(start, scratch=str(scratch.make(self.root, files, start.user)))
+        child = self._fork(start.libraries) if self.forks else self._spawn()
+        process = LocalProcess(child, start, given)
+        process.send(line(start))
+        if (greeting := process.receive(-1)) != READY:
+            process.close()
+            raise self.failure(greeting.decode(errors="replace").strip())
+        return process
 
     def failure(self, cause: str = "") -> PriorkitError:
         self._errors.seek(0)
@@ -126,11 +126,11 @@ class Launcher:
             self._used = True
             return pid
 
-    def _fork(self) -> Process:
+    def _fork(self, libraries: Sequence[str]) -> Child:
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
         ours = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
-            pid = self._ask(b"fork", [their_input, their_output])
+            pid = self._ask(" ".join(["fork", *libraries]).encode(), [their_input, their_output])
         finally:
             os.close(their_input)
             os.close(their_output)
@@ -138,9 +138,9 @@ class Launcher:
         def end() -> None:
             self._ask(b"%d" % pid)
 
-        return Process(pid, *ours, end)
+        return Child(pid, *ours, end)
 
-    def _spawn(self) -> Process:
+    def _spawn(self) -> Child:
         with self._lock:
             if self.closed:
                 raise self.failure()
@@ -155,7 +155,7 @@ class Launcher:
             if self.closed:
                 raise self.failure()
 
-        return Process(process.pid, process.stdin, process.stdout, end)
+        return Child(process.pid, process.stdin, process.stdout, end)
 
 
 def _kill_tree(process: "subprocess.Popen[bytes]") -> None:

@@ -3,6 +3,7 @@
 The grader sends a `Start`, and the process answers `READY`. Then the grader sends lists of
 `Step`s, and gets one reply for each step:
 `[its index, how it ended, its result, its obstacles, how many statements ended in time]`.
+In place of a reply, the process may ask for a library to be loaded beforehand, and end.
 """
 
 import json
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 READY = b"ready\n"
+ON_DEMAND = ("matplotlib", "scipy.stats")
 MAX_CELL_TEXT = 20_000
 MAX_CELL_OUTPUTS = 100
 MAX_CELL_PICTURES = 4_000_000
@@ -81,6 +83,8 @@ class Start:
         hidden: The packages that may not be imported.
         support: The instructor's files, by relative name.
         assigned: The names that students are meant to define.
+        packages: Those of the public plugins.
+        libraries: What it must find loaded, of those packages and of `ON_DEMAND`.
     """
 
     scratch: str
@@ -92,6 +96,12 @@ class Start:
     hidden: Sequence[str]
     support: Sequence[str] = ()
     assigned: Sequence[str] = ()
+    packages: Sequence[str] = ()
+    libraries: Sequence[str] = ()
+
+
+def wanting(library: str) -> bytes:
+    return f"want {library}\n".encode()
 
 
 def line(message: Start | Sequence[Step]) -> bytes:

@@ -6,9 +6,19 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 MAX_FILES = 2_000
 MAX_MB = 500
+
+
+class Usage(NamedTuple):
+    files: int
+    size: int
+
+    @classmethod
+    def of(cls, files: Mapping[str, Path]) -> "Usage":
+        return cls(len(files), sum(path.stat().st_size for path in files.values()))
 
 
 def make(root: Path, files: Mapping[str, Path], owner: int | None) -> Path:
@@ -25,9 +35,9 @@ def make(root: Path, files: Mapping[str, Path], owner: int | None) -> Path:
     return folder
 
 
-def overfull(folder: Path, given: Mapping[str, Path]) -> bool:
+def overfull(folder: Path, given: Usage) -> bool:
     """Whether more has been written than is allowed, beyond the files that were `given`."""
-    files, size = -len(given), -sum(path.stat().st_size for path in given.values())
+    files, size = -given.files, -given.size
     pending = [str(folder)]
     try:
         while pending:
@@ -44,6 +54,12 @@ def overfull(folder: Path, given: Mapping[str, Path]) -> bool:
 
 
 def remove(folder: Path) -> None:
+    empty(folder)
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def empty(folder: Path) -> None:
     """Subfolders are moved up before they are emptied, so that no depth of nesting is too deep."""
     pending = [folder]
     emptied = []
@@ -57,5 +73,5 @@ def remove(folder: Path) -> None:
                 Path(entry).chmod(0o700)
                 moved = Path(entry) if current == folder else folder / os.urandom(8).hex()
                 pending.append(Path(entry).rename(moved))
-        for each in reversed(emptied):
+        for each in reversed(emptied[1:]):
             each.rmdir()

@@ -1,4 +1,4 @@
-"""The program that students' code runs in. It is given no key, no seed and no plugin.
+"""The program that students' code runs in. It is given no key, no seed and no private plugin.
 
 With a socket's number as its argument it warms up once, and forks a process for each request.
 Without, it is itself that one process, and talks on its standard input and output.
@@ -14,19 +14,21 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from priorkit.course.sandbox import confinement, scratch
-from priorkit.course.sandbox.inside.kernel import Kernel
 from priorkit.course.sandbox.protocol import READY, Start
+
+if TYPE_CHECKING:
+    from priorkit.course.sandbox.inside.kernel import Kernel
 
 _PR_SET_PDEATHSIG = 1
 
 
-def _session(kernel: Kernel, read: int, write: int, bind: Callable[[Start], None]) -> NoReturn:
+def _session(kernel: "Kernel", read: int, write: int, bind: Callable[[Start], None]) -> NoReturn:
     try:
         with os.fdopen(read, "rb") as requests, os.fdopen(write, "wb") as replies:
             _set_up(kernel, Start(**json.loads(requests.readline())), replies, bind)
@@ -35,12 +37,16 @@ def _session(kernel: Kernel, read: int, write: int, bind: Callable[[Start], None
         os._exit(0)
 
 
-def _set_up(kernel: Kernel, start: Start, replies: BinaryIO, bind: Callable[[Start], None]) -> None:
+def _set_up(
+    kernel: "Kernel", start: Start, replies: BinaryIO, bind: Callable[[Start], None]
+) -> None:
     try:
         null = os.open(os.devnull, os.O_RDWR)
         for standard in range(3):
             os.dup2(null, standard)
         kernel.settle(start)
+        if bind is _confine:  # Only a fork has a host that could load anything for it.
+            kernel.libraries.ask_through(replies.fileno(), start.packages)
         bind(start)
     except Exception as error:
         replies.write(f"{error!r}\n".encode())
@@ -54,6 +60,7 @@ def _set_up(kernel: Kernel, start: Start, replies: BinaryIO, bind: Callable[[Sta
 
 def _confine(start: Start) -> None:
     os.setsid()
+    confinement.set_inspectable(True)
     confinement.limit_resources(start.memory_mb)
     if start.user is not None:
         os.setgroups([])
@@ -77,18 +84,23 @@ def _follow_parent(start: Start) -> None:
     threading.Thread(target=watch, args=[psutil.Process().parent()], daemon=True).start()
 
 
-def _fork_on_request(kernel: Kernel, control: socket.socket) -> None:
-    """A request holds a channel for a new process, or the id of one to end. The reply is its id."""
+def _fork_on_request(kernel: "Kernel", control: socket.socket) -> None:
+    """A request has a new process's channels and libraries, or the id of a process to end.
+
+    The reply is the id.
+    """
     children: set[int] = set()
     try:
         while True:
-            message, channels, _, _ = socket.recv_fds(control, 32, 2)
+            message, channels, _, _ = socket.recv_fds(control, 2**16, 2)
             if not message:
                 return
             if not channels:
                 _end(pid := int(message))
                 children.remove(pid)
             else:
+                with _kept_for_good():
+                    kernel.load(message.decode().split()[1:])
                 # Refreshes Python's list of each folder on sys.path, which the child may not list.
                 importlib.util.find_spec("priorkit_no_such_module")
                 if not (pid := os.fork()):
@@ -111,14 +123,23 @@ def _end(pid: int) -> None:
     os.waitpid(pid, 0)
 
 
-def main() -> None:
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
     gc.disable()  # Nothing that is imported is garbage.
-    kernel = Kernel()
-    if sys.argv[1:]:
-        kernel.warm_up()
-        confinement.prepare()
+    yield
     gc.freeze()  # Collecting would otherwise copy every page in every fork.
     gc.enable()
+
+
+def main() -> None:
+    with _kept_for_good():
+        from priorkit.course.sandbox.inside.kernel import Kernel
+
+        kernel = Kernel()
+        if sys.argv[1:]:
+            confinement.set_inspectable(False)
+            kernel.warm_up()
+            confinement.prepare()
     if not sys.argv[1:]:
         _session(kernel, os.dup(0), os.dup(1), _follow_parent)
     with suppress(ConnectionError):

@@ -19,23 +19,25 @@ import priorkit
 from priorkit.course.sandbox.inside import pools, rewriting
 from priorkit.course.sandbox.inside.capture import INSTRUCTORS_FILES, OUTPUTS, Stream
 from priorkit.course.sandbox.inside.fair_tests import FairTests
+from priorkit.course.sandbox.inside.libraries import warm_up_of
 from priorkit.course.sandbox.inside.shell import Progress, new_shell
 from priorkit.course.sandbox.protocol import MAX_OBSTACLES, Ending, Start, Step
 from priorkit.teaching.checking import check
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome, attempt
-from priorkit.teaching.notebooks.listings import SETUP
 from priorkit.teaching.plain_data import Opaque, describe, leaves
 
 _WARM_UP = """
-plt.plot([0, 1], [0, 1], label="$x$"); plt.legend()
-stats.beta(2, 3).ppf(0.5), integrate.quad(math.exp, 0, 1), optimize.minimize(np.cosh, 1.0)
+import math, numpy as np
+from scipy import integrate, optimize, special
+_ = integrate.quad(math.exp, 0, 1), optimize.minimize(np.cosh, 1.0)
 """
 
 
 class Kernel:
     def __init__(self) -> None:
         self._shell = new_shell()
+        self.libraries = self._shell.libraries
         self._tests = FairTests()
         self._answers: dict[str, Callable[..., Any] | None] = {}
         self._plugins: Sequence[str] = ()
@@ -47,10 +49,14 @@ class Kernel:
 
     def warm_up(self) -> None:
         """Import and exercise what notebooks use, so that each fork finds it ready."""
-        self._shell.run(SETUP + _WARM_UP, store_history=False)
         self._call(Step("keep", "len", exercise="warm-up", cases=codec.dumps([{"x": [1]}])))
         self._answers.clear()
-        self._shell.forget()
+        self._shell.run_and_forget(_WARM_UP)
+
+    def load(self, libraries: Sequence[str]) -> None:
+        for library in sorted(set(libraries) - self.libraries.loaded):
+            self.libraries.loaded.add(library)
+            self._shell.run_and_forget(warm_up_of(library))
 
     def settle(self, start: Start) -> None:
         """Make the scratch folder this process's world."""

@@ -17,6 +17,7 @@ from traitlets.config import Config
 from priorkit.course.sandbox.inside import rewriting
 from priorkit.course.sandbox.inside.capture import INSTRUCTORS_FILES, OUTPUTS, Display, Result
 from priorkit.course.sandbox.inside.history import History
+from priorkit.course.sandbox.inside.libraries import Libraries
 from priorkit.course.sandbox.inside.obstacles import ShellUnavailable
 from priorkit.course.sandbox.protocol import MAX_OBSTACLES, Obstacle, Step
 
@@ -53,14 +54,18 @@ class Shell(InteractiveShell):
 
     progress = Progress(Step("skip"))
     history: History
+    libraries = Libraries()
     _error: BaseException | None = None
     _depth = 0
 
-    def run(self, source: str, store_history: bool = True) -> None:
-        InteractiveShell.run_cell(self, source, store_history=store_history)
+    def run(self, source: str) -> None:
+        InteractiveShell.run_cell(self, source, store_history=True)
 
-    def forget(self) -> None:
-        InteractiveShell.reset(self, new_session=False)
+    def run_and_forget(self, source: str) -> None:
+        before = dict(self.user_ns)
+        InteractiveShell.run_cell(self, source, store_history=False)
+        self.user_ns.clear()
+        self.user_ns.update(before)
         self.history = History(self.user_ns)
 
     async def run_ast_nodes(  # type: ignore[override]
@@ -95,7 +100,9 @@ class Shell(InteractiveShell):
     ) -> tuple[BaseException | None, list[Obstacle]]:
         progress, in_time = self.progress, not self.progress.expired
         progress.noticed, self._error = _unseen_files(statement, progress.step.source), None
-        failed = await super().run_ast_nodes([statement], cell_name, shown, **options)
+        failed = False
+        if not self.libraries.put_off(statement, self.user_ns):
+            failed = await super().run_ast_nodes([statement], cell_name, shown, **options)
         if failed and self._error is None:  # IPython shows nothing when a debugger quits
             self.show_usage_error(bdb.BdbQuit())
         error = self._error if failed else None
