@@ -34,6 +34,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="runs with --full"))
         elif item.get_closest_marker("browser") and not _chromium():
             item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))
+        elif item.get_closest_marker("container") and not shutil.which("podman"):
+            item.add_marker(pytest.mark.skip(reason="no Podman on PATH"))
 
 
 def _chromium():

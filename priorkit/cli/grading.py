@@ -24,12 +24,22 @@ from priorkit.registry import installed
 )
 @click.option("--force", is_flag=True, help="Grade unchanged submissions again too.")
 @click.option(
+    "--container",
+    is_flag=True,
+    help="Run students' code in Docker or Podman.  [default: where Linux's Landlock is missing]",
+)
+@click.option(
     "--unconfined",
     is_flag=True,
-    help="Let students' code do whatever you can do on this machine. Needed on macOS and Windows.",
+    help="Let students' code do whatever you can do on this machine.",
 )
 def grade(
-    unit: str, jobs: int | None, students: tuple[str, ...], force: bool, unconfined: bool
+    unit: str,
+    jobs: int | None,
+    students: tuple[str, ...],
+    force: bool,
+    container: bool,
+    unconfined: bool,
 ) -> None:
     """Grade the assignment UNIT, and write feedback.
 
@@ -40,6 +50,8 @@ def grade(
     from priorkit.course.grading import grade_assignment
     from priorkit.course.layout import Course
 
+    if container and unconfined:
+        raise click.UsageError("Give --container or --unconfined, not both.")
     course = Course.here()
     # Nearly all that is made from here on is kept, so looking for garbage often is wasted work.
     gc.set_threshold(100_000)
@@ -52,6 +64,7 @@ def grade(
         jobs=jobs,
         students=students or None,
         confined=not unconfined,
+        container=container,
         force=force,
         progress=True,
     )

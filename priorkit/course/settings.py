@@ -17,6 +17,9 @@ from priorkit.toolkit.formats import refuse_later_version
 
 FILE_NAME = "priorkit.toml"
 FORMAT_VERSION = 1
+ENGINES = ("podman", "docker")
+_IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./:@-]*")
+_PACKAGE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?(==[0-9]+(\.[0-9]+)*)?")
 _ASSIGNMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 # TOML's own dates need seconds and leading zeros, which people leave out, so they are read as text.
 _BARE_DUE = re.compile(r"(?im)^([ \t]*due[ \t]*=[ \t]*)(\d[^#\r\n\"']*)")
@@ -53,9 +56,19 @@ class AssignmentSettings:
 
 
 @dataclass(frozen=True)
+class ContainerSettings:
+    """What is empty is chosen by priorkit."""
+
+    engine: str = ""
+    base: str = ""
+    packages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     limits: Limits
     assignments: Mapping[str, AssignmentSettings]
+    container: ContainerSettings = ContainerSettings()
 
     def limits_of(self, assignment: str) -> Limits:
         """Also for an assignment that was made with nbgrader alone."""
@@ -85,12 +98,13 @@ def parse_settings(text: str) -> Settings:
             f"{FILE_NAME} is not valid TOML: {error}.{line}\n"
             'Names and text go in straight "quotes", with commas between the items of a list.'
         ) from error
-    table = _known_keys(table, ["version", "assignments", *_LIMITS], "the top level")
+    table = _known_keys(table, ["version", "assignments", "container", *_LIMITS], "the top level")
     version = _positive(table.get("version", FORMAT_VERSION), "version", "the top level")
     refuse_later_version(FILE_NAME, math.ceil(version), FORMAT_VERSION)
     limits = _limits(table, Limits(), "the top level")
     listed = _table(table.get("assignments", {}), "[assignments]")
-    return Settings(limits, {name: _assignment(name, listed[name], limits) for name in listed})
+    assignments = {name: _assignment(name, listed[name], limits) for name in listed}
+    return Settings(limits, assignments, _container(table.get("container", {})))
 
 
 def _fault(where: str, what: str) -> PriorkitError:
@@ -123,6 +137,23 @@ def _positive(value: Any, key: str, where: str) -> float:
 
 def _limits(table: dict[str, Any], defaults: Limits, where: str) -> Limits:
     return replace(defaults, **{k: _positive(table[k], k, where) for k in _LIMITS if k in table})
+
+
+def _container(value: Any) -> ContainerSettings:
+    where = "[container]"
+    table = _known_keys(value, [each.name for each in fields(ContainerSettings)], where)
+    engine, base = str(table.get("engine", "")).strip().lower(), str(table.get("base", "")).strip()
+    if engine not in ("", *ENGINES):
+        raise _fault(where, f'engine must be "docker" or "podman", not {engine!r}')
+    if base and not _IMAGE_NAME.fullmatch(base):
+        raise _fault(where, f'base must name an image, such as "python:3.12-slim", not {base!r}')
+    listed = table.get("packages", [])
+    packages = [
+        "".join(str(each).split()) for each in (listed if isinstance(listed, list) else [listed])
+    ]
+    for odd in (each for each in packages if not _PACKAGE_NAME.fullmatch(each)):
+        raise _fault(where, f'list packages as ["pymc", "arviz==0.20.0"], and not as {odd!r}')
+    return ContainerSettings(engine, base, tuple(packages))
 
 
 def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:

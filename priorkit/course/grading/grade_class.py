@@ -13,6 +13,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DatabaseError
 from tqdm import tqdm
@@ -38,11 +39,16 @@ from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.folders import folders_to_grade, id_fault, submission_digest
 from priorkit.errors import GraderError, PriorkitError
 
+if TYPE_CHECKING:
+    from priorkit.course.sandbox.container.launcher import ContainerLauncher
+
 _CARRY_ON = "What was finished is saved: put that right, and run this again to carry on."
 
 
 class GradingRun:
-    def __init__(self, course: Course, name: str, launcher: Launcher, confined: bool) -> None:
+    def __init__(
+        self, course: Course, name: str, launcher: "Launcher | ContainerLauncher", confined: bool
+    ) -> None:
         self._course, self._launcher, self._confined = course, launcher, confined
         self._assignment = ReleasedAssignment.of(course, name)
         self._records: dict[str, Record] = {}
@@ -61,6 +67,9 @@ class GradingRun:
                 mark_store = MarkStore(gradebook, name, course)
                 result_store = ResultStore(course, self._assignment, mark_store)
                 changed, refreshed = self._sort_out(result_store, folders, force)
+                if changed and not isinstance(self._launcher, Launcher):
+                    self._launcher.prepare()
+                    jobs = jobs or min(_cores(), self._launcher.engine.jobs)
                 results = self._side_by_side({each: folders[each] for each in changed}, jobs)
                 quiet = not (progress and changed)
                 tqdm.set_lock(threading.RLock())  # Its own lock would start a process.

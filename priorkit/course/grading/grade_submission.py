@@ -9,6 +9,7 @@ from priorkit.course.grading.graded_notebook import GradedNotebook, NotebookBuil
 from priorkit.course.grading.run_and_judge import NotebookRun
 from priorkit.course.sandbox import access
 from priorkit.course.sandbox.launcher import Launcher
+from priorkit.course.sandbox.process import ProcessSource
 from priorkit.course.sandbox.protocol import Start
 from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.find_notebooks import open_submission
@@ -28,19 +29,20 @@ class GradedSubmission:
 
 def make_sandbox(
     assignment: ReleasedAssignment,
-    launcher: Launcher,
+    launcher: ProcessSource,
     forbidden: Iterable[Path] | None,
     filtered: bool,
     user: int | None = None,
 ) -> Sandbox:
-    """With `forbidden` None, access to files is not restricted."""
+    """With `forbidden` None, access to files is not restricted. A container holds none of them."""
     private = access.private_plugins()
+    readable = None
+    if forbidden is not None and isinstance(launcher, Launcher):
+        readable = access.readable_paths([*forbidden, launcher.root], private)
     start = Start(
         scratch="",
         memory_mb=assignment.limits.memory_mb,
-        readable=None
-        if forbidden is None
-        else access.readable_paths([*forbidden, launcher.root], private),
+        readable=readable,
         filtered=filtered,
         user=user,
         plugins=installed().locations,

@@ -151,7 +151,8 @@ class ResultStore:
         folders = {Path(each).resolve() for each in (*installed, *added)}
         folders.discard(self._course.root.resolve())
         names = {path.name for folder in folders for path in folder.glob("[!.]*")}
-        return sorted(names - {"__pycache__"})
+        container = self._course.settings.container
+        return [*sorted(names - {"__pycache__"}), container.base, *container.packages]
 
     def _submitted(self, student: str, name: str) -> Path | None:
         path = self._course.folder("submitted", self._assignment.name, student) / name

@@ -4,7 +4,6 @@ Landlock can only allow. So a folder with something forbidden inside is allowed 
 """
 
 import importlib.metadata
-import json
 import os
 import site
 import sys
@@ -12,10 +11,9 @@ import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 import priorkit
+from priorkit.course.distributions import editable_project
 from priorkit.registry import installed
 
 _SYSTEM = (
@@ -68,13 +66,6 @@ def _files_of(distribution: importlib.metadata.Distribution) -> Iterator[Path]:
     project = editable_project(distribution)
     if project and not _HOST.is_relative_to(project):
         yield project
-
-
-def editable_project(distribution: importlib.metadata.Distribution) -> Path | None:
-    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-    if not origin.get("dir_info", {}).get("editable"):
-        return None
-    return Path(url2pathname(urlparse(origin["url"]).path)).resolve()
 
 
 def readable_paths(forbidden: Iterable[Path], private: Private) -> list[tuple[str, bool]]:

@@ -66,7 +66,7 @@ def seccomp_fault() -> str | None:
 
 def prepare() -> None:
     """Do once, before forking, what every confined process would otherwise repeat."""
-    landlock_fault()
+    landlock_fault()  # This imports its library.
     if not seccomp_fault():
         _ = _allowed_calls().program
 

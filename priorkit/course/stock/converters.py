@@ -16,9 +16,8 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 
 from priorkit.course.feedback.refresh import refresh_feedback
-from priorkit.course.grading import grade_assignment
+from priorkit.course.grading import ADD_THE_FLAG, grade_assignment
 from priorkit.course.layout import CONFIG_NAME, Course
-from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.course.settings import FILE_NAME
 from priorkit.course.stock.courses import Priorkit, course_of, in_formgrader
 from priorkit.course.submissions.folders import folders_to_grade
@@ -87,24 +86,31 @@ class _TakingOver:
 
 class Autograder(_TakingOver, NotebookExporter):
     def do(self, course: Course, assignment: str, students: Sequence[str]) -> None:
-        unconfined = Priorkit(config=course.config).unconfined
-        self._refuse_what_cannot_be_done(course, students, unconfined)
-        if in_formgrader(self.job):
-            said = _grade_in_new_process(course, assignment, students, unconfined, self.job.force)
-        else:
-            said = grade_assignment(
-                course, assignment, students=students, confined=not unconfined, force=self.job.force
-            ).text()
+        settings, force = Priorkit(config=course.config), self.job.force
+        self._refuse_what_cannot_be_done(course, students, settings)
+        try:
+            if in_formgrader(self.job):
+                said = _grade_in_new_process(course, assignment, students, settings, force)
+            else:
+                said = grade_assignment(
+                    course,
+                    assignment,
+                    students=students,
+                    confined=not settings.unconfined,
+                    container=settings.container,
+                    force=force,
+                ).text()
+        except PriorkitError as error:
+            advice = f"put `c.Priorkit.unconfined = True` in {CONFIG_NAME}"
+            raise PriorkitError(str(error).replace(ADD_THE_FLAG, advice)) from error
         self.job.log.info("%s", said)
 
     def _refuse_what_cannot_be_done(
-        self, course: Course, students: Sequence[str], unconfined: bool
+        self, course: Course, students: Sequence[str], settings: Priorkit
     ) -> None:
-        if not unconfined and (fault := confinement_fault()):
+        if settings.container and settings.unconfined:
             raise PriorkitError(
-                f"Students' code cannot be confined here: {fault}. Grade on a current Linux, or "
-                f"put `c.Priorkit.unconfined = True` in {CONFIG_NAME} to let that code do whatever "
-                "you can do on this machine."
+                f"Set c.Priorkit.container or c.Priorkit.unconfined in {CONFIG_NAME}, not both."
             )
         if course.config.Execute.get("enabled") is False:
             raise PriorkitError(
@@ -126,11 +132,13 @@ class FeedbackWriter(_TakingOver, HTMLExporter):
 
 
 def _grade_in_new_process(
-    course: Course, assignment: str, students: Sequence[str], unconfined: bool, force: bool
+    course: Course, assignment: str, students: Sequence[str], settings: Priorkit, force: bool
 ) -> str:
     """A server would go on marking with the plugins as they were when it first loaded them."""
     options = [f"--student={student}" for student in students]
-    if unconfined:
+    if settings.container:
+        options.append("--container")
+    if settings.unconfined:
         options.append("--unconfined")
     if force:
         options.append("--force")
@@ -139,5 +147,5 @@ def _grade_in_new_process(
         [*command, "--", assignment], cwd=course.root, capture_output=True, encoding="utf-8"
     )
     if done.returncode:
-        raise PriorkitError(done.stderr.strip().removeprefix("Error: "))
+        raise PriorkitError(f"\n{done.stderr}".split("\nError: ")[-1].strip())
     return done.stdout.strip()

@@ -15,6 +15,9 @@ class Priorkit(Configurable):
     unconfined = Bool(
         False, help="Let students' code do whatever you can, as `priorkit grade --unconfined` does."
     ).tag(config=True)
+    container = Bool(
+        False, help="Always use Docker or Podman, as `priorkit grade --container` does."
+    ).tag(config=True)
     left_to_nbgrader = List(
         Unicode(), help="Assignments of your own that nbgrader is to run itself, unconfined."
     ).tag(config=True)

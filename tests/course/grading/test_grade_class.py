@@ -172,6 +172,7 @@ def test_mistakes_are_named(room, arguments, message):
 
 def test_without_confinement_it_refuses_and_names_the_flag(room, monkeypatch):
     monkeypatch.delattr(os, "fork", raising=False)
+    monkeypatch.setenv("PATH", str(room.root))  # There is no Docker or Podman either.
     assert grading.confinement_fault()
     result = CliRunner().invoke(main, ["grade", "trio"])
     assert result.exit_code == 1 and "--unconfined" in result.output

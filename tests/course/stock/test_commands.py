@@ -8,8 +8,8 @@ import subprocess
 import pytest
 from nbgrader.apps.api import NbGraderAPI
 
+from priorkit.course import grading
 from priorkit.course.layout import Course
-from priorkit.course.stock import converters
 from tests.course.classroom import CONFINED, FULL
 from tests.course.school import mark
 from tests.course.unmodified import NBGRADER
@@ -107,11 +107,13 @@ def test_a_typo_in_the_configuration_changes_nothing(
 
 def test_without_confinement_it_refuses_until_told(handed_in, tmp_path, monkeypatch):
     room = handed_in.copy(tmp_path / "course")
-    monkeypatch.setattr(converters, "confinement_fault", lambda: "this is not Linux")
+    monkeypatch.setattr(grading, "confinement_fault", lambda: "this is not Linux")
+    monkeypatch.setenv("PATH", str(tmp_path))
     room.configure_nbgrader("c.Priorkit.unconfined = False")
     result = api(room).autograde("trio", "copied")
     assert not result["success"]
-    assert "cannot be confined here: this is not Linux" in result["log"]
+    assert "cannot be confined here (this is not Linux)" in result["log"]
+    assert "put `c.Priorkit.unconfined = True` in" in result["log"]
     assert not (room.root / "autograded").exists()
     room.configure_nbgrader("c.Priorkit.unconfined = True")
     assert api(room).autograde("trio", "copied")["success"]
