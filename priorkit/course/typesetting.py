@@ -29,6 +29,7 @@ pre.typed { white-space: pre-wrap; font: inherit }
 MAX_MARKDOWN = 20_000
 MAX_MARKUP = 2_000
 MARKUP = re.compile(r"[*_`~<>|$\[]|\\begin")
+_MAX_SHOWINGS = 2
 # The converter recurses for each of these, and a stack that overflows ends the process.
 _MAX_NESTING = 400
 _NESTING = re.compile(r"[{\\^_]")
@@ -72,6 +73,23 @@ def typeset(
     >>> typeset("*So* $x<1$ <b>")
     '<p><em>So</em> <math><mi>x</mi><mo>&lt;</mo><mn>1</mn></math> &lt;b&gt;</p>\n'
     """
+    return with_formulas(inert_html(source, attachments, html=html))
+
+
+def typeset_html(html: str, attachments: Mapping[str, Any] | None = None) -> str:
+    """Keep what is harmless of `html`, and typeset the formulas in its text."""
+    return with_formulas(_cleaned(html, attachments, svg=True))
+
+
+def with_formulas(html: str) -> str:
+    """Typeset the formulas in HTML that is known to be harmless."""
+    return _IN_HTML.sub(_formula, html) if "$" in html or "\\" in html else html
+
+
+def inert_html(
+    source: str, attachments: Mapping[str, Any] | None = None, *, html: bool = False
+) -> str:
+    """As `typeset`, but formulas stay as they were typed."""
     pieces: list[str] = []
 
     def set_aside(match: re.Match[str]) -> str:
@@ -94,33 +112,49 @@ def typeset(
     # Markdown quotes the marks of what was set aside when they are in an address.
     rendered = re.sub("%EE%80%80(?=([0-9]+)%EE%80%81)[0-9]+%EE%80%81", "\ue000\\1\ue001", rendered)
     try:
-        return typeset_html(_SET_ASIDE.sub(put_back, rendered), attachments)
+        return _cleaned(_SET_ASIDE.sub(put_back, rendered), attachments, svg=html)
     except IndexError:  # The text imitated such a mark.
         return as_typed(source)
 
 
-def typeset_html(html: str, attachments: Mapping[str, Any] | None = None) -> str:
-    """Keep what is harmless of `html`, and typeset the formulas in its text."""
+def _cleaned(html: str, attachments: Mapping[str, Any] | None, svg: bool) -> str:
+    """An SVG picture can hold a script, which runs if the picture is opened by itself."""
+    room: dict[str, int] = {}
 
     def allowed(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "src":
-            name = unquote(value.removeprefix("attachment:"))
-            stored = (attachments or {}).get(name, {})
-            choices = [f"data:{kind};base64,{''.join(data)}" for kind, data in stored.items()]
-            choices = ["".join(each.split()) for each in [value, *choices]]
-            return next(filter(_PICTURE.fullmatch, choices), None)
+            name = unquote(value.removeprefix("attachment:").removeprefix("./"))
+            # One picture that is shown again and again could fill any memory.
+            room[name] = room.get(name, _MAX_SHOWINGS) - 1
+            stored = (attachments or {}).get(name) if room[name] >= 0 else None
+            kinds = stored.items() if isinstance(stored, Mapping) else ()
+            choices = [value, *(f"data:{kind};base64,{_joined(data)}" for kind, data in kinds)]
+            found = filter(None, map(_PICTURE.fullmatch, choices))
+            return next((each[0] for each in found if svg or each[1] != "svg+xml"), None)
         return None if attribute == "href" and not _LINK.match(value) else value
 
     clean = nh3.clean(
         html.encode(errors="replace").decode(),
         attribute_filter=allowed,
+        link_rel=None,
         url_schemes={"http", "https", "mailto", "data", "attachment"},
     )
-    return _IN_HTML.sub(_formula, clean)
+    return re.sub(_TAG, _unless_missing, clean) if "<img" in clean else clean
+
+
+def _unless_missing(tag: re.Match[str]) -> str:
+    missing = tag[0].startswith("<img") and ' src="data:' not in tag[0]
+    return "[a picture that is not in the notebook]" if missing else tag[0]
+
+
+def _joined(data: Any) -> str:
+    lines = data if isinstance(data, list) else [data]
+    return "".join("".join(map(str, lines)).split())
 
 
 def as_typed(text: str) -> str:
-    return f'<pre class="typed">{escape(text)}</pre>'
+    """Half of a surrogate pair, which JSON allows, could not be written to a file."""
+    return f'<pre class="typed">{escape(text).encode(errors="replace").decode()}</pre>'
 
 
 @lru_cache

@@ -4,6 +4,7 @@ import copy
 import importlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -161,6 +162,10 @@ class Classroom:
 
     def page(self, student):
         return (self.folder("feedback", student) / "trio.html").read_text(encoding="utf-8")
+
+    def total(self, student):
+        """As their feedback states it."""
+        return "".join(re.search('class="total"><b>(.*?)</b>(.*?)<', self.page(student)).groups())
 
     def printed(self, student):
         cells = self.autograded(student).cells

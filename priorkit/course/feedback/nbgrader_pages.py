@@ -3,49 +3,45 @@
 nbgrader leaves the hidden tests in it, and any script that the student wrote or displayed.
 """
 
-from nbformat import NotebookNode, from_dict
-from nbgrader import utils
+from collections.abc import Sequence
+from typing import Any
 
 from priorkit.course.feedback.safe_outputs import Sanitiser, as_typed, error_output
+from priorkit.course.feedback.tasks import Cell, is_test, label_of
+from priorkit.course.submissions.reading import joined
 from priorkit.teaching.judging.verdict import METADATA_KEY
 
 
-def make_fit_to_show(notebook: NotebookNode, released: NotebookNode) -> None:
-    sources = {_label(cell): cell.source for cell in released.cells}
-    prose = {cell.source for cell in released.cells if cell.cell_type != "code"}
+def hide_tests(cells: Sequence[Cell], released: Sequence[Cell]) -> None:
+    sources = {label_of(cell): cell["source"] for cell in released}
+    for cell in filter(is_test, cells):
+        if (source := sources.get(label_of(cell), "")) != cell["source"]:
+            kept = [_unrevealing(each) for each in cell.get("outputs", []) if "text" not in each]
+            cell.update(source=source, outputs=kept)
+
+
+def make_inert(cells: Sequence[Cell], released: Sequence[Cell]) -> None:
+    prose = {cell["source"] for cell in released if cell["cell_type"] != "code"}
     sanitiser = Sanitiser()
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [_harmless(output, sanitiser) for output in cell.outputs]
-            is_test = utils.is_grade(cell) and not utils.is_solution(cell)
-            if is_test and (source := sources.get(_label(cell), "")) != cell.source:
-                cell.source = source
-                cell.outputs = [_unrevealing(each) for each in cell.outputs if "text" not in each]
-        elif cell.source not in prose:
-            pictures = cell.pop("attachments", None)
-            raw = cell.cell_type == "raw"
-            cell.source = (
-                as_typed(cell.source) if raw else sanitiser.markdown(cell.source, pictures)
-            )
-            cell.cell_type = "markdown"
+    for cell in cells:
+        source = cell["source"]
+        if cell["cell_type"] == "code":
+            cell["outputs"] = [_harmless(output, sanitiser) for output in cell["outputs"]]
+        elif source not in prose:
+            pictures, raw = cell.pop("attachments", None), cell["cell_type"] == "raw"
+            source = as_typed(source) if raw else sanitiser.markdown(source, pictures)
+            cell.update(cell_type="markdown", source=source)
 
 
-def _label(cell: NotebookNode) -> str:
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id"))
-
-
-def _harmless(output: NotebookNode, sanitiser: Sanitiser) -> NotebookNode:
+def _harmless(output: dict[str, Any], sanitiser: Sanitiser) -> dict[str, Any]:
     if "data" in output:
-        parts = {kind: str(data) for kind, data in output.data.items()}
-        output.data = from_dict(sanitiser.output(("display", parts), 0)["data"])
+        parts = {kind: joined(data) for kind, data in output["data"].items()}
+        output["data"] = sanitiser.output(("display", parts), 0)["data"]
         # A check's report is kept, and is drawn afresh. Other metadata reaches a picture's tag.
-        output.metadata = {k: v for k, v in output.metadata.items() if k == METADATA_KEY}
+        output["metadata"] = {k: v for k, v in output["metadata"].items() if k == METADATA_KEY}
     return output
 
 
-def _unrevealing(output: NotebookNode) -> NotebookNode:
+def _unrevealing(output: dict[str, Any]) -> dict[str, Any]:
     """A traceback quotes the hidden test that failed."""
-    if output.output_type != "error":
-        return output
-    said: NotebookNode = from_dict(error_output("Error", "A test failed."))
-    return said
+    return error_output("Error", "A test failed.") if output["output_type"] == "error" else output

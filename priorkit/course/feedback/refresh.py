@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from priorkit.course.feedback.pages import Pages
+from priorkit.course.feedback.pages import UNSHOWABLE, Pages, why_no_feedback
 from priorkit.course.gradebook import records
 from priorkit.course.gradebook.mark_store import MarkStore
 from priorkit.course.layout import Course
@@ -38,13 +38,9 @@ def _refresh_one(mark_store: MarkStore, pages: Pages, student: str, force: bool)
         return f"The folder's name {fault}. Rename it."
     record = records.read_record(course, assignment, student)
     stored = mark_store.read(student, record)
+    if why := why_no_feedback(pages, record, stored):
+        return why
     advice = f"Run `priorkit grade {assignment}`."
-    if record and record.interrupted:
-        return f"Grading was interrupted. {advice}"
-    if record and not record.graded:
-        return "No notebook could be read."
-    if not stored.rows or not pages.existing("autograded", stored):
-        return f"Not graded. {advice}"
     mark_store.save(stored, keep_penalties=True)
     try:
         if record:
@@ -52,6 +48,5 @@ def _refresh_one(mark_store: MarkStore, pages: Pages, student: str, force: bool)
         return _WRITTEN if pages.refresh_from_nbgrader(stored) or force else _CURRENT
     except PriorkitError as error:
         return f"{error} {advice}"
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        # Under unmodified nbgrader, a student's code can write any outputs at all.
+    except UNSHOWABLE as error:
         return f"The graded notebook cannot be shown ({error!r}). {advice}"

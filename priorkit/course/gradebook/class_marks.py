@@ -8,7 +8,14 @@ from typing import Literal
 
 from priorkit.course.gradebook.last_grading import read_last_grading
 from priorkit.course.gradebook.mark_store import MarkStore
-from priorkit.course.gradebook.marks import HOW_TO_SETTLE, CellKey, GradedCell, Mark, held_back
+from priorkit.course.gradebook.marks import (
+    HOW_TO_SETTLE,
+    CellKey,
+    GradedCell,
+    Mark,
+    cell_name,
+    held_back,
+)
 from priorkit.course.gradebook.roster import Student, read_roster
 from priorkit.course.gradebook.submission_marks import SubmissionMarks, Totals
 from priorkit.course.layout import Course
@@ -18,6 +25,7 @@ from priorkit.course.submissions.folders import earlier_folder, id_fault, submit
 from priorkit.course.submissions.receipts import Receipt, read_receipt
 from priorkit.errors import PriorkitError
 from priorkit.teaching.judging.verdict import Verdict
+from priorkit.teaching.notebooks.cells import ANSWER, CHECK, WRITTEN
 
 Status = Literal[
     "marked",
@@ -46,7 +54,8 @@ class StudentResult:
     """One student on one assignment. `marks` is empty unless it is of the work there now.
 
     The score in `totals` is final only if the status is "marked". `stale` says that the feedback
-    shows other marks.
+    shows other marks. `comments` has what the instructor wrote to the student, each with the name
+    of its task.
     """
 
     student: Student
@@ -59,6 +68,7 @@ class StudentResult:
     attention: Sequence[str] = ()
     repairs: Sequence[str] = ()
     stale: bool = False
+    comments: Sequence[tuple[str, str]] = ()
 
     def score_of(self, cell: GradedCell) -> float | None:
         """Returns None for a mark that is missing or held."""
@@ -178,6 +188,11 @@ def _graded(
         *(record.still_to_look_at(marks) if record else last.attention),
         *(note for note in result.attention if note not in said),
     ]
+    attention += [
+        f"{cell_name(key, marks)}: {mark.second_look}"
+        for key, mark in marks.items()
+        if mark.second_look
+    ]
     if stored.flagged:
         attention.append("Flagged in formgrader.")
     attention += [
@@ -194,8 +209,20 @@ def _graded(
         attention=attention,
         repairs=record.repairs if record else (),
         stale=bool(record and record.graded and record.feedback and record.shown != stored.shown),
+        comments=_comments(stored, last.verdicts),
     )
     return replace(result, status=_status(result, store.cells, not record or record.graded))
+
+
+def _comments(stored: SubmissionMarks, verdicts: Mapping[str, Verdict]) -> list[tuple[str, str]]:
+    said = []
+    for _, notebook in sorted(stored.notebooks.items()):
+        reasons = [(label, mark.reason) for label, mark in notebook.marks.items()]
+        for label, text in sorted([*reasons, *notebook.manual_comments.items()]):
+            task = label.removeprefix(ANSWER).removeprefix(CHECK).removeprefix(WRITTEN)
+            if text.strip():
+                said.append((verdicts[task].title if task in verdicts else task, text.strip()))
+    return said
 
 
 def _status(result: StudentResult, cells: Sequence[GradedCell], readable: bool) -> Status:

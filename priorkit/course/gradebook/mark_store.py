@@ -4,7 +4,7 @@ nbgrader's own methods commit cell by cell, and loading one of its objects sums 
 grades. So this works with the columns of the same classes, by their indexes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from nbgrader import api
@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, insert, select, update
 from priorkit.course.gradebook.lateness import LatePolicy
 from priorkit.course.gradebook.marks import CellKey, GradedCell, Mark
 from priorkit.course.gradebook.records import Record
+from priorkit.course.gradebook.rubrics import RubricTable
 from priorkit.course.gradebook.submission_marks import NotebookMarks, SubmissionMarks
 from priorkit.course.layout import Course
 
@@ -66,6 +67,9 @@ _GRADES = _Table(
     api.Grade, "cell_id notebook_id", "auto_score needs_manual_grade", "manual_score extra_credit"
 )
 _COMMENTS = _Table(api.Comment, "cell_id notebook_id", "auto_comment", "manual_comment")
+_STUDENT = api.Student.__table__.c
+_NAMES = select(_STUDENT.id, _STUDENT.first_name, _STUDENT.last_name)
+_SOME_NAMES = _NAMES.where(_STUDENT.id.in_(bindparam("ids", expanding=True)))
 
 
 class MarkStore:
@@ -95,6 +99,7 @@ class MarkStore:
             name: {cell.id: cell.points for cell in self.cells if cell.notebook == name}
             for name in self._notebooks.values()
         }
+        self._rubrics = RubricTable(self._db, self._graded)
         self._db.commit()
 
     def _cells_of(self, kind: Any, *more: Any) -> Any:
@@ -104,8 +109,10 @@ class MarkStore:
     def read_all(self, students: Sequence[str] | None = None) -> dict[str, SubmissionMarks]:
         """The gradebook's submissions by student id, to look at. To change one, use `read`."""
         db, submissions, notebooks = self._db, {}, {}
-        for row in _SUBMISSIONS.read(db, [self._id], students):
-            stored = submissions[row.id] = self._blank(row.student_id)
+        rows = _SUBMISSIONS.read(db, [self._id], students)
+        names = self._names(students) if rows else {}
+        for row in rows:
+            stored = submissions[row.id] = self._blank(row.student_id, names)
             stored.timestamp, stored.extension = row.timestamp, row.extension
             _SUBMISSIONS.remember(stored, row)
         for row in _NOTEBOOKS.read(db, self._notebooks, submissions if students else None):
@@ -116,11 +123,16 @@ class MarkStore:
                 notebooks[row.id] = owner, notebook
                 _NOTEBOOKS.remember(owner, row)
         wanted = notebooks if students else None
-        for row in _GRADES.read(db, self._graded, wanted):
-            cell, parent, _, auto, flagged, manual, extra = row
+        grades = _GRADES.read(db, self._graded, wanted)
+        grounds = self._rubrics.read((row.id for row in grades) if students else None)
+        for row in grades:
+            cell, parent, grade, auto, flagged, manual, extra = row
             if parent in notebooks:
                 owner, notebook = notebooks[parent]
-                notebook.marks[self._graded[cell].id] = Mark(auto, manual, extra, flagged)
+                mark = Mark(auto, manual, extra, flagged)
+                if grade in grounds:
+                    mark = self._rubrics.completed(mark, cell, grounds[grade])
+                notebook.marks[self._graded[cell].id] = mark
                 if students:
                     _GRADES.remember(owner, row)
         for row in _COMMENTS.read(db, self._commented, wanted):
@@ -136,7 +148,9 @@ class MarkStore:
 
     def read(self, student: str, record: Record | None) -> SubmissionMarks:
         """One submission, ready to `save`. What the gradebook lacks is blank."""
-        stored = self.read_all([student]).get(student) or self._blank(student)
+        stored = self.read_all([student]).get(student) or self._blank(
+            student, self._names([student])
+        )
         for notebook in stored.notebooks.values():
             found = notebook.marks
             notebook.marks = {each: found.get(each, Mark(flagged=True)) for each in notebook.points}
@@ -166,5 +180,10 @@ class MarkStore:
         _COMMENTS.write(db, stored, comments)
         db.commit()
 
-    def _blank(self, student: str) -> SubmissionMarks:
-        return SubmissionMarks(student, {n: NotebookMarks(p) for n, p in self._points.items()})
+    def _names(self, students: Sequence[str] | None) -> dict[str, str]:
+        rows = self._db.execute(_SOME_NAMES if students else _NAMES, {"ids": list(students or ())})
+        return {student: f"{first or ''} {last or ''}".strip() for student, first, last in rows}
+
+    def _blank(self, student: str, names: Mapping[str, str]) -> SubmissionMarks:
+        notebooks = {name: NotebookMarks(points) for name, points in self._points.items()}
+        return SubmissionMarks(student, notebooks, name=names.get(student, ""))

@@ -7,6 +7,7 @@ record's `Note` says why the flag was raised. A flagged mark is held: it is not 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from priorkit.teaching.notebooks.cells import CHECK, WRITTEN
 
@@ -85,9 +86,26 @@ class Note:
 NO_NOTE = Note()
 
 
+class Criterion(NamedTuple):
+    """One line of a rubric. Its id outlasts any change to its words or its worth."""
+
+    id: str
+    text: str
+    worth: float
+
+
 @dataclass(frozen=True)
 class Mark:
-    """`hold` says why it is held back, and `detail` says more to the instructor alone."""
+    """One student's points for one cell.
+
+    Attributes:
+        hold: Why it is held back.
+        detail: More on that, for the instructor alone.
+        criteria: If it was marked by its rubric, each criterion and whether that was met. None
+            stands for a criterion that was added afterwards.
+        reason: Why the instructor overruled the automatic mark, or the rubric's.
+        look_again: A marker has asked for another look. That holds nothing back.
+    """
 
     auto: float | None = None
     manual: float | None = None
@@ -95,6 +113,23 @@ class Mark:
     flagged: bool = False
     hold: str = ""
     detail: str = ""
+    criteria: tuple[tuple[Criterion, bool | None], ...] = ()
+    reason: str = ""
+    look_again: bool = False
+
+    @property
+    def met(self) -> dict[str, bool]:
+        """By the ids of the criteria that it was judged by."""
+        return {each.id: met for each, met in self.criteria if met is not None}
+
+    @property
+    def second_look(self) -> str:
+        """Why it is worth looking at again, although it stands."""
+        if self.look_again:
+            return "A marker asked for another look."
+        if any(met is None for _, met in self.criteria):
+            return "A criterion was added after this was marked."
+        return ""
 
     @property
     def given(self) -> float | None:
@@ -116,8 +151,10 @@ class Mark:
 
     def explained(self, label: str, note: Note) -> "Mark":
         """The gradebook's mark, with its `hold` if it has one."""
-        # A script that gives a mark does not clear the flag, as formgrader does.
-        given_since = note.flagged and self.manual not in (None, note.manual)
+        # A script that gives a mark does not clear the flag, as formgrader does. A change to a
+        # rubric does not either, but then nobody has looked.
+        changed = self.manual not in (None, note.manual)
+        given_since = note.flagged and changed and not self.criteria
         if not self.flagged or given_since:
             return self
         hold = f"{note.doubt if self.by_hand else ''} {note.cause}".strip()

@@ -5,7 +5,7 @@ import hashlib
 import json
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from priorkit.course.gradebook.marks import NO_NOTE, CellKey, Mark, Note
@@ -39,7 +39,8 @@ class NotebookMarks:
         """Take new automatic marks. Manual marks and comments stay."""
         for label, old in self.marks.items():
             score, note = scores.get(label), notes[label]
-            new = Mark(None if score is None else float(score), old.manual, old.extra, note.flagged)
+            auto = None if score is None else float(score)
+            new = replace(old, auto=auto, flagged=note.flagged, hold="", detail="")
             self.marks[label] = new.explained(label, note)
         for label in self.auto_comments:
             self.auto_comments[label] = _NO_RESPONSE if label in blank else None
@@ -74,6 +75,7 @@ class SubmissionMarks:
     timestamp: dt.datetime | None = None
     extension: dt.timedelta | None = None
     flagged: bool = False
+    name: str = ""
     rows: dict[tuple[str, ...], tuple[Any, ...]] = field(default_factory=dict)
 
     @property
@@ -88,14 +90,17 @@ class SubmissionMarks:
     @property
     def shown(self) -> str:
         """A digest of all that an instructor can change on the student's feedback."""
-        states = [(key, m.auto, m.manual, m.extra, m.hold) for key, m in sorted(self.marks.items())]
+        states = [
+            (key, m.auto, m.manual, m.extra, m.hold, m.criteria, m.reason)
+            for key, m in sorted(self.marks.items())
+        ]
         comments = [
             ((name, label), text)
             for name, each in self.notebooks.items()
             for label, text in each.manual_comments.items()
         ]
         totals = self.totals
-        shown = [states, sorted(comments), f"{totals.penalty:.6f} {totals.points:.6f}"]
+        shown = [self.name, states, sorted(comments), f"{totals.penalty:.6f} {totals.points:.6f}"]
         return hashlib.sha256(json.dumps(shown).encode()).hexdigest()
 
     def explain(self, record: Record | None) -> None:

@@ -107,7 +107,7 @@ def test_the_report_brings_comments_and_penalties_to_the_feedback(room):
         gradebook.update_or_create_assignment("trio", duedate="2027-03-01 12:00:00 UTC")
     assert read_class_marks(room.course, "trio").stale == ["ada", "bo"]
     write_report(room.course, "trio")
-    assert "Say more." in room.page("ada") and "(Score: 0.0 / 15.0)" in room.page("bo")
+    assert "Say more." in room.page("ada") and room.total("bo") == "0 of 15"
     assert not read_class_marks(room.course, "trio").stale
     assert "cannot act on ada" in room.grade().text()
 
@@ -118,4 +118,4 @@ def test_a_late_plugin_may_be_a_file_in_the_course(room):
     with room.course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("trio", duedate="2027-03-01 12:00:00 UTC")
     room.grade(force=True)
-    assert "Score: 10.0 / 15.0" in room.page("bo")
+    assert room.total("bo") == "10 of 15"

@@ -90,7 +90,7 @@ def test_feedback_holds_it_as_text(room):
     assert all(each["href"].startswith("#") for each in body.select("[href]"))
     assert [each["src"][:22] for each in body.select("[src]")] == ["data:image/png;base64,"] * 2
     assert body.text.count(TAGS) >= 10
-    assert r"Since $a<b$ and $\int_0^1 p\,d\theta = 1$, so" in body.text
+    assert "Since a<b and ∫01pdθ=1, so" in body.text
     assert not list(room.folder("autograded", "eve").glob("page.*"))
 
 

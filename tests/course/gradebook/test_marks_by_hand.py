@@ -101,36 +101,36 @@ def test_only_the_answers_that_changed_are_held_until_they_are_settled(room):
         assert "third was given for an earlier version, and the answer is now blank" in screen
         assert "written-why was" not in screen
     assert "press Resolve" in text and "press Resolve" in told
-    assert "(Score: 14.0 / 25.0 so far, not final)" in room.page("ada")
+    assert room.total("ada") == "14 of 25 so far, not final"
 
     mark("ada", "second", 4)
     room.hand_in("ada", essays(room, second="Two, rewritten."))
     assert "Held back" not in room.grade(students=["ada"]).text()
     assert scores()["ada"] == ("22", "marked")
-    assert "(Score: 22.0 / 25.0)" in room.page("ada") and "earlier" not in room.page("ada")
+    assert room.total("ada") == "22 of 25" and "earlier" not in room.page("ada")
 
 
 def test_an_overruled_mark_is_shown_once_as_the_instructors(room):
-    assert "double, 0 of 4 points" in room.page("bo")
+    assert "0 of 4 A common slip Doubling multiplies" in said(room.page("bo"))
     mark("bo", "check-double", 4)
     mark("bo", "check-halve", 1.5, extra=1)
     write_report(room.course, "trio")
     page = said(room.page("bo"))
-    assert re.findall(r"[\d.]+ of 4 points", page) == [f"{n} of 4 points" for n in (4, 2.5, 4)]
+    assert set(re.findall(r"([\d.]+) of 4", page)) == {"4", "2.5"}
     assert "4 of 4 Marked by your instructor" in page
-    assert "Marked by your instructor: 2.5 of 4 points That includes 1 of extra credit." in page
-    assert "0.0" not in page and "✗" not in page
+    assert "2.5 of 4 Marked by your instructor That includes 1 of extra credit." in page
+    assert "Doubling" not in page and "✗" not in page
 
 
 def test_a_missing_mark_is_no_zero_and_its_notice_goes_once_it_is_given(room):
     page = said(room.page("cy"))
-    assert "Score: – / 5.0, not marked yet" in page and "Score: 0.0" not in page
+    assert "third not marked yet" in page and "0 of 5" not in page
     assert scores("--unmarked-as-zero")["cy"] == ("", "held")
     assert "no answer was found" in export()[1]
     mark_essays("cy")
     rows, told = export()
     report = write_report(room.course, "trio").read_text(encoding="utf-8")
-    assert rows["cy"]["score"] == "22" and "(Score: 22.0 / 25.0)" in room.page("cy")
+    assert rows["cy"]["score"] == "22" and room.total("cy") == "22 of 25"
     for screen in (told, report, room.page("cy"), room.grade().text()):
         assert "no answer was found" not in screen
 

@@ -93,7 +93,7 @@ def test_manual_marks_reach_feedback_and_survive_a_regrade(room):
     _mark_by_hand(room)
     summary = room.grade()
     assert (summary.graded, summary.refreshed, summary.awaiting) == ((), ("ada",), 0)
-    assert "Say more." in room.page("ada") and "Score: 14.5 / 15.0" in room.page("ada")
+    assert "Say more." in room.page("ada") and room.total("ada") == "14.5 of 15"
     room.hand_in("ada", room.worked(why="A new answer."))
     assert "earlier version" in room.grade().text()
     assert room.grades("ada", "manual_score")["written-why"] == 2.5
@@ -115,14 +115,14 @@ def test_late_plugins_and_extensions_work(room):
     with room.course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("trio", duedate="2027-03-01 12:00:00 UTC")
     assert "bo: timestamp.txt holds no date" in room.grade().text()
-    assert "Score: 9.6 / 15.0" in room.page("ada")
+    assert room.total("ada") == "9.6 of 15 so far, not final"
     with room.course.gradebook() as gradebook:
         assert gradebook.find_submission("trio", "ada").late_submission_penalty == pytest.approx(
             2.4
         )
         gradebook.grant_extension("trio", "ada", hours=1)
     assert room.grade().graded == ()
-    assert "Score: 10.8 / 15.0" in room.page("ada")
+    assert room.total("ada") == "10.8 of 15 so far, not final"
 
 
 def test_a_fault_in_the_plugin_is_never_a_zero(room, monkeypatch):
@@ -203,7 +203,7 @@ def test_a_full_disk_stops_the_run_and_the_next_carries_on(room, monkeypatch):
         room.grade()
     assert not is_current(room.course, "trio", room.record("bo"))
     assert room.grade().graded == ("bo",)
-    assert "Score: 12.0" in room.page("bo")
+    assert room.total("bo").startswith("12 of")
 
 
 def _until(condition):

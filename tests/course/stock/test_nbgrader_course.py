@@ -150,10 +150,10 @@ def test_nbgraders_own_commands_work_afterwards(room, tmp_path):
     with (room.root / "grades.csv").open() as file:
         scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
     assert (scores["right"], scores["order"]) == ("19.5", "")
-    assert "Score: 19.5 / 24.5" in room.page("right")
+    assert room.total("right") == "19.5 of 24.5 so far, not final"
     shutil.rmtree(room.folder("feedback", "right"))
     room.nbgrader("generate_feedback", "trio", "--student=right")
-    assert "Score: 19.5 / 24.5" in room.page("right")
+    assert room.total("right") == "19.5 of 24.5"
 
 
 def test_an_assignment_may_have_several_notebooks(tmp_path):

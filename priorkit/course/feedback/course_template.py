@@ -1,4 +1,4 @@
-"""Feedback pages, from nbgrader's template or the one that the course has configured."""
+"""Feedback pages from the nbgrader template that a course has configured. It is slow to import."""
 
 import logging
 from functools import lru_cache
@@ -15,10 +15,12 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateFeedback
 from pygments.formatters import HtmlFormatter
 
-from priorkit.course.feedback.shown_marks import marks_table, pending, restated_outputs
-from priorkit.course.gradebook.marks import Mark
-from priorkit.course.gradebook.submission_marks import NotebookMarks, Totals
+from priorkit.course.feedback.explained_marks import ExplainedMark
+from priorkit.course.feedback.page import Feedback
+from priorkit.course.feedback.tasks import label_of
+from priorkit.course.gradebook.submission_marks import Totals
 from priorkit.course.layout import Course
+from priorkit.course.submissions.reading import grading_of
 
 _CACHED = 512
 _MAX_CACHED = 20_000
@@ -53,13 +55,13 @@ class _Worded(float):
         return self
 
 
-class Feedback:
+class CourseTemplate:
     """nbconvert's exporter copies, validates and parses each page again. This only renders it."""
 
     def __init__(self, course: Course) -> None:
         log = logging.Logger("feedback", logging.ERROR)
-        self.converter = GenerateFeedback(course.directory, config=course.config, log=log)
-        exporter = HTMLExporter(config=self.converter.config, log=log)
+        converter = GenerateFeedback(course.directory, config=course.config, log=log)
+        exporter = HTMLExporter(config=converter.config, log=log)
         about = {"notebook": "", "score": 0, "max_score": 0, "late_penalty": 0}
         _, resources = exporter.from_notebook_node(nbformat.v4.new_notebook(), {"nbgrader": about})
         self._resources = dict(resources, include_css=lru_cache(resources["include_css"]))
@@ -76,26 +78,26 @@ class Feedback:
         filters["markdown2html"] = self._render
         filters["float"] = _as_float
 
-    def page(
-        self, student: str, assignment: str, name: str, notebook: NotebookNode, part: NotebookMarks
-    ) -> str:
-        """Adds the marks and comments to `notebook`, where the template reads them."""
-        table = {"cell_type": "markdown", "metadata": {}, "source": marks_table(notebook, part)}
+    def page(self, feedback: Feedback, assignment: str) -> str:
+        """The marks and comments go into a copy of the notebook, where the template reads them."""
+        part, notebook = feedback.part, nbformat.v4.to_notebook_json(feedback.notebook)
+        marks = {each.task.label: each for each in feedback.marks}
         for cell in notebook.cells:
-            label = cell.metadata.get("nbgrader", {}).get("grade_id")
-            if label in part.marks:
-                _show_mark(cell, part.marks[label], part.points[label])
+            label = label_of(cell)
             if label in part.auto_comments:
                 comment = part.manual_comments.get(label, part.auto_comments[label])
                 cell.metadata.nbgrader["comment"] = comment
+            if label in marks:
+                _show_mark(cell, marks[label])
+        table = {"cell_type": "markdown", "metadata": {}, "source": _table(feedback.marks)}
         totals = Totals.of(part)
         points = totals.points
         if any(mark.final is None for mark in part.marks.values()):
             points = _Worded(points, f"{round(points, 2)} so far, not final")
         about = {
-            "student": student,
+            "student": feedback.stored.student,
             "assignment": assignment,
-            "notebook": name,
+            "notebook": feedback.name,
             "score": totals.score,
             "max_score": points,
             "late_penalty": totals.penalty,
@@ -125,11 +127,24 @@ def _as_float(value: Any, default: float = 0.0) -> float:
     return value if isinstance(value, _Worded) else do_float(value, default)
 
 
-def _show_mark(cell: NotebookNode, mark: Mark, points: float) -> None:
+def _show_mark(cell: NotebookNode, each: ExplainedMark) -> None:
     grading = cell.metadata.nbgrader
-    if cell.cell_type == "code" and not grading.get("solution"):
-        cell.outputs = restated_outputs(cell, mark, points)
-    grading.update(score=mark.final, points=points)
-    if mark.final is None:
-        worth = _Worded(points, f"{round(points, 2)}, {pending(mark)}")
+    if each.task.is_test:
+        cell.outputs = nbformat.from_dict(each.outputs())
+    elif each.items or each.words:
+        grading["comment"] = "\n\n".join([each.checklist(), *each.words]).strip()
+    grading.update(score=each.mark.final, points=each.points)
+    if each.mark.final is None:
+        worth = _Worded(each.points, f"{round(each.points, 2)}, {each.worth}")
         grading.update(score=_Worded(0.0, "–"), points=worth)
+
+
+def _table(marks: list[ExplainedMark]) -> str:
+    rows = []
+    for each in marks:
+        # nbgrader's template gives a task no anchor but its comment's.
+        prefix = "comment-" if grading_of(each.task.cell).get("task") else ""
+        link = f'<a href="#{prefix}{escape(each.task.label)}">{escape(each.task.title)}</a>'
+        said = escape(". ".join(filter(None, [each.status, each.mark.hold])))
+        rows.append(f"<tr><td>{link}</td><td>{each.worth}</td><td>{said}</td></tr>")
+    return f'<table class="marks tex2jax_ignore">{"".join(rows)}</table>'

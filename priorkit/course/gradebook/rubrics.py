@@ -1,0 +1,98 @@
+"""Rubrics, the criteria that each answer met, and reasons: what nbgrader has no place for.
+
+They have a table of their own in its gradebook, so that they are saved with the mark or not at
+all. They describe one mark. Once formgrader or a script has given another, they say nothing.
+"""
+
+import json
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import Column, MetaData, String, Table, Text, bindparam, inspect, select
+
+from priorkit.course.gradebook.marks import Criterion, Mark
+from priorkit.toolkit.formats import refuse_later_version
+
+FORMAT_VERSION = 1
+# A rubric's id is that of its cell. Any other row's is that of a grade.
+_TABLE = Table(
+    "priorkit_marking",
+    MetaData(),
+    Column("id", String(32), primary_key=True),
+    Column("cell_id", String(32), nullable=False, index=True),
+    Column("data", Text, nullable=False),
+)
+_ROWS = select(_TABLE.c.id, _TABLE.c.data)
+_BY_ID = _ROWS.where(_TABLE.c.id.in_(bindparam("ids", expanding=True)))
+_BY_CELL = _ROWS.where(_TABLE.c.cell_id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """`origin` is a digest of the rubric in `source/`, as the instructor last saw it."""
+
+    criteria: tuple[Criterion, ...] = ()
+    origin: str = ""
+
+    def judged(self, met: Mapping[str, bool]) -> tuple[tuple[Criterion, bool | None], ...]:
+        """As `Mark.criteria` has them."""
+        return tuple((each, met.get(each.id)) for each in self.criteria) if met else ()
+
+    def score(self, met: Mapping[str, bool], points: float) -> float:
+        earned = math.fsum(each.worth for each in self.criteria if met.get(each.id))
+        return min(points, round(earned, 6))
+
+
+class RubricTable:
+    """For some graded cells, by their ids in the gradebook. The caller commits."""
+
+    def __init__(self, db: Any, cells: Collection[str]) -> None:
+        self._db, self._cells = db, cells
+        self._exists = inspect(db.connection()).has_table(_TABLE.name)
+        self.rubrics = {
+            cell: Rubric(tuple(Criterion(*each) for each in data["criteria"]), data["origin"])
+            for cell, data in self._read(_BY_ID, cells).items()
+        }
+
+    def read(self, grades: Iterable[str] | None) -> dict[str, dict[str, Any]]:
+        """What is stored about some grades, or about all, for `completed`."""
+        return self._read(_BY_CELL, self._cells) if grades is None else self._read(_BY_ID, grades)
+
+    def completed(self, mark: Mark, cell: str, stored: Mapping[str, Any]) -> Mark:
+        if mark.manual is None or not math.isclose(mark.manual, stored["score"] or 0.0):
+            return replace(mark, look_again=stored["again"])
+        criteria = self.rubrics.get(cell, Rubric()).judged(stored["met"])
+        return replace(mark, criteria=criteria, reason=stored["reason"], look_again=stored["again"])
+
+    def write_rubric(self, cell: str, rubric: Rubric) -> None:
+        self.rubrics[cell] = rubric
+        self._write(cell, {cell: {"criteria": rubric.criteria, "origin": rubric.origin}})
+
+    def write_marks(self, cell: str, marks: Mapping[str, Mark]) -> None:
+        """`marks` are by the ids of their grades."""
+        rows = {
+            grade: {"score": m.manual, "met": m.met, "reason": m.reason, "again": m.look_again}
+            for grade, m in marks.items()
+        }
+        self._write(cell, rows)
+
+    def _read(self, query: Any, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
+        rows = self._db.execute(query, {"ids": list(ids)}) if self._exists else ()
+        found = {key: json.loads(data) for key, data in rows}
+        for version in {each["version"] for each in found.values()}:
+            refuse_later_version(f"The gradebook's table {_TABLE.name}", version, FORMAT_VERSION)
+        return found
+
+    def _write(self, cell: str, rows: Mapping[str, dict[str, Any]]) -> None:
+        if not self._exists:
+            _TABLE.create(self._db.connection(), checkfirst=True)
+            self._exists = True
+        values = [
+            {"id": key, "cell_id": cell, "data": json.dumps({"version": FORMAT_VERSION} | data)}
+            for key, data in rows.items()
+        ]
+        if values:
+            self._db.execute(_TABLE.delete().where(_TABLE.c.id == bindparam("id")), values)
+            self._db.execute(_TABLE.insert(), values)
