@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from priorkit.course.added_cells import is_added
 from priorkit.course.submissions.limits import MAX_CELLS, MAX_CODE, MAX_NOTEBOOK_MB, MB
 from priorkit.course.submissions.saved_outputs import Saved, saved_in
 
@@ -36,7 +37,8 @@ class Content:
 def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Any]:
     """A notebook's cells as stored, each with its `source` as one text, and the whole notebook.
 
-    It takes more than nbformat does, such as UTF-16 and a raw tab. Raises UnreadableNotebook.
+    It takes more than nbformat does, such as UTF-16 and a raw tab. The cells that a handout
+    added are passed over. Raises UnreadableNotebook.
     """
     notebook = _parsed(content)
     cells = _field(notebook, "cells", list)
@@ -46,7 +48,7 @@ def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Any]:
         raise UnreadableNotebook("is JSON, but not a notebook with cells")
     for cell in cells:
         cell["source"] = joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
-    return cells, notebook
+    return [cell for cell in cells if not is_added(cell["source"])], notebook
 
 
 def read_work(path: Path) -> tuple[list[Content], Edition]:
