@@ -7,6 +7,7 @@ from priorkit_convenience.examples import EXAMPLES
 from priorkit_convenience.exercises import EXERCISES
 from priorkit_convenience.questions import QUESTIONS
 from priorkit_convenience.recipes import RECIPES
+from priorkit_convenience.short_questions import SHORT_QUESTIONS
 
 UNIT = pk.Unit(
     name="convenience",
@@ -45,6 +46,7 @@ UNIT = pk.Unit(
     """,
     recipes=RECIPES,
     examples=EXAMPLES,
+    short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
     questions=QUESTIONS,
 )

@@ -7,6 +7,7 @@ from priorkit_empirical import recipes
 from priorkit_empirical.examples import EXAMPLES
 from priorkit_empirical.exercises import EXERCISES
 from priorkit_empirical.questions import QUESTIONS
+from priorkit_empirical.short_questions import SHORT_QUESTIONS
 
 _INTRODUCTION = r"""
 With one unknown, the prior has to come from outside the data. With many unknowns of the same kind
@@ -50,6 +51,7 @@ UNIT = pk.Unit(
     closing=_CLOSING,
     recipes=recipes.RECIPES,
     examples=EXAMPLES,
+    short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
     questions=QUESTIONS,
 )

@@ -7,6 +7,7 @@ from priorkit_objective.examples import EXAMPLES
 from priorkit_objective.exercises import EXERCISES
 from priorkit_objective.questions import QUESTIONS
 from priorkit_objective.recipes import RECIPES
+from priorkit_objective.short_questions import SHORT_QUESTIONS
 
 UNIT = pk.Unit(
     name="objective",
@@ -42,6 +43,7 @@ UNIT = pk.Unit(
     """,
     recipes=RECIPES,
     examples=EXAMPLES,
+    short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
     questions=QUESTIONS,
 )

@@ -7,6 +7,7 @@ from priorkit_subjective import recipes
 from priorkit_subjective.examples import EXAMPLES
 from priorkit_subjective.exercises import EXERCISES
 from priorkit_subjective.questions import QUESTIONS
+from priorkit_subjective.short_questions import SHORT_QUESTIONS
 
 _INTRODUCTION = r"""
 Bayes' rule turns a prior $\pi(\theta)$ and a likelihood $p(x \mid \theta)$ into a posterior. The
@@ -46,6 +47,7 @@ UNIT = pk.Unit(
     closing=_CLOSING,
     recipes=recipes.RECIPES,
     examples=EXAMPLES,
+    short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
     questions=QUESTIONS,
 )

@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums, LockCells
 
 from priorkit.course import files
+from priorkit.course.build.blanks import KeepBlanks
 from priorkit.course.build.lesson_files import (
     earlier_lesson_file,
     lesson_file,
@@ -100,7 +101,7 @@ def _released(unit: Unit) -> NotebookNode:
     """As nbgrader would release it, so that the Validate button works."""
     tasks = tasks_named([task.name for task in tasks_of(unit)], {})
     notebook = assignment_notebook(unit.title, tasks)
-    for step in (LockCells, ClearSolutions, ComputeChecksums):
+    for step in (LockCells, ClearSolutions, KeepBlanks, ComputeChecksums):
         notebook, _ = step().preprocess(notebook, {})
     return notebook
 

@@ -17,12 +17,15 @@ from priorkit.course.checking.running_order import Check, Plan, is_assignment, p
 from priorkit.course.checking.written_answers import Unanswered, unanswered
 from priorkit.errors import PriorkitError
 from priorkit.teaching.checking.cell_syntax import syntax_fault
+from priorkit.teaching.checking.progress_table import withheld_total
+from priorkit.teaching.judging.released_keys import withheld_in
 from priorkit.teaching.judging.verdict import Status, Verdict, syntax_error, verdicts_in
 from priorkit.teaching.notebooks import cells
 
 _GRACE_SECONDS = 3
 _LOADING_SECONDS = 30
 _MOST_RUNS = 5
+NOTHING_TO_MEND = ("passed", "withheld")
 _CRASH = "Python crashed or hung"
 
 
@@ -36,7 +39,7 @@ class CheckResult:
 
     @property
     def passed(self) -> bool:
-        return all(verdict.status == "passed" for verdict in self.verdicts)
+        return all(verdict.status in NOTHING_TO_MEND for verdict in self.verdicts)
 
     @property
     def score(self) -> float:
@@ -44,12 +47,18 @@ class CheckResult:
 
     @property
     def points(self) -> float:
-        return sum(verdict.points for verdict in self.verdicts)
+        return sum(verdict.points for verdict in self.verdicts if not verdict.withheld)
 
     def total(self) -> str:
-        unmarked = [verdict.exercise for verdict in self.verdicts if verdict.score is None]
-        rest = f" Not marked: {', '.join(unmarked)}." if unmarked else ""
-        return f"{self.score:g} of {self.points:g} points on the public cases.{rest}"
+        later = [verdict.status for verdict in self.verdicts if verdict.withheld]
+        sentences = []
+        if self.points or not later:
+            sentences.append(f"{self.score:g} of {self.points:g} points on the public cases.")
+        if unmarked := [v.exercise for v in self.verdicts if v.score is None and not v.withheld]:
+            sentences.append(f"Not marked: {', '.join(unmarked)}.")
+        if later:
+            sentences.append(withheld_total(later))
+        return " ".join(sentences)
 
 
 def check_notebook(path: Path, seconds: float | None = None) -> CheckResult:
@@ -76,7 +85,9 @@ def run_plan(
         for number, cell in enumerate(notebook.cells, 1)
         if cell.cell_type == "code" and (error := _error_in(cell))
     ]
-    return CheckResult([_verdict(check) for check in plan.checks], errors, unanswered(notebook))
+    later = {name for cell in plan.steps for name in withheld_in(cell.source)}
+    verdicts = [replace(_verdict(check), withheld=check.name in later) for check in plan.checks]
+    return CheckResult(verdicts, errors, unanswered(notebook))
 
 
 def _run(plan: Plan, folder: Path, kernel: str) -> NotebookNode | None:
@@ -147,7 +158,7 @@ def _cell_error(number: int, cell: NotebookNode, error: NotebookNode) -> str:
 
 def _verdict(check: Check) -> Verdict:
     verdict = _found(check)
-    if verdict.status == "passed" or check.definitions < 2:
+    if verdict.status in NOTHING_TO_MEND or check.definitions < 2:
         return verdict
     advice = f"{check.definitions} cells define `{check.name}`. Keep only the one that you mean."
     return replace(verdict, message=f"{verdict.message} {advice}")
@@ -160,11 +171,11 @@ def _found(check: Check) -> Verdict:
     if verdict and verdict.status == "interrupted":  # Only the clock interrupts this run.
         message = "Your function did not finish in the time allowed."
         return replace(verdict, status="timed-out", message=message)
-    if verdict and verdict.score:
+    if verdict and (verdict.score or verdict.status == "withheld"):
         return verdict
-    if answer and (fault := syntax_fault(answer.source)):
-        return syntax_error(name, verdict.title if verdict else name, check.points, fault)
     above = _error_in(answer) if answer else None
+    if answer and above and (fault := syntax_fault(answer.source)):
+        return syntax_error(name, verdict.title if verdict else name, check.points, fault)
     if verdict and not (above and verdict.status == "not-attempted"):
         return verdict
     status, message = _why_unchecked(name, _error_in(check.cell), above)
@@ -183,5 +194,5 @@ def _why_unchecked(
     if error is None:
         return "crashed", "Python kept crashing before this check was reached."
     if error.ename == "NameError" and repr(name) in error.evalue:
-        return "not-attempted", f"The notebook does not define a function called `{name}`."
+        return "not-attempted", f"The notebook does not define `{name}`."
     return "exception", f"The check could not run. {error.ename}: {error.evalue}"

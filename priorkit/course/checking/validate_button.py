@@ -16,7 +16,7 @@ from nbgrader import utils
 from nbgrader.validator import Validator
 
 from priorkit.course import files
-from priorkit.course.checking.check_notebook import CheckResult, run_plan
+from priorkit.course.checking.check_notebook import NOTHING_TO_MEND, CheckResult, run_plan
 from priorkit.course.checking.running_order import Plan, is_assignment, plan_of
 from priorkit.errors import PriorkitError
 from priorkit.teaching.display import say
@@ -71,7 +71,7 @@ class VerdictValidator(Validator):  # type: ignore[misc]
         failures = [
             (f"Exercise {verdict.exercise}", verdict.text())
             for verdict in result.verdicts
-            if verdict.status != "passed"
+            if verdict.status not in NOTHING_TO_MEND
         ]
         failures += self._failed_tests(notebook, plan)
         failures += [(f"Question {each.question}", each.text()) for each in result.unanswered]

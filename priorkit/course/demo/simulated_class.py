@@ -9,7 +9,8 @@ from nbformat import NotebookNode
 from priorkit.course import files
 from priorkit.course.layout import Course
 from priorkit.registry import installed
-from priorkit.teaching.authoring.exercise import AnyExercise
+from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import as_answer
 
@@ -40,7 +41,8 @@ def simulate_class(
     """Fill `submitted/`. Returns each student's answers: right, blank or a misconception's name."""
     release = files.read_notebook(course.folder("release", assignment) / f"{assignment}.ipynb")
     names = filter(None, map(cells.checked_exercise, release.cells))
-    exercises = [installed().exercise(name) for name in names]
+    tasks = map(installed().exercise, names)
+    exercises = [task for task in tasks if isinstance(task, Exercise | ShortQuestion)]
     written = [cell.id for cell in release.cells if cell.id.startswith(cells.WRITTEN)]
     questions = [cell_id.removeprefix(cells.WRITTEN) for cell_id in written]
     rng = random.Random(seed)
@@ -61,11 +63,29 @@ def simulate_class(
     return chosen
 
 
-def _pick(exercise: AnyExercise, skill: float, rng: random.Random) -> tuple[str, str]:
+def _pick(
+    exercise: AnyExercise | ShortQuestion, skill: float, rng: random.Random
+) -> tuple[str, str]:
     if rng.random() < skill:
+        if isinstance(exercise, ShortQuestion):
+            return RIGHT, _as_typed(exercise, exercise.typed(exercise.right), rng)
         return RIGHT, solution_code(exercise)
     if not exercise.misconceptions or rng.random() < _SHARE_LEFT_BLANK:
         return BLANK, ""
     indices = range(len(exercise.misconceptions))
     (index,) = rng.choices(indices, weights=[2.0**-each for each in indices])
+    if isinstance(exercise, ShortQuestion):
+        wrong = exercise.misconceptions[index]
+        return wrong.name, _as_typed(exercise, exercise.typed(wrong), rng)
     return exercise.misconceptions[index].name, misconception_code(exercise, index)
+
+
+def _as_typed(question: ShortQuestion, answer: float | str, rng: random.Random) -> str:
+    """In one of the ways in which students write it, which need not be Python."""
+    if isinstance(answer, str):
+        ways = [f'"{answer}"', f"'{answer.lower()}'", answer, f"({answer.lower()})"]
+    elif isinstance(answer, float) and 0 < answer < 1:
+        ways = [f"{answer:.4g}", f"{100 * answer:.4g}%", f'"{answer:.4g}"']
+    else:
+        ways = [f"{answer:.12g}"]
+    return f"{question.name} = {rng.choice(ways)}"

@@ -89,5 +89,6 @@ def read_bundle(source: Path) -> tuple[ReleasedAssignment, str]:
         Limits(**stored["limits"]),
         stored["seed"],
         stored["ignored_stderr"],
+        final=stored["visibility"] != "visible",
     )
     return assignment, stored["visibility"]

@@ -15,6 +15,7 @@ from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching.authoring.value_task import ValueTask
+from priorkit.teaching.checking.bare_answers import options_in
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.key import PUBLIC_SEED, Key, make_key
 from priorkit.teaching.judging.practice import make_value_key
@@ -34,10 +35,11 @@ class CaseSet:
     most: int
 
     @classmethod
-    def of(cls, exercise: str, seed: str) -> "CaseSet":
+    def of(cls, exercise: str, seed: str, final: bool = False) -> "CaseSet":
         task = installed().exercise(exercise)
         if isinstance(task, ValueTask):
             value_key = make_value_key(task)
+            value_key = value_key.after_grading() if final else value_key
             inputs = value_key.inputs
             return cls(value_key, codec.dumps(inputs), len(inputs), 2000)
         key = make_key(task, seed)
@@ -66,6 +68,7 @@ class ReleasedAssignment:
     """`support` holds the instructor's files by relative name; a student may replace `editable`.
 
     `ignored_stderr` is the pattern of nbgrader's `IgnorePattern`, where that is switched on.
+    `final` is False where students see their results while they can still hand in again.
     """
 
     name: str
@@ -75,6 +78,7 @@ class ReleasedAssignment:
     limits: Limits
     seed: str
     ignored_stderr: str = ""
+    final: bool = True
 
     @classmethod
     def of(cls, course: Course, name: str) -> "ReleasedAssignment":
@@ -118,12 +122,18 @@ class ReleasedAssignment:
         made: dict[str, CaseSets | GraderError] = {}
         for name in self.exercises:
             try:
-                public = CaseSet.of(name, PUBLIC_SEED)
+                public = CaseSet.of(name, PUBLIC_SEED, self.final)
                 secret = public if isinstance(public.key, ValueKey) else CaseSet.of(name, self.seed)
                 made[name] = CaseSets(public, secret)
             except GraderError as error:
                 made[name] = error
         return made
+
+    @cached_property
+    def short_questions(self) -> dict[str, Sequence[str]]:
+        """The options of each, by name."""
+        made = (each for each in self.case_sets.values() if isinstance(each, CaseSets))
+        return options_in(each.public.key for each in made)
 
     @property
     def longest_seconds(self) -> float:

@@ -103,6 +103,8 @@ class Doubts:
             return _crash(name, next((r for r in replies if r and r.cause), replies[0]))
         if status == "syntax-error":
             return None
+        if status == "wrong-shape" and not verdict.groups:  # A person may see what was meant.
+            return Doubt(f"The answer to {name} could not be read.")
         if status == "not-attempted" and not self._work.behind(original):
             return None
         return self._hindrance(cell, original, name)

@@ -22,9 +22,11 @@ from priorkit.course.sandbox.replies import Reply
 from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.released_notebook import ReleasedCell
+from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.verdict import Verdict, grader_error
+from priorkit.teaching.notebooks.cells import ANSWER
 
 
 @dataclass
@@ -56,6 +58,7 @@ class NotebookRun:
     ) -> None:
         self.limits, self.sandbox, self.files = assignment.limits, sandbox, files
         self.ignored_stderr = assignment.ignored_stderr
+        self.short_questions = assignment.short_questions
         self.findings = Findings()
         self.checks: dict[Cell, tuple[ReleasedCell, CaseSets]] = {}
         self.cells = []
@@ -143,7 +146,9 @@ class NotebookRun:
             return _call(original, case_sets.public, "keep", seconds, watch=False)
         actions: dict[str, Action] = {"test": "run-test", "locked": "run-locked"}
         action = actions.get(cell.original.role, "run") if cell.original else "run"
-        return Step(action, cell.content.source, seconds, released=cell.untouched), None
+        own = cell.original.label.removeprefix(ANSWER) if cell.original else ""
+        source = quoted(cell.content.source, self.short_questions, own)
+        return Step(action, source, seconds, released=cell.untouched), None
 
     def _secret_step(self, cell: Cell, action: Action) -> Planned:
         original, case_sets = self.checks[cell]

@@ -21,6 +21,8 @@ def configure(config: "Config", config_file: str) -> None:
     config.CourseDirectory.root = str(Path(config_file).resolve().parent)
     for section, classes in NBGRADER_CLASSES.items():
         config[section].update(classes)
+    # Its place is after ClearSolutions, and before the cells' checksums are taken.
+    config.GenerateAssignment.preprocessors.insert(4, "priorkit.course.build.blanks.KeepBlanks")
     config.ExchangeFactory.release_feedback = "priorkit.course.stock.exchange.ReleaseFeedback"
     if "nbgrader.server_extensions.formgrader" in sys.modules:
         from priorkit.course.stock.formgrader import show_refusals_without_tracebacks

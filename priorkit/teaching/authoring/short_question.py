@@ -4,6 +4,8 @@ import numbers
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
+from priorkit.teaching.authoring.value_task import ValueTask
+
 LETTERS = "ABCDEFGH"
 
 
@@ -25,7 +27,7 @@ class Wrong:
 
 
 @dataclass(frozen=True)
-class ShortQuestion:
+class ShortQuestion(ValueTask):
     """A question on an idea, which the judge marks.
 
     Attributes:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
+from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.checking.cell_syntax import defines, syntax_fault
 from priorkit.teaching.display import in_notebook, ipython_shell
 
@@ -39,7 +40,7 @@ def failed_definition(name: str) -> SyntaxError | None:
     latest = next(
         (cell for cell in reversed(history) if defines(cell, name) or loads.search(cell)), ""
     )
-    return syntax_fault(latest) if defines(latest, name) else None
+    return syntax_fault(quoted(latest)) if defines(latest, name) else None
 
 
 def _parts(value: Any, seen: set[int]) -> Iterator[Any]:

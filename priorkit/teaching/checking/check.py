@@ -10,6 +10,7 @@ from typing import Any
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.registry import installed
 from priorkit.teaching.checking.answer_version import failed_definition, version_of
+from priorkit.teaching.checking.bare_answers import read_bare_answers
 from priorkit.teaching.checking.picture import draw_over
 from priorkit.teaching.checking.progress_table import CHANGED, ExerciseProgress, progress_table
 from priorkit.teaching.display import in_notebook, ipython_shell, publish
@@ -26,6 +27,7 @@ from priorkit.teaching.judging.verdict import (
     paragraph,
     syntax_error,
 )
+from priorkit.teaching.judging.withholding import HINTS, VERDICTS, about_form_alone
 
 _PRACTICE_ONLY = "Marked on the practice cases. `priorkit grade` uses fresh ones."
 
@@ -65,6 +67,8 @@ def check(
 ) -> float:
     """Try your function on an exercise's cases, show the verdict, and return the points it earns.
 
+    Where the assignment withholds the verdict, only the answer's form is checked, and this is 0.
+
     Args:
         function: Your answer: the function itself, not a call of it, or the value asked for.
         exercise: The exercise's name, if it is not the function's own.
@@ -79,6 +83,8 @@ def check(
         _require(name)  # A mistyped name is the caller's to fix, and is not a grader error.
     try:
         verdict = _practice_verdict(function, name, seconds)
+        if VERDICTS in _practice(name).withheld:
+            verdict = about_form_alone(verdict, _practice(name))
     except (PriorkitError, OSError) as error:
         verdict = grader_error(name, 0.0, str(error).rstrip("."))
     except KeyboardInterrupt:
@@ -89,6 +95,10 @@ def check(
     _latest[name], _checked[name] = verdict, (function, version_of(function))
     if verdict.status == "interrupted":
         raise CheckInterrupted from None
+    if verdict.withheld:
+        if _autograding():  # nbgrader would give full marks to a cell with no error.
+            raise GraderError("Its verdict is withheld, so only `priorkit grade` can mark it.")
+        return _Score(0.0) if in_notebook() else 0.0
     if verdict.score is None:
         raise GraderError(verdict.message)
     if not _nbgrader_step() and verdict.status in ("wrong-values", "misconception"):
@@ -105,7 +115,9 @@ def hint(function: Callable[..., Any] | str) -> None:
     hints = _practice(name).hints
     shown = _hints_shown[name] = min(_hints_shown.get(name, 0) + 1, len(hints))
     lines = [f"Hint {n} of {len(hints)}: {text}" for n, text in enumerate(hints[:shown], 1)]
-    if not hints:
+    if HINTS in _practice(name).withheld:
+        lines.append("Your instructor has withheld the hints for this task.")
+    elif not hints:
         lines.append("This exercise has no hints.")
     if shown < len(hints):
         lines.append("Run this again for the next hint.")
@@ -115,7 +127,8 @@ def hint(function: Callable[..., Any] | str) -> None:
 
 def solved(exercise: str) -> bool:
     """Whether an exercise, as it is now, passed its check. Cells that use an answer ask this."""
-    return exercise in _latest and _latest[exercise].status == "passed" and not _changed(exercise)
+    done = exercise in _latest and _latest[exercise].status in ("passed", "withheld")
+    return done and not _changed(exercise)
 
 
 def progress(**points: float) -> None:
@@ -137,19 +150,25 @@ def progress(**points: float) -> None:
         else:
             verdict = replace(_latest[name], points=worth)
             symbol, words, _ = LOOKS[verdict.status]
-            rows.append(ExerciseProgress(name, symbol, words, verdict.score, worth, verdict.status))
+            rows.append(
+                ExerciseProgress(
+                    name, symbol, words, verdict.score, worth, verdict.status, verdict.withheld
+                )
+            )
     publish(progress_table(rows))
 
 
 def use_answer_keys(packed: str) -> None:
-    """Load the public answer keys that an assignment carries for its private exercises."""
+    """Load the public answer keys that an assignment carries in place of their plugins."""
     _practices.update({practice.key.exercise: practice for practice in unpack(packed)})
+    read_bare_answers(practice.key for practice in _practices.values())
 
 
 def _name_of(function: Callable[..., Any]) -> str:
     if not callable(function):
         raise TypeError(
-            f"Pass the function itself, as in check(my_function), not a {type(function).__name__}."
+            f"Pass the function itself, as in check(my_function), not a {type(function).__name__}. "
+            'For any other kind of answer, name its task: pk.hint("NAME"), pk.check(NAME, "NAME").'
         )
     # A lambda, a partial or a decorator's wrapper goes by the variable that holds it.
     own = str(getattr(function, "__name__", type(function).__name__))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from priorkit.teaching.judging.verdict import LOOKS, Status, panel, paragraph
 from priorkit.toolkit.tables import html_table, text_table
+from priorkit.toolkit.wording import counted
 
 CHANGED = "Changed since its check"
 _NAME_REUSED = (
@@ -22,6 +23,7 @@ class ExerciseProgress(NamedTuple):
     score: float | None
     points: float
     status: Status | None = None
+    withheld: bool = False
 
 
 def progress_table(rows: Sequence[ExerciseProgress]) -> dict[str, str]:
@@ -43,14 +45,27 @@ def _marks(row: ExerciseProgress) -> str:
 
 
 def _headline(rows: Sequence[ExerciseProgress]) -> str:
-    unknown = [row for row in rows if row.score is None]
+    unknown = [row for row in rows if row.score is None and not row.withheld]
     if unknown and all(row.status == "grader-error" for row in unknown):
         return "There is no total, because of a grader error. Please tell your instructor."
     if unknown or not rows:
         return "No total yet: run the checks again, with Run → Run All Cells."
-    solved = sum(row.status == "passed" for row in rows)
-    score, points = sum(row.score or 0.0 for row in rows), sum(row.points for row in rows)
+    sentences = []
+    if marked := [row for row in rows if not row.withheld]:
+        solved = sum(row.status == "passed" for row in marked)
+        score, points = sum(row.score or 0.0 for row in marked), sum(row.points for row in marked)
+        sentences.append(
+            f"{solved} of {len(marked)} exercises solved: "
+            f"{score:g} of {points:g} points, as last checked."
+        )
+    if later := [row.status for row in rows if row.withheld]:
+        sentences.append(withheld_total(later))
+    return " ".join(sentences)
+
+
+def withheld_total(statuses: Sequence[Status | None]) -> str:
+    """How the tasks whose verdicts are withheld stand."""
     return (
-        f"{solved} of {len(rows)} exercises solved: "
-        f"{score:g} of {points:g} points, as last checked."
+        f"Verdicts are withheld until after grading for {counted(len(statuses), 'task')}, of which "
+        f"you have answered {statuses.count('withheld')} in a form that can be marked."
     )

@@ -14,12 +14,14 @@ from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.carried import Definition, Rebuilt, Tabulated
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.practice import Picture, Practice
+from priorkit.teaching.judging.short_key import ShortKey, Target
 from priorkit.teaching.plain_data import Opaque
 
 _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Practice, Picture, Key, Group, Case, Outcome, Opaque, Formula, Rng),
+        *(ShortKey, Target),
         *(Close, InLogs, UpToConstant, Draws, Definition, Rebuilt, Tabulated),
     )
 }

@@ -8,9 +8,11 @@ import numpy as np
 from priorkit.errors import GraderError
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import Inputs
+from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.authoring.value_task import ValueTask
 from priorkit.teaching.judging.key import Key, make_key, right_answers
+from priorkit.teaching.judging.short_key import ShortKey
 from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.plain_data import Plain, numbers_in
 from priorkit.toolkit.arrays import Array
@@ -33,6 +35,7 @@ class Practice:
     key: Key | ValueKey
     hints: tuple[str, ...]
     picture: Picture | None
+    withheld: tuple[str, ...] = ()
 
 
 def heights(answers: Sequence[Plain], pick: int | None) -> Array:
@@ -60,6 +63,8 @@ def make_picture(exercise: AnyExercise) -> Picture | None:
 
 
 def make_value_key(task: ValueTask) -> ValueKey:
+    if isinstance(task, ShortQuestion):
+        return ShortKey.of(task)
     raise GraderError(f"{task.name} is of no kind that priorkit can mark")
 
 

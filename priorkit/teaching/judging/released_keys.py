@@ -1,16 +1,19 @@
 """The public answer keys that a private exercise's assignment carries in place of its plugin."""
 
 import base64
+import re
 import textwrap
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from priorkit.errors import PriorkitError
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.key import Case, Key
-from priorkit.teaching.judging.practice import Practice, make_practice
+from priorkit.teaching.judging.practice import Practice
+from priorkit.teaching.judging.withholding import VERDICTS, practice_without
 from priorkit.teaching.plain_data import conform, numbers_in
 from priorkit.toolkit.formats import refuse_later_version
 
@@ -19,9 +22,17 @@ FORMAT_VERSION = 2
 _MOST_MISREAD_NUMBERS = 32
 
 
-def pack(exercises: Sequence[Checked]) -> str:
-    """Compressed JSON in base64. Refuses an exercise whose key would need the plugin's code."""
-    practices = [_self_contained(make_practice(exercise)) for exercise in exercises]
+def pack(
+    exercises: Sequence[Checked], withheld: Mapping[str, Collection[str]] | None = None
+) -> str:
+    """Compressed JSON in base64. Refuses an exercise whose key would need the plugin's code.
+
+    `withheld` says, by exercise, which of its hints and verdicts to leave out.
+    """
+    practices = [
+        _self_contained(practice_without(exercise, (withheld or {}).get(exercise.name, ())))
+        for exercise in exercises
+    ]
     for practice in practices:
         try:
             codec.dumps(practice)
@@ -41,6 +52,14 @@ def unpack(packed: str) -> list[Practice]:
     refuse_later_version("This assignment", stored["version"], FORMAT_VERSION)
     practices = stored["practices"]
     return list(practices if stored["version"] == 1 else codec.loads(practices))
+
+
+def withheld_in(source: str) -> set[str]:
+    """The tasks whose verdicts are withheld by the keys that a cell loads."""
+    if packed := re.search(r'use_answer_keys\("""([^"]*)"""', source):
+        with suppress(ValueError, zlib.error, PriorkitError):  # Running the cell reports these.
+            return {each.key.exercise for each in unpack(packed[1]) if VERDICTS in each.withheld}
+    return set()
 
 
 def _self_contained(practice: Practice) -> Practice:

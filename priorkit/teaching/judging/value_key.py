@@ -22,5 +22,13 @@ class ValueKey(ABC):
         return [{PART: ""}]
 
     @abstractmethod
+    def withheld(self) -> "ValueKey":
+        """A key without the right answers, which passes any answer that has the right form."""
+
+    def after_grading(self) -> "ValueKey":
+        """A key whose verdicts may give the answer away, since no more tries can follow."""
+        return self
+
+    @abstractmethod
     def verdict(self, outcomes: Sequence[Outcome]) -> Verdict:
         """`judge` calls this with one outcome for each of `inputs`, "returned" or "raised"."""

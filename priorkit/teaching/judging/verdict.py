@@ -20,6 +20,7 @@ Status = Literal[
     "interrupted",
     "crashed",
     "grader-error",
+    "withheld",
 ]
 
 # Each status has a symbol, words and a colour. The first two carry the meaning without the third.
@@ -37,6 +38,7 @@ LOOKS: dict[Status, tuple[str, str, str]] = {
     "interrupted": ("○", "Interrupted", "#8a8a8a"),
     "crashed": ("✗", "Crashed", "#d55e00"),
     "grader-error": ("!", "Grader error", "#cc79a7"),
+    "withheld": ("•", "Answered", "#56b4e9"),
 }
 METADATA_KEY = "priorkit"
 
@@ -76,7 +78,8 @@ class Verdict:
     `diagnosis` is the tutor's sentence on the named `misconception`, or else on a common slip.
     `advice` is the failed group's own, with which `message` ends. `remark` suggests a better way
     and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.
-    `cause` says how the answer failed, in words that reveal no case.
+    `cause` says how the answer failed, in words that reveal no case. `withheld` says that
+    only the form of the answer was checked, so that there is no score.
     """
 
     exercise: str
@@ -92,6 +95,7 @@ class Verdict:
     remark: str = ""
     passed_practice: bool = False
     cause: str = ""
+    withheld: bool = False
 
     def _worth(self, share: float) -> float:
         return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))
@@ -99,7 +103,7 @@ class Verdict:
     @property
     def score(self) -> float | None:
         """A built-in float within [0, points], or None if there is no verdict."""
-        if self.status in ("grader-error", "interrupted"):
+        if self.withheld or self.status in ("grader-error", "interrupted"):
             return None
         if self.status == "passed":
             return float(self.points)
@@ -121,6 +125,8 @@ class Verdict:
         marks = "not marked" if self.score is None else f"{self.score:g} of {self.points:g} points"
         if self.status == "interrupted":
             marks = "not counted"
+        elif self.withheld:
+            marks = "verdict withheld until after grading"
         return f"{symbol} {words}: {self.exercise}, {marks}"
 
     def _group_lines(self) -> list[str]:

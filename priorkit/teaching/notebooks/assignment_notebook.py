@@ -11,24 +11,33 @@ from priorkit.registry import installed
 from priorkit.teaching.authoring.comparators import Draws
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import call_text
+from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.authoring.unit import Checked, Question
 from priorkit.teaching.authoring.value_task import ValueTask
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.key import right_answers
 from priorkit.teaching.judging.released_keys import pack
+from priorkit.teaching.judging.withholding import HINTS, VERDICTS
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import SETUP, import_faults, listing, payoff_code, prose
+from priorkit.teaching.notebooks.short_question_cells import short_question_cells
 from priorkit.teaching.plain_data import describe, show
 from priorkit.toolkit.wording import counted
 
-_INSTRUCTIONS = """\
-Run the code cells above the first task. Then, for each task, replace `raise NotImplementedError()`
-with your code, run that cell, and run the check below it as often as you like.
-
-- Stuck? Run `pk.hint(the_function)` in a new cell. Each run shows one more hint.
-- Write your answers with numpy and scipy. An answer that calls priorkit earns nothing, but you
-  may use priorkit in other cells.
-- Each group of cases earns its share of the points. Grading uses fresh cases of the same kinds."""
+_HOW_TO_WORK = """\
+Run the code cells above the first task. Then, for each task, fill in its answer cell in place of
+`...` or `raise NotImplementedError()`, run that cell, and run the check below it as often as you
+like."""
+_ON_HINTS = 'Stuck? Run `pk.hint("the_name")` in a new cell. Each run shows one more hint.'
+_ON_WITHHOLDING = (
+    "Verdicts on {} assignment are withheld until after grading. There a check tells you only "
+    "whether your answer can be marked, and not whether it is right."
+)
+_ON_FUNCTIONS = [
+    "Write your functions with numpy and scipy. A function that calls priorkit earns nothing, but "
+    "you may use priorkit in other cells.",
+    "Each group of cases earns its share of the points. Grading uses fresh cases of those kinds.",
+]
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Task:
     item: Checked | Question
     points: float
     private: bool = False
+    withheld: frozenset[str] = frozenset()
 
 
 def tasks_named(names: Sequence[str], points: Mapping[str, float]) -> list[Task]:
@@ -55,16 +65,14 @@ def assignment_notebook(
     """The notebook that sets `tasks`, where grading allows each exercise `seconds`."""
     total = counted(round(sum(task.points for task in tasks), 6), "point")
     body = [
-        cells.locked(cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_INSTRUCTIONS}"),
+        cells.locked(
+            cells.markdown, "introduction", f"# {title}\n\n*{total}*\n\n{_instructions(tasks)}"
+        ),
         cells.locked(cells.code, cells.SETUP_ID, SETUP),
     ]
     coded = [(task.item, task) for task in tasks if not isinstance(task.item, Question)]
-    if private := [exercise for exercise, task in coded if task.private]:
-        source = (
-            f'# Run this too: it loads the checks.\npk.use_answer_keys("""\n{pack(private)}\n""")'
-        )
-        body.append(cells.locked(cells.code, cells.KEYS_ID, source))
-        body[-1].metadata["jupyter"] = {"source_hidden": True}
+    if keyed := [task for task in tasks if _needs_key(task) or task.withheld]:
+        body.append(keys_cell(keyed))
     for number, task in enumerate(tasks, 1):
         heading = f"## {number}. {task.item.title}\n\n*{counted(task.points, 'point')}*"
         if isinstance(task.item, Question):
@@ -84,6 +92,38 @@ def assignment_notebook(
     body.append(cells.locked(cells.markdown, "closing", closing))
     body.append(cells.locked(cells.code, cells.PROGRESS_ID, f"pk.progress(\n{worth})"))
     return cells.notebook(body)
+
+
+def keys_cell(tasks: Sequence[Task]) -> NotebookNode:
+    """The cell that carries these tasks' public keys, less whatever they withhold."""
+    checked = [task.item for task in tasks if not isinstance(task.item, Question)]
+    packed = pack(checked, {task.item.name: task.withheld for task in tasks})
+    source = f'# Run this too: it loads the checks.\npk.use_answer_keys("""\n{packed}\n""")'
+    # Once there are marks, only a cell that is not nbgrader's can come and go with withholding.
+    if any(map(_needs_key, tasks)):
+        cell = cells.locked(cells.code, cells.KEYS_ID, source)
+    else:
+        cell = cells.code(cells.KEYS_ID, source, deletable=False, editable=False)
+    cell.metadata["jupyter"] = {"source_hidden": True}
+    return cell
+
+
+def _needs_key(task: Task) -> bool:
+    """A short question's key also lets its answer be typed without quotes."""
+    private = task.private and not isinstance(task.item, Question)
+    return private or isinstance(task.item, ShortQuestion)
+
+
+def _instructions(tasks: Sequence[Task]) -> str:
+    checked = [task for task in tasks if not isinstance(task.item, Question)]
+    advice = []
+    if any(HINTS not in task.withheld for task in checked):
+        advice.append(_ON_HINTS)
+    if later := [task for task in checked if VERDICTS in task.withheld]:
+        advice.append(_ON_WITHHOLDING.format("this" if later == checked else "part of this"))
+    if any(not isinstance(task.item, ValueTask) for task in checked):
+        advice += _ON_FUNCTIONS
+    return "\n".join([_HOW_TO_WORK, "", *(f"- {each}" for each in advice)]).rstrip()
 
 
 def check_call(name: str, points: float, seconds: float) -> str:
@@ -122,6 +162,8 @@ def _exercise_cells(
 
 def _value_cells(heading: str, task: ValueTask, points: float) -> list[NotebookNode]:
     """All but the check."""
+    if isinstance(task, ShortQuestion):
+        return short_question_cells(heading, task)
     raise PriorkitError(f"{task.name!r} is of no kind that priorkit can set.")
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from priorkit.errors import PriorkitError
-from priorkit.registry import installed
+from priorkit.registry import installed, use_course_here
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import Exercise
+from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.authoring.unit import Part, Question, Recipe, Unit
 from priorkit.teaching.authoring.value_task import ValueTask
 
@@ -34,6 +35,7 @@ def verify(
         Unsound: With every fault found.
     """
     __tracebackhide__ = True  # This has pytest show the faults and not this function.
+    use_course_here()
     whole = installed().unit(subject).unit if isinstance(subject, str) else subject
     if not isinstance(whole, Unit | Recipe | Example | Exercise | ValueTask | Question):
         raise TypeError(
@@ -69,7 +71,7 @@ def faults(
 ) -> list[str]:
     """What is wrong with one part of `unit` or, given the unit itself, with how they fit."""
     # Every command imports this module, and only `verify` needs these.
-    from priorkit.teaching.verify import examples, exercises, recipes, whole_unit
+    from priorkit.teaching.verify import examples, exercises, recipes, short_questions, whole_unit
 
     private = unit if unit and unit.private else None
     try:
@@ -77,6 +79,8 @@ def faults(
             case Exercise():
                 banned = installed().locations
                 return exercises.exercise_faults(part, seeds, others, banned, bool(private))
+            case ShortQuestion():
+                return short_questions.short_question_faults(part, seeds, others)
             case Example():
                 return examples.example_faults(part, private)
             case Recipe():

@@ -90,7 +90,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
         *(f"Correct: {name}" for name in (split, pasted, retyped)),
         "Your answer's cell raised ModuleNotFoundError: No module named 'no_such_module'",
         f"2 cells define `{doubled}`",
-        f"does not define a function called `{renamed}`",
+        f"does not define `{renamed}`",
         f"{unit.questions[0].title} Its answer cell is empty.",
         f"{unit.questions[1].title} Its answer cell still holds only the placeholder.",
         "AssertionError: no",
