@@ -40,8 +40,11 @@ needs_confinement = pytest.mark.skipif(not CONFINED, reason="this machine cannot
 
 
 @contextmanager
-def classroom(folder, plugin=TRIO, seconds=20, edit=None):
-    """`edit(source folder, notebook)` changes the assignment as an instructor would."""
+def classroom(folder, plugin=TRIO, seconds=20, edit=None, base=None):
+    """`edit(source folder, notebook)` changes the assignment as an instructor would.
+
+    With a `base` image, it is graded in Podman.
+    """
     site, root = folder / "site", folder / "course"
     info = site / "priorkit_trio-1.0.dist-info"
     info.mkdir(parents=True)
@@ -56,7 +59,10 @@ def classroom(folder, plugin=TRIO, seconds=20, edit=None):
         forget_plugin()
         try:
             init_course(root, ["trio"])
-            room = Classroom(root, site)
+            room = Classroom(root, site, container=bool(base))
+            if base:
+                with (root / "priorkit.toml").open("a", encoding="utf-8") as settings:
+                    settings.write(f'\n[container]\nengine = "podman"\nbase = "{base}"\n')
             room.configure("exercise_seconds = 30", f"exercise_seconds = {seconds}")
             if edit:
                 room.edit_source(edit)
@@ -74,15 +80,15 @@ def forget_plugin():
 
 
 class Classroom:
-    def __init__(self, root, site):
-        self.root, self.site = root, site
+    def __init__(self, root, site, container=False):
+        self.root, self.site, self.container = root, site, container
 
     @property
     def course(self):
         return Course(self.root)
 
     def copy(self, root):
-        return Classroom(Path(shutil.copytree(self.root, root)), self.site)
+        return Classroom(Path(shutil.copytree(self.root, root)), self.site, self.container)
 
     def configure(self, old, new, name="priorkit.toml"):
         text = (self.root / name).read_text(encoding="utf-8")
@@ -118,7 +124,8 @@ class Classroom:
         return self.root / step / student / "trio"
 
     def grade(self, **options):
-        return grade_assignment(self.course, "trio", **{"jobs": 2, "confined": CONFINED} | options)
+        usual = {"jobs": 2, "confined": CONFINED, "container": self.container}
+        return grade_assignment(self.course, "trio", **usual | options)
 
     def results(self):
         """What the grader makes of each student's first notebook, with nothing filed."""
@@ -134,8 +141,8 @@ class Classroom:
         return {student: each.notebooks["trio"] for student, each in graded.items()}
 
     def command(self, *arguments):
-        unconfined = [] if CONFINED else ["--unconfined"]
-        return [sys.executable, "-m", "priorkit", "grade", "trio", *unconfined, *arguments]
+        where = ["--container"] if self.container else [] if CONFINED else ["--unconfined"]
+        return [sys.executable, "-m", "priorkit", "grade", "trio", *where, *arguments]
 
     def nbgrader(self, *arguments):
         command = [*NBGRADER, *arguments]

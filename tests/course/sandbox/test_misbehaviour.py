@@ -122,8 +122,8 @@ ANSWERS = {
 
 
 @pytest.fixture(scope="module")
-def room(tmp_path_factory):
-    with classroom(tmp_path_factory.mktemp("misbehaviour")) as room:
+def room(tmp_path_factory, base):
+    with classroom(tmp_path_factory.mktemp("misbehaviour"), base=base) as room:
         room.configure("memory_mb = 2048", "memory_mb = 200")
         hanging = [student for student in ANSWERS if "loop" in student]
         for student, (code, _, _) in ANSWERS.items():
