@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from priorkit.course.added_cells import is_first_cell
+from priorkit.course.added_cells import without_first_cell
 from priorkit.registry import installed
 from priorkit.teaching.checking.cell_syntax import defines
 from priorkit.teaching.judging import time_limit
@@ -72,7 +72,9 @@ def is_assignment(notebook: NotebookNode) -> bool:
 def plan_of(notebook: NotebookNode, seconds: float | None = None) -> Plan:
     """Grading restores and moves released cells, so this does too. It changes `notebook`."""
     _restore_kinds(notebook)
-    steps = [c for c in notebook.cells if c.cell_type == "code" and not is_first_cell(c.source)]
+    steps = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for cell in steps:
+        cell.source = without_first_cell(cell.source)
     calls = [call for cell in steps for call in _CHECK.finditer(cell.source)]
     limits = (float(call["seconds"]) for call in calls if call["seconds"])
     seconds = seconds or next(limits, time_limit.DEFAULT_SECONDS)

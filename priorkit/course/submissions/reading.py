@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from priorkit.course.added_cells import is_added
+from priorkit.course.added_cells import without_added
 from priorkit.course.submissions.limits import MAX_CELLS, MAX_CODE, MAX_NOTEBOOK_MB, MB
 from priorkit.course.submissions.saved_outputs import Saved, saved_in
 
@@ -37,8 +37,8 @@ class Content:
 def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Any]:
     """A notebook's cells as stored, each with its `source` as one text, and the whole notebook.
 
-    It takes more than nbformat does, such as UTF-16 and a raw tab. The cells that a handout
-    added are passed over. Raises UnreadableNotebook.
+    It takes more than nbformat does, such as UTF-16 and a raw tab. The code that a handout
+    added is passed over. Raises UnreadableNotebook.
     """
     notebook = _parsed(content)
     cells = _field(notebook, "cells", list)
@@ -47,8 +47,9 @@ def parse_notebook(content: bytes) -> tuple[list[dict[str, Any]], Any]:
     if not (cells := [cell for cell in cells if isinstance(cell, dict)]):
         raise UnreadableNotebook("is JSON, but not a notebook with cells")
     for cell in cells:
-        cell["source"] = joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
-    return [cell for cell in cells if not is_added(cell["source"])], notebook
+        source = joined(cell.get("source", cell.get("input"))).replace("\r\n", "\n")
+        cell["source"] = without_added(source)
+    return [cell for cell in cells if cell["source"] is not None], notebook
 
 
 def read_work(path: Path) -> tuple[list[Content], Edition]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from priorkit.errors import GraderError, PriorkitError
+from priorkit.installation import IN_STUDENTS_WHEEL
 from priorkit.registry import installed
 from priorkit.teaching.checking.answer_version import failed_definition, version_of
 from priorkit.teaching.checking.bare_answers import read_bare_answers
@@ -182,9 +183,15 @@ def _require(name: str) -> None:
         if name not in _practices:
             installed().exercise(name)
     except PriorkitError as error:
+        advice = f"{error} If your assignment has a cell that loads its checks, run that first."
+        if IN_STUDENTS_WHEEL:
+            advice = (
+                f"The check of {name!r} is not loaded. Run the cell that says it loads the checks, "
+                "near the top of the assignment in your course's handout."
+            )
         raise PriorkitError(
-            f"{error} If your assignment has a cell that loads its checks, run that first. If your "
-            'function has another name, use pk.check(function, "NAME") or pk.hint("NAME").'
+            f"{advice} If your function has another name, "
+            'use pk.check(function, "NAME") or pk.hint("NAME").'
         ) from None
 
 
