@@ -133,7 +133,7 @@ def test_nothing_private_and_nothing_compiled_enters_the_image(room):
     assert not any(each in everything for each in (seed, b"THE_SECRET", b"the_reference_solution"))
     assert files["Dockerfile"].startswith(b"FROM my/base:1\n")
     assert b"priorkit-trio<0\n" in files["constraints.txt"]
-    assert b"arviz\n" in files["requirements.txt"] and b"jupyterlab" not in files["constraints.txt"]
+    assert b"arviz\n" in files["requirements.txt"] and b"nbgrader" not in files["constraints.txt"]
 
 
 def test_the_image_changes_with_a_public_plugin_and_with_nothing_else(add_plugin):
