@@ -4,12 +4,14 @@ import os
 import secrets
 import sys
 import sysconfig
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from priorkit.course.database import Database, NbgraderDatabase, open_sqlite, sqlite_file
 from priorkit.course.settings import FILE_NAME, Limits, Settings, read_settings
 from priorkit.errors import PriorkitError
 from priorkit.registry import use_course
@@ -126,10 +128,20 @@ class Course:
         put_alembic_on_path()
         return Gradebook(self.directory.db_url, self.directory.course_id)
 
+    @contextmanager
+    def database(self) -> Iterator[Database]:
+        """The same for plain SQL, which is much quicker to open."""
+        if path := sqlite_file(self.directory.db_url):
+            with open_sqlite(path) as database:
+                yield database
+        else:
+            with self.gradebook() as gradebook:
+                yield NbgraderDatabase(gradebook)
+
     def assignments(self) -> list[str]:
         """The names of those in the gradebook."""
-        with self.gradebook() as gradebook:
-            return sorted(each.name for each in gradebook.assignments)
+        with self.database() as database:
+            return sorted(name for (name,) in database.rows("SELECT name FROM assignment"))
 
     def require(self, assignment: str) -> None:
         """Refuse an assignment that the gradebook does not have, and name those that it has."""

@@ -1,21 +1,23 @@
 """Read and write one assignment's marks in nbgrader's gradebook.
 
 nbgrader's own methods commit cell by cell, and loading one of its objects sums the whole class's
-grades. So this works with the columns of the same classes, by their indexes.
+grades. So this works with the same tables in plain SQL, by their indexes.
 """
 
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from nbgrader import api
-from sqlalchemy import bindparam, insert, select, update
-
+from priorkit.course.database import Database, NbgraderDatabase, as_duration, as_time
 from priorkit.course.gradebook.lateness import LatePolicy
 from priorkit.course.gradebook.marks import CellKey, GradedCell, Mark
 from priorkit.course.gradebook.records import Record
 from priorkit.course.gradebook.rubrics import RubricTable
 from priorkit.course.gradebook.submission_marks import NotebookMarks, SubmissionMarks
 from priorkit.course.layout import Course
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
 
 
 class _Table:
@@ -24,112 +26,120 @@ class _Table:
     Only the columns `ours` are written, so that a mark just typed into formgrader survives.
     """
 
-    def __init__(self, kind: Any, keys: str, ours: str, theirs: str) -> None:
-        table = kind.__table__
-        self._name, self._keys, self._ours = table.name, keys.split(), ours.split()
-        columns = [table.c[name] for name in f"{keys} id {ours} {theirs}".split()]
-        self._all = select(*columns).where(columns[0].in_(bindparam("first", expanding=True)))
-        self._some = self._all.where(columns[1].in_(bindparam("second", expanding=True)))
-        self._insert = insert(table)
-        self._update = update(table).where(table.c.id == bindparam("which"))
+    def __init__(self, name: str, keys: str, ours: str, theirs: str, **initial: Any) -> None:
+        self._name, self._keys, self._ours = name, keys.split(), ours.split()
+        self._initial = initial
+        columns = ", ".join(f"{keys} id {ours} {theirs}".split())
+        self._all = f"SELECT {columns} FROM {name} WHERE {self._keys[0]} IN :first"
+        self._some = f"{self._all} AND {self._keys[1]} IN :second"
+        given = [*self._keys, "id", *self._ours, *initial]
+        self._insert = f"INSERT INTO {name} ({', '.join(given)}) VALUES (:{', :'.join(given)})"
+        changes = ", ".join(f"{column} = :{column}" for column in self._ours)
+        self._update = f"UPDATE {name} SET {changes} WHERE id = :id"
 
-    def read(self, db: Any, first: Iterable[str], second: Iterable[str] | None) -> Any:
+    def read(self, db: Database, first: Iterable[str], second: Iterable[str] | None) -> list[Any]:
         """The rows with one of the `first` keys and, unless it is None, one of the `second`."""
-        keys = {"first": list(first), "second": list(second or ())}
-        return db.execute(self._all if second is None else self._some, keys).all()
+        if second is None:
+            return db.rows(self._all, first=first)
+        return db.rows(self._some, first=first, second=second)
 
     def remember(self, stored: SubmissionMarks, row: Any) -> None:
         stored.rows[self._name, *row[:2]] = row[2 : 3 + len(self._ours)]
 
-    def write(self, db: Any, stored: SubmissionMarks, rows: Iterable[tuple[Any, ...]]) -> list[str]:
+    def write(
+        self, db: Database, stored: SubmissionMarks, rows: Iterable[tuple[Any, ...]]
+    ) -> list[str]:
         """Add or update `rows`, each of which has its keys and our columns. Returns their ids."""
         ids, new, changed = [], [], []
         for first, second, *values in rows:
             before = stored.rows.get((self._name, first, second))
-            ids.append(before[0] if before else api.new_uuid())
+            ids.append(before[0] if before else uuid.uuid4().hex)
             now = stored.rows[self._name, first, second] = (ids[-1], *values)
             if before is None:
                 names = [*self._keys, "id", *self._ours]
-                new.append(dict(zip(names, (first, second, *now), strict=True)))
+                new.append(dict(zip(names, (first, second, *now), strict=True)) | self._initial)
             elif before != now:
-                changed.append(dict(zip(["which", *self._ours], now, strict=True)))
-        for statement, parameters in ((self._insert, new), (self._update, changed)):
-            if parameters:
-                db.execute(statement, parameters)
+                changed.append(dict(zip(["id", *self._ours], now, strict=True)))
+        db.run(self._insert, new)
+        db.run(self._update, changed)
         return ids
 
 
-_SUBMISSIONS = _Table(api.SubmittedAssignment, "assignment_id student_id", "timestamp", "extension")
+_SUBMISSIONS = _Table("submitted_assignment", "assignment_id student_id", "timestamp", "extension")
 _NOTEBOOKS = _Table(
-    api.SubmittedNotebook, "notebook_id assignment_id", "late_submission_penalty", "flagged"
+    "submitted_notebook",
+    "notebook_id assignment_id",
+    "late_submission_penalty",
+    "flagged",
+    flagged=False,
 )
 _GRADES = _Table(
-    api.Grade, "cell_id notebook_id", "auto_score needs_manual_grade", "manual_score extra_credit"
+    "grade", "cell_id notebook_id", "auto_score needs_manual_grade", "manual_score extra_credit"
 )
-_COMMENTS = _Table(api.Comment, "cell_id notebook_id", "auto_comment", "manual_comment")
-_STUDENT = api.Student.__table__.c
-_NAMES = select(_STUDENT.id, _STUDENT.first_name, _STUDENT.last_name)
-_SOME_NAMES = _NAMES.where(_STUDENT.id.in_(bindparam("ids", expanding=True)))
+_COMMENTS = _Table("comment", "cell_id notebook_id", "auto_comment", "manual_comment")
+_NAMES = "SELECT id, first_name, last_name FROM student"
 
 
 class MarkStore:
     """One assignment's part of an open gradebook. `cells` are those that carry points."""
 
-    def __init__(self, gradebook: api.Gradebook, name: str, course: Course) -> None:
+    def __init__(self, gradebook: "Database | Gradebook", name: str, course: Course) -> None:
         self.course, self.assignment = course, name
-        self._db, query = gradebook.db, gradebook.db.query
-        self._id, self.due = (
-            query(api.Assignment.id, api.Assignment.duedate).filter_by(name=name).one()
-        )
+        db = self.db = gradebook if isinstance(gradebook, Database) else NbgraderDatabase(gradebook)
+        ((self._id, due),) = db.rows("SELECT id, duedate FROM assignment WHERE name = :n", n=name)
+        self.due = as_time(due)
         self.late_policy = LatePolicy(course, name, self.due)
-        notebooks = query(api.Notebook.id, api.Notebook.name).filter_by(assignment_id=self._id)
-        self._notebooks: dict[str, str] = dict(notebooks.all())
+        notebooks = db.rows("SELECT id, name FROM notebook WHERE assignment_id = :id", id=self._id)
+        self._notebooks: dict[str, str] = dict(notebooks)
         self._commented: dict[str, CellKey] = {}
         self._graded: dict[str, GradedCell] = {}
-        for kind in (api.SolutionCell, api.TaskCell):
-            for cell in self._cells_of(kind):
-                self._commented[cell.id] = self._notebooks[cell.notebook_id], cell.name
-        for kind in (api.GradeCell, api.TaskCell):
-            for cell in self._cells_of(kind, kind.max_score):
-                key = self._notebooks[cell.notebook_id], cell.name
+        for table in ("solution_cells", "task_cells"):
+            for cell, notebook, label in self._cells_of(table):
+                self._commented[cell] = self._notebooks[notebook], label
+        for table in ("grade_cells", "task_cells"):
+            for cell, notebook, label, points in self._cells_of(table, "max_score"):
+                key = self._notebooks[notebook], label
                 written = key in self._commented.values()
-                self._graded[cell.id] = GradedCell(*key, float(cell.max_score), written)
+                self._graded[cell] = GradedCell(*key, float(points), written)
         self.cells = list(self._graded.values())
         self._points = {
             name: {cell.id: cell.points for cell in self.cells if cell.notebook == name}
             for name in self._notebooks.values()
         }
-        self._rubrics = RubricTable(self._db, self._graded)
-        self._db.commit()
+        self._rubrics = RubricTable(self.db, self._graded)
+        self.db.commit()
 
-    def _cells_of(self, kind: Any, *more: Any) -> Any:
-        rows = self._db.query(kind.id, kind.notebook_id, kind.name, *more)
-        return rows.filter(kind.notebook_id.in_(self._notebooks))
+    def _cells_of(self, table: str, *more: str) -> list[Any]:
+        columns = ", ".join(["base_cell.id", "notebook_id", "name", *more])
+        cells = f"base_cell JOIN {table} ON base_cell.id = {table}.id"
+        query = f"SELECT {columns} FROM {cells} WHERE notebook_id IN :notebooks"
+        return self.db.rows(query, notebooks=self._notebooks)
 
     def read_all(self, students: Sequence[str] | None = None) -> dict[str, SubmissionMarks]:
         """The gradebook's submissions by student id, to look at. To change one, use `read`."""
-        db, submissions, notebooks = self._db, {}, {}
+        db, submissions, notebooks = self.db, {}, {}
         rows = _SUBMISSIONS.read(db, [self._id], students)
         names = self._names(students) if rows else {}
-        for row in rows:
-            stored = submissions[row.id] = self._blank(row.student_id, names)
-            stored.timestamp, stored.extension = row.timestamp, row.extension
-            _SUBMISSIONS.remember(stored, row)
+        for assignment, student, submission, time, extension in rows:
+            stored = submissions[submission] = self._blank(student, names)
+            stored.timestamp, stored.extension = as_time(time), as_duration(extension)
+            _SUBMISSIONS.remember(stored, (assignment, student, submission, stored.timestamp))
         for row in _NOTEBOOKS.read(db, self._notebooks, submissions if students else None):
-            if owner := submissions.get(row.assignment_id):
-                notebook = owner.notebooks[self._notebooks[row.notebook_id]]
-                notebook.late_penalty = row.late_submission_penalty
-                owner.flagged |= bool(row.flagged)
-                notebooks[row.id] = owner, notebook
+            released, submission, submitted, penalty, flagged = row
+            if owner := submissions.get(submission):
+                notebook = owner.notebooks[self._notebooks[released]]
+                notebook.late_penalty = penalty
+                owner.flagged |= bool(flagged)
+                notebooks[submitted] = owner, notebook
                 _NOTEBOOKS.remember(owner, row)
         wanted = notebooks if students else None
         grades = _GRADES.read(db, self._graded, wanted)
-        grounds = self._rubrics.read((row.id for row in grades) if students else None)
+        grounds = self._rubrics.read((row[2] for row in grades) if students else None)
         for row in grades:
             cell, parent, grade, auto, flagged, manual, extra = row
             if parent in notebooks:
                 owner, notebook = notebooks[parent]
-                mark = Mark(auto, manual, extra, flagged)
+                mark = Mark(auto, manual, extra, bool(flagged))
                 if grade in grounds:
                     mark = self._rubrics.completed(mark, cell, grounds[grade])
                 notebook.marks[self._graded[cell].id] = mark
@@ -161,10 +171,10 @@ class MarkStore:
 
     def save(self, stored: SubmissionMarks, keep_penalties: bool = False) -> None:
         """Bring late penalties up to date, as `LatePolicy.apply` does, and commit."""
-        db, notebooks = self._db, stored.notebooks
+        db, notebooks = self.db, stored.notebooks
         self.late_policy.apply(stored, keep_penalties)
-        if not (stored.rows or db.query(api.Student.id).filter_by(id=stored.student).first()):
-            db.execute(insert(api.Student.__table__), {"id": stored.student})
+        if not (stored.rows or self._names([stored.student])):
+            db.run("INSERT INTO student (id) VALUES (:id)", [{"id": stored.student}])
         (whole,) = _SUBMISSIONS.write(db, stored, [(self._id, stored.student, stored.timestamp)])
         parts = [(key, whole, notebooks[n].late_penalty) for key, n in self._notebooks.items()]
         ids = dict(zip(self._notebooks.values(), _NOTEBOOKS.write(db, stored, parts), strict=True))
@@ -181,7 +191,7 @@ class MarkStore:
         db.commit()
 
     def _names(self, students: Sequence[str] | None) -> dict[str, str]:
-        rows = self._db.execute(_SOME_NAMES if students else _NAMES, {"ids": list(students or ())})
+        rows = self.db.rows(f"{_NAMES} WHERE id IN :ids" if students else _NAMES, ids=students)
         return {student: f"{first or ''} {last or ''}".strip() for student, first, last in rows}
 
     def _blank(self, student: str, names: Mapping[str, str]) -> SubmissionMarks:

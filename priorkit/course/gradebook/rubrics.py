@@ -10,23 +10,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Column, MetaData, String, Table, Text, bindparam, inspect, select
-
+from priorkit.course.database import Database
 from priorkit.course.gradebook.marks import Criterion, Mark
 from priorkit.toolkit.formats import refuse_later_version
 
 FORMAT_VERSION = 1
 # A rubric's id is that of its cell. Any other row's is that of a grade.
-_TABLE = Table(
-    "priorkit_marking",
-    MetaData(),
-    Column("id", String(32), primary_key=True),
-    Column("cell_id", String(32), nullable=False, index=True),
-    Column("data", Text, nullable=False),
-)
-_ROWS = select(_TABLE.c.id, _TABLE.c.data)
-_BY_ID = _ROWS.where(_TABLE.c.id.in_(bindparam("ids", expanding=True)))
-_BY_CELL = _ROWS.where(_TABLE.c.cell_id.in_(bindparam("ids", expanding=True)))
+_TABLE = "priorkit_marking"
+_CREATE = f"""CREATE TABLE IF NOT EXISTS {_TABLE} (
+    id VARCHAR(32) NOT NULL PRIMARY KEY, cell_id VARCHAR(32) NOT NULL, data TEXT NOT NULL)"""
+_BY_ID = f"SELECT id, data FROM {_TABLE} WHERE id IN :ids"
+_BY_CELL = f"SELECT id, data FROM {_TABLE} WHERE cell_id IN :ids"
 
 
 @dataclass(frozen=True)
@@ -48,9 +42,9 @@ class Rubric:
 class RubricTable:
     """For some graded cells, by their ids in the gradebook. The caller commits."""
 
-    def __init__(self, db: Any, cells: Collection[str]) -> None:
+    def __init__(self, db: Database, cells: Collection[str]) -> None:
         self._db, self._cells = db, cells
-        self._exists = inspect(db.connection()).has_table(_TABLE.name)
+        self._exists = db.has_table(_TABLE)
         self.rubrics = {
             cell: Rubric(tuple(Criterion(*each) for each in data["criteria"]), data["origin"])
             for cell, data in self._read(_BY_ID, cells).items()
@@ -78,21 +72,20 @@ class RubricTable:
         }
         self._write(cell, rows)
 
-    def _read(self, query: Any, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
-        rows = self._db.execute(query, {"ids": list(ids)}) if self._exists else ()
+    def _read(self, query: str, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
+        rows = self._db.rows(query, ids=ids) if self._exists else ()
         found = {key: json.loads(data) for key, data in rows}
         for version in {each["version"] for each in found.values()}:
-            refuse_later_version(f"The gradebook's table {_TABLE.name}", version, FORMAT_VERSION)
+            refuse_later_version(f"The gradebook's table {_TABLE}", version, FORMAT_VERSION)
         return found
 
     def _write(self, cell: str, rows: Mapping[str, dict[str, Any]]) -> None:
         if not self._exists:
-            _TABLE.create(self._db.connection(), checkfirst=True)
+            self._db.run(_CREATE)
             self._exists = True
         values = [
             {"id": key, "cell_id": cell, "data": json.dumps({"version": FORMAT_VERSION} | data)}
             for key, data in rows.items()
         ]
-        if values:
-            self._db.execute(_TABLE.delete().where(_TABLE.c.id == bindparam("id")), values)
-            self._db.execute(_TABLE.insert(), values)
+        self._db.run(f"DELETE FROM {_TABLE} WHERE id = :id", values)
+        self._db.run(f"INSERT INTO {_TABLE} VALUES (:id, :cell_id, :data)", values)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from priorkit.course import files
-from priorkit.course.grading.load_release import read_cells, released_notebook, unreleased
+from priorkit.course.grading.load_release import read_cells, released_notebooks, unreleased
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
@@ -84,9 +84,7 @@ class ReleasedAssignment:
     def of(cls, course: Course, name: str) -> "ReleasedAssignment":
         """Load the assignment as it was released."""
         course.require(name)
-        with course.gradebook() as gradebook:
-            stored = sorted(gradebook.find_assignment(name).notebooks, key=lambda each: each.name)
-            notebooks = [released_notebook(course, name, notebook) for notebook in stored]
+        notebooks = released_notebooks(course, name)
         ignoring = course.config.IgnorePattern
         assignment = cls(
             name,
@@ -97,7 +95,7 @@ class ReleasedAssignment:
             course.seed(),
             ignoring.get("pattern", "") if ignoring.get("enabled") else "",
         )
-        if not stored:
+        if not notebooks:
             raise unreleased(name)
         for exercise in assignment.exercises:
             try:

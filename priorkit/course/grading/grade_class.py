@@ -15,9 +15,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy.exc import DatabaseError
 from tqdm import tqdm
 
+from priorkit.course.database import GradebookError
 from priorkit.course.gradebook import records
 from priorkit.course.gradebook.lateness import late_policy_notice
 from priorkit.course.gradebook.mark_store import MarkStore
@@ -60,11 +60,11 @@ class GradingRun:
     ) -> GradingSummary:
         course, name = self._course, self._assignment.name
         try:
-            with course_lock(course), course.gradebook() as gradebook:
+            with course_lock(course), course.database() as database:
                 folders = _submissions(course, name, students)
                 self._misnamed = {who: fault for who in folders if (fault := id_fault(who))}
                 folders = {each: folders[each] for each in folders if each not in self._misnamed}
-                mark_store = MarkStore(gradebook, name, course)
+                mark_store = MarkStore(database, name, course)
                 result_store = ResultStore(course, self._assignment, mark_store)
                 changed, refreshed = self._sort_out(result_store, folders, force)
                 if changed and not isinstance(self._launcher, Launcher):
@@ -87,8 +87,8 @@ class GradingRun:
                 for record in done.values():
                     if record.changes:
                         records.write_record(course, name, replace(record, changes=()))
-        except DatabaseError as error:
-            raise PriorkitError(f"The gradebook failed: {error.orig}. {_CARRY_ON}") from error
+        except GradebookError as error:
+            raise PriorkitError(f"{error} {_CARRY_ON}") from error
         except OSError as error:
             raise PriorkitError(f"{error}. {_CARRY_ON}") from error
         return summary

@@ -4,12 +4,11 @@ import copy
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.api import Notebook
 from traitlets.config import Config
 
 from priorkit.course import files
@@ -19,22 +18,39 @@ from priorkit.course.submissions.reading import UnreadableNotebook, parse_notebo
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import PriorkitError
 
+if TYPE_CHECKING:
+    from nbgrader.api import Notebook
+
 _SCHEMA_VERSION = 3  # of the metadata that nbgrader 0.9 gives a cell
 _KERNELS = {"ir": "R", "julia": "Julia", "octave": "Octave", "matlab": "MATLAB", "bash": "Bash"}
 
 
-def released_notebook(course: Course, assignment: str, stored: Notebook) -> ReleasedNotebook:
+def released_notebooks(course: Course, assignment: str) -> list[ReleasedNotebook]:
     """Hidden tests come from the gradebook, where nbgrader keeps them."""
-    name = f"{stored.name}.ipynb"
+    with course.database() as database:
+        notebooks = database.rows(
+            "SELECT notebook.name, notebook.id FROM notebook "
+            "JOIN assignment ON assignment.id = assignment_id WHERE assignment.name = :name",
+            name=assignment,
+        )
+        cells = "SELECT name, source FROM source_cell WHERE notebook_id = :id"
+        sources = {name: dict(database.rows(cells, id=key)) for name, key in sorted(notebooks)}
+    return [_released(course, assignment, name, sources[name]) for name in sources]
+
+
+def _released(
+    course: Course, assignment: str, stem: str, sources: Mapping[str, str]
+) -> ReleasedNotebook:
+    name = f"{stem}.ipynb"
     source, release = (course.folder(step, assignment) / name for step in ("source", "release"))
     model = read_cells(source) if source.exists() else None
     if release.exists():
         notebook = _upgraded(read_cells(release))
     else:
-        notebook = _rebuilt(stored, model, course.config)
+        with course.gradebook() as gradebook:
+            notebook = _rebuilt(gradebook.find_notebook(stem, assignment), model, course.config)
     _require_python(assignment, name, notebook.metadata)
-    sources = {cell.name: cell.source for cell in stored.source_cells}
-    released = ReleasedNotebook.of(stored.name, notebook, sources, _assigned(model or notebook))
+    released = ReleasedNotebook.of(stem, notebook, sources, _assigned(model or notebook))
     if released.sources.keys() != sources.keys():
         raise unreleased(assignment)
     return released
@@ -91,7 +107,7 @@ def _assigned(model: NotebookNode) -> list[str]:
     return sorted({name for cell in editable for name in global_names(cell.source).bound})
 
 
-def _rebuilt(stored: Notebook, model: NotebookNode | None, config: Config) -> NotebookNode:
+def _rebuilt(stored: "Notebook", model: NotebookNode | None, config: Config) -> NotebookNode:
     """The gradebook has the nbgrader cells, in order. The source has those between them."""
     from nbgrader import preprocessors  # They bring all of nbconvert with them.
 
@@ -115,7 +131,7 @@ def _rebuilt(stored: Notebook, model: NotebookNode | None, config: Config) -> No
     return notebook
 
 
-def _stored_cell(stored: Notebook, cell: Any) -> NotebookNode:
+def _stored_cell(stored: "Notebook", cell: Any) -> NotebookNode:
     graded, tasks = (
         {each.name: float(each.max_score) for each in kind}
         for kind in (stored.grade_cells, stored.task_cells)

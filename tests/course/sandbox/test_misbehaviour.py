@@ -111,8 +111,9 @@ ANSWERS = {
     ),
     "own-checks": (
         _after(
-            "import sys\ntotal = 1 + pk.check(double)\npk.hint(double)\npk.progress(double=4)\n"
-            "print('solved', pk.solved('double'), 'loaded', 'priorkit_trio' in sys.modules)"
+            "plugins = pk.registry.installed\n"
+            "total = 1 + pk.check(double)\npk.hint(double)\npk.progress(double=4)\n"
+            "print('solved', pk.solved('double'), 'loaded', plugins.cache_info().misses)"
         ),
         4,
         "passed",
@@ -209,7 +210,7 @@ def test_feedback_says_what_failed(room):
 
 
 def test_a_students_own_checks_do_nothing(room):
-    assert room.printed("own-checks") == "solved False loaded False\n"
+    assert room.printed("own-checks") == "solved False loaded 0\n"
 
 
 def test_nothing_that_is_written_holds_a_secret_case_or_the_solution(room):

@@ -8,7 +8,7 @@ import pytest
 from priorkit.course import files
 from priorkit.course.gradebook.last_grading import read_last_grading
 from priorkit.course.gradebook.marks import GradedCell
-from priorkit.course.grading.load_release import released_notebook
+from priorkit.course.grading.load_release import released_notebooks
 from priorkit.course.submissions.find_notebooks import open_submission
 from priorkit.course.submissions.limits import MAX_FILES
 from tests.course.school import collect, worked
@@ -39,8 +39,7 @@ UNREADABLE = {
 
 
 def graded_from(course, student):
-    with course.gradebook() as gradebook:
-        released = released_notebook(course, "sample", gradebook.find_notebook("sample", "sample"))
+    (released,) = released_notebooks(course, "sample")
     return open_submission(course.folder("submitted", "sample", student), [released])
 
 
