@@ -87,6 +87,8 @@ class Registry:
     def _find(self, kind: str, name: str, known: dict[str, InstalledUnit]) -> InstalledUnit:
         if name in known:
             return known[name]
+        for draft in (each for each in self.problems if each.plugin == f"{FOLDER}/{name}.py"):
+            raise PriorkitError(str(draft))
         close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
         sentences = [
             f"No installed {kind} is named {name!r}.",

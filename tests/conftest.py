@@ -10,7 +10,7 @@ import pytest
 
 from priorkit.course.build.new_course import init_course
 from priorkit.course.layout import Course
-from priorkit.registry import installed
+from priorkit.registry import installed, use_course
 from priorkit.teaching.checking import check
 
 os.environ.setdefault("MPLBACKEND", "agg")
@@ -62,6 +62,8 @@ def _own_environment():
     yield
     os.environ.clear()
     os.environ.update(before)
+    use_course(None)
+    _forget_checks()
 
 
 @pytest.fixture(autouse=True)
@@ -74,6 +76,10 @@ def _no_figures_left_open():
 def _forget_plugins():
     importlib.invalidate_caches()
     installed.cache_clear()
+    _forget_checks()
+
+
+def _forget_checks():
     for memory in (check._practices, check._latest, check._hints_shown):
         memory.clear()
 

@@ -105,7 +105,8 @@ def they_appear_with_no_other_step(machine):
     assert len(units["power"]["exercises"]) == 4
     assert set(RECIPES.values()) <= set(machine.run("python", "-c", COMPARE).splitlines())
     machine.run("priorkit", "lab", "lab", "--no-open")
-    machine.run("priorkit", "init", "course")
+    assert "The private unit exam is not released" in machine.run("priorkit", "init", "course")
+    machine.run("priorkit", "init", "course", "--unit", "exam")
     start_page = (machine.home / "lab" / "start.ipynb").read_text(encoding="utf-8")
     for unit in RECIPES:
         for name in (f"lessons/{unit}-lesson.ipynb", f"assignments/{unit}.ipynb"):

@@ -189,7 +189,9 @@ def progress_gives_a_total_only_when_it_knows_it(page):
     choose(page, "Edit", "notebook:copy-cell")
     choose(page, "Edit", "notebook:paste-cell-below")
     expect(cell(page, "def sample_mean")).to_have_count(2)
-    assert "Success" in validate(page)
+    said = validate(page)
+    assert all(words in said for words in ("Success", "4 of 4 points", "Correct: sample_mean"))
+    assert "failed" not in said
 
 
 def sliders_move_the_figure_or_give_way_to_a_prompt(page, lab_url):

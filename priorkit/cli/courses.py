@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from priorkit.cli.notices import warn_of_broken_plugins
+from priorkit.registry import use_course
 from priorkit.teaching.display import say
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -12,19 +13,25 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
-@click.option("--unit", "units", multiple=True, help="Add only this unit. May be repeated.")
+@click.option(
+    "--unit",
+    "units",
+    multiple=True,
+    help="Add only this unit, which may be a private one. May be repeated.",
+)
 def init(folder: Path, units: tuple[str, ...]) -> None:
     """Make an nbgrader course in DIR, or rebuild it.
 
-    Each installed unit becomes a lesson and an assignment. Edit DIR/priorkit.toml to choose
+    Each public unit becomes a lesson and an assignment. Edit DIR/priorkit.toml to choose
     exercises, points, due dates and limits, then run this again. Your edits and marks are kept.
     """
     from priorkit.course.build.new_course import init_course
 
+    use_course(folder)
     warn_of_broken_plugins()
     for note in init_course(folder, units or None) or ["Nothing needed rebuilding."]:
         say(note)
-    say(f"Hand out the notebooks in {folder / 'release'} and {folder / 'lessons'}.")
+    say(f"To make what students get, run `priorkit handout` in {folder.resolve()}.")
 
 
 @click.command()

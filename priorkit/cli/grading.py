@@ -81,21 +81,24 @@ def grade(
 @click.option(
     "--visibility",
     type=click.Choice(["visible", "after_due_date", "after_published"]),
-    default="visible",
-    show_default=True,
-    help="When students see their results.",
+    help="When students see their results.  [default: visible, or after_published if the "
+    "assignment withholds verdicts]",
 )
-def gradescope(unit: str, out: Path | None, visibility: str) -> None:
+def gradescope(unit: str, out: Path | None, visibility: str | None) -> None:
     """Write a Gradescope autograder zip for the assignment UNIT.
 
     It installs this very priorkit and these plugins, and gives the same marks as `priorkit grade`.
     It holds the course's secret seed and the solutions, so keep it from students.
     """
-    from priorkit.course.gradescope.bundle import LONGEST_MINUTES, write_bundle
+    from priorkit.course.gradescope.bundle import LONGEST_MINUTES, withholds_verdicts, write_bundle
     from priorkit.course.layout import Course
 
     out = out or Path(f"{unit}-autograder.zip")
-    assignment = write_bundle(Course.here(), unit, out, visibility)
+    course = Course.here()
+    if visibility is None and withholds_verdicts(course, unit):
+        visibility = "after_published"
+        click.echo(f"{unit} withholds its verdicts, so students see them once you publish grades.")
+    assignment = write_bundle(course, unit, out, visibility or "visible")
     originals = [each for released in assignment.notebooks for each in released.cells]
     automatic = sum(each.points for each in originals if each.role == "test")
     by_hand = sum(each.points for each in originals) - automatic

@@ -4,7 +4,7 @@ from typing import Any
 
 from nbgrader.server_extensions.validate_assignment import handlers
 
-from priorkit.course.checking.validate_button import VerdictValidator
+from priorkit.course.checking.validate_button import ButtonValidator
 from priorkit.teaching.explore import drop_sliders
 
 
@@ -13,7 +13,7 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    handlers.Validator = VerdictValidator
+    handlers.Validator = ButtonValidator
     server.contents_manager.register_pre_save_hook(_before_saving)
 
 

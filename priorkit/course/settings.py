@@ -13,6 +13,7 @@ from typing import Any
 
 from priorkit.course.dates import in_utc, read_time
 from priorkit.errors import PriorkitError
+from priorkit.teaching.judging.withholding import HINTS, VERDICTS
 from priorkit.toolkit.formats import refuse_later_version
 
 FILE_NAME = "priorkit.toml"
@@ -20,6 +21,7 @@ FORMAT_VERSION = 1
 ENGINES = ("podman", "docker")
 _IMAGE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./:@-]*")
 _PACKAGE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?(==[0-9]+(\.[0-9]+)*)?")
+_WITHHOLDABLE = (HINTS, VERDICTS)
 _ASSIGNMENT_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 # TOML's own dates need seconds and leading zeros, which people leave out, so they are read as text.
 _BARE_DUE = re.compile(r"(?im)^([ \t]*due[ \t]*=[ \t]*)(\d[^#\r\n\"']*)")
@@ -53,6 +55,7 @@ class AssignmentSettings:
     due: dt.datetime | None = None
     limits: Limits = Limits()
     zone: dt.tzinfo | None = None
+    withhold: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,12 @@ class Settings:
     limits: Limits
     assignments: Mapping[str, AssignmentSettings]
     container: ContainerSettings = ContainerSettings()
+    address: str = ""
+
+    def withheld(self, task: str) -> frozenset[str]:
+        """What one assignment withholds of a task, no other may give away."""
+        setting = (each for each in self.assignments.values() if task in each.exercises)
+        return frozenset().union(*(each.withhold for each in setting))
 
     def limits_of(self, assignment: str) -> Limits:
         """Also for an assignment that was made with nbgrader alone."""
@@ -98,13 +107,16 @@ def parse_settings(text: str) -> Settings:
             f"{FILE_NAME} is not valid TOML: {error}.{line}\n"
             'Names and text go in straight "quotes", with commas between the items of a list.'
         ) from error
-    table = _known_keys(table, ["version", "assignments", "container", *_LIMITS], "the top level")
+    table = _known_keys(
+        table, ["version", "address", "assignments", "container", *_LIMITS], "the top level"
+    )
     version = _positive(table.get("version", FORMAT_VERSION), "version", "the top level")
     refuse_later_version(FILE_NAME, math.ceil(version), FORMAT_VERSION)
     limits = _limits(table, Limits(), "the top level")
     listed = _table(table.get("assignments", {}), "[assignments]")
     assignments = {name: _assignment(name, listed[name], limits) for name in listed}
-    return Settings(limits, assignments, _container(table.get("container", {})))
+    container, address = _container(table.get("container", {})), _address(table.get("address", ""))
+    return Settings(limits, assignments, container, address)
 
 
 def _fault(where: str, what: str) -> PriorkitError:
@@ -160,7 +172,10 @@ def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:
     where = f"[assignments.{name}]"
     if not _ASSIGNMENT_NAME.fullmatch(name):
         raise _fault(where, "an assignment's name takes only letters, digits, '_' and '-'")
-    table = _known_keys(value, ["title", "exercises", "points", "due", *_LIMITS], where)
+    for key in (key.lower() for key in _table(value, where) if key.lower() in _WITHHOLDABLE):
+        raise _fault(where, f'to withhold {key}, write withhold = ["{key}"]')
+    keys = ["title", "exercises", "points", "due", "withhold", *_LIMITS]
+    table = _known_keys(value, keys, where)
     exercises = table.get("exercises")
     if not (isinstance(exercises, list) and exercises and all(type(e) is str for e in exercises)):
         raise _fault(where, "exercises must be a list of names, which `priorkit list` shows")
@@ -177,7 +192,22 @@ def _assignment(name: str, value: Any, limits: Limits) -> AssignmentSettings:
         due=in_utc(due) if due else None,
         limits=_limits(table, limits, where),
         zone=due.tzinfo if due else None,
+        withhold=_withhold(table.get("withhold", []), where),
     )
+
+
+def _withhold(value: Any, where: str) -> frozenset[str]:
+    text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+    words = {word.removesuffix("s") + "s" for word in re.findall(r"\w+", text.lower())} - {"ands"}
+    if not words <= set(_WITHHOLDABLE):
+        raise _fault(where, f'withhold takes "hints", "verdicts" or both in a list, not {value!r}')
+    return frozenset(words)
+
+
+def _address(value: Any) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"(https?://\S+)?", value.strip(), re.I)):
+        raise _fault("the top level", f"address must start with https:// or http://, not {value!r}")
+    return value.strip()
 
 
 def _due(value: Any, where: str) -> dt.datetime:

@@ -1,4 +1,4 @@
-"""`priorkit new-plugin`: write a plugin that works as it stands."""
+"""`priorkit new-plugin` and `new-unit`: write a plugin, or one file, that works as it stands."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import jinja2
 from priorkit.errors import PriorkitError
 from priorkit.hookspecs import SOURCES
 from priorkit.registry import installed
+from priorkit.unit_files import FOLDER
 
 # Leaves room for suffixes within the 50 characters that any name may have.
 MAX_NAME = 30
@@ -33,6 +34,10 @@ class Names:
         return f"priorkit_{self.identifier}"
 
     @property
+    def file(self) -> str:
+        return f"{FOLDER}/{self.unit}.py"
+
+    @property
     def title(self) -> str:
         return self.identifier.replace("_", " ").capitalize()
 
@@ -47,18 +52,10 @@ class Names:
 
 def scaffold(parent: Path, name: str, *, source: str, private: bool) -> Names:
     """Write `parent/priorkit-NAME`, whose unit comes through the hook of `source`."""
-    names = Names(_unit_name(name))
+    names = Names(_unit_name(name, "plugin"))
     _refuse_clashes(names)
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
-        undefined=jinja2.StrictUndefined,
-        keep_trailing_newline=True,
-        trim_blocks=True,
-    )
     texts = {
-        path: templates.get_template(f"{template}.jinja").render(
-            names=names, source=source, private=private
-        )
+        path: _render(template, names=names, source=source, private=private)
         for template, path in _layout(names).items()
     }
     folder = parent / names.distribution
@@ -72,6 +69,28 @@ def scaffold(parent: Path, name: str, *, source: str, private: bool) -> Names:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     return names
+
+
+def scaffold_unit(course: Path, name: str, *, source: str) -> Names:
+    """Write `course/units/NAME.py`, whose unit comes through the hook of `source`."""
+    names = Names(_unit_name(name.strip().removeprefix(f"{FOLDER}/").removesuffix(".py"), "unit"))
+    path = course / names.file
+    if path.exists():
+        raise PriorkitError(f"{names.file} already exists, and was left as it is.")
+    _refuse_clashes(names)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(_render("unit.py", names=names, source=source), encoding="utf-8")
+    return names
+
+
+def _render(template: str, **values: object) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    return templates.get_template(f"{template}.jinja").render(**values)
 
 
 def _layout(names: Names) -> dict[str, str]:
@@ -89,13 +108,13 @@ def _layout(names: Names) -> dict[str, str]:
     }
 
 
-def _unit_name(typed: str) -> str:
+def _unit_name(typed: str, kind: str) -> str:
     name = re.sub(r"[\s._-]{2,}|[\s.]", "-", typed.strip().lower())
     name = re.sub(r"^priorkit[_-]", "", name)
     if not re.fullmatch(r"[a-z]([a-z0-9_-]*[a-z0-9])?", name) or len(name) > MAX_NAME:
         raise PriorkitError(
-            f"{typed!r} cannot name a plugin. Use up to {MAX_NAME} letters (a to z), digits and "
-            "hyphens, from a letter to a letter or digit, as in `priorkit new-plugin clinical`."
+            f"{typed!r} cannot name a {kind}. Use up to {MAX_NAME} letters (a to z), digits and "
+            "hyphens, from a letter to a letter or digit, as in `priorkit new-{kind} clinical`."
         )
     return name
 
@@ -104,7 +123,8 @@ def _refuse_clashes(names: Names) -> None:
     owners = dict.fromkeys(SOURCES, "priorkit itself")
     for each in installed().units:
         taken = (each.unit.name, each.plugin, each.package.removeprefix("priorkit_"))
+        owner = each.plugin if each.in_course else f"the installed {each.distribution}"
         for name in taken:
-            owners.setdefault(Names(name).identifier, f"the installed {each.distribution}")
+            owners.setdefault(Names(name).identifier, owner)
     if owner := owners.get(names.identifier):
         raise PriorkitError(f"The name {names.unit!r} is taken by {owner}. Choose another.")

@@ -10,7 +10,8 @@ from typing import Any, TextIO
 import numpy as np
 
 _SPELLINGS = {
-    "✓": "+", "✗": "x", "○": "o", "∝": "is proportional to", "≤": "<=", "≥": ">=", "≈": "~",
+    "✓": "+", "✗": "x", "○": "o", "•": "*",
+    "∝": "is proportional to", "≤": "<=", "≥": ">=", "≈": "~",
     "∞": "inf", "→": "->", "−": "-", "–": "-", "…": "...", "×": "x", "·": "*", "±": "+/-",
     "Σ": "sum ", "Π": "product ", "∫": "integral ", "λ": "lambda",
 }  # fmt: skip

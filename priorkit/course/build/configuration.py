@@ -25,10 +25,11 @@ configure(c, __file__)
 _SETTINGS = f"""\
 # This course's assignments. After a change, run `priorkit init .` here to rebuild them.
 #
-# Under [assignments.NAME], list any installed exercises and written questions, in any order.
+# Under [assignments.NAME], list any exercises, questions and case studies, in any order.
 # `priorkit list` shows their names. An assignment may also set any of the limits below, and:
 #   due = 2027-03-01 23:59:00+01:00
 #   points = {{ an_exercise = 5 }}
+#   withhold = ["hints", "verdicts"]
 
 version = {FORMAT_VERSION}
 exercise_seconds = {Limits.exercise_seconds}
@@ -44,6 +45,7 @@ gradebook.db*
 autograded/
 earlier/
 feedback/
+handout/
 release/
 reports/
 submitted/

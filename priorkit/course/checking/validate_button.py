@@ -21,6 +21,11 @@ from priorkit.course.checking.running_order import Plan, is_assignment, plan_of
 from priorkit.errors import PriorkitError
 from priorkit.teaching.display import say
 
+_SUCCESS = "Success! The checks find nothing to mend."
+_NO_FAILURE = (
+    "<style>#validation-message > div:not(:last-child) {display: none}"
+    ".nbgrader-ErrorDialog .jp-Dialog-content {border-color: var(--jp-success-color1)}</style>"
+)
 _EDITED = "You have changed this test. Grading uses the original, so its result here means nothing."
 
 
@@ -33,7 +38,7 @@ class VerdictValidator(Validator):  # type: ignore[misc]
             return super().validate(filename)
         failures, summary = self._verdicts(notebook, Path(filename).parent)
         if not failures:
-            return {}
+            return self._success(summary)
         # The dialog shows failures only, and just the first without scrolling.
         failures.insert(0, ("The notebook as a whole", summary))
         return {
@@ -43,13 +48,19 @@ class VerdictValidator(Validator):  # type: ignore[misc]
             ]
         }
 
+    def _success(self, summary: str) -> Any:
+        return {}
+
     def validate_and_print(self, filename: str) -> None:
         notebook = self._assignment(filename)
         if notebook is None:
             super().validate_and_print(filename)
             return
         failures, summary = self._verdicts(notebook, Path(filename).parent)
-        self._print_num_failed(len(failures))
+        if failures:
+            self._print_num_failed(len(failures))
+        else:  # nbgrader would say that every test passes, though verdicts may be withheld.
+            say(_SUCCESS, self.stream)
         # nbgrader's own layout cuts off every long line.
         parts = [f"\n{'=' * self.width}\n{source}\n\n{text}" for source, text in failures]
         say("\n".join([*parts, "", summary]), self.stream)
@@ -93,6 +104,15 @@ class VerdictValidator(Validator):  # type: ignore[misc]
             elif self._get_failed_cells(alone):
                 failures.append((cell.source.strip(), strip_ansi(self._extract_error(cell))))
         return failures
+
+
+class ButtonValidator(VerdictValidator):
+    """For the toolbar's button, which should give the verdicts and the total on success too."""
+
+    def _success(self, summary: str) -> Any:
+        # nbgrader's dialog takes text only as a failure, so the style hides what calls it one.
+        text = f"{_SUCCESS}\n\n{summary}"
+        return {"failed": [{"source": "", "error": _NO_FAILURE + escape(text), "raw_error": text}]}
 
 
 def _summary(result: CheckResult) -> str:

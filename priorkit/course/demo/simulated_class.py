@@ -11,8 +11,10 @@ from priorkit.course.layout import Course
 from priorkit.registry import installed
 from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
 from priorkit.teaching.authoring.short_question import ShortQuestion
+from priorkit.teaching.authoring.unit import Unit
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import as_answer
+from priorkit.teaching.notebooks.short_question_cells import answer_line
 
 RIGHT, BLANK = "right", "blank"
 _SHARE_LEFT_BLANK = 0.2
@@ -20,6 +22,15 @@ _SHARE_LEFT_BLANK = 0.2
 
 def solution_code(exercise: AnyExercise) -> str:
     return as_answer(exercise.reference, exercise.reference)
+
+
+def right_answers(unit: Unit) -> dict[str, str]:
+    """For `answered`: what earns all of a unit's automatic marks."""
+    short = (each for each in unit.short_questions if isinstance(each, ShortQuestion))
+    return {
+        **{each.name: answer_line(each, each.typed(each.right)) for each in short},
+        **{each.name: solution_code(each) for each in unit.exercises},
+    }
 
 
 def misconception_code(exercise: AnyExercise, index: int) -> str:

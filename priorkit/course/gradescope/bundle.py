@@ -20,6 +20,7 @@ from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed, use_course
+from priorkit.teaching.judging.withholding import VERDICTS
 
 FORMAT_VERSION = 2
 LONGEST_MINUTES = 40  # Gradescope offers no longer timeout.
@@ -36,6 +37,11 @@ def write_bundle(
     if edited := unreleased_changes(course, assignment):
         raise PriorkitError(
             f"Your edits to {', '.join(edited)} in source/ are not released. Run `priorkit init .`"
+        )
+    if visibility == "visible" and withholds_verdicts(course, name):
+        raise PriorkitError(
+            f"{name} withholds its verdicts, which Gradescope would show at once. Choose "
+            "--visibility after_published or after_due_date."
         )
     units = [installed().provider(each) for each in assignment.exercises]
     needs = needs_of({"priorkit", *distributions_for(units)})
@@ -72,6 +78,12 @@ def write_bundle(
             entry.external_attr = (stat.S_IFREG | (0o755 if each in _SCRIPTS else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return assignment
+
+
+def withholds_verdicts(course: Course, name: str) -> bool:
+    listed = course.settings.assignments.get(name)
+    tasks = listed.exercises if listed else ()
+    return any(VERDICTS in course.settings.withheld(task) for task in tasks)
 
 
 def read_bundle(source: Path) -> tuple[ReleasedAssignment, str]:

@@ -4,10 +4,11 @@ import pytest
 from click.testing import CliRunner
 from nbclient import NotebookClient
 
+import priorkit as pk
 from priorkit.cli import main
 from priorkit.course import files
 from priorkit.course.build.lab import write_lab
-from priorkit.course.demo.simulated_class import answered, solution_code
+from priorkit.course.demo.simulated_class import answered, right_answers
 from priorkit.registry import installed
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
@@ -51,9 +52,9 @@ def test_a_lesson_keeps_a_static_figure_beside_its_sliders(lab, name, monkeypatc
 def test_a_solved_assignment_runs_its_payoffs_and_sums_up(lab, name, monkeypatch):
     unit = installed().unit(name).unit
     release = files.read_notebook(lab / "assignments" / f"{name}.ipynb")
-    solved = answered(release, {each.name: solution_code(each) for each in unit.exercises})
+    solved = answered(release, right_answers(unit))
     found = outputs(solved, monkeypatch)
-    count = len(unit.exercises)
+    count = len(right_answers(unit))
     assert found[f"payoff-{unit.exercises[-1].name}"]
     assert f"{count} of {count} exercises solved" in found["progress"][0].data["text/plain"]
 
@@ -61,7 +62,8 @@ def test_a_solved_assignment_runs_its_payoffs_and_sums_up(lab, name, monkeypatch
 def test_the_demo_grades_a_class_and_ends_on_its_report(tmp_path):
     command = ["demo", str(tmp_path), "--students", "3"]
     result = CliRunner().invoke(main, command)
-    points = sum(each.points for each in installed().unit("subjective").unit.exercises)
+    unit = installed().unit("subjective").unit
+    points = sum(each.points for each in unit.tasks if not isinstance(each, pk.Question))
     (first,) = [line for line in result.stdout.splitlines() if line.startswith("student-01")]
     assert first.endswith(f"{points:.2f} / {points:g}")
     assert len(list(tmp_path.glob("feedback/*/subjective/subjective.html"))) == 3

@@ -81,7 +81,7 @@ def test_nbgrader_validate_gives_every_verdict_in_a_folder_with_no_configuration
         check=True,
     )
     shown = " ".join(done.stdout.split())
-    points = {each.name: each.points for each in unit.exercises}
+    points = {e.name: e.points for e in unit.tasks if not isinstance(e, priorkit.Question)}
     earned = sum(points[name] for name in (split, pasted, retyped))
     for words in [
         f"Not attempted: {blank}, 0 of {points[blank]:g} points",
