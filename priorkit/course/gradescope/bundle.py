@@ -12,7 +12,7 @@ from pathlib import Path
 import nbformat
 
 from priorkit.course.files import replacing
-from priorkit.course.gradescope.course_units import distributions_for, files_for
+from priorkit.course.gradescope.course_units import files_for, imported_by
 from priorkit.course.gradescope.wheels import needs_of
 from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
 from priorkit.course.layout import Course
@@ -44,7 +44,8 @@ def write_bundle(
             "--visibility after_published or after_due_date."
         )
     units = [installed().provider(each) for each in assignment.exercises]
-    needs = needs_of({"priorkit", *distributions_for(units)})
+    plugins = {each.distribution for each in units if not each.in_course}
+    needs = needs_of({"priorkit", *plugins}, sorted(imported_by(units)))
     description = {
         "version": FORMAT_VERSION,
         "name": name,

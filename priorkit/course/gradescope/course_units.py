@@ -19,9 +19,9 @@ def files_for(units: Sequence[InstalledUnit]) -> dict[str, Path]:
     return by_name(folder.parent, [*code, *data])
 
 
-def distributions_for(units: Sequence[InstalledUnit]) -> set[str]:
-    """Those that provide the installed units, and those that the course's own import."""
-    needed = {each.distribution for each in units if not each.in_course}
+def imported_by(units: Sequence[InstalledUnit]) -> set[str]:
+    """The distributions that their files import, such as pandas."""
+    needed: set[str] = set()
     if imported := {name for path in _code_of(units) for name in _imports(path)}:
         providers = packages_distributions()
         # An editable install lists no packages.
