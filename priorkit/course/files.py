@@ -44,6 +44,11 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
 
+def keep_out_of_git(folder: Path) -> None:
+    """For a folder that names students, whatever the course's own `.gitignore` says."""
+    write_text(folder / ".gitignore", "*\n")
+
+
 def copy_into(folder: Path, named: Mapping[str, Path]) -> None:
     """`named` gives each file's name within `folder`."""
     for name, path in named.items():

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from priorkit.toolkit.wording import printable
@@ -10,6 +12,7 @@ _LONGEST_ID = 80
 _MOST_WORDS = 20
 _LONGEST_FILE_NAME = 150
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_GROUP = re.compile("group|team|gruppe|grupo|groep", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _APOSTROPHE = re.compile("['’`]")
 
@@ -40,6 +43,16 @@ def spellings(name: str) -> set[str]:
     """
     parts = words(name)[:_MOST_WORDS]
     return {"".join(parts[first:] + parts[:first]) for first in range(len(parts))}
+
+
+def common_start(texts: Sequence[str]) -> str:
+    """What all of them begin with.
+
+    >>> common_start(["week_al", "week_bo"])
+    'week_'
+    """
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
 
 
 def _clipped(text: str, size: int) -> str:
@@ -73,3 +86,8 @@ def file_name(name: str) -> str:
     path = PurePosixPath(re.sub(r'[<>:"|?*/\\]', "_", printable(name)).rstrip(". ") or "_")
     short = _clipped(path.stem, _LONGEST_FILE_NAME) + _clipped(path.suffix, 20)
     return f"_{short}" if _WINDOWS_DEVICE.fullmatch(short) else short
+
+
+def look_like_groups(names: Sequence[str]) -> bool:
+    """Whether most of them do. Canvas runs a name's words together, as in `projectgroup1`."""
+    return 2 * sum(1 for each in names if _GROUP.search(each)) > len(names)

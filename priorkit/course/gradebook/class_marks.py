@@ -16,7 +16,7 @@ from priorkit.course.gradebook.marks import (
     cell_name,
     held_back,
 )
-from priorkit.course.gradebook.roster import Student, read_roster
+from priorkit.course.gradebook.roster import Student, is_one_off, members_of, read_roster
 from priorkit.course.gradebook.submission_marks import SubmissionMarks, Totals
 from priorkit.course.layout import Course
 from priorkit.course.lock import reading_lock
@@ -55,7 +55,7 @@ class StudentResult:
 
     The score in `totals` is final only if the status is "marked". `stale` says that the feedback
     shows other marks. `comments` has what the instructor wrote to the student, each with the name
-    of its task.
+    of its task. `members` are the other students whose mark it is, for group work.
     """
 
     student: Student
@@ -69,6 +69,17 @@ class StudentResult:
     repairs: Sequence[str] = ()
     stale: bool = False
     comments: Sequence[tuple[str, str]] = ()
+    members: Sequence[Student] = ()
+    group: str = ""
+
+    def by_student(self) -> list["StudentResult"]:
+        """The same result for each student who gets it, with the `group`'s name."""
+        if not (self.receipt and self.members):
+            return [self]
+        is_group = self.receipt.submitter.group
+        name = self.receipt.submitter.name if is_group else f"with {self.label}"
+        shared = [replace(self, student=each, members=(), group=name) for each in self.members]
+        return shared if is_group else [replace(self, members=(), group=name), *shared]
 
     def score_of(self, cell: GradedCell) -> float | None:
         """Returns None for a mark that is missing or held."""
@@ -112,6 +123,10 @@ class ClassMarks:
     def stale(self) -> list[str]:
         return [each.student.id for each in self.results if each.stale]
 
+    def by_student(self) -> "ClassMarks":
+        """With a result for each member of a group, in place of the group's."""
+        return replace(self, results=[each for one in self.results for each in one.by_student()])
+
     def require_submissions(self) -> None:
         if not self.handed_in:
             raise PriorkitError(
@@ -138,34 +153,31 @@ def _read(course: Course, assignment: str) -> ClassMarks:
         store = MarkStore(gradebook, assignment, course)
         submissions, roster = store.read_all(), read_roster(gradebook)
     folders, results = submitted_folders(course, assignment), []
-    for who in sorted({*roster, *folders}, key=str.casefold):
-        receipt = read_receipt(folders[who]) if who in folders else None
+    receipts = {who: receipt for who in folders if (receipt := read_receipt(folders[who]))}
+    members = members_of(receipts, roster)
+    in_groups = {each.id for group in members.values() for each in group}
+    for who in sorted((roster.keys() - in_groups) | folders.keys(), key=str.casefold):
+        receipt = receipts.get(who)
         result = StudentResult(
             roster.get(who, Student(who)),
             "not graded" if who in folders else "no submission",
             receipt,
             late=bool(receipt and receipt.late),
             attention=(*receipt.remarks, *receipt.notes) if receipt else (),
+            members=members.get(who, ()),
         )
         if (fault := id_fault(who)) and who in folders:
             result = replace(result, attention=[f"The folder's name {fault}. Rename it."])
         # Granting an extension makes a submission that holds no marks.
         if who in submissions and submissions[who].marks:
             result = _graded(store, submissions[who], result, who in folders)
-        if result.status != "no submission" or fault or not _is_one_off(course, who):
+        if result.status != "no submission" or fault or not is_one_off(course, who):
             results.append(result)
     settings = course.settings.assignments.get(assignment)
     order = {name: place for place, name in enumerate(settings.exercises if settings else ())}
     cells = sorted(store.cells, key=lambda c: (order.get(c.task, len(order)), c.key))
     title = settings.title if settings else assignment
     return ClassMarks(assignment, title, store.due, cells, results)
-
-
-def _is_one_off(course: Course, student: str) -> bool:
-    """An id that was made for another assignment alone is not missing from this one."""
-    folders = (course.folder("submitted", name, student) for name in course.settings.assignments)
-    receipts = [receipt for folder in folders if (receipt := read_receipt(folder))]
-    return bool(receipts) and all(receipt.one_off for receipt in receipts)
 
 
 def _graded(
@@ -204,7 +216,7 @@ def _graded(
         result,
         marks=marks,
         verdicts=last.verdicts,
-        late=result.late or bool(seconds_late),
+        late=result.late if seconds_late is None else bool(seconds_late),
         totals=stored.totals,
         attention=attention,
         repairs=record.repairs if record else (),

@@ -2,14 +2,18 @@
 
 import datetime as dt
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+from priorkit.course.dates import in_utc
+from priorkit.course.gradebook.extensions import deadlines, read_extensions
 from priorkit.course.gradebook.submission_marks import SubmissionMarks
 from priorkit.course.layout import CONFIG_NAME, Course
 from priorkit.course.submissions.folders import TIMESTAMP_NAME, submitted_folders
-from priorkit.course.submissions.receipts import read_receipt
+from priorkit.course.submissions.receipts import Receipt, read_receipt
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import some
 
@@ -17,6 +21,11 @@ from priorkit.toolkit.wording import some
 def time_of_late_mark(due: dt.datetime | None) -> dt.datetime | None:
     """Canvas says that work is late but not when it came. One second is all that is certain."""
     return due and due + dt.timedelta(seconds=1)
+
+
+def time_handed_in(receipt: Receipt, zone: dt.tzinfo | None) -> dt.datetime | None:
+    """Blackboard and Brightspace give a time with no zone, which is taken to be the due date's."""
+    return in_utc(dt.datetime.fromisoformat(receipt.time), zone) if receipt.time else None
 
 
 class LatePolicy:
@@ -46,11 +55,19 @@ class LatePolicy:
         folder = self._course.folder("submitted", self._assignment, stored.student)
         with suppress(PriorkitError):  # It may be a student's file, and must not stop the class.
             receipt = read_receipt(folder)
-            if receipt and receipt.late and (time is None or str(time) == receipt.stamp):
+            is_ours = receipt and (time is None or str(time) == receipt.stamp)
+            if receipt and is_ours and receipt.late:
                 # Moving the due date may excuse a late mark, but never makes it later.
                 time = min(filter(None, [time, time_of_late_mark(self._due)]))
+            elif receipt and is_ours and receipt.time:
+                time = time_handed_in(receipt, self._course.settings.zone_of(self._assignment))
         allowed = self._due + (stored.extension or dt.timedelta())
+        allowed = max(allowed, self._extended.get(stored.student, allowed))
         return max(0.0, (time - allowed).total_seconds()) if time else None
+
+    @cached_property
+    def _extended(self) -> dict[str, dt.datetime]:
+        return deadlines(read_extensions(self._course, self._assignment))
 
     @cached_property
     def _plugin(self) -> Any:
@@ -76,18 +93,29 @@ class LatePolicy:
             ) from error
 
 
-def late_policy_notice(course: Course, assignment: str, due: dt.datetime | None) -> str:
-    """It is empty if there is no policy, or if it knows when all the work arrived."""
+def has_late_policy(course: Course) -> bool:
     config = course.config
     method = config.LateSubmissionPlugin.get("penalty_method", "none")
-    if method == "none" and "plugin_class" not in config.AssignLatePenalties:
+    return method != "none" or "plugin_class" in config.AssignLatePenalties
+
+
+def late_policy_notice(course: Course, assignment: str, due: dt.datetime | None) -> str:
+    """It is empty if there is no policy, or if it knows all that it needs to."""
+    if not has_late_policy(course):
         return ""
+    folders = submitted_folders(course, assignment)
+    waiting = [e for e in deadlines(read_extensions(course, assignment)) if e not in folders]
+    unused = f"No one submission fits the extension for {some(waiting)}." if waiting else ""
+    return f"{_cannot_act(folders, assignment, due)} {unused}".strip()
+
+
+def _cannot_act(folders: Mapping[str, Path], assignment: str, due: dt.datetime | None) -> str:
     opening = f"The late policy in {CONFIG_NAME} cannot act"
     if due is None:
         return f"{opening}, as {assignment} has no due date."
     untimed = [
         student
-        for student, folder in submitted_folders(course, assignment).items()
+        for student, folder in folders.items()
         if not (folder / TIMESTAMP_NAME).exists()
         and not ((receipt := read_receipt(folder)) and receipt.submitter.layout == "canvas")
     ]

@@ -1,47 +1,105 @@
 """The course's students, as the gradebook lists them."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbgrader import api
 
-from priorkit.course.submissions.receipts import Submitter
+from priorkit.course.gradebook.people import People
+from priorkit.course.layout import Course
+from priorkit.course.names import as_student_id, slug, spellings
+from priorkit.course.submissions.receipts import Receipt, Someone, Submitter, read_receipt
 
 
 @dataclass(frozen=True)
 class Student:
-    """`lms_id` is the Canvas user id."""
+    """`lms_id` is the LMS's user id. `member` is how a file of groups names the student."""
 
     id: str
     first_name: str = ""
     last_name: str = ""
     email: str = ""
     lms_id: str = ""
+    member: Someone | None = None
 
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
+
+    def known_as(self, receipt: Receipt | None = None) -> Someone:
+        user_id = receipt.submitter.user_id if receipt else ""
+        ids = filter(None, (self.id, self.email, self.lms_id, user_id))
+        return Someone(self.name or self.id, tuple(ids))
 
 
 def read_roster(gradebook: api.Gradebook) -> dict[str, Student]:
     kind = api.Student
     columns = (kind.id, kind.first_name, kind.last_name, kind.email, kind.lms_user_id)
     rows = gradebook.db.query(*columns)
-    return {row[0]: Student(*(value or "" for value in row)) for row in rows}
+    return {
+        who: Student(who, first or "", last or "", email or "", lms_id or "")
+        for who, first, last, email, lms_id in rows
+    }
 
 
-def enrol(gradebook: api.Gradebook, submitters: Mapping[str, Submitter]) -> None:
-    """Add the new students and fill in blanks. What the instructor has entered stays."""
+def is_one_off(course: Course, student: str) -> bool:
+    """Whether an id stands for a group, or for someone who could not be told apart at the time."""
+    folders = (course.folder("submitted", name, student) for name in course.settings.assignments)
+    receipts = [receipt for folder in folders if (receipt := read_receipt(folder))]
+    return bool(receipts) and all(receipt.one_off for receipt in receipts)
+
+
+def members_of(
+    receipts: Mapping[str, Receipt], roster: Mapping[str, Student]
+) -> dict[str, list[Student]]:
+    """For each group's submission, the other students whose mark it is, as the roster has them."""
+    shared = [(owner, each) for owner in receipts for each in receipts[owner].shared_with]
+    if not shared:
+        return {}
+    taken = {owner for owner, receipt in receipts.items() if not receipt.submitter.group}
+    groups = {owner for owner in receipts.keys() - taken if receipts[owner].one_off}
+    people = People({key: each.known_as() for key, each in roster.items() if key not in groups})
+    fits = {member: people.find(member) for _, member in shared}
+    claims = Counter(student for found in fits.values() for student in found)
+    members: dict[str, list[Student]] = {}
+    for owner, member in shared:
+        found = fits[member]
+        if len(found) == 1 and claims[found[0]] == 1 and found[0] not in taken:
+            student = roster[found[0]]
+        else:
+            made = as_student_id((*member.ids, member.name)[0])
+            made = f"{made}-{owner}" if made in roster or made in taken else made
+            email = next((each for each in member.ids if "@" in each), "")
+            student = Student(made, *_first_and_last(member.name), email)
+        taken.add(student.id)
+        members.setdefault(owner, []).append(replace(student, member=member))
+    return members
+
+
+def enrol(
+    gradebook: api.Gradebook, submitters: Mapping[str, Submitter], before: Mapping[str, Receipt]
+) -> None:
+    """Add the new students and fill in blanks. What the instructor has entered stays.
+
+    `before` are the assignment's earlier receipts, whose names may have been stand-ins.
+    """
     roster = read_roster(gradebook)
     new, changed = [], []
     for student, submitter in submitters.items():
         known = roster.get(student, Student(student))
         row: dict[str, str | None] = {}
-        if not known.name and submitter.name and submitter.name != student:
-            first, _, last = submitter.name.rpartition(" ")
-            row |= {"first_name": first[:128] or None, "last_name": last[:128]}
-        if not known.lms_id and submitter.layout == "canvas" and not submitter.anonymous:
-            row["lms_user_id"] = submitter.number
+        earlier = before.get(student)
+        stood_in = earlier and earlier.one_off and earlier.submitter.name == known.name
+        renamed = stood_in and submitter.layout != "folder"
+        was_a_student = submitter.group and names_the_group(known, submitter)
+        if (not known.name or renamed or was_a_student) and submitter.name not in ("", student):
+            first, last = _first_and_last(submitter.name)
+            row |= {"first_name": first or None, "last_name": last}
+        # Brightspace's grade file goes by the roster's ids, so a match by name must stay a guess.
+        guessed = submitter.layout == "brightspace" and student in roster
+        if was_a_student or (submitter.user_id and not known.lms_id and not guessed):
+            row["lms_user_id"] = submitter.user_id or None
         if student not in roster:
             new.append({"id": student, **row})
         elif row:
@@ -49,3 +107,15 @@ def enrol(gradebook: api.Gradebook, submitters: Mapping[str, Submitter]) -> None
     gradebook.db.bulk_insert_mappings(api.Student, new)
     gradebook.db.bulk_update_mappings(api.Student, changed)
     gradebook.db.commit()
+
+
+def names_the_group(student: Student, group: Submitter) -> bool:
+    """Whether a row of the roster was made from the group's name, and so is no person."""
+    return bool(spellings(student.name or student.id) & spellings(slug(group.name)))
+
+
+def _first_and_last(name: str) -> tuple[str, str]:
+    last, comma, first = name.partition(", ")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return first[:128], last[:128]

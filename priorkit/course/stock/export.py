@@ -40,7 +40,7 @@ class FinalMarks(CsvExportPlugin):  # type: ignore[misc]
         for assignment in gradebook.assignments:
             if self.assignment and assignment.name not in map(str, self.assignment):
                 continue
-            marks = read_class_marks(course, assignment.name)
+            marks = read_class_marks(course, assignment.name).by_student()
             times = {each.student_id: each.timestamp for each in assignment.submissions}
             summary = ExportSummary(marks)
             for result in marks.results:

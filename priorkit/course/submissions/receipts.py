@@ -7,25 +7,47 @@ from typing import Literal
 from priorkit.course import files
 from priorkit.errors import PriorkitError
 
+FORMAT_VERSION = 2
 RECEIPT_NAME = ".priorkit-receipt.json"
-Layout = Literal["canvas", "moodle", "folder"]
+Layout = Literal["canvas", "moodle", "blackboard", "brightspace", "folder"]
+
+
+@dataclass(frozen=True)
+class Someone:
+    """A person as a file or an instructor names them: by a name, by ids of any kind, or both."""
+
+    name: str
+    ids: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.ids[0]
 
 
 @dataclass(frozen=True)
 class Submitter:
-    """Who handed something in, as the download says.
+    """Who handed something in, as the download says. It may be a `group` of the file of groups.
 
-    `number` is a Canvas user id, `anon_` and an anonymous id, or a Moodle participant id, which
-    holds for one assignment only. A folder has none.
+    `number` is a Canvas user id, or `anon_` and an anonymous id; a Blackboard username;
+    Brightspace's `USER-FOLDER`; or a Moodle participant id, which holds for one assignment only.
+    A folder has none.
     """
 
     layout: Layout
     name: str
     number: str = ""
+    group: bool = False
 
     @property
     def anonymous(self) -> bool:
-        return self.number.startswith("anon_")
+        return self.layout == "canvas" and self.number.startswith("anon_")
+
+    @property
+    def user_id(self) -> str:
+        """The LMS's id for this person in every assignment, if the download shows it."""
+        if self.group or self.anonymous or self.layout == "moodle":
+            return ""
+        return self.number.partition("-")[0] if self.layout == "brightspace" else self.number
 
 
 @dataclass(frozen=True)
@@ -36,11 +58,15 @@ class Receipt:
         content: A digest of the files as they arrived, so a repair by hand is not undone.
         attachment: The newest Canvas attachment id, or 0.
         downloaded: When the download was made, as its files' dates tell.
-        stamp: The time that stands for Canvas's late mark in `timestamp.txt`, if any.
+        time: When it was handed in, in ISO form with no zone, if the download says.
+        stamp: The time that `collect` wrote in `timestamp.txt`, if any.
         by_hand: The files came outside the LMS, in place of those that came through it.
         one_off: The student's id is for this assignment alone, as it may be a namesake's.
         notes: What became of files that were not simply taken, a sentence each.
         remarks: What is amiss with the notebook, until `priorkit grade` has its own say.
+        reply_to: What feedback must be named after: Canvas's `ATTACHMENT_FILE`, or
+            Brightspace's folder.
+        shared_with: The members of a group who get this mark, though they did not hand it in.
     """
 
     submitter: Submitter
@@ -53,17 +79,34 @@ class Receipt:
     remarks: tuple[str, ...] = ()
     by_hand: bool = False
     stamp: str = ""
+    time: str = ""
+    reply_to: str = ""
+    shared_with: tuple[Someone, ...] = ()
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """The names of all whose work it is, if it is a group's."""
+        uploader = [self.submitter.name] if self.shared_with and not self.submitter.group else []
+        return (*uploader, *(each.label for each in self.shared_with))
+
+    @property
+    def other_ids(self) -> tuple[str, ...]:
+        """Whatever else names someone whose work it is, beside the submitter's name and number."""
+        members = (text for each in self.shared_with for text in (each.name, *each.ids))
+        return tuple(filter(None, (self.submitter.user_id, *members)))
 
 
 def read_receipt(folder: Path) -> Receipt | None:
     """Returns None for a submission that arrived some other way."""
     path = folder / RECEIPT_NAME
     try:
-        if not (stored := files.read_state(path).get("receipt")):
+        if not (stored := files.read_state(path, FORMAT_VERSION).get("receipt")):
             return None
-        nested = {name: tuple(stored[name]) for name in ("notes", "remarks")}
-        submitter = Submitter(**stored.pop("sender"))
-        return Receipt(submitter, **stored | nested)
+        stored |= {name: tuple(stored[name]) for name in ("notes", "remarks")}
+        shared = (
+            Someone(each["name"], tuple(each["ids"])) for each in stored.pop("shared_with", ())
+        )
+        return Receipt(Submitter(**stored.pop("sender")), **stored, shared_with=tuple(shared))
     except (ValueError, KeyError, TypeError) as error:
         raise PriorkitError(f"{path} is damaged. Delete it and collect again.") from error
 
@@ -71,4 +114,4 @@ def read_receipt(folder: Path) -> Receipt | None:
 def write_receipt(folder: Path, receipt: Receipt) -> None:
     stored = asdict(receipt)
     stored["sender"] = stored.pop("submitter")
-    files.write_state(folder / RECEIPT_NAME, {"version": files.STATE_VERSION, "receipt": stored})
+    files.write_state(folder / RECEIPT_NAME, {"version": FORMAT_VERSION, "receipt": stored})

@@ -12,11 +12,6 @@ from priorkit.course.submissions.receipts import read_receipt
 from tests.course.school import add_assignment, collect, roster, run, tree, worked, zipped
 
 
-@pytest.fixture
-def course(sample_course):
-    return sample_course
-
-
 def submitted(course):
     return tree(course.root / "submitted")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from priorkit.course.lms.export.csv_file import DELIMITERS, Table
+from priorkit.course.lms.csv_file import DELIMITERS, Table
 from tests.course.school import collect, grade, mark, run, worked
 
 # Each template is the file before, with its braces empty, and after, with the marks in them.
@@ -47,11 +47,6 @@ Participant11,Remis,{0},"20,00",Oui
 Participant12,Remis,{1},"20,00",Oui
 """
 POINTS, COMMAS = ("20.00", "5.71"), ("20,00", "5,71")  # 7 of 7, and 2 of 7
-
-
-@pytest.fixture
-def course(sample_course):
-    return sample_course
 
 
 def graded(course, first, second, **others):
@@ -175,7 +170,7 @@ def test_moodle_gets_its_header_first_and_is_told_the_separator(course):
 def test_moodle_in_another_language_is_told_which_box_to_tick(course):
     moodle_class(course, "Jane Doe")
     assert "Allow updating records" in assert_filled(GERMAN, COMMAS)
-    assert assert_filled(MOODLE, POINTS).endswith("in the Moodle column 'Grade'.\n")
+    assert "Allow updating records" not in assert_filled(MOODLE, POINTS)
 
 
 @pytest.mark.parametrize(
@@ -334,7 +329,7 @@ def test_a_doubtful_file_is_refused_with_the_cause(from_canvas):
         ("Student,ID", "Name,Number", "neither a Canvas gradebook"),
     ]:
         assert cause in fill(clean.replace(before, after), fails=True)
-    assert "CSV UTF-8" in fill(clean, encoding="utf-16", fails=True)
+    assert "CSV UTF-8" in fill("PK\x03\x04\0\0", fails=True)
     assert "collected from Canvas" in fill(MOODLE.format("", ""), fails=True)
     assert "on a scale" in fill(MOODLE.replace('"Maximum Grade"', "Scale"), fails=True)
     assert_filled(CANVAS.replace("5.00,20.00", "5.00,"), ("20", "5.71"), "--out-of", "20")
@@ -353,4 +348,4 @@ def test_a_file_that_is_written_over_is_kept(course, from_canvas, options):
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text('a1 ",;\t|\r\n\ufeffé'), st.sampled_from(DELIMITERS))
 def test_any_text_survives_parsing(text, delimiter):
-    assert Table.parse(text, delimiter).with_column(0, {}) == text.encode()
+    assert Table.parse(text, delimiter).with_cells({}) == text

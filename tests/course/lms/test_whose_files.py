@@ -5,11 +5,6 @@ import pytest
 from tests.course.school import collect, roster, worked
 
 
-@pytest.fixture
-def course(sample_course):
-    return sample_course
-
-
 def test_a_canvas_name_that_ends_in_a_number_is_told_from_a_file_that_begins_with_one(course):
     names = {
         "ng_4101_880011_hw.ipynb": "ng-4101",

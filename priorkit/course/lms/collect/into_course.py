@@ -5,88 +5,44 @@ moves into place whole, with its receipt, and what was there moves to `earlier/`
 """
 
 import contextlib
+import datetime as dt
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from nbgrader import api
 
 from priorkit.course import files
-from priorkit.course.gradebook.lateness import late_policy_notice, time_of_late_mark
-from priorkit.course.gradebook.roster import Student, enrol, read_roster
+from priorkit.course.gradebook import extensions
+from priorkit.course.gradebook.lateness import late_policy_notice, time_handed_in, time_of_late_mark
+from priorkit.course.gradebook.roster import Student, enrol, is_one_off, read_roster
 from priorkit.course.layout import Course
 from priorkit.course.lms.collect import download
-from priorkit.course.lms.collect.match_students import Identity, match_students
-from priorkit.course.lms.collect.notebook_names import NotebookNamer
-from priorkit.course.lms.collect.unpacking import unpack
-from priorkit.course.lms.collect.whose_files import SortedDownload, Upload, sort_download
+from priorkit.course.lms.collect.groups import (
+    Groups,
+    read_groups,
+    remember_groups,
+    remembered_groups,
+)
+from priorkit.course.lms.collect.match_students import match_students
+from priorkit.course.lms.collect.staging import Stager
+from priorkit.course.lms.collect.student_names import could_be_a_student
+from priorkit.course.lms.collect.summary import Arrival, Collection
+from priorkit.course.lms.collect.whose_files import SortedDownload, sort_download
 from priorkit.course.lock import course_lock
+from priorkit.course.names import look_like_groups
 from priorkit.course.submissions.folders import (
     TIMESTAMP_NAME,
     earlier_folder,
     earlier_versions,
     submitted_folders,
 )
-from priorkit.course.submissions.limits import MB
 from priorkit.course.submissions.receipts import Layout, Receipt, read_receipt, write_receipt
 from priorkit.errors import PriorkitError
-from priorkit.toolkit.wording import counted, some
-
-Change = Literal["new", "resubmitted", "unchanged", "set aside"]
-_MOST_NOTES = 10
-
-
-@dataclass
-class Arrival:
-    """What became of one student's files. `answers` is the assignment that the notebook is of."""
-
-    student: str
-    change: Change
-    receipt: Receipt
-    answers: str | None
-    notes: list[str] = field(default_factory=list)
-    staged: Path | None = None
-    to_grade: bool = False
-
-
-@dataclass(frozen=True)
-class Collection:
-    assignment: str
-    layout: Layout
-    arrivals: Sequence[Arrival]
-    strays: Sequence[str]
-    has_due_date: bool
-    late_notice: str
-
-    def text(self) -> str:
-        changes = Counter(arrival.change for arrival in self.arrivals)
-        source = "files named by student" if self.layout == "folder" else self.layout.title()
-        lines = [
-            f"{self.assignment}: {counted(len(self.arrivals), 'submission')} from {source}; "
-            + ", ".join(f"{number:,} {change}" for change, number in changes.items())
-            + "."
-        ]
-        if again := [each.student for each in self.arrivals if each.change == "resubmitted"]:
-            lines.append(f"Resubmitted, with the last version kept in earlier/: {some(again, 20)}.")
-        if late := [each.student for each in self.arrivals if each.receipt.late]:
-            meaning = (
-                "Canvas gives no times, so each counts as one second late."
-                if self.has_due_date
-                else "The assignment has no due date here, so no late penalty applies."
-            )
-            lines.append(f"Marked late by Canvas: {some(late, 20)}. {meaning}")
-        if self.late_notice:
-            lines.append(self.late_notice)
-        listed = [f"  {each.student}: {note}" for each in self.arrivals for note in each.notes]
-        listed += [f"  Not collected, as its name shows no student: {each}" for each in self.strays]
-        if listed:
-            lines += ["Look at these:", *listed]
-        if any(arrival.to_grade for arrival in self.arrivals):
-            lines.append(f"Next: priorkit grade {self.assignment}")
-        return "\n".join(lines)
+from priorkit.toolkit.wording import counted, printable, some
 
 
 def collect(
@@ -95,22 +51,37 @@ def collect(
     source: Path,
     *,
     layout: Layout | None = None,
+    groups_file: Path | None = None,
     force: bool = False,
 ) -> Collection:
     """`force` takes the download even if it seems older, or of another assignment."""
+    course.require(assignment)
+    if source.is_dir() and course.root.resolve().is_relative_to(source.resolve()):
+        raise PriorkitError(f"{source} holds the course itself. Name the students' folder.")
+    groups = read_groups(groups_file) if groups_file else remembered_groups(course, assignment)
     with download.opened(source) as entries:
-        found = sort_download(entries, assignment, source.stem, layout)
-        if not found.uploads:
-            raise PriorkitError(_nobody(source, found))
-        course.require(assignment)
-        if source.is_dir() and course.root.resolve().is_relative_to(source.resolve()):
-            raise PriorkitError(f"{source} holds the course itself. Name the students' folder.")
+        if not entries:
+            raise PriorkitError(f"{source} holds no files.")
+        found = sort_download(entries, assignment, source.stem, layout, groups)
         with _staging(course) as staging, course.gradebook() as gradebook:
             collector = _Collector(course, assignment, gradebook, force)
-            arrivals = collector.receive(found, staging, max(entry.saved for entry in entries))
-    notice = late_policy_notice(course, assignment, collector.due)
-    has_due_date = collector.due is not None
-    return Collection(assignment, found.layout, arrivals, found.strays, has_due_date, notice)
+            stager = Stager(
+                course, assignment, staging, collector.folders, collector.receipts, force
+            )
+            guessed = layout is None and found.layout == "folder"
+            arrivals = collector.stage(found, stager, max(e.saved for e in entries), guessed)
+            if not arrivals:
+                raise PriorkitError(_no_known_layout(source, entries))
+            collector.refuse_another_assignment(arrivals)
+            if groups_file:
+                remember_groups(course, assignment, groups)
+            notices = collector.take(arrivals, groups)
+            extended = collector.tie_extensions()
+    notices.append(late_policy_notice(course, assignment, collector.due))
+    due, zone = collector.due, collector.zone
+    return Collection(
+        assignment, found.layout, arrivals, found.strays, due, zone, extended, notices
+    )
 
 
 @contextlib.contextmanager
@@ -125,12 +96,12 @@ def _staging(course: Course) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _nobody(source: Path, found: SortedDownload) -> str:
-    if not found.strays:
-        return f"{source} holds no files."
+def _no_known_layout(source: Path, entries: Sequence[download.DownloadEntry]) -> str:
     return (
-        f"No file in {source} is named for a student: it has {some(found.strays)}. Give the zip "
-        "from Canvas or Moodle as it was downloaded, or name each notebook after its student."
+        f"{source} has no layout that priorkit knows: it holds "
+        f"{some((printable(entry.path) for entry in entries), 3)}. Nothing was collected. Give the "
+        "zip from Canvas, Moodle, Blackboard or Brightspace as it was downloaded, or name each "
+        "notebook after its student. If these are your students' names, add `--layout folder`."
     )
 
 
@@ -139,11 +110,10 @@ class _Collector:
         self, course: Course, assignment: str, gradebook: api.Gradebook, force: bool
     ) -> None:
         self.course, self.assignment, self.gradebook = course, assignment, gradebook
-        self.namer, self.force = NotebookNamer(course, assignment), force
+        self.zone, self.force = course.settings.zone_of(assignment), force
         self.due = gradebook.db.query(api.Assignment.duedate).filter_by(name=assignment).scalar()
         self.folders = submitted_folders(course, assignment)
         self.receipts = self._receipts()
-        self.unpacked = 0
 
     def _receipts(self) -> dict[str, Receipt]:
         """An interruption can leave a student's only receipt in `earlier/`."""
@@ -157,88 +127,68 @@ class _Collector:
         read = {student: read_receipt(path) for student, path in (latest | self.folders).items()}
         return {student: receipt for student, receipt in read.items() if receipt}
 
-    def receive(self, found: SortedDownload, staging: Path, downloaded: str) -> list[Arrival]:
+    def _roster(self) -> dict[str, Student]:
+        return {each: Student(each) for each in self.folders} | read_roster(self.gradebook)
+
+    def stage(
+        self, found: SortedDownload, stager: Stager, downloaded: str, guessed: bool
+    ) -> list[Arrival]:
+        """Where the layout is only `guessed`, a new student needs a likely name and a notebook."""
         newest = {
             submitter: max(upload.attachment for upload in uploads)
             for submitter, uploads in found.uploads.items()
         }
-        roster = {each: Student(each) for each in self.folders} | read_roster(self.gradebook)
-        identities = match_students(newest, roster, self.receipts)
-        arrivals = [
-            self._stage(identities[submitter], uploads, staging, downloaded)
-            for submitter, uploads in found.uploads.items()
-        ]
-        self._refuse_another_assignment(arrivals)
+        roster = self._roster()
+        identities = match_students(newest, roster, self.receipts, partial(is_one_off, self.course))
+        arrivals, unlikely = [], 0
+        for submitter, uploads in found.uploads.items():
+            if guessed and not submitter.group and identities[submitter].student not in roster:
+                is_work = stager.could_be_work(uploads)
+                if not (
+                    is_work and could_be_a_student(submitter.name, self.course.settings.assignments)
+                ):
+                    unlikely += is_work
+                    paths = (printable(upload.entry.path) for upload in uploads)
+                    found.strays.append(f"{submitter.name} ({some(paths, 3)})")
+                    continue
+            arrivals.append(stager.stage(identities[submitter], uploads, downloaded))
+        return sorted(arrivals, key=lambda each: each.student) if unlikely < len(arrivals) else []
+
+    def take(self, arrivals: Sequence[Arrival], groups: Groups) -> list[str]:
+        """Move the files into place, and return what there is to say of group work."""
         for arrival in arrivals:
             self._place(arrival)
-        enrol(
-            self.gradebook, {identities[submitter].student: submitter for submitter in identities}
-        )
-        return sorted(arrivals, key=lambda arrival: arrival.student)
+        submitters = {each.student: each.receipt.submitter for each in arrivals}
+        enrol(self.gradebook, submitters, self.receipts)
+        self.receipts = self.receipts | {each.student: each.receipt for each in arrivals}
+        if groups:
+            return self._share_out(groups)
+        if look_like_groups([each.name for each in submitters.values()]):
+            return [
+                "These look like groups. For the marks to reach their members, collect again "
+                "with --groups FILE."
+            ]
+        return []
 
-    def _stage(
-        self, identity: Identity, uploads: list[Upload], staging: Path, downloaded: str
-    ) -> Arrival:
-        received = unpack(uploads)
-        self.unpacked += received.unpacked_bytes
-        if self.unpacked > download.MAX_DOWNLOAD_MB * MB:
-            raise PriorkitError(
-                f"With the zips inside it, the download unpacks to more than the limit of "
-                f"{download.MAX_DOWNLOAD_MB:,} MB. Nothing was collected."
-            )
-        answers = self.namer.arrange(received)
-        notes = received.notes[:_MOST_NOTES]
-        if received.notes[_MOST_NOTES:]:
-            notes.append(f"There are {len(received.notes) - _MOST_NOTES:,} more like these.")
-        last = max(uploads, key=lambda upload: upload.attachment)
-        receipt = Receipt(
-            last.submitter,
-            received.digest(),
-            last.attachment,
-            downloaded,
-            last.late,
-            identity.one_off,
-            tuple(notes),
-            tuple(received.remarks),
-        )
-        arrival = Arrival(identity.student, "new", receipt, answers, [*received.remarks, *notes])
-        if self._weigh(arrival):
-            arrival.staged = staging / arrival.student
-            received.write(arrival.staged)
-            write_receipt(arrival.staged, arrival.receipt)
-        return arrival
+    def _share_out(self, groups: Groups) -> list[str]:
+        folders = submitted_folders(self.course, self.assignment)
+        present = {student: each for student in folders if (each := read_receipt(folders[student]))}
+        shared, notes = groups.share_out(present, self._roster())
+        for student, receipt in present.items():
+            self.receipts[student] = replace(receipt, shared_with=shared.get(student, ()))
+            if self.receipts[student] != receipt:
+                write_receipt(folders[student], self.receipts[student])
+        return notes
 
-    def _weigh(self, arrival: Arrival) -> bool:
-        """Compare with what is there already. Returns whether there are new files to keep."""
-        new, held = arrival.receipt, self.receipts.get(arrival.student)
-        if held and held.submitter.number and not new.submitter.number:
-            # A notebook that came by email still belongs to the same row of the LMS's gradebook.
-            new = replace(new, submitter=held.submitter, attachment=held.attachment, late=held.late)
-            new = arrival.receipt = replace(new, by_hand=True)
-        if arrival.student not in self.folders:
-            return True
-        if held and held.content == new.content:
-            arrival.change = "unchanged"
-            arrival.receipt = _same_work(held, new, self.force)
-            return False
-        versions = earlier_versions(self.course, self.assignment, arrival.student)
-        seen = any(each and each.content == new.content for each in map(read_receipt, versions))
-        reason = None if self.force else self._reason_to_keep(arrival, held, seen)
-        if reason is None:
-            arrival.change = "resubmitted"
-            return True
-        arrival.change = "set aside"
-        arrival.notes.append(f"{reason} The new files are in earlier/; --force takes them instead.")
-        return not seen
+    def tie_extensions(self) -> Mapping[str, dt.datetime]:
+        """One that was granted in advance may only now have a student, or a group."""
+        granted = extensions.read_extensions(self.course, self.assignment)
+        if granted:
+            granted = extensions.with_submissions(granted, self._roster(), self.receipts)
+            extensions.write_extensions(self.course, self.assignment, granted)
+        return extensions.deadlines(granted)
 
-    def _reason_to_keep(self, arrival: Arrival, held: Receipt | None, seen: bool) -> str | None:
-        if held and _is_older(arrival.receipt, held, seen):
-            return "This is older than the version already collected, which stays."
-        if arrival.answers != self.assignment and self.namer.is_in(self.folders[arrival.student]):
-            return "The notebook collected before stays, as this has none of this assignment."
-        return None
-
-    def _refuse_another_assignment(self, arrivals: Sequence[Arrival]) -> None:
+    def refuse_another_assignment(self, arrivals: Sequence[Arrival]) -> None:
         answered = Counter(arrival.answers for arrival in arrivals if arrival.answers)
         for name, number in answered.items():
             if name != self.assignment and 2 * number > answered.total() and not self.force:
@@ -252,12 +202,16 @@ class _Collector:
         student = arrival.student
         folder = self.course.folder("submitted", self.assignment, student)
         held = self.receipts.get(student)
+        for attempt in arrival.other_attempts:
+            self._put_aside(student, attempt)
         if arrival.change == "set aside":
             if arrival.staged:
                 self._put_aside(student, arrival.staged)
             if held and arrival.staged and arrival.answers != self.assignment:
                 noted = dict.fromkeys([*held.notes, " ".join(arrival.notes)])
-                write_receipt(folder, replace(held, notes=tuple(noted)))
+                # Canvas takes feedback only for a file of the latest attempt.
+                held = replace(held, notes=tuple(noted), reply_to=arrival.receipt.reply_to)
+                write_receipt(folder, held)
             arrival.receipt = held or arrival.receipt
             return
         restamped = self._stamp(arrival, arrival.staged or folder)
@@ -279,12 +233,13 @@ class _Collector:
         shutil.move(folder, home / str(int(versions[-1].name) + 1 if versions else 1))
 
     def _stamp(self, arrival: Arrival, folder: Path) -> bool:
-        """Tell nbgrader of the late mark, and say if that is news. A true time is left alone."""
+        """Tell nbgrader when it came, and say if that is news. A time that is there stays."""
         path, receipt = folder / TIMESTAMP_NAME, arrival.receipt
-        if receipt.late and self.due and not path.exists():
-            arrival.receipt = replace(receipt, stamp=str(time_of_late_mark(self.due)))
+        time = time_of_late_mark(self.due) if receipt.late else time_handed_in(receipt, self.zone)
+        if time and not path.exists():
+            arrival.receipt = replace(receipt, stamp=str(time))
             files.write_text(path, f"{arrival.receipt.stamp} UTC")
-        elif receipt.stamp and not receipt.late:
+        elif receipt.stamp and not (receipt.late or receipt.time):
             arrival.receipt = replace(receipt, stamp="")
             path.unlink(missing_ok=True)
         return arrival.receipt != receipt
@@ -299,24 +254,3 @@ class _Collector:
         for notebook in submission.notebooks:
             notebook.late_submission_penalty = None
         self.gradebook.db.commit()
-
-
-def _is_older(new: Receipt, held: Receipt, seen: bool) -> bool:
-    if new.attachment and held.attachment and new.attachment != held.attachment:
-        return new.attachment < held.attachment
-    if new.by_hand != held.by_hand:
-        return seen and held.by_hand
-    if seen:
-        return new.downloaded <= held.downloaded
-    from_an_lms = new.submitter.number and held.submitter.number and not new.by_hand
-    return bool(from_an_lms) and new.downloaded < held.downloaded
-
-
-def _same_work(held: Receipt, new: Receipt, force: bool) -> Receipt:
-    """Canvas may have changed its late mark, or lifted anonymity, since the last download."""
-    if (new.submitter, new.late) == (held.submitter, held.late):
-        return held
-    if not force and _is_older(new, held, seen=False):
-        return held
-    submitter = held.submitter if new.submitter.anonymous else new.submitter
-    return replace(held, submitter=submitter, late=new.late, downloaded=new.downloaded)

@@ -10,7 +10,8 @@ from priorkit.course.submissions.reading import cells_in
 from priorkit.teaching.notebooks.cells import functions_defined
 from priorkit.toolkit.wording import some
 
-_ENTRIES = {"text.html": "a text entry", "onlinetext.html": "a text entry", "link.html": "a link"}
+_ENTRIES = dict.fromkeys(["text.html", "onlinetext.html", "text-entry.txt"], "a text entry")
+_ENTRIES["link.html"] = "a link"
 _COPY_NUMBER = re.compile(r"(-[0-9]+| ?\([0-9]+\))+(?=\.ipynb$)")
 
 
@@ -42,6 +43,14 @@ class NotebookNamer:
         found = filter(None, (_sources(path.read_bytes()) for path in folder.rglob("*.ipynb")))
         return any(self._answers(sources) in (self.assignment, None) for sources in found)
 
+    def could_be_ours(self, received: StudentFiles) -> bool:
+        """Whether there is a notebook of this course, or one too damaged to tell."""
+        named = [path for path in received.files if path.suffix.lower() == ".ipynb"]
+        found = [_sources(data) for data in received.files.values()]
+        if not any(found):
+            return bool(named or received.notes)
+        return any(self._answers(each) or any(self._blank.intersection(each)) for each in found)
+
     def arrange(self, received: StudentFiles) -> str | None:
         """Rename and add remarks. Returns the assignment answered, or None without a notebook."""
         notebooks = {p: found for p, data in received.files.items() if (found := _sources(data))}
@@ -56,6 +65,7 @@ class NotebookNamer:
         candidates = ours or list(notebooks)
         worked = [path for path in candidates if not self._blank.issuperset(notebooks[path])]
         distinct = list({tuple(notebooks[path]): path for path in worked or candidates}.values())
+        last = received.worked = max(distinct, key=received.attachments.__getitem__)
         if len(self._names) > 1:
             return self.assignment
         if len(distinct) > 1:
@@ -64,7 +74,6 @@ class NotebookNamer:
                 f"More than one notebook: {names}. Grading picks one by content."
             )
         # Of versions that are worked alike, grading takes the one with the assignment's name.
-        last = max(distinct, key=received.attachments.__getitem__)
         versions = len({_COPY_NUMBER.sub("", str(path)) for path in distinct}) == 1
         if len(distinct) == 1 or (versions and received.attachments[last]):
             self._rename(received, last)

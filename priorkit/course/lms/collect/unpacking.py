@@ -11,7 +11,7 @@ from priorkit.course.lms.collect.download import (
     check_size,
     inner_entries,
 )
-from priorkit.course.lms.collect.whose_files import Upload
+from priorkit.course.lms.collect.uploads import Upload
 from priorkit.course.names import file_name
 from priorkit.course.submissions.folders import EXCHANGE_FILES, TIMESTAMP_NAME
 from priorkit.course.submissions.limits import MAX_FILES, MAX_TOTAL_MB, MB
@@ -29,12 +29,14 @@ class StudentFiles:
     """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s.
 
     `attachments` has Canvas's id for the upload that each came in, by its path on arrival.
+    `worked` is that path for the notebook that is to be graded, if one was picked.
     """
 
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
     attachments: dict[PurePosixPath, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    worked: PurePosixPath | None = None
     timestamp: bytes | None = None
     unpacked_bytes: int = 0
     unpacked_files: int = 0
@@ -80,7 +82,7 @@ class StudentFiles:
 
 
 def unpack(uploads: Sequence[Upload]) -> StudentFiles:
-    """An LMS's download holds one attempt of each student, so all their files belong together."""
+    """The files of one attempt, which all belong together."""
     received = StudentFiles()
     # Small files first, so that a huge one cannot crowd out the notebook.
     for upload in sorted(uploads, key=lambda upload: upload.entry.size):

@@ -7,7 +7,7 @@ id, and the grade stands just before the maximum, which is the same on every row
 import re
 from collections.abc import Iterator, Sequence
 
-from priorkit.course.lms.export.csv_file import Row, Table
+from priorkit.course.lms.csv_file import Row, Table
 from priorkit.course.lms.export.numbers import plain_id, read_number
 from priorkit.course.lms.export.sheet import GradeSheet, Person
 from priorkit.course.names import words
@@ -15,6 +15,7 @@ from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import printable
 
 _PARTICIPANT = re.compile(r"([^0-9@=]*[^0-9@=\s.,+-])\s*([0-9]+)")
+_DATE = re.compile(r"^-$|\d{4}.*\d\D{1,3}\d\d")
 _FEWEST_COLUMNS = 4
 _STATUS = {(word,) for word in ("status", "statut", "estado", "estatus", "stato", "estat", "stav")}
 _NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
@@ -49,20 +50,21 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
     grade, maximum = _grade_columns(header, rows, identifier, asked)
     headings = [words(cell) for cell in header.cells]
     name = headings.index(("full", "name")) if ("full", "name") in headings else identifier + 1
-    details = [column for column in range(grade) if column not in (identifier, name)]
+    details = [column for column in range(grade) if column != name]
     status = next((column for column in range(grade) if headings[column] in _STATUS), grade - 1)
     people = [
         Person(
             row,
             plain_id(number),
-            printable(row[name]),
-            frozenset(filter(None, (plain_id(row[column]) for column in details))),
+            "" if name == status else printable(row[name]),  # Anonymous marking shows none.
+            tuple(filter(None, (row[column] for column in details))),
             row[identifier],
             tuple(_cautions(row, status, maximum)),
         )
         for row, number in found
     ]
-    sheet = GradeSheet("moodle", table, header, people, grade, rows[0][maximum])
+    comments = _comments_column(header, rows, maximum)
+    sheet = GradeSheet("moodle", table, header, people, grade, rows[0][maximum], comments)
     sheet.refuse_shifted_rows()
     for row in rows:
         if _value(row[maximum]) != _value(sheet.maximum):
@@ -71,6 +73,19 @@ def read_sheet(table: Table, header: Row, identifier: int, asked: str | None) ->
                 f"line {row.line}. Download the worksheet again."
             )
     return sheet
+
+
+def _comments_column(header: Row, rows: Sequence[Row], maximum: int) -> int | None:
+    """In any language it comes last, after "Last modified (grade)", which is never empty."""
+    headings = header.headings
+    if "identifier" in headings:
+        return headings.index("feedbackcomments") if "feedbackcomments" in headings else None
+
+    def holds_dates(column: int) -> bool:
+        return all(_DATE.search(row[column]) for row in rows)
+
+    last = max(column for column, heading in enumerate(headings) if heading)
+    return last if last > maximum + 3 and holds_dates(last - 1) and not holds_dates(last) else None
 
 
 def _cautions(row: Row, status: int, maximum: int) -> Iterator[tuple[str, str]]:

@@ -6,30 +6,32 @@ from collections.abc import Collection
 
 from priorkit.course.gradebook.class_marks import ClassMarks, Status, StudentResult
 from priorkit.course.gradebook.marks import write_number
+from priorkit.course.lms.export.comments import comments_on
 from priorkit.course.lms.export.summary import ExportSummary
 from priorkit.toolkit.wording import counted, printable
 
 _COLUMNS = ["assignment", "student_id", "last_name", "first_name", "email", "lms_id", "score"]
 _COLUMNS += ["max_score", "status", "points_so_far", "late", "late_penalty", "notes"]
+_LAST_COLUMNS = ["group", "comments"]
 
 
 def plain_csv(
-    marks: ClassMarks, final: Collection[Status], out_of: float | None
-) -> tuple[bytes, ExportSummary]:
-    """Only those whose status is among `final` have a score."""
-    summary, text = ExportSummary(marks), io.StringIO()
+    summary: ExportSummary, final: Collection[Status], out_of: float | None
+) -> tuple[bytes, str]:
+    """The file and what it holds. Only those whose status is among `final` have a score."""
+    marks, text = summary.marks, io.StringIO()
     scale = (out_of or marks.points) / marks.points
     writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, *(formula_safe(cell.task) for cell in marks.cells)])
+    writer.writerow([*_COLUMNS, *(formula_safe(cell.task) for cell in marks.cells), *_LAST_COLUMNS])
     for result in marks.results:
         if result.status in final:
             summary.give(result)
         else:
             summary.withhold(result)
         writer.writerow(_row(marks, result, result.status in final, scale))
-    summary.headline = f"{counted(summary.given, 'mark')} out of {marks.points * scale:g}"
+    what = f"{counted(summary.given, 'mark')} out of {marks.points * scale:g}"
     # Excel needs the byte-order mark to show accents.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), summary
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), what
 
 
 def _row(marks: ClassMarks, result: StudentResult, is_final: bool, scale: float) -> list[str]:
@@ -37,7 +39,8 @@ def _row(marks: ClassMarks, result: StudentResult, is_final: bool, scale: float)
         return write_number(value * scale) if known and value is not None else ""
 
     student = result.student
-    lms_id = (result.receipt and result.receipt.submitter.number) or student.lms_id
+    own = result.receipt.submitter if result.receipt and not student.member else None
+    lms_id = (own and (own.user_id or own.number)) or student.lms_id
     who = [marks.assignment, student.id, student.last_name, student.first_name, student.email]
     has_marks = any(mark.score is not None for mark in result.marks.values())
     return [
@@ -50,6 +53,8 @@ def _row(marks: ClassMarks, result: StudentResult, is_final: bool, scale: float)
         number(result.totals.penalty, has_marks),
         formula_safe(" ".join(result.attention)),
         *(number(result.score_of(cell)) for cell in marks.cells),
+        formula_safe(result.group),
+        formula_safe(" | ".join(" ".join(each.split()) for each in comments_on(result))),
     ]
 
 

@@ -1,21 +1,23 @@
 """An LMS's gradebook file, once it is understood: who is on each row, and where marks go."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from priorkit.course.lms.export.csv_file import Row, Table
-from priorkit.course.lms.export.numbers import read_number
+from priorkit.course.lms.csv_file import Row, Table
+from priorkit.course.lms.export.numbers import is_scientific, read_number
 from priorkit.course.submissions.receipts import Layout
 from priorkit.errors import PriorkitError
 
 # The words of a cell that says that a student is excused, or was not set the assignment.
-EXEMPT = (("ex",), ("excused",), ("n", "a"))
+EXEMPT = (("ex",), ("excused",), ("exempt",), ("n", "a"))
+# Those of one that has no mark yet.
+UNGRADED = ((), ("needs", "grading"), ("needs", "marking"), ("in", "progress"))
 
 
 @dataclass(frozen=True)
 class Person:
-    """One row. `number` is the LMS's own id, and `logins` are the other ids that the row shows.
+    """One row. `number` is the LMS's own id, and `logins` are the other ids, as they are spelled.
 
     `cautions` are what the row says that an instructor should know, as headings and quotations.
     """
@@ -23,7 +25,7 @@ class Person:
     row: Row
     number: str
     name: str
-    logins: frozenset[str]
+    logins: tuple[str, ...]
     identifier: str = ""
     cautions: tuple[tuple[str, str], ...] = ()
 
@@ -34,7 +36,12 @@ class Person:
 
 @dataclass(frozen=True)
 class GradeSheet:
-    """`maximum` is the cell that says what the assignment is out of, as it is spelled."""
+    """`maximum` is the cell that says what the assignment is out of, as it is spelled.
+
+    `comments` is the column for the student's comments, and `comment_format` Blackboard's for their
+    format. `doubt` is the refusal to give if the column, which is only a guess, holds other marks
+    than ours.
+    """
 
     layout: Layout
     table: Table
@@ -42,6 +49,10 @@ class GradeSheet:
     people: Sequence[Person]
     column: int
     maximum: str
+    comments: int | None = None
+    comment_format: int | None = None
+    doubt: str = ""
+    encoding: str = "utf-8"
 
     @property
     def heading(self) -> str:
@@ -79,3 +90,20 @@ class GradeSheet:
                     f"Line {row.line} has {len(row.raw)} cells and the header has {columns}. "
                     f"A cell that holds {self.table.delimiter!r} needs quotes around it."
                 )
+
+
+def people_rows(table: Table, header: Row, keys: Sequence[int]) -> Iterator[Row]:
+    """The rows below the header that have an id in one of the columns `keys`."""
+    for row in table.rows:
+        ids = [row[column].removeprefix("#") for column in keys]
+        is_header_again = row[keys[0]] == header[keys[0]]
+        # A footer has nothing beside it.
+        if row.line <= header.line or is_header_again or not any(ids) or len(row.raw) == 1:
+            continue
+        for shortened in filter(is_scientific, ids):
+            if "+" in shortened:
+                raise PriorkitError(
+                    f"Line {row.line}: a spreadsheet has shortened an id to {shortened}. "
+                    "Use the file as it was exported."
+                )
+        yield row

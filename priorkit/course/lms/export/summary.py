@@ -8,10 +8,13 @@ from priorkit.toolkit.wording import counted, printable
 
 class ExportSummary:
     def __init__(self, marks: ClassMarks) -> None:
-        self._marks = marks
-        self.headline = ""
+        self.marks = marks
+        self.written: list[str] = []
+        self.uploads: list[str] = []
         self.notices: list[str] = []
         self._given: set[str] = set()
+        self._withheld: set[str] = set()
+        self._feedback_withheld = 0
         self._advice: dict[str, str] = {}
         self.lists: dict[str, list[str]] = defaultdict(list)
 
@@ -30,12 +33,21 @@ class ExportSummary:
             self.add("Given a mark, but look at these", f"{result.label}: {note}")
 
     def withhold(self, result: StudentResult, remark: str = "") -> None:
+        self._withheld.add(result.student.id)
         heading = f"No mark written, {result.status}"
-        self._advice[heading] = self._marks.explain(result.status)
+        self._advice[heading] = self.marks.explain(result.status)
         if result.status == "unmarked":
             self._advice[heading] += " Or count them as 0 with --unmarked-as-zero."
         details = " ".join(filter(None, [remark, *result.attention]))
         self.add(heading, f"{result.label}: {details}" if details else result.label)
+
+    def withhold_feedback(self, result: StudentResult) -> None:
+        """Whoever is listed for their mark is not listed again."""
+        self._feedback_withheld += 1
+        if not self._withheld.issuperset(each.student.id for each in result.by_student()):
+            heading = f"No feedback in the zip, {result.status}"
+            self._advice[heading] = self.marks.explain(result.status)
+            self.add(heading, result.label)
 
     def listed(self) -> list[str]:
         lines = []
@@ -46,8 +58,10 @@ class ExportSummary:
 
     def text(self) -> str:
         """The totals come last, where a long list cannot push them off the screen."""
-        lines = [*self.listed(), self.headline]
-        if others := len(self._marks.handed_in) - self.given:
+        lines = [*self.listed(), *self.written]
+        if (self._given or self._withheld) and (others := len(self.marks.handed_in) - self.given):
             lines.append(f"No mark was written for {counted(others, 'submission')}: see above.")
-        lines += self.notices
-        return "\n".join(map(printable, lines))
+        if self._feedback_withheld:
+            number = counted(self._feedback_withheld, "submission")
+            lines.append(f"The zip leaves out {number} whose marks are not final.")
+        return "\n".join(map(printable, [*lines, *self.notices, *self.uploads]))
