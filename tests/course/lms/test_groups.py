@@ -42,6 +42,8 @@ def test_a_file_of_groups_as_people_write_it(text, tmp_path):
     ("text", "cause"),
     [
         ("A,Al Bo\nA,Cy Di\n", "needs a header"),
+        ("Team Oak,student-1\nTeam Oak,student-2\n", "needs a header"),
+        ("Team 1,student-1,student-2\nTeam 2,student-3\n", "needs a header"),
         ("group,name\n", "no member"),
         ("group,name\nA,Al Bo\nB,Al Bo\n", "Line 3: Al Bo is in both 'A' and 'B'"),
         ("group,name\nA+,Al Bo\nA-,Cy Di\n", "too alike"),

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from priorkit.course import files
@@ -173,8 +174,7 @@ class _Columns:
     def group(self) -> int:
         return self.groups[0]
 
-    @property
-    def usable(self) -> bool:
+    def is_usable(self) -> bool:
         return bool(self.groups and (self.ids or self.names or self.either))
 
     def members_in(self, row: Row) -> list[Someone]:
@@ -203,12 +203,22 @@ def _listed(cell: str, several: bool) -> list[str]:
     return cell.split(",") if several else [cell]
 
 
+def _is_a_group(table: Table, columns: _Columns) -> bool:
+    """In a file with no header, a row such as `Team A,student-1` looks like one."""
+    heading, header = columns.header[columns.group], columns.header
+    below = (row for row in table.rows if row.line > header.line and row.cells != header.cells)
+    is_numbered = re.search(r"[0-9]|\b[A-Z]$", heading)
+    return bool(is_numbered) or any(row[columns.group] == heading for row in below)
+
+
 def _header(text: str) -> tuple[Table, _Columns]:
     found = [
         (table, columns)
         for table in (Table.parse(text, delimiter) for delimiter in DELIMITERS)
-        for row in table.rows[:_HEADER_WITHIN]
-        if (columns := _Columns(row)).usable
+        for columns in islice(
+            filter(_Columns.is_usable, map(_Columns, table.rows[:_HEADER_WITHIN])), 1
+        )
+        if not _is_a_group(table, columns)
     ]
     if not found:
         raise PriorkitError(

@@ -12,7 +12,7 @@ from priorkit.toolkit.wording import printable
 LAST_HEADING = "endoflineindicator"
 _KEYS = ("orgdefinedid", "username")
 _COLUMN = re.compile(r"(.*?)[\s_]+Points[\s_]+Grade\s*(<.*>)?", re.DOTALL | re.IGNORECASE)
-_MAXIMUM = re.compile(r"MaxPoints:\s*([0-9][0-9.,]*)", re.IGNORECASE)
+_MAXIMUM = re.compile(r"Max[\s_]*Points:\s*([0-9][0-9.,]*)", re.IGNORECASE)
 
 
 def is_header(row: Row) -> bool:
