@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from priorkit.cli import authoring, courses, grading, lms, studying
+from priorkit.cli import authoring, courses, grading, handout, lms, studying
 from priorkit.cli.late_imports import lighten_nbgrader
 from priorkit.errors import PriorkitError
 
@@ -41,6 +41,6 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
 
 
-for _module in (studying, courses, lms, grading, authoring):
+for _module in (studying, courses, handout, lms, grading, authoring):
     for _command in _module.COMMANDS:
         main.add_command(_command)

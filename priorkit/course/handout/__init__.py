@@ -1,0 +1,1 @@
+"""`priorkit handout`: everything to post for students, and nothing secret."""

@@ -1,0 +1,202 @@
+"""A handout, made by a full install, on a stand-in for Colab: its packages on Python 3.13."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+from priorkit.course import files
+from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
+from priorkit.registry import installed
+from priorkit.teaching.judging.verdict import verdicts_in
+from tests.course.handout.opening import as_colab_saves, handed_out, wheel_of
+
+pytestmark = pytest.mark.install
+HERE = Path(__file__).parent
+ROOT = HERE.parents[2]
+UNITS = ["subjective", "objective", "empirical", "convenience"]
+WIDGET = "application/vnd.jupyter.widget-view+json"
+WHICH = """
+import priorkit as pk, priorkit_power
+print("priorkit_student" in pk.__file__, "priorkit_student" in priorkit_power.__file__)
+"""
+LIBRARY = """
+from priorkit import *
+import priorkit as pk
+print(pk.compare(pk.Binomial(n=20), 7))
+print(pk.prior("power-simulated-trial", pk.Binomial(n=20)))
+print([round(float(pk.Beta(3e14, 7e14).cdf(0.3 + step)), 6) for step in (-2e-8, 1e-9)])
+"""
+MOVE_A_SLIDER = """
+import ipywidgets
+next(w for w in ipywidgets.Widget.widgets.values() if hasattr(w, "step")).value += 1e9
+"""
+
+
+def run(*command, cwd=None):
+    inherited = {n: text for n, text in os.environ.items() if n not in ("PYTHONPATH", "MPLBACKEND")}
+    environment = inherited | {"JUPYTER_PREFER_ENV_PATH": "1"}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def uv_pip(verb, venv, *arguments):
+    return run(sys.executable, "-m", "uv", "pip", verb, "--python", venv, *arguments)
+
+
+def python_in(venv, code):
+    return run(venv / "bin/python", "-c", code, cwd=venv)
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    venv = tmp_path_factory.mktemp("full")
+    run(sys.executable, "-m", "uv", "venv", "--python", sys.executable, venv)
+    uv_pip("install", venv, "--refresh-package", "priorkit", ROOT, ROOT / "plugins/priorkit-power")
+    return venv
+
+
+@pytest.fixture(scope="module")
+def root(full, tmp_path_factory):
+    course = tmp_path_factory.mktemp("course")
+    run(full / "bin/priorkit", "init", course)
+    run(full / "bin/priorkit", "handout", cwd=course)
+    return course
+
+
+class StandIn:
+    def __init__(self, folder, root):
+        self.venv, self.content = folder / "venv", folder / "content"
+        # uv finds or fetches a Python 3.13, but does not look among pyenv's.
+        python = next(Path.home().glob(".pyenv/versions/3.13*/bin/python"), "3.13")
+        run(sys.executable, "-m", "uv", "venv", "--seed", "--python", python, self.venv)
+        uv_pip("install", self.venv, "-r", HERE / "colab-packages.txt")
+        self.content.mkdir()
+        self.at_first = self.packages()
+        lesson = handed_out(root, "power-lesson")
+        lesson.cells = lesson.cells[:1]
+        self.without_wheel = self.execute(lesson)
+        shutil.copy(wheel_of(root), self.content)
+        self.with_wheel = self.execute(lesson)
+
+    def packages(self):
+        return set(uv_pip("freeze", self.venv).splitlines())
+
+    def execute(self, notebook):
+        path = self.content / "notebook.ipynb"
+        files.write_notebook(path, notebook)
+        run(self.venv / "bin/python", HERE / "in_the_stand_in.py", path, cwd=self.content)
+        return files.read_notebook(path)
+
+
+@pytest.fixture(scope="module")
+def colab(root, tmp_path_factory):
+    return StandIn(tmp_path_factory.mktemp("colab"), root)
+
+
+def troubles(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+
+
+def kinds(cell):
+    return {kind for output in cell.outputs for kind in output.get("data", ())}
+
+
+def test_the_first_cell_installs_the_wheel_and_changes_no_package(colab):
+    (error,) = troubles(colab.without_wheel)
+    assert error.traceback == [error.evalue]
+    assert "upload it" in error.evalue
+    assert [each.text for each in colab.with_wheel.cells[0].outputs] == ["priorkit is installed.\n"]
+    (changed,) = colab.packages() ^ colab.at_first
+    assert changed.startswith("priorkit-student")
+
+
+def test_the_library_and_its_recipes_give_what_a_full_install_gives(colab, full):
+    assert python_in(colab.venv, LIBRARY) == python_in(full, LIBRARY)
+
+
+@pytest.mark.parametrize("unit", [*UNITS, "power"])
+def test_a_lesson_runs_and_its_sliders_redraw(unit, colab, root):
+    lesson = handed_out(root, f"{unit}-lesson")
+    lesson.cells.append(new_code_cell(MOVE_A_SLIDER))
+    ran = colab.execute(lesson)
+    assert troubles(ran) == []
+    assert ran.cells[0].outputs == []
+    examples = [cell for cell in ran.cells if cell.id.startswith("code-")]
+    assert all("image/png" in kinds(cell) for cell in examples)
+    captions = [cell.outputs[1].data["text/plain"] for cell in examples if WIDGET in kinds(cell)]
+    page = (root / f"handout/{unit}-lesson.html").read_text().replace("&#39;", "'")
+    moved = [caption for caption in captions if caption.partition(" If the")[0] not in page]
+    assert len(moved) == 1
+
+
+def test_a_lesson_shows_its_figures_without_ipywidgets(colab, root):
+    lesson = handed_out(root, "power-lesson")
+    lesson.cells.insert(1, new_code_cell("import sys; sys.modules['ipywidgets'] = None"))
+    ran = colab.execute(lesson)
+    assert troubles(ran) == []
+    first = next(cell for cell in ran.cells if cell.id.startswith("code-"))
+    assert "image/png" in kinds(first)
+    assert "install ipywidgets" in first.outputs[0].data["text/plain"]
+
+
+def right_answers(unit):
+    answers = {each.name: solution_code(each) for each in unit.exercises}
+    return answers | {q.name: f"{q.name} = {q.typed(q.right)}" for q in unit.short_questions}
+
+
+def test_an_assignment_gives_full_marks_and_every_diagnosis(colab, root, full):
+    for name in UNITS:
+        unit = installed().unit(name).unit
+        notebook = answered(handed_out(root, name), right_answers(unit))
+        mistakes = [(e, n, m) for e in unit.exercises for n, m in enumerate(e.misconceptions)]
+        notebook.cells += [
+            new_code_cell(f"{misconception_code(e, n)}\npk.check({e.name});")
+            for e, n, _ in mistakes
+        ]
+        # Drawing each mistake's curve would take most of the time.
+        quiet = "from priorkit.teaching.checking import check\ncheck.draw_over = lambda *_: None"
+        notebook.cells.insert(-len(mistakes) + 1, new_code_cell(quiet))
+        ran = colab.execute(notebook)
+        assert troubles(ran) == []
+        verdicts = [verdict for cell in ran.cells for verdict in verdicts_in(cell)]
+        solved = {v.exercise for v in verdicts[: -len(mistakes)] if v.status == "passed"}
+        assert solved == right_answers(unit).keys()
+        for verdict, (_, _, mistake) in zip(verdicts[-len(mistakes) :], mistakes, strict=True):
+            assert (verdict.diagnosis or verdict.remark).startswith(mistake.sentence)
+
+    ran.cells = ran.cells[: -len(mistakes) - 1]
+    saved = json.dumps(as_colab_saves(ran))
+    files.write_text(root / f"submitted/ada/{name}/{name}.ipynb", saved)
+    points = sum(task.points for task in unit.tasks if task.name in solved)
+    assert f" {points:.2f} / " in run(full / "bin/priorkit", "grade", name, cwd=root)
+
+
+def test_the_wheel_never_harms_a_full_install(full, root):
+    def state():
+        paths = filter(Path.is_file, full.glob("**/*"))
+        ours = (p for p in paths if "priorkit" in str(p.relative_to(full)) and p.suffix != ".pyc")
+        found = {p: p.read_bytes() for p in ours if not re.search("_student|dist-info", str(p))}
+        return found, python_in(full, WHICH), run(full / "bin/priorkit", "list", "--json", cwd=full)
+
+    alone = state()
+    assert alone[1] == "False False\n"
+    uv_pip("install", full, wheel_of(root))
+    assert state() == alone
+    uv_pip("uninstall", full, "priorkit", "priorkit-power")
+    assert python_in(full, WHICH) == "True True\n"
+    uv_pip("install", full, ROOT)
+    assert python_in(full, WHICH) == "False True\n"
+    uv_pip("install", full, ROOT / "plugins/priorkit-power")
+    assert state() == alone
+    uv_pip("uninstall", full, "priorkit-student")
+    assert state() == alone
+    assert not list(full.rglob("priorkit_student*"))
