@@ -54,7 +54,7 @@ def grade(
         raise click.UsageError("Give --container or --unconfined, not both.")
     course = Course.here()
     # Nearly all that is made from here on is kept, so looking for garbage often is wasted work.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     with put_off(*FOR_LESSONS):
         installed()

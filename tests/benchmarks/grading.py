@@ -1,11 +1,15 @@
-"""`priorkit grade` beside `nbgrader autograde` plus `generate_feedback`, whole process.
+"""`priorkit grade` beside `nbgrader autograde` plus `generate_feedback`: whole processes, one core.
 
     python -m tests.benchmarks.grading [--units UNIT ...] [--students 40] [--plots 0] [--no-stock]
-    python -m tests.benchmarks.grading --scaling [100 1000]
+                                       [--container] [--against CHECKOUT] [--large 1000]
 
-nbgrader runs the notebooks itself, without priorkit's configuration, so its checks use the practice
-cases. The class is simulated, and no two submissions are the same. Confinement is on. Each command
-first grades one submission untimed, so that both run from cached bytecode.
+Each timing is the first grading of a fresh copy of a simulated class, with feedback, and with
+confinement on. `init` prepares nothing for it. Each command first grades one submission untimed, so
+that all run from cached bytecode and a container's image is built. nbgrader runs the notebooks
+itself, without priorkit's configuration, so its checks use the practice cases.
+
+`--against` names a checkout of an earlier priorkit that has its own `.venv`. That one makes a large
+class, and both grade it. Memory is the sum over the command's processes, shared pages and all.
 """
 
 import argparse
@@ -14,7 +18,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -25,6 +32,7 @@ from priorkit.course.demo.simulated_class import simulate_class
 from priorkit.course.layout import Course
 from priorkit.course.records import read_records
 from priorkit.teaching.notebooks import cells
+from tests.course.base_image import base_image
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNITS = ["subjective", "objective", "empirical", "convenience"]
@@ -34,10 +42,24 @@ plt.xlabel("theta")
 plt.legend()
 plt.show()"""
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+ONE_CORE = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+
+
+@dataclass
+class Timing:
+    """`cpu` counts every process that the command waited for, so not those in a container."""
+
+    seconds: float = 0.0
+    cpu: float = 0.0
+    megabytes: float = 0.0
+    marks: dict = field(default_factory=dict)
+
+    def __str__(self):
+        return f"{self.seconds:6.1f} s, {self.cpu:6.1f} s of CPU, {self.megabytes:4.0f} MB"
 
 
 def make_class(folder, unit, students, plots=0):
-    root = folder / f"{unit}-{students}"
+    root = Path(folder, f"{unit}-{students}")
     init_course(root, [unit])
     simulate_class(Course(root), unit, students)
     for number, path in enumerate(root.glob("submitted/*/*/*.ipynb") if plots else []):
@@ -48,79 +70,116 @@ def make_class(folder, unit, students, plots=0):
     return root
 
 
-def timed(root, *commands):
-    """Seconds, the first process's peak memory in MB, and the marks, on a fresh copy."""
+def timed(root, unit, commands, python=sys.executable):
+    """On a fresh copy, after the same for one student on another."""
     with tempfile.TemporaryDirectory(dir=root.parent) as folder:
-        copy = Path(shutil.copytree(root, Path(folder, "course")))
+        first, copy = Path(folder, "first"), Path(folder, "course")
+        shutil.copytree(root, copy)
         if commands[0][0] == "nbgrader":
             leave_to_unmodified_nbgrader(copy)
-        start, peak = time.perf_counter(), 0
-        for command in commands:
-            peak = max(peak, run(copy, command))
-        seconds = time.perf_counter() - start
+        shutil.copytree(copy, first, ignore=_all_but_one)
+        timing = Timing()
+        for place, counted in ((first, Timing()), (copy, timing)):
+            for command in commands:
+                run(place, [python, "-m", *command], counted)
         with Course(copy).gradebook() as gradebook:
-            marks = {each.id: round(each.score, 2) for each in gradebook.students}
+            timing.marks = {each.id: round(each.score, 2) for each in gradebook.students}
         # nbgrader has only the practice cases, on which a wrong answer can be lucky.
-        for record in read_records(Course(copy), commands[0][2]).values():
+        for record in read_records(Course(copy), unit).values():
             if any("fresh cases" in sentence for sentence in record.attention):
-                del marks[record.student]
-    return seconds, peak / 2**20, marks
+                timing.marks[record.student] = (timing.marks[record.student], "fresh cases")
+    return timing
 
 
-def run(root, command):
+def _all_but_one(folder, names):
+    return sorted(names)[1:] if Path(folder).name == "submitted" else []
+
+
+def run(root, command, timing):
+    ended = threading.Event()
+
+    def watch_memory(process):
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                used = sum(each.memory_info().rss for each in family) / 2**20
+                timing.megabytes = max(timing.megabytes, used)
+
     with tempfile.TemporaryFile() as log:
-        arguments = [sys.executable, "-m", *command]
-        process = psutil.Popen(arguments, cwd=root, env=ENVIRONMENT, stdout=log, stderr=log)
-        peak = 0
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
+        start = time.perf_counter()
+        arguments = [*ONE_CORE, *command]
+        process = subprocess.Popen(arguments, cwd=root, env=ENVIRONMENT, stdout=log, stderr=log)
+        threading.Thread(target=watch_memory, args=[psutil.Process(process.pid)]).start()
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        timing.seconds += time.perf_counter() - start
+        timing.cpu += used.ru_utime + used.ru_stime
+        ended.set()
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode()[-2000:])
-    return peak
 
 
 def stock(unit):
-    return ["nbgrader", "autograde", unit], ["nbgrader", "generate_feedback", unit]
+    return [["nbgrader", "autograde", unit], ["nbgrader", "generate_feedback", unit]]
 
 
-def ours(unit, jobs):
-    return ["priorkit", "grade", unit, f"--jobs={jobs}"]
+def ours(unit, *options):
+    return [["priorkit", "grade", unit, *options]]
 
 
-def compare(folder, units, students, plots, with_stock):
-    first = make_class(folder, units[0], 1)
-    timed(first, ours(units[0], 1))
-    if with_stock:
-        timed(first, *stock(units[0]))
-    print(f"{students} submissions; seconds, and times faster than nbgrader")
-    for unit in units:
-        root = make_class(folder, unit, students, plots)
-        row = f"{unit:<12}"
-        if with_stock:
-            baseline, _, expected = timed(root, *stock(unit))
-            row += f"  nbgrader {baseline:6.1f}"
-        for jobs in (1, 2):
-            seconds, _, marks = timed(root, ours(unit, jobs))
-            row += f"  --jobs {jobs} {seconds:5.1f}"
-            if with_stock:
-                row += f" ({baseline / seconds:.1f}x)"
-                assert marks.items() <= expected.items(), "the two graders disagree"
-        if with_stock:
-            row += f"  marks equal for {len(marks)}; the rest are listed for losing on fresh cases"
-        print(row, flush=True)
+def show(name, timing, baseline=None, cpu=True):
+    ratios = ""
+    if baseline:
+        ratios = f"  {baseline.seconds / timing.seconds:.1f}x"
+        ratios += f" ({baseline.cpu / timing.cpu:.1f}x by CPU)" if cpu else ""
+    print(f"  {name:<16}{timing}{ratios}", flush=True)
 
 
-def scale(folder, unit, sizes):
-    timed(make_class(folder, unit, 1), ours(unit, 2))
-    for size in sizes:
-        seconds, megabytes, _ = timed(make_class(folder, unit, size), ours(unit, 2))
-        print(
-            f"{unit}, {size} submissions, --jobs 2: {seconds:.1f} s, "
-            f"{1000 * seconds / size:.0f} ms each, parent's peak {megabytes:.0f} MB",
-            flush=True,
-        )
+def compare(folder, unit, options, base):
+    print(f"{unit}, {options.students} submissions, {options.plots} added plots in each")
+    root = make_class(folder, unit, options.students, options.plots)
+    baseline = None if options.no_stock else timed(root, unit, stock(unit))
+    if baseline:
+        show("nbgrader", baseline)
+    here = timed(root, unit, ours(unit))
+    show("priorkit", here, baseline)
+    if base:
+        with (root / "priorkit.toml").open("a", encoding="utf-8") as settings:
+            settings.write(f'\n[container]\nengine = "podman"\nbase = "{base}"\n')
+        contained = timed(root, unit, ours(unit, "--container"))
+        show("--container", contained, baseline, cpu=False)
+        assert contained.marks == here.marks, "the container gives other marks"
+    if baseline:
+        plain = {who: mark for who, mark in here.marks.items() if not isinstance(mark, tuple)}
+        assert plain.items() <= baseline.marks.items(), "the two graders disagree"
+        print(f"  Marks are equal for {len(plain)}. The rest are listed for losing on fresh cases.")
+
+
+def against(folder, unit, students, checkout):
+    print(f"{unit}, {students} submissions, in a course that {checkout.name} made")
+    python, place = checkout / ".venv" / "bin" / "python", Path(folder, "earlier")
+    making = "from pathlib import Path; from tests.benchmarks.grading import make_class; "
+    making += f"make_class(Path({str(place)!r}), {unit!r}, {students})"
+    place.mkdir()
+    subprocess.run([python, "-c", making], cwd=checkout, env=ENVIRONMENT, check=True)
+    (root,) = place.iterdir()
+    earlier = timed(root, unit, ours(unit), python)
+    show(checkout.name, earlier)
+    now = timed(root, unit, ours(unit))
+    show("priorkit", now, earlier)
+    same = sum(_score(mark) == _score(earlier.marks[who]) for who, mark in now.marks.items())
+    print(f"  Marks are equal for {same}.")
+
+
+def _score(mark):
+    return mark[0] if isinstance(mark, tuple) else mark
+
+
+def require_one_core_inside(base):
+    limits = ["--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024", "--network=none"]
+    count = "import os; print(len(os.sched_getaffinity(0)))"
+    command = [*ONE_CORE, "podman", "run", "--rm", *limits, base, "python3", "-c", count]
+    assert subprocess.check_output(command).split() == [b"1"], "a container is not held to one core"
 
 
 def main():
@@ -128,16 +187,19 @@ def main():
     parser.add_argument("--units", nargs="+", default=UNITS)
     parser.add_argument("--students", type=int, default=40)
     parser.add_argument("--plots", type=int, default=0, help="added to each notebook")
-    parser.add_argument("--no-stock", action="store_true", help="time priorkit alone")
-    parser.add_argument("--scaling", nargs="*", type=int, help="class sizes, on the first unit")
+    parser.add_argument("--no-stock", action="store_true", help="leave nbgrader out")
+    parser.add_argument("--container", action="store_true", help="also grade in Podman")
+    parser.add_argument("--against", type=Path, help="a checkout of an earlier priorkit")
+    parser.add_argument("--large", type=int, default=1000, help="the class's size for --against")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if options.scaling is None:
-            compare(
-                Path(folder), options.units, options.students, options.plots, not options.no_stock
-            )
-        else:
-            scale(Path(folder), options.units[0], options.scaling or [100, 1000])
+    image = base_image() if options.container else nullcontext()
+    with tempfile.TemporaryDirectory() as folder, image as base:
+        if base:
+            require_one_core_inside(base)
+        for unit in options.units:
+            compare(folder, unit, options, base)
+        if options.against:
+            against(folder, options.units[0], options.large, options.against.resolve())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import errno
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +82,7 @@ def write_record(course: Course, assignment: str, record: Record) -> None:
     stored = {"version": FORMAT_VERSION, **vars(record)}
     stored["reports"] = [report.to_dict() for report in record.reports]
     stored["notes"] = [
-        {"notebook": notebook, "cell": cell, **asdict(note)}
+        {"notebook": notebook, "cell": cell, **vars(note), "seen": note.seen and vars(note.seen)}
         for (notebook, cell), note in record.notes.items()
     ]
     files.write_text(record_path(course, assignment, record.student), json.dumps(stored))

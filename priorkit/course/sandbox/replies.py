@@ -119,8 +119,7 @@ def _outcome(outcome: Any, ending: Ending) -> Outcome:
         name: _text(getattr(outcome, name))
         for name in ("error", "detail", "line", "printed", "by_position")
     }
-    checked: Outcome = replace(outcome, value=_plain(outcome.value, 0), **texts)
-    return checked
+    return Outcome(outcome.kind, _plain(outcome.value, 0), **texts)
 
 
 def _plain(value: Any, depth: int) -> Plain:

@@ -1,7 +1,7 @@
 """The one judge: a key and a function's outcomes give a verdict."""
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -264,8 +264,8 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
     can hold it and still handle an edge case.
     """
 
-    def alike(group: int, index: int) -> list[bool]:
-        return [_matches_misconception(key.groups[group], *trial, index) for trial in trials[group]]
+    def alike(group: int, index: int) -> Iterator[bool]:
+        return (_matches_misconception(key.groups[group], *trial, index) for trial in trials[group])
 
     def fails(group: int, index: int) -> bool:
         cases = key.groups[group].cases
@@ -278,10 +278,10 @@ def _misconception(key: Key, trials: list[list[_Trial]], first: int) -> int | No
         and fails(first, index)
         and not any(key.groups[group].share and fails(group, index) for group in range(first))
     ]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else None
     return max(
-        candidates,
-        key=lambda index: sum(sum(alike(group, index)) for group in range(len(trials))),
-        default=None,
+        candidates, key=lambda index: sum(sum(alike(group, index)) for group in range(len(trials)))
     )
 
 

@@ -25,6 +25,8 @@ _REPEATS = re.compile(r"\s*(-\w+\s+(\d+\s+)?)*-[a-z]*[nr]")
 # These answer "no" for a file that grading lacks, and raise nothing.
 _LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|is_?dir|r?glob|walk)\(")
 _OUTSIDE_PATH = re.compile(r"""["']((?:/\w|~/|\.\./|[A-Za-z]:[\\/])[^"'\n]*)""")
+# IPython's own syntax: `!ls`, `%time`, `x = !ls`, `len?` and the like.
+_MAY_BE_SPECIAL = re.compile(r"(?m)^[^\S\n]*[!%,;/]|=[\s\\]*[!%]|\?|[\r\f]")
 _STOPPED = Obstacle("stopped", "")
 
 
@@ -67,6 +69,11 @@ class Shell(InteractiveShell):
         self.user_ns.clear()
         self.user_ns.update(before)
         self.history = History(self.user_ns)
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython finds out by compiling the cell an extra time."""
+        possible = "await" in raw_cell or "async" in raw_cell
+        return possible and super().should_run_async(raw_cell, **options)
 
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
@@ -195,6 +202,11 @@ def _untimed(lines: list[str]) -> list[str]:
     return ["\n", *lines[1:]] if lines and lines[0].strip() == "%%time" else lines
 
 
+def _only_if_special(transform: Callable[[list[str]], list[str]]) -> Callable[..., list[str]]:
+    """Splitting a cell into tokens takes longer than running it."""
+    return lambda lines: transform(lines) if _MAY_BE_SPECIAL.search("".join(lines)) else lines
+
+
 def _refuse_script(name: str, line: str, cell: str) -> None:
     raise ShellUnavailable(f"%%{name}")
 
@@ -206,7 +218,9 @@ def new_shell() -> Shell:
         config=config, displayhook_class=Result, display_pub_class=Display
     )
     shell.history = History(shell.user_ns)
-    shell.input_transformer_manager.line_transforms.insert(0, _untimed)
+    transformer: Any = shell.input_transformer_manager
+    transformer.line_transforms.insert(0, _untimed)
+    transformer.do_token_transforms = _only_if_special(transformer.do_token_transforms)
     magics: Any = shell.magics_manager
     magics.magics["line"] |= dict.fromkeys(("pip", "uv", "conda", "mamba"), shell.system)
     # Figures stay inline PNGs, which feedback can show.
