@@ -3,12 +3,14 @@
 import io
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from priorkit.cli import authoring, courses, grading, handout, lms, studying
 from priorkit.cli.late_imports import lighten_nbgrader
+from priorkit.course import names
 from priorkit.errors import PriorkitError
 
 
@@ -21,8 +23,21 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (PriorkitError, OSError) as error:
+        except PriorkitError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            raise click.ClickException(f"{error}{_advice_on(error)}") from error
+
+
+def _advice_on(error: OSError) -> str:
+    """Windows reports a path that is too long as one that does not exist."""
+    paths = filter(None, (error.filename, error.filename2))
+    if any(len(str(Path(str(each)).absolute())) > names.LONGEST_PATH for each in paths):
+        return (
+            f"\nThat path is longer than the {names.LONGEST_PATH} characters that this system "
+            "allows. Move the course to a folder with a shorter path, and run this again."
+        )
+    return ""
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

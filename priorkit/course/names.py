@@ -1,5 +1,6 @@
 """People's names and files' names, made comparable, or safe as a path."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from pathlib import PurePosixPath
 
 from priorkit.toolkit.wording import printable
 
+# Windows refuses a longer path, unless an administrator has lifted the limit.
+LONGEST_PATH = 259 if os.name == "nt" else 1000
 _LONGEST_ID = 80
 _MOST_WORDS = 20
 _LONGEST_FILE_NAME = 150
@@ -91,3 +94,16 @@ def file_name(name: str) -> str:
 def look_like_groups(names: Sequence[str]) -> bool:
     """Whether most of them do. Canvas runs a name's words together, as in `projectgroup1`."""
     return 2 * sum(1 for each in names if _GROUP.search(each)) > len(names)
+
+
+def shortened(names: list[str], room: int) -> list[str]:
+    """A path's parts within `room` bytes. Outer folders go first, then the end of the name.
+
+    >>> shortened(["work", "data", "measurements.csv"], 21), shortened(["measurements.csv"], 8)
+    (['data', 'measurements.csv'], ['meas.csv'])
+    """
+    while len("/".join(names).encode()) > room and names[1:]:
+        names = names[1:]
+    last = PurePosixPath(names[-1])
+    stem = _clipped(last.stem, max(room - len(last.suffix.encode()), 1))
+    return [*names[:-1], file_name(stem + last.suffix)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from priorkit.course import names
 from priorkit.course.layout import Course
 from priorkit.course.lms.collect import download
 from priorkit.course.lms.collect.match_students import Identity
@@ -17,6 +18,9 @@ from priorkit.course.submissions.receipts import Receipt, read_receipt, write_re
 from priorkit.errors import PriorkitError
 
 _MOST_NOTES = 10
+# A student's files are also kept in autograded/, earlier/ and the staging folder, a little deeper.
+_DEEPER_ELSEWHERE = 30
+_LEAST_ROOM = 60
 
 
 class Stager:
@@ -36,7 +40,7 @@ class Stager:
         self.namer, self.unpacked = NotebookNamer(course, assignment), 0
 
     def could_be_work(self, uploads: Sequence[Upload]) -> bool:
-        received = unpack(uploads)
+        received = unpack(uploads, self._room(""))
         if not (is_work := self.namer.could_be_ours(received)):
             self._count(received)
         return is_work
@@ -79,6 +83,10 @@ class Stager:
             taken.staged = None
         return taken
 
+    def _room(self, student: str) -> int:
+        folder = self.course.folder("submitted", self.assignment, student).absolute()
+        return max(names.LONGEST_PATH - len(str(folder)) - _DEEPER_ELSEWHERE, _LEAST_ROOM)
+
     def _count(self, received: StudentFiles) -> None:
         self.unpacked += received.unpacked_bytes
         if self.unpacked > download.MAX_DOWNLOAD_MB * MB:
@@ -90,7 +98,7 @@ class Stager:
     def _open(
         self, identity: Identity, uploads: Sequence[Upload], downloaded: str
     ) -> tuple[Arrival, StudentFiles]:
-        received = unpack(uploads)
+        received = unpack(uploads, self._room(identity.student))
         self._count(received)
         answers = self.namer.arrange(received)
         notes = received.notes[:_MOST_NOTES]

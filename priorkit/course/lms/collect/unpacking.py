@@ -12,7 +12,7 @@ from priorkit.course.lms.collect.download import (
     inner_entries,
 )
 from priorkit.course.lms.collect.uploads import Upload
-from priorkit.course.names import file_name
+from priorkit.course.names import file_name, shortened
 from priorkit.course.submissions.folders import EXCHANGE_FILES, TIMESTAMP_NAME
 from priorkit.course.submissions.limits import MAX_FILES, MAX_TOTAL_MB, MB
 from priorkit.course.submissions.receipts import RECEIPT_NAME
@@ -29,9 +29,11 @@ class StudentFiles:
     """Files by their path in the student's folder. `notes` and `remarks` are a `Receipt`'s.
 
     `attachments` has Canvas's id for the upload that each came in, by its path on arrival.
-    `worked` is that path for the notebook that is to be graded, if one was picked.
+    `worked` is that path for the notebook that is to be graded, if one was picked. `room` is the
+    length that a path may have.
     """
 
+    room: int
     files: dict[PurePosixPath, bytes] = field(default_factory=dict)
     attachments: dict[PurePosixPath, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -45,7 +47,7 @@ class StudentFiles:
     def add(self, parts: Sequence[str], data: bytes) -> PurePosixPath:
         """Store a file under the nearest name that is free, whatever the file system's case."""
         names = [file_name(part) for part in parts if part != ".."][-_MAX_FOLDER_DEPTH:] or ["_"]
-        path = PurePosixPath()
+        names, path = shortened(names, self.room), PurePosixPath()
         for depth, name in enumerate(names, 1):
             is_folder, wanted, copy = depth < len(names), path / name, 1
             path = wanted
@@ -81,9 +83,9 @@ class StudentFiles:
             (folder / TIMESTAMP_NAME).write_bytes(self.timestamp)
 
 
-def unpack(uploads: Sequence[Upload]) -> StudentFiles:
+def unpack(uploads: Sequence[Upload], room: int) -> StudentFiles:
     """The files of one attempt, which all belong together."""
-    received = StudentFiles()
+    received = StudentFiles(room)
     # Small files first, so that a huge one cannot crowd out the notebook.
     for upload in sorted(uploads, key=lambda upload: upload.entry.size):
         if upload.submitter.layout == "folder" and upload.entry.parts == (TIMESTAMP_NAME,):
