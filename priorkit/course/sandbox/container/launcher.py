@@ -59,8 +59,6 @@ class ContainerLauncher:
         self._image = image_for(self.engine, self._settings)
 
     def start(self, start: Start, files: Mapping[str, Path]) -> "_ContainedProcess":
-        # A file that cannot be read is found now, while no container is halfway through anything.
-        contents = {name: path.read_bytes() for name, path in files.items()}
         with self._lock:
             if self._closed:
                 raise PriorkitError("Grading was stopped.")
@@ -68,8 +66,12 @@ class ContainerLauncher:
                 self._all.append(_Container(self.engine, self._command(start.memory_mb)))
                 self._idle.append(self._all[-1])
             container = self._idle.pop()
-        for name, content in contents.items():
-            container.write("file", name, content)
+        try:
+            for name, path in files.items():
+                container.write("file", name, path.read_bytes())
+        except OSError:  # No other student may be given the files that have gone in.
+            container.hang_up()
+            raise
         container.write("start", json.dumps(vars(start)))
         container.read()
         return _ContainedProcess(container, self._idle)
