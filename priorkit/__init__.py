@@ -71,6 +71,8 @@ from priorkit.errors import (
 from priorkit.hookspecs import hookimpl
 from priorkit.installation import IN_STUDENTS_WHEEL as _IN_STUDENTS_WHEEL
 from priorkit.recipes import compare, prior
+from priorkit.teaching.authoring import case_parts as cases
+from priorkit.teaching.authoring.case_study import CaseStudy, case_study
 from priorkit.teaching.authoring.columns import read_columns
 from priorkit.teaching.authoring.comparators import (
     Close,
@@ -85,8 +87,16 @@ from priorkit.teaching.authoring.exercise import Cases, Curve, Exercise, exercis
 from priorkit.teaching.authoring.inputs import Formula, Inputs, Rng
 from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
 from priorkit.teaching.authoring.unit import Question, Recipe, Unit
-from priorkit.teaching.checking.check import check, hint, progress, solved, use_answer_keys
+from priorkit.teaching.checking.check import (
+    check,
+    hint,
+    open_case,
+    progress,
+    solved,
+    use_answer_keys,
+)
 from priorkit.teaching.explore import explore
+from priorkit.teaching.judging.cases.form import Case
 from priorkit.teaching.judging.verdict import Verdict
 from priorkit.toolkit.arrays import Array, Seed, Values
 from priorkit.toolkit.colours import COLORS
@@ -128,6 +138,8 @@ __all__ = [
     "BilateralPareto",
     "Binomial",
     "BinomialCount",
+    "Case",
+    "CaseStudy",
     "Cases",
     "Cauchy",
     "ChangedFunctionError",
@@ -203,6 +215,8 @@ __all__ = [
     "Wrong",
     "as_model",
     "as_prior",
+    "case_study",
+    "cases",
     "check",
     "compare",
     "example",
@@ -218,6 +232,7 @@ __all__ = [
     "log_beta_binomial",
     "log_rising",
     "mark",
+    "open_case",
     "prior",
     "progress",
     "read_columns",

@@ -29,6 +29,11 @@ def _sections(provided: InstalledUnit) -> dict[str, list[tuple[str, str]]]:
         "Worked examples": [(example.name, example.title) for example in unit.examples],
         "Exercises": [(e.name, f"{e.title} ({e.points:g} pt)") for e in unit.exercises],
         "Written questions": [(q.name, f"{q.title} ({q.points:g} pt)") for q in unit.questions],
+        "Case studies": [
+            (task.name, f"{task.title} ({task.points:g} pt)")
+            for study in unit.case_studies
+            for task in study.tasks
+        ],
     }
     return {heading: rows for heading, rows in sections.items() if rows}
 

@@ -10,10 +10,12 @@ from typing import Any, SupportsFloat, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import Array
 from priorkit.toolkit.wording import counted
 
 MAX_NUMBERS = 200_000
+MAX_PRIOR_TEXT = 2_500_000
 _MAX_PARTS = 1_000
 _MAX_OPAQUE_PARTS = 6
 _MAX_DEPTH = 4
@@ -27,7 +29,20 @@ class Opaque:
     description: str
 
 
-Plain: TypeAlias = "NDArray[Any] | str | tuple[Plain, ...] | Opaque | None"
+@dataclass(frozen=True)
+class PriorText:
+    """A prior's `to_dict()`, as JSON."""
+
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> "PriorText":
+        if len(text) > MAX_PRIOR_TEXT:
+            raise BayesError("it is too large to hand in. Use at most 100,000 draws or points")
+        return cls(text)
+
+
+Plain: TypeAlias = "NDArray[Any] | str | tuple[Plain, ...] | Opaque | PriorText | None"
 
 
 def to_plain(value: Any, depth: int = 0) -> Plain:

@@ -29,10 +29,18 @@ def autograde(base: Path, self_test: bool = False) -> None:
             assignment.require_keys()
             Session(sandbox, {}).close()
             return
-        graded = grade_submission(assignment, base / "submission", sandbox)
+        graded = grade_submission(assignment, base / "submission", sandbox, _senders(base))
     print(*graded.attention, sep="\n")  # Gradescope shows this to instructors only
     text = json.dumps(results(assignment, graded, visibility), indent=1)
     (base / "results" / "results.json").write_text(text, encoding="utf-8")
+
+
+def _senders(base: Path) -> list[str]:
+    """What Gradescope knows of each student in the submission, which a group may share."""
+    path = base / "submission_metadata.json"
+    users = json.loads(path.read_bytes()).get("users") or [] if path.exists() else []
+    known = (user.get(field) for user in users for field in ("sid", "email", "name", "id"))
+    return [str(each) for each in known if each]
 
 
 def _sandbox(base: Path, assignment: ReleasedAssignment, launcher: Launcher) -> Sandbox:

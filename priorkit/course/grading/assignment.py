@@ -23,6 +23,7 @@ from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.plain_data import numbers_in
 
 _RULES = Path(__file__).parents[2]
+_MOST_IN_A_VALUE = 20_000  # This leaves room in a reply for a case study's prior.
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class CaseSet:
             value_key = make_value_key(task)
             value_key = value_key.after_grading() if final else value_key
             inputs = value_key.inputs
-            return cls(value_key, codec.dumps(inputs), len(inputs), 2000)
+            return cls(value_key, codec.dumps(inputs), len(inputs), _MOST_IN_A_VALUE)
         key = make_key(task, seed)
         try:
             cases = codec.dumps(key.inputs)

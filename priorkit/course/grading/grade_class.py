@@ -30,6 +30,7 @@ from priorkit.course.grading.grade_submission import (
     grade_submission,
     make_sandbox,
 )
+from priorkit.course.grading.personal_data import KnownIds
 from priorkit.course.grading.store_results import ResultStore
 from priorkit.course.grading.summary import GradingSummary
 from priorkit.course.layout import Course
@@ -65,6 +66,7 @@ class GradingRun:
                 self._misnamed = {who: fault for who in folders if (fault := id_fault(who))}
                 folders = {each: folders[each] for each in folders if each not in self._misnamed}
                 mark_store = MarkStore(database, name, course)
+                self._known = KnownIds(database)
                 result_store = ResultStore(course, self._assignment, mark_store)
                 changed, refreshed = self._sort_out(result_store, folders, force)
                 if changed and not isinstance(self._launcher, Launcher):
@@ -104,7 +106,8 @@ class GradingRun:
         changed, refreshed = {}, []
         for student, folder in folders.items():
             digest = submission_digest(folder)
-            if force or (kept := result_store.unchanged(student, digest)) is None:
+            kept = None if force else result_store.unchanged(student, digest)
+            if kept is None or self._known.now_explain(kept[0], folder):
                 changed[student] = digest
                 continue
             record = result_store.refresh(*kept)
@@ -130,7 +133,7 @@ class GradingRun:
             try:
                 while True:
                     for student, folder in itertools.islice(waiting, jobs + 2 - len(running)):
-                        running[pool.submit(self._grade_one, folder, sandbox)] = student
+                        running[pool.submit(self._grade_one, student, folder, sandbox)] = student
                     if not running:
                         return
                     future = wait(running, return_when=FIRST_COMPLETED).done.pop()
@@ -139,10 +142,12 @@ class GradingRun:
                 pool.shutdown(wait=False, cancel_futures=True)
                 self._launcher.stop()
 
-    def _grade_one(self, folder: Path, sandbox: Sandbox) -> GradedSubmission:
+    def _grade_one(self, student: str, folder: Path, sandbox: Sandbox) -> GradedSubmission:
         """A fault of this machine stops the run. Any other costs only this submission."""
         try:
-            return grade_submission(self._assignment, folder, sandbox)
+            return grade_submission(
+                self._assignment, folder, sandbox, self._known.of(student, folder)
+            )
         except Exception as error:
             theirs = Path(str(getattr(error, "filename", ""))).is_relative_to(folder)
             ours = isinstance(error, OSError) and (not theirs or error.errno == errno.ENOSPC)

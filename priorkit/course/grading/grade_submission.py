@@ -1,11 +1,12 @@
 """Grade one folder of work, changing nothing. `priorkit grade` and Gradescope both call this."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from priorkit.course.grading.assignment import ReleasedAssignment
 from priorkit.course.grading.graded_notebook import GradedNotebook, NotebookBuilder
+from priorkit.course.grading.personal_data import case_keys, with_data
 from priorkit.course.grading.run_and_judge import NotebookRun
 from priorkit.course.sandbox import access
 from priorkit.course.sandbox.launcher import Launcher
@@ -14,6 +15,7 @@ from priorkit.course.sandbox.protocol import Start
 from priorkit.course.sandbox.session import Sandbox
 from priorkit.course.submissions.find_notebooks import open_submission
 from priorkit.course.submissions.repair import repair
+from priorkit.course.submissions.student_id import identity_of
 from priorkit.registry import installed
 
 
@@ -55,16 +57,21 @@ def make_sandbox(
 
 
 def grade_submission(
-    assignment: ReleasedAssignment, folder: Path, sandbox: Sandbox
+    assignment: ReleasedAssignment, folder: Path, sandbox: Sandbox, sender: Sequence[str] = ()
 ) -> GradedSubmission:
+    """`sender` holds every id that is known for whoever handed it in."""
     submission = open_submission(folder, assignment.notebooks)
     files = _with_support(assignment, submission.files)
     graded = GradedSubmission({}, files, list(submission.repairs), submission.attention)
     own = [name for name in submission.files if name not in assignment.support]
     for released, cells in submission.notebooks.items():
         repaired = repair(released, cells, submission.editions[released])
-        findings = NotebookRun(assignment, repaired.cells, sandbox, files).run()
-        builder = NotebookBuilder(released, repaired, findings, own)
+        studies = case_keys(assignment, released)
+        identity = identity_of(repaired.cells, sender) if studies else None
+        student_id = identity.used if identity else ""
+        personal = with_data(sandbox, studies, student_id) if studies else sandbox
+        findings = NotebookRun(assignment, repaired.cells, personal, files, student_id).run()
+        builder = NotebookBuilder(released, repaired, findings, own, identity)
         result = builder.build(submission.repairs + repaired.notes)
         graded.notebooks[released.name] = result
         prefix = f"{released.name}: " if len(assignment.notebooks) > 1 else ""

@@ -19,8 +19,10 @@ from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.misplaced_answers import misplaced_answer
 from priorkit.course.submissions.released_notebook import ReleasedCell, ReleasedNotebook
 from priorkit.course.submissions.repair import Repaired
+from priorkit.course.submissions.student_id import MISSING, Identity
 from priorkit.teaching.checking.cell_syntax import syntax_fault
 from priorkit.teaching.judging.verdict import Verdict, syntax_error
+from priorkit.teaching.notebooks.cells import DATA
 from priorkit.toolkit.wording import some
 
 _STOPS = {
@@ -61,7 +63,9 @@ class NotebookBuilder:
         repaired: Repaired,
         findings: Findings,
         files: Sequence[str],
+        identity: Identity | None = None,
     ) -> None:
+        self.identity = identity
         self.released, self.repaired, self.findings, self.files = (
             released,
             repaired,
@@ -93,6 +97,8 @@ class NotebookBuilder:
         self.result.notebook = nbformat.from_dict(notebook)
         self.result.verdicts = [self.verdicts[each] for each in self.released.checks]
         self._list_stops()
+        if self.identity and self.identity.notice:
+            self._list(self.identity.notice)
         self.result.answers = {
             s.label: self.work.digest(s) for s in self.released.cells if s.graded
         }
@@ -205,12 +211,18 @@ class NotebookBuilder:
             self._list(f"Not marked, because of a grader error: {name}.", original)
         elif verdict.status == "not-attempted":
             verdict = self._why_undefined(cell, original, verdict)
+        identity = self.identity if DATA + name in self.released.sources else None
+        if identity:
+            verdict = replace(verdict, student_id=identity.typed)
         self.verdicts[original], self.result.scores[original.label] = verdict, verdict.score
         data, metadata = verdict.bundle()
         shown = {"output_type": "display_data", "data": data, "metadata": metadata}
         if verdict.score is None:
             return [shown, error_output("GraderError", "Not marked.")]
         doubts = self.doubts.of_check(cell, original, verdict) if self._lost(original) else []
+        if identity and not identity.typed and self._lost(original) and self.work.behind(original):
+            cause = f"{MISSING}, so {name} may have been worked on other data."
+            doubts.append(Doubt(cause, held=True))
         return [shown, *self._refer(original, doubts), self._mark_output(verdict.score)]
 
     def _why_undefined(self, check: Cell, original: ReleasedCell, verdict: Verdict) -> Verdict:

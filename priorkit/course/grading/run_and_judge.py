@@ -24,6 +24,7 @@ from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.released_notebook import ReleasedCell
 from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.judging.attempt import Outcome
+from priorkit.teaching.judging.cases.key import CaseKey
 from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.verdict import Verdict, grader_error
 from priorkit.teaching.notebooks.cells import ANSWER
@@ -55,7 +56,9 @@ class NotebookRun:
         cells: Sequence[Cell],
         sandbox: Sandbox,
         files: Mapping[str, Path],
+        student_id: str = "",
     ) -> None:
+        self.student_id = student_id
         self.limits, self.sandbox, self.files = assignment.limits, sandbox, files
         self.ignored_stderr = assignment.ignored_stderr
         self.short_questions = assignment.short_questions
@@ -162,7 +165,10 @@ class NotebookRun:
         shown = (
             cell not in self.findings.practice or self.findings.practice[cell].status == "passed"
         )
-        verdict = judge(case_set.key, reply.outcomes or [lost] * case_set.count, find_slips=shown)
+        key = case_set.key
+        if isinstance(key, CaseKey):  # A student's process cannot be trusted to name the id.
+            key = replace(key, student_id=self.student_id)
+        verdict = judge(key, reply.outcomes or [lost] * case_set.count, find_slips=shown)
         return replace(verdict, points=self.checks[cell][0].points)
 
     def _conclude(self, cell: Cell, secret: Verdict, reply: Reply) -> None:

@@ -85,6 +85,7 @@ class Start:
         assigned: The names that students are meant to define.
         packages: Those of the public plugins.
         libraries: What it must find loaded, of those packages and of `ON_DEMAND`.
+        case_data: The student's `Form` for each case study, by name, as `codec` writes them.
     """
 
     scratch: str
@@ -98,6 +99,7 @@ class Start:
     assigned: Sequence[str] = ()
     packages: Sequence[str] = ()
     libraries: Sequence[str] = ()
+    case_data: str = ""
 
 
 def wanting(library: str) -> bytes:

@@ -19,7 +19,7 @@ from priorkit.course.sandbox.protocol import (
 )
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome
-from priorkit.teaching.plain_data import MAX_NUMBERS, Opaque, Plain
+from priorkit.teaching.plain_data import MAX_NUMBERS, MAX_PRIOR_TEXT, Opaque, Plain, PriorText
 
 Output = tuple[str, dict[str, str]]
 
@@ -127,6 +127,8 @@ def _plain(value: Any, depth: int) -> Plain:
         return None
     if type(value) is Opaque:
         return Opaque(_text(value.description))
+    if type(value) is PriorText:
+        return PriorText(_text(value.text, MAX_PRIOR_TEXT))
     if type(value) is tuple:
         _require(depth < _MAX_DEPTH)
         return tuple(_plain(part, depth + 1) for part in value)

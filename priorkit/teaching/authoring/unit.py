@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import AnyExercise, Exercise
+from priorkit.teaching.authoring.question import Question as Question
 from priorkit.teaching.authoring.value_task import ValueTask
 
 if TYPE_CHECKING:
@@ -29,21 +31,6 @@ class Recipe:
     build: Callable[[Any, Any], "Distribution"]
 
 
-@dataclass(frozen=True)
-class Question:
-    """A written question. Its rubric of `(points, criterion)` and model answer are not released."""
-
-    name: str
-    title: str
-    prompt: str
-    rubric: Sequence[tuple[float, str]]
-    model_answer: str
-
-    @property
-    def points(self) -> float:
-        return float(sum(points for points, _ in self.rubric))
-
-
 Checked = AnyExercise | ValueTask
 Part = Recipe | Example | Checked | Question
 
@@ -64,14 +51,15 @@ class Unit:
     examples: Sequence[Example] = ()
     exercises: Sequence[AnyExercise] = ()
     short_questions: Sequence[ValueTask] = ()
-    case_studies: Sequence[ValueTask] = ()
+    case_studies: Sequence[CaseStudy] = ()
     questions: Sequence[Question] = ()
     private: bool = False
 
     @property
     def tasks(self) -> list[Checked | Question]:
         """Its assignment, in order."""
-        return [*self.short_questions, *self.exercises, *self.questions, *self.case_studies]
+        studies = [task for study in self.case_studies for task in study.tasks]
+        return [*self.short_questions, *self.exercises, *self.questions, *studies]
 
     @property
     def parts(self) -> list[Part]:
@@ -83,7 +71,7 @@ class Unit:
             "examples": Example,
             "exercises": Exercise,
             "short_questions": ValueTask,
-            "case_studies": ValueTask,
+            "case_studies": CaseStudy,
             "questions": Question,
         }
         for attribute, kind in kinds.items():

@@ -11,6 +11,7 @@ from typing import Any
 from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.checking.cell_syntax import defines, syntax_fault
 from priorkit.teaching.display import in_notebook, ipython_shell
+from priorkit.teaching.judging.cases.form import Case
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,8 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
 
 def _made_of(value: Any) -> tuple[Any, ...]:
     """What a function of the student's, or a wrapper around one, would run and read."""
+    if isinstance(value, Case):
+        return value.student_id, *value._answers.items()
     if isinstance(value, functools.partial):
         return value.func, value.args, tuple(value.keywords.items())
     if isinstance(value, FunctionType) and value.__globals__.get("__name__") == "__main__":

@@ -17,6 +17,8 @@ from priorkit.teaching.checking.progress_table import CHANGED, ExerciseProgress,
 from priorkit.teaching.display import in_notebook, ipython_shell, publish
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.attempt import Outcome, attempt
+from priorkit.teaching.judging.cases.form import Case
+from priorkit.teaching.judging.cases.key import CaseForms
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.practice import Practice, make_practice
 from priorkit.teaching.judging.released_keys import unpack
@@ -110,7 +112,7 @@ def check(
     return _Score(verdict.score)
 
 
-def hint(function: Callable[..., Any] | str) -> None:
+def hint(function: Callable[..., Any] | Case | str) -> None:
     """Show the next hint for an exercise, given your function or its name."""
     name = function if isinstance(function, str) else _name_of(function)
     hints = _practice(name).hints
@@ -124,6 +126,19 @@ def hint(function: Callable[..., Any] | str) -> None:
         lines.append("Run this again for the next hint.")
     html = panel("".join(map(paragraph, lines)), "#56b4e9")
     publish({"text/plain": "\n".join(lines), "text/html": html})
+
+
+def open_case(name: str, student_id: object = None) -> Case:
+    """Your own data for a case study, with a place for each of your answers.
+
+    The id is the notebook's variable `student_id`, unless you pass one.
+    """
+    key = _practice(name).key
+    if not isinstance(key, CaseForms):
+        raise PriorkitError(f"{name!r} is not a case study, so it has no data to open.")
+    if student_id is None:
+        student_id = vars(sys.modules["__main__"]).get("student_id")
+    return Case(key.form("" if student_id is None or student_id is ... else student_id))
 
 
 def solved(exercise: str) -> bool:
@@ -165,7 +180,9 @@ def use_answer_keys(packed: str) -> None:
     read_bare_answers(practice.key for practice in _practices.values())
 
 
-def _name_of(function: Callable[..., Any]) -> str:
+def _name_of(function: Callable[..., Any] | Case) -> str:
+    if isinstance(function, Case):
+        return str(function._form.study)
     if not callable(function):
         raise TypeError(
             f"Pass the function itself, as in check(my_function), not a {type(function).__name__}. "

@@ -22,11 +22,11 @@ import numpy as np
 from priorkit.teaching.authoring.inputs import Inputs, realise
 from priorkit.teaching.judging.argument_order import by_position
 from priorkit.teaching.judging.stopping import Stopper
-from priorkit.teaching.plain_data import Plain, to_plain
+from priorkit.teaching.plain_data import Plain, PriorText, to_plain
 
 Kind = Literal["returned", "raised", "delegated", "missing", "timed-out", "interrupted", "crashed"]
 
-# A case with this input reads the answer, or the attribute that it names, and calls nothing.
+# A case with this input reads the answer, or the named part of a case study, and calls nothing.
 PART = "part of the answer"
 
 _MAX_TEXT = 600
@@ -79,7 +79,7 @@ class _Printed(io.RawIOBase):
 
 
 def attempt(
-    function: Callable[..., Any],
+    function: Any,
     cases: Sequence[Inputs],
     banned: Sequence[str] | None = None,
     seconds: float | None = None,
@@ -147,7 +147,9 @@ def _outcomes(
 
 def _read(answer: Any, part: str) -> Outcome:
     try:
-        value = getattr(answer, part) if part else answer
+        value = answer._part(part) if part else answer
+        if isinstance(value, PriorText) and part == "prior":
+            return Outcome("returned", value)
         return Outcome("returned", None if value is ... else to_plain(value))
     except Exception as error:
         return _raised(error, _read)

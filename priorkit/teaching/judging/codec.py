@@ -8,20 +8,25 @@ from typing import Any
 
 import numpy as np
 
+from priorkit.teaching.authoring import case_parts
 from priorkit.teaching.authoring.comparators import Close, Draws, InLogs, UpToConstant
 from priorkit.teaching.authoring.inputs import Formula, Rng
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.carried import Definition, Rebuilt, Tabulated
+from priorkit.teaching.judging.cases.form import Form
+from priorkit.teaching.judging.cases.key import CaseForms, CaseKey
+from priorkit.teaching.judging.cases.variants import ListedVariants
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.practice import Picture, Practice
 from priorkit.teaching.judging.short_key import ShortKey, Target
-from priorkit.teaching.plain_data import Opaque
+from priorkit.teaching.plain_data import Opaque, PriorText
 
 _CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Practice, Picture, Key, Group, Case, Outcome, Opaque, Formula, Rng),
-        *(ShortKey, Target),
+        *(ShortKey, Target, CaseKey, CaseForms, ListedVariants, Form, PriorText),
+        *(getattr(case_parts, name) for name in case_parts.__all__),
         *(Close, InLogs, UpToConstant, Draws, Definition, Rebuilt, Tabulated),
     )
 }
@@ -66,4 +71,5 @@ def _decode(tagged: dict[str, Any]) -> Any:
     if tag == "array":
         kind, shape, raw = content
         return np.frombuffer(base64.b64decode(raw), _DTYPES[kind]).reshape(shape).copy()
-    return _CLASSES[tag](*content)
+    names = [each.name for each in fields(_CLASSES[tag])]
+    return _CLASSES[tag](**dict(zip(names[: len(content)], content, strict=True)))

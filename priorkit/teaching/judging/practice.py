@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.errors import GraderError
+from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.authoring.value_task import ValueTask
+from priorkit.teaching.judging.cases.key import CaseKey
 from priorkit.teaching.judging.key import Key, make_key, right_answers
 from priorkit.teaching.judging.short_key import ShortKey
 from priorkit.teaching.judging.value_key import ValueKey
@@ -65,6 +67,8 @@ def make_picture(exercise: AnyExercise) -> Picture | None:
 def make_value_key(task: ValueTask) -> ValueKey:
     if isinstance(task, ShortQuestion):
         return ShortKey.of(task)
+    if isinstance(task, CaseStudy):
+        return CaseKey.of(task)
     raise GraderError(f"{task.name} is of no kind that priorkit can mark")
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from priorkit.errors import PriorkitError
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.judging import codec
+from priorkit.teaching.judging.cases.key import CaseForms
 from priorkit.teaching.judging.key import Case, Key
 from priorkit.teaching.judging.practice import Practice
 from priorkit.teaching.judging.withholding import VERDICTS, practice_without
@@ -64,6 +65,8 @@ def withheld_in(source: str) -> set[str]:
 
 def _self_contained(practice: Practice) -> Practice:
     """Work out the answers to misread inputs now, since the reference is not released."""
+    if isinstance(key := practice.key, CaseForms):
+        return replace(practice, key=replace(key, variants=key.variants.listed()))
     if not isinstance(practice.key, Key):
         return practice
 

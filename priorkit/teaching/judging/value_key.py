@@ -18,7 +18,7 @@ class ValueKey(ABC):
 
     @property
     def inputs(self) -> list[Inputs]:
-        """What to read from the answer: the whole value, unless a kind asks for its attributes."""
+        """What to read from the answer: the whole value, unless a kind asks for its parts."""
         return [{PART: ""}]
 
     @abstractmethod

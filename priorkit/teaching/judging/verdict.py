@@ -1,5 +1,6 @@
 """The verdict on one exercise, and how it is shown."""
 
+import base64
 import re
 import textwrap
 from dataclasses import asdict, dataclass
@@ -21,6 +22,7 @@ Status = Literal[
     "crashed",
     "grader-error",
     "withheld",
+    "unfinished",
 ]
 
 # Each status has a symbol, words and a colour. The first two carry the meaning without the third.
@@ -39,6 +41,7 @@ LOOKS: dict[Status, tuple[str, str, str]] = {
     "crashed": ("✗", "Crashed", "#d55e00"),
     "grader-error": ("!", "Grader error", "#cc79a7"),
     "withheld": ("•", "Answered", "#56b4e9"),
+    "unfinished": ("○", "Right so far", "#56b4e9"),
 }
 METADATA_KEY = "priorkit"
 
@@ -80,6 +83,9 @@ class Verdict:
     and costs nothing. `passed_practice` says that marks were lost on the secret cases alone.
     `cause` says how the answer failed, in words that reveal no case. `withheld` says that
     only the form of the answer was checked, so that there is no score.
+
+    A case study's `message` has a line for each fault. `picture` is SVG that shows what its prior
+    implies, and `stated` holds the numbers that were given. Grading adds the typed `student_id`.
     """
 
     exercise: str
@@ -96,6 +102,9 @@ class Verdict:
     passed_practice: bool = False
     cause: str = ""
     withheld: bool = False
+    picture: str = ""
+    stated: tuple[tuple[str, float], ...] = ()
+    student_id: str = ""
 
     def _worth(self, share: float) -> float:
         return min(self.points, round(self.points * share / sum(g.share for g in self.groups), 2))
@@ -118,6 +127,7 @@ class Verdict:
         fields = {name: value for name, value in stored.items() if name != "score"}
         fields["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
         fields["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
+        fields["stated"] = tuple(map(tuple, stored.get("stated", ())))
         return cls(**fields)
 
     def _headline(self) -> str:
@@ -143,18 +153,26 @@ class Verdict:
 
     def text(self) -> str:
         parts = (self.diagnosis, self.message, self._remark_line())
-        lines = [textwrap.fill(part, 86) for part in parts if part]
+        lines = [textwrap.fill(line, 86) for part in parts for line in part.splitlines()]
         for label, text in self.evidence.rows() if self.evidence else []:
             lines.append(f"  {label + ':':<11}{textwrap.indent(text, ' ' * 13).lstrip()}")
         body = textwrap.indent("\n".join(lines + self._group_lines()), "  ")
         return f"{self._headline()}\n{body}".rstrip()
+
+    def picture_html(self) -> str:
+        """As an image, which no sanitiser strips, and in which no script can run."""
+        if not self.picture:
+            return ""
+        source = f"data:image/svg+xml;base64,{base64.b64encode(self.picture.encode()).decode()}"
+        return f'<img src="{source}" alt="What your prior implies" style="max-width:100%">'
 
     def html(self) -> str:
         parts = [f"<div><b>{escape(self._headline())}</b></div>"]
         if self.diagnosis:
             parts.append(paragraph(self.diagnosis))
         if self.message and not (self.misconception and self.evidence and self.evidence.got):
-            parts.append(paragraph(self.message))
+            parts += map(paragraph, self.message.splitlines())
+        parts.append(self.picture_html())
         if self.remark:
             parts.append(paragraph(self._remark_line()))
         for label, text in self.evidence.rows() if self.evidence else []:

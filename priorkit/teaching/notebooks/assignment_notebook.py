@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed
+from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.comparators import Draws
 from priorkit.teaching.authoring.exercise import AnyExercise
 from priorkit.teaching.authoring.inputs import call_text
@@ -19,6 +20,7 @@ from priorkit.teaching.judging.key import right_answers
 from priorkit.teaching.judging.released_keys import pack
 from priorkit.teaching.judging.withholding import HINTS, VERDICTS
 from priorkit.teaching.notebooks import cells
+from priorkit.teaching.notebooks.case_study_cells import case_study_cells, id_cells
 from priorkit.teaching.notebooks.listings import SETUP, import_faults, listing, payoff_code, prose
 from priorkit.teaching.notebooks.short_question_cells import short_question_cells
 from priorkit.teaching.plain_data import describe, show
@@ -73,6 +75,8 @@ def assignment_notebook(
     coded = [(task.item, task) for task in tasks if not isinstance(task.item, Question)]
     if keyed := [task for task in tasks if _needs_key(task) or task.withheld]:
         body.append(keys_cell(keyed))
+    if any(isinstance(task.item, CaseStudy) for task in tasks):
+        body += id_cells()
     for number, task in enumerate(tasks, 1):
         heading = f"## {number}. {task.item.title}\n\n*{counted(task.points, 'point')}*"
         if isinstance(task.item, Question):
@@ -164,6 +168,8 @@ def _value_cells(heading: str, task: ValueTask, points: float) -> list[NotebookN
     """All but the check."""
     if isinstance(task, ShortQuestion):
         return short_question_cells(heading, task)
+    if isinstance(task, CaseStudy):
+        return case_study_cells(heading, task, points)
     raise PriorkitError(f"{task.name!r} is of no kind that priorkit can set.")
 
 

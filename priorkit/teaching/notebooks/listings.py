@@ -19,7 +19,7 @@ import numpy as np
 from scipy import integrate, optimize, special, stats
 
 import priorkit as pk"""
-_SETUP_NAMES = ("math", "plt", "np", "integrate", "optimize", "special", "stats", "pk")
+SETUP_NAMES = ("math", "plt", "np", "integrate", "optimize", "special", "stats", "pk")
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def lesson_setup(examples: Iterable[Callable[..., Any]]) -> str:
 
 def payoff_code(payoff: Callable[..., Any], exercise: str) -> str:
     """A payoff's body, after any imports that an assignment's set-up cell lacks."""
-    imports = "\n".join(imports_for([payoff], skip=(*_SETUP_NAMES, exercise)))
+    imports = "\n".join(imports_for([payoff], skip=(*SETUP_NAMES, exercise)))
     return f"{imports}\n\n{listing(payoff).body}".lstrip("\n")
 
 

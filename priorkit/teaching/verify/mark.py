@@ -19,7 +19,8 @@ def mark(exercise: Checked | str, answer: Any, *, seed: int | str = PUBLIC_SEED)
     Args:
         exercise: An exercise, or the name of an installed one.
         answer: A function. One that runs priorkit's or a plugin's code earns nothing.
-            For a short question, it is the number or the letter.
+            For a short question, it is the number or the letter, and for a case study the
+            `pk.Case` from `pk.open_case(name, id)`, filled in.
         seed: Which cases to draw. The default gives the practice cases, and a number gives those
             that `verify` names by it.
 

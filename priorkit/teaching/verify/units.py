@@ -5,6 +5,7 @@ from typing import Any
 
 from priorkit.errors import PriorkitError
 from priorkit.registry import installed, use_course_here
+from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.example import Example
 from priorkit.teaching.authoring.exercise import Exercise
 from priorkit.teaching.authoring.short_question import ShortQuestion
@@ -30,6 +31,7 @@ def verify(
     each misconception must be diagnosed as itself, and neither the stub nor memorised
     answers may earn anything. Examples must run at the ends of their sliders and back the numbers
     in their prose. `solutions` maps an exercise's name to another right answer that must pass.
+    Unless `seeds` is below the default, every variant of a case study is tried for fairness.
 
     Raises:
         Unsound: With every fault found.
@@ -71,7 +73,14 @@ def faults(
 ) -> list[str]:
     """What is wrong with one part of `unit` or, given the unit itself, with how they fit."""
     # Every command imports this module, and only `verify` needs these.
-    from priorkit.teaching.verify import examples, exercises, recipes, short_questions, whole_unit
+    from priorkit.teaching.verify import (
+        case_studies,
+        examples,
+        exercises,
+        recipes,
+        short_questions,
+        whole_unit,
+    )
 
     private = unit if unit and unit.private else None
     try:
@@ -81,6 +90,9 @@ def faults(
                 return exercises.exercise_faults(part, seeds, others, banned, bool(private))
             case ShortQuestion():
                 return short_questions.short_question_faults(part, seeds, others)
+            case CaseStudy():
+                thorough = seeds >= DEFAULT_SEEDS
+                return case_studies.case_study_faults(part, seeds, others, bool(private), thorough)
             case Example():
                 return examples.example_faults(part, private)
             case Recipe():

@@ -25,6 +25,7 @@ from priorkit.course.sandbox.protocol import MAX_OBSTACLES, Ending, Start, Step
 from priorkit.teaching.checking import check
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome, attempt
+from priorkit.teaching.judging.cases.form import Case, Form
 from priorkit.teaching.plain_data import Opaque, describe, leaves
 
 _WARM_UP = """
@@ -72,6 +73,8 @@ class Kernel:
         self._plugins, self._home = start.plugins, home
         self._tests.assigned = set(start.assigned)
         INSTRUCTORS_FILES.update(str(work / name) for name in start.support)
+        if start.case_data:
+            _open_cases_from(codec.loads(start.case_data))
         if start.filtered:
             pools.use_threads()
             # Copying a file should work, although changing its mode does not.
@@ -184,6 +187,17 @@ class _NoMark(float):
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
     pass
+
+
+def _open_cases_from(forms: dict[str, Form]) -> None:
+    """The grader has read the student's id, and their answers are marked on that id's data."""
+    usual = check.open_case
+
+    def open_case(name: str, student_id: Any = None) -> Case:
+        return Case(forms[name]) if name in forms else usual(name, student_id)
+
+    for module in (priorkit, check):
+        vars(module).update(open_case=open_case)
 
 
 def _disarm_checks() -> None:

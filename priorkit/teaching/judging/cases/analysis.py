@@ -1,0 +1,158 @@
+"""Work out a case study's quantities from one prior and one student's data."""
+
+import math
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.models.base import Model
+from priorkit.errors import GraderError
+from priorkit.teaching.authoring.case_parts import (
+    Chance,
+    Conclusion,
+    Expression,
+    Fit,
+    Interval,
+    Mean,
+    Quantile,
+    Quantity,
+)
+from priorkit.teaching.judging.cases.variants import Data, as_arrays
+
+CHANCE_WITHIN = 0.01
+RELATIVE_WITHIN = 0.02
+# A quantile of counts jumps, so either side of a jump this near to its probability is right.
+JUMP_WITHIN = 0.005
+
+Band = tuple[float, float]
+
+
+@lru_cache(maxsize=1024)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<expression>", "eval")
+
+
+class Expressions:
+    """An author's expressions, on one variant. They come from a plugin, never from a student."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+        self._names = {"pk": sys.modules["priorkit"], "np": np, **as_arrays(data)}
+        self._values: dict[str, Any] = {}
+
+    def __call__(self, expression: Expression) -> Any:
+        if not isinstance(expression, str):
+            return expression
+        if expression not in self._values:
+            try:
+                self._values[expression] = eval(_compiled(expression), self._names)
+            except Exception as error:
+                raise GraderError(f"the expression {expression!r} raised {error!r}") from error
+        return self._values[expression]
+
+    def pairs(self, sample: str) -> Sequence[tuple[Model, Any]]:
+        """Each model with its observations. The empty text is no sample."""
+        value = self(sample) if sample else []
+        return value if isinstance(value, list) else [value]
+
+
+class Analysis:
+    """What follows from `prior` and `sample`. With no sample, quantities are of the prior."""
+
+    def __init__(self, prior: Distribution, expressions: Expressions, sample: str = "") -> None:
+        self.prior, self.evaluate, self.sample = prior, expressions, sample
+        self._updated: dict[tuple[str, str], Distribution] = {}
+        self._values: dict[Quantity | Fit, list[float]] = {}
+
+    def belief(self, quantity: Quantity) -> Distribution:
+        """The distribution of the parameter that a quantity rests on."""
+        which = quantity.rival, quantity.after or self.sample
+        if which not in self._updated:
+            belief = self.evaluate(quantity.rival) if quantity.rival else self.prior
+            for model, observed in self.evaluate.pairs(which[1]):
+                belief = belief.update(model, observed)
+            self._updated[which] = belief
+        return self._updated[which]
+
+    def distribution(self, quantity: Quantity) -> Distribution:
+        belief = self.belief(quantity)
+        if quantity.predicting:
+            return belief.predictive(self.evaluate(quantity.predicting))
+        return belief
+
+    def values(self, quantity: Quantity | Fit) -> list[float]:
+        """One number, or two for an interval."""
+        if quantity not in self._values:
+            if isinstance(quantity, Fit):
+                self._values[quantity] = [self._fit(quantity)]
+            else:
+                self._values[quantity] = self.summary(self.distribution(quantity), quantity)
+        return self._values[quantity]
+
+    def _fit(self, fit: Fit) -> float:
+        logs = [self.prior.log_marginal(*pair) for pair in self.evaluate.pairs(fit.groups)]
+        return float(np.exp(math.fsum(logs) - self.evaluate(fit.best)))
+
+    def summary(self, distribution: Distribution, quantity: Quantity) -> list[float]:
+        match quantity:
+            case Chance():
+                return [_chance(distribution, *self.bounds(quantity))]
+            case Mean():
+                return [float(distribution.mean())]
+        return [float(distribution.ppf(level)) for level in _levels(quantity)]
+
+    def bounds(self, chance: Chance) -> Band:
+        return float(self.evaluate(chance.above)), float(self.evaluate(chance.at_most))
+
+    def accepted(self, conclusion: Conclusion) -> list[Band]:
+        """The range of right answers for each of a conclusion's numbers."""
+        quantity = conclusion.quantity
+        bands = [(value, value) for value in self.values(quantity)]
+        if not isinstance(quantity, Mean) and (law := self.distribution(quantity)).has_point_masses:
+            if not isinstance(quantity, Chance):
+                bands = [_around_jump(law, level) for level in _levels(quantity)]
+            elif not quantity.predicting:
+                # A prior on a grid may have a point on the threshold, which is on neither side.
+                above, at_most = self.bounds(quantity)
+                step = 1e-9 * max(abs(each) for each in (above, at_most, 0) if math.isfinite(each))
+                narrow, wide = (above + step, at_most - step), (above - step, at_most + step)
+                bands = [(_chance(law, *narrow), _chance(law, *wide))]
+        return [widened(conclusion, band) for band in bands]
+
+
+def widened(conclusion: Conclusion, band: Band) -> Band:
+    low, high = band
+    return low - tolerance(conclusion, low), high + tolerance(conclusion, high)
+
+
+def tolerance(conclusion: Conclusion, value: float) -> float:
+    """With a hair to spare, so that a number rounded to just that much is inside."""
+    within = conclusion.within
+    if within is None:
+        is_chance = isinstance(conclusion.quantity, Chance)
+        within = CHANCE_WITHIN if is_chance else RELATIVE_WITHIN * abs(value)
+    return within * (1 + 1e-9) if math.isfinite(within) else 0.0
+
+
+def _chance(distribution: Distribution, above: float, at_most: float) -> float:
+    if at_most == math.inf:
+        return float(distribution.sf(above))
+    below = 0.0 if above == -math.inf else distribution.cdf(above)
+    return max(0.0, float(distribution.cdf(at_most) - below))
+
+
+def _levels(quantity: Quantity) -> list[float]:
+    if isinstance(quantity, Interval):
+        return [(1 - quantity.mass) / 2, (1 + quantity.mass) / 2]
+    assert isinstance(quantity, Quantile)
+    return [quantity.probability]
+
+
+def _around_jump(distribution: Distribution, level: float) -> Band:
+    margin = min(JUMP_WITHIN, level / 2, (1 - level) / 2)
+    return float(distribution.ppf(level - margin)), float(distribution.ppf(level + margin))
