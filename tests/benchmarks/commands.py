@@ -20,6 +20,7 @@ from pathlib import Path
 from priorkit.course.build.new_course import init_course
 from priorkit.course.layout import Course
 from priorkit.course.names import words
+from priorkit.registry import installed
 from tests.course import school
 from tests.course.report import big_class
 from tests.course.unmodified import leave_to_unmodified_nbgrader
@@ -59,6 +60,9 @@ def write_canvas_files(course, students):
 
 
 def measure(students, root):
+    unit = installed().unit(UNIT).unit
+    tasks = [each.name for each in (*unit.exercises, *unit.questions)]
+    (root / "priorkit.toml").write_text(f"[assignments.{UNIT}]\nexercises = {tasks}\n")
     init_course(root, [UNIT])
     course = Course(root.resolve())
     write_canvas_files(course, students)

@@ -70,16 +70,14 @@ class StudentResult:
     stale: bool = False
     comments: Sequence[tuple[str, str]] = ()
     members: Sequence[Student] = ()
-    group: str = ""
 
     def by_student(self) -> list["StudentResult"]:
-        """The same result for each student who gets it, with the `group`'s name."""
-        if not (self.receipt and self.members):
+        """The same result for each student who gets it."""
+        shared = [replace(self, student=each, members=()) for each in self.members]
+        if not shared:
             return [self]
-        is_group = self.receipt.submitter.group
-        name = self.receipt.submitter.name if is_group else f"with {self.label}"
-        shared = [replace(self, student=each, members=(), group=name) for each in self.members]
-        return shared if is_group else [replace(self, members=(), group=name), *shared]
+        is_group = self.receipt and self.receipt.submitter.group
+        return shared if is_group else [replace(self, members=()), *shared]
 
     def score_of(self, cell: GradedCell) -> float | None:
         """Returns None for a mark that is missing or held."""

@@ -66,7 +66,8 @@ class Receipt:
         remarks: What is amiss with the notebook, until `priorkit grade` has its own say.
         reply_to: What feedback must be named after: Canvas's `ATTACHMENT_FILE`, or
             Brightspace's folder.
-        shared_with: The members of a group who get this mark, though they did not hand it in.
+        group: The group whose work it is, as the file of groups names it.
+        shared_with: The members of that group who get this mark, though they did not hand it in.
     """
 
     submitter: Submitter
@@ -81,6 +82,7 @@ class Receipt:
     stamp: str = ""
     time: str = ""
     reply_to: str = ""
+    group: str = ""
     shared_with: tuple[Someone, ...] = ()
 
     @property

@@ -104,3 +104,4 @@ def test_two_members_who_hand_in_different_work_keep_their_own_marks(course):
     grade(course, {"bo": "blank", "gil": "blank"}, written=0)
     marks = {student: row["score"] for student, row in exported()[0].items()}
     assert marks == {"al": "7", "bo": "0", "di": "7", "ed": "7", "fay": "7", "gil": "0"}
+    assert "".join(row["group"] for row in exported()[0].values()) == "AABBB"

@@ -49,8 +49,8 @@ class Groups:
 
     def share_out(
         self, receipts: Mapping[str, Receipt], roster: Mapping[str, Student]
-    ) -> tuple[dict[str, tuple[Someone, ...]], list[str]]:
-        """The members who share each submission, and sentences on whatever does not add up.
+    ) -> tuple[dict[str, Receipt], list[str]]:
+        """The receipts with their groups and members, and sentences on whatever does not add up.
 
         A member who handed in work under their own name always gets the mark for that.
         """
@@ -67,12 +67,14 @@ class Groups:
                 uploaders.add(found[0][1])
             else:
                 alone.append(student)
-        shared, notes = {}, []
+        shared = {who: replace(each, group="", shared_with=()) for who, each in receipts.items()}
+        notes = []
         for group, students in handed_in.items():
             others = tuple(each for each in self.members[group] if each not in uploaders)
             named = [each for each in students if receipts[each].submitter.group]
+            shared |= {each: replace(shared[each], group=group) for each in students}
             if len({receipts[each].content for each in named or students}) == 1:
-                shared[students[0]] = others
+                shared[students[0]] = replace(shared[students[0]], shared_with=others)
             elif others:
                 notes.append(
                     f"{group} handed in different work as {some(students)}, so "
@@ -83,7 +85,7 @@ class Groups:
             notes.append(f"Not found in one group, so marked alone: {some(alone, 20)}.")
         if missing := [group for group in self.members if group and group not in handed_in]:
             notes.append(f"Groups that have handed in nothing: {some(missing, 20)}.")
-        total = sum(map(len, shared.values())) + len(uploaders)
+        total = sum(len(each.shared_with) for each in shared.values()) + len(uploaders)
         return shared, [
             f"Group work: {counted(len(handed_in), 'group')}, {counted(total, 'member')}.",
             *notes,

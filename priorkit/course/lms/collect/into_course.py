@@ -174,10 +174,10 @@ class _Collector:
         folders = submitted_folders(self.course, self.assignment)
         present = {student: each for student in folders if (each := read_receipt(folders[student]))}
         shared, notes = groups.share_out(present, self._roster())
-        for student, receipt in present.items():
-            self.receipts[student] = replace(receipt, shared_with=shared.get(student, ()))
-            if self.receipts[student] != receipt:
-                write_receipt(folders[student], self.receipts[student])
+        for student, receipt in shared.items():
+            if receipt != present[student]:
+                write_receipt(folders[student], receipt)
+        self.receipts = self.receipts | shared
         return notes
 
     def tie_extensions(self) -> Mapping[str, dt.datetime]:

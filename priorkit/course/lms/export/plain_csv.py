@@ -53,7 +53,7 @@ def _row(marks: ClassMarks, result: StudentResult, is_final: bool, scale: float)
         number(result.totals.penalty, has_marks),
         formula_safe(" ".join(result.attention)),
         *(number(result.score_of(cell)) for cell in marks.cells),
-        formula_safe(result.group),
+        formula_safe(result.receipt.group if result.receipt else ""),
         formula_safe(" | ".join(" ".join(each.split()) for each in comments_on(result))),
     ]
 
