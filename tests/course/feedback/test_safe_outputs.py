@@ -42,7 +42,8 @@ HONEST = r"Since $a<b$ and $\int_0^1 p\,d\theta = 1$, **so**: ![](attachment:my%
 # Formgrader does not load its marks without MathJax, which it fetches from the web.
 NO_MATHJAX = "window.MathJax = {Hub: {Startup: {signal: {Interest() {}}}}}"
 _HARMLESS = {
-    *("div", "p", "pre", "code", "em", "strong", "del", "blockquote", "br", "hr", "a", "input"),
+    *("div", "p", "pre", "code", "em", "strong", "del", "blockquote", "br", "hr", "a", "span"),
+    "input",
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "thead", "tbody", "tr", "th", "td"),
     *(f"h{level}" for level in range(1, 7)),
 }
