@@ -39,7 +39,10 @@ class Course:
     @classmethod
     def here(cls) -> "Course":
         """The course in the working directory."""
-        root = Path.cwd()
+        return cls.at(Path.cwd())
+
+    @classmethod
+    def at(cls, root: Path) -> "Course":
         if not any((root / name).is_file() for name in (FILE_NAME, CONFIG_NAME, "gradebook.db")):
             raise PriorkitError(
                 f"{root} is not a course: it has neither {FILE_NAME} nor {CONFIG_NAME}. Run this "

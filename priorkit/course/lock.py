@@ -11,13 +11,18 @@ from priorkit.course.layout import Course
 
 
 @contextmanager
-def course_lock(course: Course) -> Iterator[None]:
-    """Waits its turn. The system frees the lock when its holder ends, however that happens."""
+def course_lock(course: Course, patience: float | None = None) -> Iterator[None]:
+    """Waits its turn, or raises `Timeout` after `patience` seconds.
+
+    The system frees the lock when its holder ends, however that happens.
+    """
     course.state.mkdir(exist_ok=True)
     lock = FileLock(course.state / "lock")
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=patience or 0, poll_interval=0.01)
     except Timeout:
+        if patience:
+            raise
         print("Waiting for another priorkit command in this course to finish.", file=sys.stderr)
         lock.acquire()
     try:

@@ -96,15 +96,16 @@ class Pages:
     def autograded(self, stored: SubmissionMarks, record: Record | None) -> dict[str, Notebook]:
         """A student's graded notebooks, fit to show."""
         paths = self.existing("autograded", stored)
-        notebooks = {name: read_notebook(path) for name, path in paths.items()}
-        for name, notebook in notebooks.items():
-            released = self.released.get(name, [])
-            # nbgrader may have graded it again since the record was written.
-            if released or record is None:
-                hide_tests(notebook["cells"], released)
-            if record is None:
-                make_inert(notebook["cells"], released)
-        return notebooks
+        return {name: self.fit_to_show(path, record) for name, path in paths.items()}
+
+    def fit_to_show(self, path: Path, record: Record | None) -> Notebook:
+        notebook, released = read_notebook(path), self.released.get(path.stem, [])
+        # nbgrader may have graded it again since the record was written.
+        if released or record is None:
+            hide_tests(notebook["cells"], released)
+        if record is None:
+            make_inert(notebook["cells"], released)
+        return notebook
 
     @cached_property
     def released(self) -> dict[str, list[Cell]]:

@@ -39,9 +39,9 @@ Status = Literal[
 ]
 # Why there is no final mark, and what to do about it.
 EXPLANATIONS: dict[Status, str] = {
-    "unmarked": "Written answers are not marked yet. Mark them in formgrader.",
+    "unmarked": "Written answers are not marked yet. Run `priorkit mark {assignment}`.",
     "held": f"A mark is not final until you have looked at it. {HOW_TO_SETTLE}",
-    "grader error": "The grader failed. Mend the cause and grade again, or mark it in formgrader.",
+    "grader error": "The grader failed. Mend the cause and grade again, or give the mark yourself.",
     "unreadable": "No notebook could be read. Ask for it again, or give the mark in your LMS.",
     "out of date": "The work has changed since it was graded. Run `priorkit grade {assignment}`.",
     "not graded": "Collected but not graded. Run `priorkit grade {assignment}`.",
@@ -143,10 +143,11 @@ def read_class_marks(course: Course, assignment: str) -> ClassMarks:
     course.require(assignment)
     # Halfway through grading, old marks could be read beside a new record.
     with reading_lock(course):
-        return _read(course, assignment)
+        return glance_at_class_marks(course, assignment)
 
 
-def _read(course: Course, assignment: str) -> ClassMarks:
+def glance_at_class_marks(course: Course, assignment: str) -> ClassMarks:
+    """It takes no lock, so it is only for a display that is soon read again."""
     with course.gradebook() as gradebook:
         store = MarkStore(gradebook, assignment, course)
         submissions, roster = store.read_all(), read_roster(gradebook)

@@ -81,7 +81,10 @@ _NAMES = "SELECT id, first_name, last_name FROM student"
 
 
 class MarkStore:
-    """One assignment's part of an open gradebook. `cells` are those that carry points."""
+    """One assignment's part of an open gradebook. `cells` are those that carry points.
+
+    `graded` has the same by their ids in the gradebook, and `commented` those that take a comment.
+    """
 
     def __init__(self, gradebook: "Database | Gradebook", name: str, course: Course) -> None:
         self.course, self.assignment = course, name
@@ -91,22 +94,22 @@ class MarkStore:
         self.late_policy = LatePolicy(course, name, self.due)
         notebooks = db.rows("SELECT id, name FROM notebook WHERE assignment_id = :id", id=self._id)
         self._notebooks: dict[str, str] = dict(notebooks)
-        self._commented: dict[str, CellKey] = {}
-        self._graded: dict[str, GradedCell] = {}
+        self.commented: dict[str, CellKey] = {}
+        self.graded: dict[str, GradedCell] = {}
         for table in ("solution_cells", "task_cells"):
             for cell, notebook, label in self._cells_of(table):
-                self._commented[cell] = self._notebooks[notebook], label
+                self.commented[cell] = self._notebooks[notebook], label
         for table in ("grade_cells", "task_cells"):
             for cell, notebook, label, points in self._cells_of(table, "max_score"):
                 key = self._notebooks[notebook], label
-                written = key in self._commented.values()
-                self._graded[cell] = GradedCell(*key, float(points), written)
-        self.cells = list(self._graded.values())
+                written = key in self.commented.values()
+                self.graded[cell] = GradedCell(*key, float(points), written)
+        self.cells = list(self.graded.values())
         self._points = {
             name: {cell.id: cell.points for cell in self.cells if cell.notebook == name}
             for name in self._notebooks.values()
         }
-        self._rubrics = RubricTable(self.db, self._graded)
+        self.rubrics = RubricTable(self.db, self.graded)
         self.db.commit()
 
     def _cells_of(self, table: str, *more: str) -> list[Any]:
@@ -133,22 +136,22 @@ class MarkStore:
                 notebooks[submitted] = owner, notebook
                 _NOTEBOOKS.remember(owner, row)
         wanted = notebooks if students else None
-        grades = _GRADES.read(db, self._graded, wanted)
-        grounds = self._rubrics.read((row[2] for row in grades) if students else None)
+        grades = _GRADES.read(db, self.graded, wanted)
+        grounds = self.rubrics.read((row[2] for row in grades) if students else None, self.graded)
         for row in grades:
             cell, parent, grade, auto, flagged, manual, extra = row
             if parent in notebooks:
                 owner, notebook = notebooks[parent]
                 mark = Mark(auto, manual, extra, bool(flagged))
                 if grade in grounds:
-                    mark = self._rubrics.completed(mark, cell, grounds[grade])
-                notebook.marks[self._graded[cell].id] = mark
+                    mark = self.rubrics.completed(mark, cell, grounds[grade])
+                notebook.marks[self.graded[cell].id] = mark
                 if students:
                     _GRADES.remember(owner, row)
-        for row in _COMMENTS.read(db, self._commented, wanted):
+        for row in _COMMENTS.read(db, self.commented, wanted):
             cell, parent, _, auto, manual = row
             if parent in notebooks:
-                (owner, notebook), (_, label) = notebooks[parent], self._commented[cell]
+                (owner, notebook), (_, label) = notebooks[parent], self.commented[cell]
                 notebook.auto_comments[label] = auto
                 if manual is not None:
                     notebook.manual_comments[label] = manual
@@ -164,7 +167,7 @@ class MarkStore:
         for notebook in stored.notebooks.values():
             found = notebook.marks
             notebook.marks = {each: found.get(each, Mark(flagged=True)) for each in notebook.points}
-        for name, label in self._commented.values():
+        for name, label in self.commented.values():
             stored.notebooks[name].auto_comments.setdefault(label)
         stored.explain(record)
         return stored
@@ -179,13 +182,13 @@ class MarkStore:
         parts = [(key, whole, notebooks[n].late_penalty) for key, n in self._notebooks.items()]
         ids = dict(zip(self._notebooks.values(), _NOTEBOOKS.write(db, stored, parts), strict=True))
         grades = []
-        for key, cell in self._graded.items():
+        for key, cell in self.graded.items():
             mark = notebooks[cell.notebook].marks[cell.id]
             grades.append((key, ids[cell.notebook], mark.auto, mark.flagged and mark.final is None))
         _GRADES.write(db, stored, grades)
         comments = [
             (key, ids[name], notebooks[name].auto_comments[label])
-            for key, (name, label) in self._commented.items()
+            for key, (name, label) in self.commented.items()
         ]
         _COMMENTS.write(db, stored, comments)
         db.commit()

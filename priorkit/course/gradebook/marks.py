@@ -15,8 +15,8 @@ CellKey = tuple[str, str]
 """A notebook's name and a cell's nbgrader id."""
 
 HOW_TO_SETTLE = (
-    "In formgrader, type the mark, or press Resolve to keep one that you gave. If the cause is on "
-    "this machine, such as a missing module, mend it and grade again."
+    "Give or keep the mark with `priorkit mark`; in formgrader, type it or press Resolve. If the "
+    "cause is on this machine, such as a missing module, mend it and grade again."
 )
 
 

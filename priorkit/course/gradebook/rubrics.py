@@ -43,16 +43,16 @@ class RubricTable:
     """For some graded cells, by their ids in the gradebook. The caller commits."""
 
     def __init__(self, db: Database, cells: Collection[str]) -> None:
-        self._db, self._cells = db, cells
+        self._db = db
         self._exists = db.has_table(_TABLE)
         self.rubrics = {
             cell: Rubric(tuple(Criterion(*each) for each in data["criteria"]), data["origin"])
             for cell, data in self._read(_BY_ID, cells).items()
         }
 
-    def read(self, grades: Iterable[str] | None) -> dict[str, dict[str, Any]]:
-        """What is stored about some grades, or about all, for `completed`."""
-        return self._read(_BY_CELL, self._cells) if grades is None else self._read(_BY_ID, grades)
+    def read(self, grades: Iterable[str] | None, cells: Iterable[str]) -> dict[str, dict[str, Any]]:
+        """What is stored about some grades, or else about all those of `cells`, for `completed`."""
+        return self._read(_BY_CELL, cells) if grades is None else self._read(_BY_ID, grades)
 
     def completed(self, mark: Mark, cell: str, stored: Mapping[str, Any]) -> Mark:
         if mark.manual is None or not math.isclose(mark.manual, stored["score"] or 0.0):

@@ -1,0 +1,1 @@
+"""`priorkit mark`: give marks by hand, on a page or in a spreadsheet."""
