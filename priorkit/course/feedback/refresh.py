@@ -22,8 +22,8 @@ def refresh_feedback(
     """It says what was done, and who was passed over."""
     course.require(assignment)
     outcomes = defaultdict(list)
-    with course_lock(course), course.gradebook() as gradebook:
-        mark_store, pages = MarkStore(gradebook, assignment, course), Pages(course, assignment)
+    with course_lock(course), course.database() as database:
+        mark_store, pages = MarkStore(database, assignment, course), Pages(course, assignment)
         for student in students or sorted(mark_store.read_all()):
             outcomes[_refresh_one(mark_store, pages, student, force)].append(student)
     written, current = len(outcomes.pop(_WRITTEN, [])), len(outcomes.pop(_CURRENT, []))

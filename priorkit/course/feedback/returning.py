@@ -21,8 +21,8 @@ def feedback_to_return(
 
     It holds the course's lock until it is exhausted, and changes nothing.
     """
-    with reading_lock(course), course.gradebook() as gradebook:
-        store, pages = MarkStore(gradebook, assignment, course), Pages(course, assignment)
+    with reading_lock(course), course.database() as database:
+        store, pages = MarkStore(database, assignment, course), Pages(course, assignment)
         render = pages.render if form == "page" else feedback_notebook
         submissions = store.read_all()
         for student in students:

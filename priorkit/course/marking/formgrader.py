@@ -23,7 +23,8 @@ _STYLE = """<style>
 .by-hand .checklist * + * { margin-left: .5em }
 .by-hand .checklist li { margin-left: 0 }
 .by-hand .checklist p { display: inline }
-.code_cell:has(.score[placeholder]:not(:placeholder-shown)) .priorkit > :first-child { display: none }
+.code_cell:has(.score[placeholder]:not(:placeholder-shown)) .priorkit > :first-child {
+  display: none }
 .code_cell:has(.score[placeholder]:not(:placeholder-shown)) .priorkit::before {
   content: "The mark above counts. What the automatic check found:"; font-weight: bold }
 </style>"""

@@ -1,4 +1,4 @@
-"""Take the marks from a sheet. Each row that cannot be trusted is refused, and the rest are saved."""
+"""Take the marks from a sheet. A row that cannot be trusted is refused, and the rest saved."""
 
 import math
 import re

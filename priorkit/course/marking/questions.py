@@ -8,7 +8,7 @@ import itertools
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from priorkit.course.feedback.tasks import Cell, Task, label_of, tasks_in
@@ -35,7 +35,7 @@ class Question:
     title: str
     prompt: Sequence[Cell] = ()
     model: Sequence[Cell] = ()
-    rubric: Rubric = Rubric()
+    rubric: Rubric = field(default_factory=Rubric)
     answers: Sequence[str] = ()
 
     @property
@@ -78,7 +78,7 @@ def read_questions(
 
 
 def _question(cell: GradedCell, name: str, task: Task, source: Sequence[Cell]) -> Question:
-    model = [each | {"outputs": []} for each in task.answers]
+    model: list[Cell] = [each | {"outputs": []} for each in task.answers]
     prompt = _prompt(source, next(iter(task.answers), task.cell))
     if grading_of(task.cell).get("task"):
         text = task.cell["source"]

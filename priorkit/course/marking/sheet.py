@@ -90,7 +90,8 @@ def write_sheet(desk: Desk, path: Path) -> str:
     questions = [each for each in desk.questions.values() if each.cell.written]
     if not questions:
         raise PriorkitError(f"{desk.assignment} has no written answers.")
-    rows, guides, notices = [], [], []
+    rows: list[dict[str, str]] = []
+    guides, notices = [], []
     with desk.opened() as store:
         for question in questions:
             marks = desk.marks(store, question)
