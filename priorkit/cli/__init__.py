@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from priorkit.cli import authoring, courses, grading, handout, lms, studying
+from priorkit.cli import authoring, courses, grading, handout, lms, marking, studying
 from priorkit.cli.late_imports import lighten_nbgrader
 from priorkit.course import names
 from priorkit.errors import PriorkitError
@@ -56,6 +56,6 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
 
 
-for _module in (studying, courses, handout, lms, grading, authoring):
+for _module in (studying, courses, handout, lms, grading, marking, authoring):
     for _command in _module.COMMANDS:
         main.add_command(_command)
