@@ -143,6 +143,8 @@ def leaves(value: Plain) -> list[Plain]:
 
 def numbers_in(value: Plain) -> Array:
     """Every number inside a value, as one flat array."""
+    if isinstance(value, np.ndarray):
+        return value.astype(float).ravel()
     arrays = [leaf.ravel() for leaf in leaves(value) if isinstance(leaf, np.ndarray)]
     return np.concatenate([np.empty(0), *arrays])
 
@@ -165,7 +167,7 @@ def with_numbers(value: Plain, numbers: Array) -> Plain:
 def agrees(test: Callable[..., bool], got: Plain, target: Plain, inputs: Any) -> bool:
     """Whether `got` has the form and texts of `target`, and a comparator's `test` allows it."""
     shaped = conform(got, target)
-    if shaped is None or texts_in(shaped) != texts_in(target):
+    if shaped is None or (isinstance(target, str | tuple) and texts_in(shaped) != texts_in(target)):
         return False
     return test(shaped, target, inputs)
 

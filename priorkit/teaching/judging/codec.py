@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,16 @@ def loads(text: str | bytes) -> Any:
     return json.loads(text, object_hook=_decode)
 
 
+@cache
+def _field_names(tag: str) -> list[str]:
+    return [each.name for each in fields(_CLASSES[tag])]
+
+
 def _encode(value: Any) -> Any:
+    if type(value) is str:  # Most of an outcome is, so this is asked first.
+        return value
+    if _CLASSES.get(tag := type(value).__name__) is type(value):
+        return {tag: [_encode(getattr(value, name)) for name in _field_names(tag)]}
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, str | int | float):
@@ -57,8 +67,6 @@ def _encode(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in _DTYPES:
         raw = value.astype(_DTYPES[value.dtype.kind]).tobytes()
         return {"array": [value.dtype.kind, value.shape, base64.b64encode(raw).decode()]}
-    if _CLASSES.get(type(value).__name__) is type(value):
-        return {type(value).__name__: [_encode(getattr(value, f.name)) for f in fields(value)]}
     raise TypeError(f"{type(value).__name__} is not plain data")
 
 
@@ -71,5 +79,4 @@ def _decode(tagged: dict[str, Any]) -> Any:
     if tag == "array":
         kind, shape, raw = content
         return np.frombuffer(base64.b64decode(raw), _DTYPES[kind]).reshape(shape).copy()
-    names = [each.name for each in fields(_CLASSES[tag])]
-    return _CLASSES[tag](**dict(zip(names[: len(content)], content, strict=True)))
+    return _CLASSES[tag](**dict(zip(_field_names(tag)[: len(content)], content, strict=True)))

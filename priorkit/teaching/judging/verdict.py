@@ -3,7 +3,7 @@
 import base64
 import re
 import textwrap
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from html import escape
 from typing import Any, Literal
 
@@ -120,15 +120,18 @@ class Verdict:
         return float(self._worth(earned)) if earned else 0.0
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"score": self.score}
+        stored = {each.name: getattr(self, each.name) for each in fields(self)}
+        stored["groups"] = tuple(dict(vars(group)) for group in self.groups)
+        stored["evidence"] = self.evidence and dict(vars(self.evidence))
+        return stored | {"score": self.score}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Verdict":
-        fields = {name: value for name, value in stored.items() if name != "score"}
-        fields["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
-        fields["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
+        given = {name: value for name, value in stored.items() if name != "score"}
+        given["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
+        given["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
         fields["stated"] = tuple(map(tuple, stored.get("stated", ())))
-        return cls(**fields)
+        return cls(**given)
 
     def _headline(self) -> str:
         symbol, words, _ = LOOKS[self.status]

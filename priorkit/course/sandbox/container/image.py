@@ -31,12 +31,13 @@ USUAL = ("mpmath", "pandas", "scikit-learn", "seaborn", "statsmodels", "sympy", 
 _RECIPE = """\
 FROM {base}
 USER 0
-ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
-ENV PIP_BREAK_SYSTEM_PACKAGES=1
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore \\
+    PIP_BREAK_SYSTEM_PACKAGES=1
 COPY requirements.txt constraints.txt /priorkit/
 RUN python3 -m pip install -r /priorkit/requirements.txt -c /priorkit/constraints.txt
 COPY wheels /priorkit/wheels
-RUN python3 -m pip install --no-index --no-deps --force-reinstall /priorkit/wheels/*.whl
+RUN python3 -m pip install --no-index --no-deps --force-reinstall /priorkit/wheels/*.whl \\
+    && python3 -c "import matplotlib.figure, priorkit.course.sandbox.inside.kernel, scipy.linalg"
 """
 
 
