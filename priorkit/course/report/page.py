@@ -1,6 +1,7 @@
 """`priorkit report`: write the class report, which is one web page."""
 
 import datetime as dt
+import difflib
 import re
 import tempfile
 from pathlib import Path
@@ -16,11 +17,14 @@ from priorkit.course.layout import Course
 from priorkit.course.lock import is_read_only
 from priorkit.course.report import exercises
 from priorkit.course.report.attention import concerns
+from priorkit.course.report.copying import shared_work
 from priorkit.course.report.links import Links
+from priorkit.course.report.own_work import Given, read_own_work
 from priorkit.course.report.scores import score_spread
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import counted
 
+_MOST_QUOTED = 1500
 _HEADING = re.compile(r"#+ (?:[0-9]+\. )?(.+)")
 
 
@@ -52,7 +56,10 @@ def _page(
     path: Path,
 ) -> str:
     graded = [each for each in marks.handed_in if each.marks and each.status != "unreadable"]
-    by_exercise = exercises.exercises(marks, graded, _titles(course, marks.assignment))
+    titles = _titles(course, marks.assignment)
+    by_exercise = exercises.exercises(marks, graded, titles)
+    given, students = Given.of(course, marks.assignment), {e.student.id: e for e in graded}
+    work = {who: read_own_work(course, marks.assignment, who, given) for who in students}
     page = _environment().get_template("page.html.jinja")
     html = page.render(
         marks=marks,
@@ -66,6 +73,8 @@ def _page(
         hardest=exercises.hardest(by_exercise),
         scores=score_spread(marks, graded),
         concerns=concerns(marks),
+        shared=shared_work(graded, work, given, titles),
+        students=students,
         links=Links(course, marks, path),
         refreshed=refreshed,
         written=dt.datetime.now().astimezone(),
@@ -82,6 +91,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(number=write_number, counted=counted, prose=_prose, share=_share)
+    environment.filters.update(marked_against=_marked_against)
     environment.globals.update(KINDS=exercises.KINDS, kind_of_mark=exercises.kind_of_mark)
     return environment
 
@@ -89,6 +99,17 @@ def _environment() -> jinja2.Environment:
 def _prose(text: str) -> Markup:
     """Plain text, with `backticks` as code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _marked_against(text: str, other: str) -> Markup:
+    """The start of a student's text, with whatever the other's lacks marked."""
+    own, theirs = (re.findall(r"\w+|\s+|.", each[:_MOST_QUOTED]) for each in (text, other))
+    parts = []
+    for change, start, end, _, _ in difflib.SequenceMatcher(None, own, theirs).get_opcodes():
+        part = escape("".join(own[start:end]))
+        differs = change != "equal" and part.strip()
+        parts.append(Markup("<mark>{}</mark>").format(part) if differs else part)
+    return Markup().join(parts) + (" …" if len(text) > _MOST_QUOTED else "")
 
 
 def _share(part: float, whole: float) -> str:
