@@ -130,7 +130,7 @@ class Verdict:
         given = {name: value for name, value in stored.items() if name != "score"}
         given["groups"] = tuple(GroupMark(**group) for group in stored["groups"])
         given["evidence"] = stored["evidence"] and Evidence(**stored["evidence"])
-        fields["stated"] = tuple(map(tuple, stored.get("stated", ())))
+        given["stated"] = tuple(map(tuple, stored.get("stated", ())))
         return cls(**given)
 
     def _headline(self) -> str:
