@@ -15,7 +15,14 @@ def as_data(units: Sequence[InstalledUnit]) -> list[dict[str, Any]]:
             "title": each.unit.title,
             **{
                 kind: [part.name for part in getattr(each.unit, kind)]
-                for kind in ("recipes", "examples", "exercises", "questions")
+                for kind in (
+                    "recipes",
+                    "examples",
+                    "short_questions",
+                    "exercises",
+                    "questions",
+                    "case_studies",
+                )
             },
         }
         for each in units
@@ -27,6 +34,7 @@ def _sections(provided: InstalledUnit) -> dict[str, list[tuple[str, str]]]:
     sections = {
         "Recipes": [(recipe.name, recipe.summary) for recipe in unit.recipes],
         "Worked examples": [(example.name, example.title) for example in unit.examples],
+        "Short questions": [(q.name, f"{q.title} ({q.points:g} pt)") for q in unit.short_questions],
         "Exercises": [(e.name, f"{e.title} ({e.points:g} pt)") for e in unit.exercises],
         "Written questions": [(q.name, f"{q.title} ({q.points:g} pt)") for q in unit.questions],
         "Case studies": [

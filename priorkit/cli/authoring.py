@@ -97,7 +97,7 @@ def verify(unit: str | None, seeds: int) -> None:
         click.secho(f"{provided.unit.name} (from {origin})", bold=True)
         for part in [provided.unit, *provided.unit.parts]:
             found = faults(part, provided.unit, seeds)
-            kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(part).__name__).lower()
+            kind = re.findall("[A-Z][a-z]*", type(part).__name__)[0].lower()
             _show(f"{kind:<8}  {part.name}", found)
             checked, unsound = checked + 1, unsound + bool(found)
     # Another draft in the course is no fault of the unit that was asked about.

@@ -44,7 +44,13 @@ def init(folder: Path, units: tuple[str, ...]) -> None:
     help="The size of the simulated class.",
 )
 @click.option("--unit", default="subjective", show_default=True, help="The assignment to grade.")
-def demo(folder: Path | None, students: int, unit: str) -> None:
+@click.option(
+    "--copiers",
+    type=click.IntRange(min=0),
+    default=0,
+    help="How many of them copy another's work, for the report to find.",
+)
+def demo(folder: Path | None, students: int, unit: str, copiers: int) -> None:
     """Make a course, simulate a class, and grade it.
 
     The course goes into DIR, which must be new or empty (by default ./priorkit-demo). The
@@ -53,7 +59,7 @@ def demo(folder: Path | None, students: int, unit: str) -> None:
     from priorkit.course.demo.run import free_folder, run_demo
 
     warn_of_broken_plugins()
-    for message in run_demo(folder or free_folder(), unit, students):
+    for message in run_demo(folder or free_folder(), unit, students, copiers):
         say(message)
 
 

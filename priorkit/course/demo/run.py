@@ -27,18 +27,18 @@ def free_folder() -> Path:
     return folder
 
 
-def run_demo(folder: Path, unit: str, students: int) -> Iterator[str]:
+def run_demo(folder: Path, unit: str, students: int, copiers: int = 0) -> Iterator[str]:
     """Yields what to tell the user as each step ends."""
     if folder.exists() and any(folder.iterdir()):
         raise PriorkitError(
             f"{folder} is not empty, and simulated students must not mix with real work. "
             "Name a new folder."
         )
-    installed().unit(unit)
-    init_course(folder)
+    private = installed().unit(unit).unit.private
+    init_course(folder, [unit] if private else None)
     course = Course(folder.resolve())
     yield f"Made a course in {folder}."
-    simulate_class(course, unit, students)
+    simulate_class(course, unit, students, copiers=copiers)
     yield f"Grading the {unit} assignment of {counted(students, 'simulated student')}."
     # Only the plugins' own code runs here, so it may run unconfined where it has to.
     summary = grade_assignment(course, unit, confined=confinement_fault() is None, progress=True)

@@ -54,7 +54,7 @@ def test_a_solved_assignment_runs_its_payoffs_and_sums_up(lab, name, monkeypatch
     release = files.read_notebook(lab / "assignments" / f"{name}.ipynb")
     solved = answered(release, right_answers(unit))
     found = outputs(solved, monkeypatch)
-    count = len(right_answers(unit))
+    count = sum(not isinstance(task, pk.Question) for task in unit.tasks)
     assert found[f"payoff-{unit.exercises[-1].name}"]
     assert f"{count} of {count} exercises solved" in found["progress"][0].data["text/plain"]
 

@@ -5,14 +5,13 @@ import random
 
 import pytest
 
-from priorkit.course.build.new_course import init_course
 from priorkit.course.gradebook.class_marks import StudentResult
 from priorkit.course.gradebook.roster import Student
-from priorkit.course.layout import Course
 from priorkit.course.report import likeness
 from priorkit.course.report.copying import shared_work
 from priorkit.course.report.own_work import Given, OwnWork
 from priorkit.course.submissions.receipts import Receipt, Submitter
+from priorkit.hookspecs import SOURCES
 from priorkit.registry import installed
 from priorkit.teaching.judging.verdict import Verdict
 from tests.course.report.honest_class import honest_work, renamed
@@ -31,9 +30,9 @@ ODD_CODE = [inspect.getsource(f) for f in vars(second_solutions).values() if ins
 
 
 @pytest.fixture(scope="module")
-def given(tmp_path_factory):
-    init_course(root := tmp_path_factory.mktemp("copying"), ["subjective"])
-    return Given.of(Course(root), "subjective")
+def given(_built, tmp_path_factory):
+    course = _built(tuple(SOURCES), tmp_path_factory.mktemp("copying") / "course")
+    return Given.of(course, "subjective")
 
 
 @pytest.fixture(scope="module")
