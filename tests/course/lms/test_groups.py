@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from priorkit.course.lms.collect.groups import read_groups
+from priorkit.course.lms.collect.groups_file import read_groups
 from priorkit.errors import PriorkitError
 from tests.course.school import add_assignment, collect, exported, grade, roster, worked
 

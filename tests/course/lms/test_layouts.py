@@ -177,3 +177,13 @@ def test_ids_that_differ_in_leading_zeros_and_utf_16(course):
     assert "now UTF-8" in fill(template.format("", ""), encoding="utf-16")
     assert Path("out.csv").read_text(encoding="utf-8-sig") == template.format(7, 3)
     assert "not collected from" in run("export", "sample", "--feedback", "a.zip", fails=True)
+
+
+def test_a_namesake_who_is_not_on_the_roster_gives_nobody_a_mark(course):
+    with course.gradebook() as gradebook:
+        gradebook.add_student(JO.login, first_name=JO.first, last_name=JO.last)
+    lms = Brightspace([JO, NAMESAKE], "sample")
+    lms.hand_in(NAMESAKE, {"a.ipynb": worked(course, 1)})
+    collect(course, lms.download())
+    grade(course, {JO.login: "right"}, written=3)
+    assert "could be any of" in fill(lms.grade_file().decode(), fails=True)

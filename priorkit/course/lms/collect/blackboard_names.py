@@ -15,7 +15,7 @@ from priorkit.toolkit.wording import printable
 
 # The word before the time follows the site's language.
 _NAME = re.compile(
-    r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
+    r"(?P<head>[^_]*_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
 )
 _FIRST_LINE = re.compile(r"[^:：]*[:：]\s*(?P<name>.*?)\s*(?:\((?P<username>[^()]+)\))?\s*")
 

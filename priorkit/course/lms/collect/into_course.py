@@ -23,10 +23,10 @@ from priorkit.course.layout import Course
 from priorkit.course.lms.collect import download
 from priorkit.course.lms.collect.groups import (
     Groups,
-    read_groups,
     remember_groups,
     remembered_groups,
 )
+from priorkit.course.lms.collect.groups_file import read_groups
 from priorkit.course.lms.collect.match_students import match_students
 from priorkit.course.lms.collect.staging import Stager
 from priorkit.course.lms.collect.student_names import could_be_a_student
@@ -209,8 +209,11 @@ class _Collector:
                 self._put_aside(student, arrival.staged)
             if held and arrival.staged and arrival.answers != self.assignment:
                 noted = dict.fromkeys([*held.notes, " ".join(arrival.notes)])
+                held = replace(held, notes=tuple(noted))
+            if held and arrival.receipt.attachment > held.attachment:
                 # Canvas takes feedback only for a file of the latest attempt.
-                held = replace(held, notes=tuple(noted), reply_to=arrival.receipt.reply_to)
+                held = replace(held, reply_to=arrival.receipt.reply_to)
+            if held and held != self.receipts[student]:
                 write_receipt(folder, held)
             arrival.receipt = held or arrival.receipt
             return

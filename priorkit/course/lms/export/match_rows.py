@@ -126,10 +126,15 @@ class _Index:
             if found := self.numbers.get(student.lms_id):
                 return self._unless_anothers(full_name, found)
             return f"no row has the Canvas id {student.lms_id}"
-        ids = {each for each in (student.id, student.email, student.lms_id) if each}
+        ids = {student.id, student.email, student.lms_id if self.layout == "blackboard" else ""} - {
+            ""
+        }
         if submitter and submitter.layout == "brightspace":
-            # These two were made from the download, and only by chance could they be a row's.
-            ids -= {student.lms_id, slug(submitter.name)}
+            # Whoever was found on the roster by name may be a namesake who is not on it.
+            has_namesake = len(self.names.get(_name_key(submitter.name), [])) > 1
+            if has_namesake and student.lms_id != submitter.user_id:
+                return None
+            ids.discard(slug(submitter.name))  # Only by chance could that be a row's id.
         rows = {person.row.line: person for each in ids for person in self.logins.get(each)}
         found = [rows[line] for line in sorted(rows)]
         # A student number can be a Canvas id too.
