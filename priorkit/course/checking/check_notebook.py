@@ -4,6 +4,7 @@ import asyncio
 import math
 import os
 import subprocess
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -128,7 +129,10 @@ def _run(plan: Plan, folder: Path, kernel: str) -> NotebookNode | None:
     client.on_cell_execute = set_deadline
     environment = os.environ | {"NBGRADER_EXECUTION": "validate", "NBGRADER_VALIDATING": "1"}
     try:
-        client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        with warnings.catch_warnings():
+            # On Windows, zmq says how it copes with the event loop, which is nothing to act on.
+            warnings.filterwarnings("ignore", "Proactor event loop", RuntimeWarning)
+            client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except DeadKernelError:
         return started[-1]
     finally:
