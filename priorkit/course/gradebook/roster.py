@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-
-from nbgrader import api
+from typing import TYPE_CHECKING
 
 from priorkit.course.gradebook.people import People
 from priorkit.course.layout import Course
 from priorkit.course.names import as_student_id, slug, spellings
 from priorkit.course.submissions.receipts import Receipt, Someone, Submitter, read_receipt
+
+if TYPE_CHECKING:  # Grading uses this module, and would wait for SQLAlchemy.
+    from nbgrader.api import Gradebook
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,9 @@ class Student:
         return Someone(self.name or self.id, tuple(ids))
 
 
-def read_roster(gradebook: api.Gradebook) -> dict[str, Student]:
+def read_roster(gradebook: "Gradebook") -> dict[str, Student]:
+    from nbgrader import api
+
     kind = api.Student
     columns = (kind.id, kind.first_name, kind.last_name, kind.email, kind.lms_user_id)
     rows = gradebook.db.query(*columns)
@@ -78,12 +82,14 @@ def members_of(
 
 
 def enrol(
-    gradebook: api.Gradebook, submitters: Mapping[str, Submitter], before: Mapping[str, Receipt]
+    gradebook: "Gradebook", submitters: Mapping[str, Submitter], before: Mapping[str, Receipt]
 ) -> None:
     """Add the new students and fill in blanks. What the instructor has entered stays.
 
     `before` are the assignment's earlier receipts, whose names may have been stand-ins.
     """
+    from nbgrader import api
+
     roster = read_roster(gradebook)
     new, changed = [], []
     for student, submitter in submitters.items():
