@@ -84,7 +84,7 @@ class LatePolicy:
 
     def _penalty(self, student: str, score: float, seconds_late: float) -> float | None:
         """Within [0, score], or None if the course sets no penalty."""
-        if not _has_policy(self._course):  # nbgrader's plugin takes half a second to load.
+        if not has_late_policy(self._course):  # nbgrader's plugin takes half a second to load.
             return None
         try:
             given = self._plugin.late_submission_penalty(student, score, seconds_late)
@@ -96,12 +96,6 @@ class LatePolicy:
 
 
 def has_late_policy(course: Course) -> bool:
-    config = course.config
-    method = config.LateSubmissionPlugin.get("penalty_method", "none")
-    return method != "none" or "plugin_class" in config.AssignLatePenalties
-
-
-def _has_policy(course: Course) -> bool:
     config = course.config
     method = config.LateSubmissionPlugin.get("penalty_method", "none")
     return method != "none" or "plugin_class" in config.AssignLatePenalties
