@@ -18,6 +18,7 @@ STYLE = """
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "Noto Sans Math",
   "DejaVu Math TeX Gyre", math }
 .formula { display: block; overflow: auto hidden; margin: .6em 0; padding: .25em 0 }
+.unbroken { white-space: nowrap }
 mtd { padding-top: .25ex; padding-bottom: .25ex }
 menclose[notation=box] { border: 1px solid; padding: .2em }
 menclose[notation*=strike] { text-decoration: line-through }
@@ -52,7 +53,7 @@ _IN_MARKDOWN = re.compile(
     rf"(?P<code>{_CODE})|\\\$|" + _FORMULA.replace("[^<]", ".").replace("$<", "$"), re.S | re.M
 )
 _TAG = r'<(?:[^>"]|"[^"]*")*>'
-_IN_HTML = re.compile(rf"(?P<code><pre\b.*?</pre>|<code\b.*?</code>|{_TAG})|{_FORMULA}", re.S)
+_IN_HTML = re.compile(rf"(?P<code><pre\b.*?</pre>|<code\b.*?</code>|{_TAG})|(?:{_FORMULA})(?P<stop>[.,;:?]*)", re.S)
 _SET_ASIDE = re.compile("\ue000([0-9]+)\ue001")
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml|webp);base64,[A-Za-z0-9+/=]+")
 _LINK = re.compile(r"https?://|mailto:|#", re.IGNORECASE)
@@ -171,7 +172,9 @@ def _formula(match: re.Match[str]) -> str:
     mathml = _mathml(latex, block=not inline)
     if mathml is None:
         return f"<code>{match[0]}</code>"
-    return mathml if inline else f'<span class="formula">{mathml}</span>'
+    if not inline:
+        return f'<span class="formula">{mathml}</span>{match["stop"]}'
+    return f'<span class="unbroken">{mathml}{match["stop"]}</span>' if match["stop"] else mathml
 
 
 def _mathml(latex: str, block: bool) -> str | None:

@@ -49,7 +49,7 @@ def prose_html(source: str, pictures: Mapping[str, Any] | None = None) -> str:
 
 def _prose(source: str, pictures: Mapping[str, Any] | None = None) -> str:
     if source.startswith("<div>") and "\n" not in source:  # The `Sanitiser` has rendered it.
-        return typesetting.typeset_html(source, pictures).replace("<pre>", '<pre class="plain">')
+        return typesetting.typeset_html(source, pictures)
     return typesetting.typeset(source.replace(HOW_TO_ANSWER, ""), pictures, html=True)
 
 

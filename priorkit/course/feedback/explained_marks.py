@@ -129,28 +129,23 @@ class ExplainedMark:
         if not (self.mark.hold or self.overruled or self.mark.extra):
             if self.verdict is None:
                 return outputs
-            return [_display(self.verdict.html(), self.verdict.text()), *self.pictures]
+            return [_display(self.verdict.html(), self.verdict.text())]
         headline = f"{self.status}: {self.worth}{'' if self.mark.final is None else ' points'}"
         lines = [self.mark.reason, *self.sentences, *(f"{a}: `{b}`" for a, b in self.evidence)]
         lines = list(filter(None, lines))
-        html = f"<div><b>{escape(headline)}</b></div>{''.join(map(paragraph, lines))}"
+        html = f"<div><b>{escape(headline)}</b></div>{''.join(map(paragraph, lines))}{self.picture}"
         return [_display(panel(html, _COLOUR), "\n".join([headline, *lines])), *self.test_outputs]
 
     @property
-    def pictures(self) -> list[dict[str, Any]]:
-        """Those with which the check explains its verdict."""
-        outputs = self.task.cell.get("outputs", []) if self.task.is_test else []
-        found = (each.get("data", {}).get("image/png") for each in outputs)
-        shown = {"output_type": "display_data", "metadata": {}}
-        return [shown | {"data": {"image/png": png}} for png in found if png]
+    def picture(self) -> str:
+        """HTML for the one with which the check explains its verdict."""
+        return self.verdict.picture_html() if self.verdict and self.shows_findings else ""
 
     @property
     def test_outputs(self) -> list[dict[str, Any]]:
         """What else a test showed, less its mark: nbgrader reads its last value as that."""
-        if not (self.task.is_test and self.shows_findings):
+        if self.verdict or not (self.task.is_test and self.shows_findings):
             return []
-        if self.verdict:
-            return self.pictures
         return [
             each
             for each in self.task.cell.get("outputs", [])

@@ -159,7 +159,8 @@ def _card(each: ExplainedMark, place: int) -> str:
 
 def findings_html(each: ExplainedMark) -> str:
     sentences = "".join(f"<p>{html.sentence_html(text)}</p>" for text in each.sentences)
-    return sentences + html.evidence_html(each.evidence) + html.outputs_html(each.test_outputs)
+    evidence = html.evidence_html(each.evidence) + html.outputs_html(each.test_outputs)
+    return sentences + each.picture + evidence
 
 
 def _comment(text: str) -> str:

@@ -126,7 +126,7 @@ class Pages:
         members: tuple[str, ...] = ()
         with suppress(PriorkitError):  # A damaged receipt is for `export` to report.
             folder = self._course.folder("submitted", self.assignment, stored.student)
-            members = getattr(read_receipt(folder), "members", ())
+            members = receipt.members if (receipt := read_receipt(folder)) else ()
         name = stored.name or stored.student
         return f"{name} ({', '.join(members)})" if members else name
 

@@ -11,6 +11,8 @@ from priorkit.course.marking.desk import Desk
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import counted
 
+_NOT_NEEDED = ("jupyterlab", "jupyter_lsp", "jupyter_server_terminals", "notebook", "notebook_shim")
+
 
 def open_desk(course: Course, name: str) -> Desk:
     desk = Desk(course, name)
@@ -29,7 +31,7 @@ def serve(desk: Desk, options: Sequence[str], say: Callable[[str], None]) -> Non
 
     settings = Config()
     settings.ServerApp.update(open_browser=True, answer_yes=True, log_level="ERROR")
-    settings.ServerApp.jpserver_extensions = {"priorkit.course.server_extension": True}
+    settings.ServerApp.jpserver_extensions = dict.fromkeys(_NOT_NEEDED, False) | {"priorkit.course.server_extension": True}
     address = f"{ADDRESS}/{quote(desk.assignment)}"
     ours = [f"--ServerApp.root_dir={desk.course.root}", f"--ServerApp.default_url={address}"]
     server = ServerApp.instance(config=settings)

@@ -8,6 +8,7 @@ const KINDS = {
 };
 // The rubric as it was when its editor opened.
 let opened = null;
+let needingAttention = [];
 
 function readNumber(field, most) {
   const value = /^\s*(\d+[.,]?\d*|[.,]\d+)\s*$/.test(field.value) ? Number(field.value.replace(",", ".")) : NaN;
@@ -127,12 +128,20 @@ async function listWhenFetched(title, fetching) {
 
 async function attentionList() {
   const { items } = await request("attention");
+  needingAttention = items;
   $("attention-count").textContent = items.length || "";
   const content = Object.entries(KINDS).flatMap(([kind, heading]) => {
     const rows = items.filter((item) => item.kind === kind).map(attentionItem);
     return rows.length ? [make("h3", {}, heading), ...rows] : [];
   });
   return items.length ? content : [make("p", {}, "Nothing needs attention.")];
+}
+
+// The whole list takes a while to read, so between readings its count follows the marker's changes.
+function countAttention(action, mark) {
+  needingAttention = needingAttention.filter((each) => each.kind === "note" || !sameAnswer(each, action));
+  if (mark.why) needingAttention.push(action);
+  $("attention-count").textContent = needingAttention.length || "";
 }
 
 function attentionItem({ who, text, question: name, id }) {

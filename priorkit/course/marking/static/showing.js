@@ -1,6 +1,7 @@
 // Which answer is on the page, and how it is drawn. HTML from the server has been made inert.
 
 const REFRESH_MS = 4000;
+const SETTLE_MS = 250;
 const marker = (sessionStorage.marker ??= String(Math.random()));
 const STANDINGS = {
   unmarked: "Not marked",
@@ -17,8 +18,12 @@ let loading = false;
 // It counts moves and changes, so that a reply from before the last of them is not drawn.
 let turn = 0;
 const visited = [];
+// Answers that were fetched ahead, and the turn in which each answer was last changed.
 const ahead = new Map();
+const changedAt = new Map();
+let refreshTimer = null;
 
+const keyOf = (each) => `${each.question} ${each.id}`;
 const needsMark = (standing) => standing === "unmarked" || standing === "held";
 const number = (value) => String(Math.round(value * 100) / 100);
 
@@ -51,10 +56,13 @@ async function show(name, id = null, remember = true) {
     const asked = name === question?.name ? question : await request("question", { question: name, marker });
     id = id in asked.answers ? id : (nextToMark(asked, null) ?? Object.keys(asked.answers)[0]);
     if (!id) throw new Error("Nobody has a graded answer to this question.");
-    const found = ahead.get(`${name} ${id}`) ?? (await fetchAnswer(name, id));
+    const found = ahead.get(keyOf({ question: name, id })) ?? (await fetchAnswer(name, id));
+    saveComment();
     if (answer && remember) visited.push(answer);
-    if (answer && isUnsaved(answer)) ahead.set(`${answer.question} ${answer.id}`, answer);
-    if (asked !== question) bankOrder.length = 0;
+    if (answer && isUnsaved(answer)) ahead.set(keyOf(answer), answer);
+    // The question has been read by the second answer, which then moves to the top.
+    if (asked !== question) [bankOrder.length, $("asked").open, $("asked").folded] = [0, true, false];
+    else if (!$("asked").folded) [$("asked").open, $("asked").folded] = [false, true];
     [question, answer] = [asked, found];
     history.replaceState(null, "", `${address}#${new URLSearchParams({ question: name, id })}`);
     dismissNotices($("notices").querySelectorAll("p:not(.refused)"));
@@ -92,11 +100,11 @@ async function refresh() {
   try {
     const wanted = new Set([nextToMark(question, id) ?? id, neighbour(1), id]);
     const found = await Promise.all([...wanted].map((each) => fetchAnswer(name, each)));
-    if (then === turn) {
-      for (const [key, each] of ahead) if (!isUnsaved(each)) ahead.delete(key);
-      for (const each of found) {
-        if (each.id !== id && !isUnsaved(each)) ahead.set(`${name} ${each.id}`, each);
-      }
+    if (answer.id !== id) return;
+    for (const [key, each] of ahead) if (!isUnsaved(each)) ahead.delete(key);
+    for (const each of found) {
+      const current = !isUnsaved(each) && (changedAt.get(keyOf(each)) ?? 0) <= then;
+      if (each.id !== id && current) ahead.set(keyOf(each), each);
     }
     const asked = await request("question", { question: name, at: id, marker });
     if (then !== turn || unsaved.length || typingTimer || $("overruling").open) return;
@@ -112,9 +120,13 @@ async function refresh() {
 
 function wasSaved(action, { mark, notice }) {
   turn += 1;
+  changedAt.set(keyOf(action), turn);
   if (notice) notify(notice, action);
   if (isUnsaved(action)) return;
-  ahead.delete(`${action.question} ${action.id}`);
+  ahead.delete(keyOf(action));
+  countAttention(action, mark);
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(() => answer && refresh(), SETTLE_MS);
   if (question?.name !== action.question) return;
   question.answers[action.id] = mark.standing;
   if (answer.id === action.id) answer.mark = mark;
@@ -123,7 +135,7 @@ function wasSaved(action, { mark, notice }) {
 
 function wasRefused(action, message) {
   turn += 1;
-  ahead.delete(`${action.question} ${action.id}`);
+  ahead.delete(keyOf(action));
   notify(message, action, true);
   if (answer) refresh();
 }
