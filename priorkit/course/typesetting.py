@@ -53,7 +53,9 @@ _IN_MARKDOWN = re.compile(
     rf"(?P<code>{_CODE})|\\\$|" + _FORMULA.replace("[^<]", ".").replace("$<", "$"), re.S | re.M
 )
 _TAG = r'<(?:[^>"]|"[^"]*")*>'
-_IN_HTML = re.compile(rf"(?P<code><pre\b.*?</pre>|<code\b.*?</code>|{_TAG})|(?:{_FORMULA})(?P<stop>[.,;:?]*)", re.S)
+_IN_HTML = re.compile(
+    rf"(?P<code><pre\b.*?</pre>|<code\b.*?</code>|{_TAG})|(?:{_FORMULA})(?P<stop>[.,;:?]*)", re.S
+)
 _SET_ASIDE = re.compile("\ue000([0-9]+)\ue001")
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml|webp);base64,[A-Za-z0-9+/=]+")
 _LINK = re.compile(r"https?://|mailto:|#", re.IGNORECASE)

@@ -46,7 +46,9 @@ class GradingSummary:
         if self.refreshed:
             lines.append(f"Feedback brought up to date for {len(self.refreshed)}.")
         if self.awaiting:
-            lines.append(f"Marks left for you to give in formgrader: {self.awaiting}.")
+            lines.append(
+                f"Marks left to give: {self.awaiting}. Run `priorkit mark {self.assignment}`."
+            )
         unread_first = sorted(self.records.values(), key=lambda record: record.graded)
         changes = {who: record.changes for who, record in self.records.items()}
         lines += _section("Marks that this regrade changed", changes, whole=True)

@@ -31,7 +31,9 @@ def serve(desk: Desk, options: Sequence[str], say: Callable[[str], None]) -> Non
 
     settings = Config()
     settings.ServerApp.update(open_browser=True, answer_yes=True, log_level="ERROR")
-    settings.ServerApp.jpserver_extensions = dict.fromkeys(_NOT_NEEDED, False) | {"priorkit.course.server_extension": True}
+    settings.ServerApp.jpserver_extensions = dict.fromkeys(_NOT_NEEDED, False) | {
+        "priorkit.course.server_extension": True
+    }
     address = f"{ADDRESS}/{quote(desk.assignment)}"
     ours = [f"--ServerApp.root_dir={desk.course.root}", f"--ServerApp.default_url={address}"]
     server = ServerApp.instance(config=settings)
