@@ -76,7 +76,7 @@ class Module:
 def _functions_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
-            yield node.name, [*node.decorator_list, node][0].lineno
+            yield node.name, (node.decorator_list[0] if node.decorator_list else node).lineno
         elif isinstance(node, ast.Lambda):
             yield "<lambda>", node.lineno
 
@@ -105,7 +105,7 @@ class PluginCode:
         place = home.joinpath(top, *inner)
         files = [place / "__init__.py", *place.parent.glob(f"{place.name}.*")]
         path = next((f for f in files if f.suffix in (".py", ".so", ".pyd") and f.is_file()), None)
-        return path and Module(name, path, self._secrets)
+        return Module(name, path, self._secrets) if path else None
 
     def _beside_a_plugin(self, top: str) -> Path | None:
         """The folder of a second package in a plugin's distribution."""
@@ -176,7 +176,7 @@ class PluginCode:
                 tree = module.part(self._wanted[module], "The recipes, methods and notebooks")
                 code[module.path] = ast.unparse(tree).encode()
             self.add_imports_of(tree)
-        found = {}
+        found: dict[str, bytes] = {}
         for top, home in self._homes.items():
             paths = [*files_in(home / top), home / f"{top}.py"]
             held = code | {path: path.read_bytes() for path in self._data(home / top, code)}
