@@ -65,6 +65,7 @@ class _Handout:
         self.code = PluginCode(plugins, Secrets(each.unit for each in installed().units))
         for tree in in_course:
             self.code.add_imports_of(tree)
+        self.code.outside.clear()  # Only the notebooks that are handed out count.
         for exercise in (each for plugin in plugins for each in plugin.unit.exercises):
             with suppress(PriorkitError):  # It is raised again if that exercise is handed out.
                 comparators.without_its_plugin(exercise, self.code)
@@ -101,8 +102,8 @@ class _Handout:
         yield from replace_files(self.course, self.files, both)
         files.write_state(self.state_file, self.state | {"files": now})
 
-        if outside := sorted(self.code.outside - materials.private_packages()):
-            yield f"Students must install {some(outside)} themselves, unless they have it."
+        if outside := sorted(self.code.outside - {Path(name).stem for name in self.files}):
+            yield f"Students also need {some(outside)}, which the wheel does not install."
         if self.is_new and was_posted:
             yield "The wheel has changed, and these notebooks need the new one."
         where = f" at {address}" if address else ""
@@ -123,7 +124,9 @@ class _Handout:
 
     def _add_notebook(self, name: str, notebook: NotebookNode, needs: Iterable[str] = ()) -> None:
         """`needs` are packages that it uses without importing them."""
-        imported = packages_imported(notebooks.parsed(notebook))
+        tree = notebooks.parsed(notebook)
+        self.code.add_imports_of(tree)
+        imported = packages_imported(tree)
         for package in sorted(imported & materials.private_packages()):
             raise PriorkitError(
                 f"{name} imports {package}, which students do not get, as it has a private unit."

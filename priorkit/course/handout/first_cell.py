@@ -38,9 +38,26 @@ def get_priorkit(packages: list[str], version: str, address: str) -> None:
             return download(urllib.parse.urljoin(reply.url, link[1].decode()))
         return content
 
-    origins = [getattr(importlib.util.find_spec(name), "origin", None) for name in packages]
-    if all(origins) and ("priorkit_student" not in str(origins) or suitable(*sys.path)):
+    def is_from_a_wheel(origin: object) -> bool:
+        return "/priorkit_student/packages/" in Path(str(origin)).as_posix()
+
+    def unmet(wheel: Path) -> list[str]:
+        needs = next(iter(metadata.distributions(path=[str(wheel)]))).requires or []
+        return [
+            f"{name} {least}"
+            for name, least in (need.split(">=") for need in needs)
+            if not any(
+                numbers(each.version) >= numbers(least)
+                for each in metadata.distributions(name=name)
+            )
+        ]
+
+    origins = {name: getattr(importlib.util.find_spec(name), "origin", None) for name in packages}
+    borrowed = [name for name in packages if is_from_a_wheel(origins[name])]
+    if all(origins.values()) and (not borrowed or suitable(*sys.path)):
         return
+    if sys.version_info < (3, 11):  # noqa: UP036
+        raise SetupNeeded("priorkit needs Python 3.11 or later, so use a newer one, or Colab.")
 
     scratch, trouble = Path(tempfile.mkdtemp()), ""
     wheels = list(filter(suitable, [*Path().glob("*.whl"), *Path("..").glob("*.whl")]))
@@ -49,7 +66,7 @@ def get_priorkit(packages: list[str], version: str, address: str) -> None:
             (scratch / "posted.whl").write_bytes(download(address))
             wheels = list(filter(suitable, [scratch / "posted.whl"]))
             trouble = f"{address} does not have this notebook's priorkit, so "
-        except OSError as error:
+        except Exception as error:
             trouble = f"{address} could not be read ({error}), so "
     if not wheels:
         raise SetupNeeded(
@@ -63,18 +80,22 @@ def get_priorkit(packages: list[str], version: str, address: str) -> None:
     wheel = scratch / f"priorkit_student-{suitable(newest)}-py3-none-any.whl"
     wheel.write_bytes(newest.read_bytes())
     pip = [sys.executable, "-m", "pip", "install", "--disable-pip-version-check", str(wheel)]
-    done = subprocess.run(pip, capture_output=True, text=True, errors="replace")
+    failed = subprocess.run(pip, capture_output=True).returncode
     importlib.invalidate_caches()
+    if failed and (lacking := unmet(wheel)):
+        raise SetupNeeded(
+            f"pip could not install priorkit, so install {', '.join(lacking)} or later yourself, "
+            "and run this cell again."
+        )
     if not suitable(*sys.path):
         with zipfile.ZipFile(wheel) as archive:
             archive.extractall(scratch)
         sys.path.insert(0, str(scratch))
     sys.modules.pop("priorkit_student", None)
     importlib.import_module("priorkit_student")
-    if any("priorkit_student" in str(sys.modules.get(name)) for name in packages):
+    if any(name in sys.modules for name in borrowed):
         raise SetupNeeded("priorkit has been updated, so restart the kernel and run this again.")
-    if done.returncode:
-        cause = done.stderr.strip().partition("\n")[0]
-        print(f"priorkit is loaded until the kernel restarts, as pip cannot install it: {cause}")
+    if failed:
+        print("pip could not install priorkit, so it is loaded until the kernel restarts.")
     else:
         print("priorkit is installed.")

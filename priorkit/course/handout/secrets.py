@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from priorkit.errors import PriorkitError
+from priorkit.teaching.authoring.case_parts import Demand, Misreading
+from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.exercise import Cases, Exercise
 from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
 from priorkit.teaching.authoring.unit import Checked, Question, Unit
 from priorkit.teaching.authoring.value_task import ValueTask
 
-_KINDS = (Exercise, Cases, Question, ValueTask, Right, Wrong)
+_KINDS = (Exercise, Cases, Question, ValueTask, Right, Wrong, Demand, Misreading)
 # A shorter text could turn up in a library by chance.
 _FEWEST_LETTERS = 40
 _DEEPEST = 3
@@ -59,6 +61,10 @@ def _functions_of(task: Checked | Question) -> Iterator[tuple[str, Callable[...,
     if isinstance(task, Exercise):
         yield "the solution", task.reference
         yield from (("a misconception", each.function) for each in task.misconceptions)
+    elif isinstance(task, CaseStudy):
+        yield "the solution", task.solution
+        for demand in task.demands:
+            yield from (("a misconception", f) for f in (demand.too_low, demand.too_high) if f)
 
 
 def _texts_of(task: Checked | Question) -> Iterator[tuple[str, str]]:

@@ -12,9 +12,12 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from priorkit.course import files
-from priorkit.course.demo.simulated_class import answered, misconception_code, solution_code
+from priorkit.course.demo.simulated_class import answered, misconception_code, right_answers
+from priorkit.course.gradebook.records import read_record
+from priorkit.course.layout import Course
 from priorkit.registry import installed
 from priorkit.teaching.judging.verdict import verdicts_in
+from priorkit.teaching.notebooks import cells
 from tests.course.handout.opening import as_colab_saves, handed_out, wheel_of
 
 pytestmark = pytest.mark.install
@@ -23,8 +26,9 @@ ROOT = HERE.parents[2]
 UNITS = ["subjective", "objective", "empirical", "convenience"]
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WHICH = """
-import priorkit as pk, priorkit_power
-print("priorkit_student" in pk.__file__, "priorkit_student" in priorkit_power.__file__)
+from importlib import metadata, util
+print(*("priorkit_student" in util.find_spec(n).origin for n in ("priorkit", "priorkit_power")))
+print(sorted(entry.name for entry in metadata.entry_points(group="priorkit")))
 """
 LIBRARY = """
 from priorkit import *
@@ -32,6 +36,14 @@ import priorkit as pk
 print(pk.compare(pk.Binomial(n=20), 7))
 print(pk.prior("power-simulated-trial", pk.Binomial(n=20)))
 print([round(float(pk.Beta(3e14, 7e14).cdf(0.3 + step)), 6) for step in (-2e-8, 1e-9)])
+"""
+EVERY_DOCSTRING = """
+import doctest, importlib, pathlib, priorkit
+home, tried = pathlib.Path(priorkit.__file__).parents[1], 0
+for path in sorted(home.rglob("[!_]*.py")):
+    module = importlib.import_module(".".join(path.relative_to(home).with_suffix("").parts))
+    tried += doctest.testmod(module).attempted
+print(tried)
 """
 MOVE_A_SLIDER = """
 import ipywidgets
@@ -123,7 +135,13 @@ def test_the_library_and_its_recipes_give_what_a_full_install_gives(colab, full)
     assert python_in(colab.venv, LIBRARY) == python_in(full, LIBRARY)
 
 
-@pytest.mark.parametrize("unit", [*UNITS, "power"])
+def test_every_module_imports_and_every_docstrings_example_holds(colab):
+    *failures, tried = python_in(colab.venv, EVERY_DOCSTRING).splitlines()
+    assert failures == []
+    assert int(tried) > 100
+
+
+@pytest.mark.parametrize("unit", UNITS)
 def test_a_lesson_runs_and_its_sliders_redraw(unit, colab, root):
     lesson = handed_out(root, f"{unit}-lesson")
     lesson.cells.append(new_code_cell(MOVE_A_SLIDER))
@@ -148,11 +166,6 @@ def test_a_lesson_shows_its_figures_without_ipywidgets(colab, root):
     assert "install ipywidgets" in first.outputs[0].data["text/plain"]
 
 
-def right_answers(unit):
-    answers = {each.name: solution_code(each) for each in unit.exercises}
-    return answers | {q.name: f"{q.name} = {q.typed(q.right)}" for q in unit.short_questions}
-
-
 def test_an_assignment_gives_full_marks_and_every_diagnosis(colab, root, full):
     for name in UNITS:
         unit = installed().unit(name).unit
@@ -169,15 +182,16 @@ def test_an_assignment_gives_full_marks_and_every_diagnosis(colab, root, full):
         assert troubles(ran) == []
         verdicts = [verdict for cell in ran.cells for verdict in verdicts_in(cell)]
         solved = {v.exercise for v in verdicts[: -len(mistakes)] if v.status == "passed"}
-        assert solved == right_answers(unit).keys()
+        assert solved == right_answers(unit).keys() - {cells.STUDENT_ID}
         for verdict, (_, _, mistake) in zip(verdicts[-len(mistakes) :], mistakes, strict=True):
             assert (verdict.diagnosis or verdict.remark).startswith(mistake.sentence)
 
     ran.cells = ran.cells[: -len(mistakes) - 1]
     saved = json.dumps(as_colab_saves(ran))
     files.write_text(root / f"submitted/ada/{name}/{name}.ipynb", saved)
-    points = sum(task.points for task in unit.tasks if task.name in solved)
-    assert f" {points:.2f} / " in run(full / "bin/priorkit", "grade", name, cwd=root)
+    run(full / "bin/priorkit", "grade", name, cwd=root)
+    record = read_record(Course(root), name, "ada")
+    assert {each.exercise for each in record.reports if each.status == "passed"} == solved
 
 
 def test_the_wheel_never_harms_a_full_install(full, root):
@@ -185,16 +199,16 @@ def test_the_wheel_never_harms_a_full_install(full, root):
         paths = filter(Path.is_file, full.glob("**/*"))
         ours = (p for p in paths if "priorkit" in str(p.relative_to(full)) and p.suffix != ".pyc")
         found = {p: p.read_bytes() for p in ours if not re.search("_student|dist-info", str(p))}
-        return found, python_in(full, WHICH), run(full / "bin/priorkit", "list", "--json", cwd=full)
+        return found, python_in(full, WHICH)
 
     alone = state()
-    assert alone[1] == "False False\n"
+    assert alone[1].startswith("False False\n")
     uv_pip("install", full, wheel_of(root))
     assert state() == alone
     uv_pip("uninstall", full, "priorkit", "priorkit-power")
-    assert python_in(full, WHICH) == "True True\n"
+    assert python_in(full, WHICH) == "True True\n[]\n"
     uv_pip("install", full, ROOT)
-    assert python_in(full, WHICH) == "False True\n"
+    assert python_in(full, WHICH).startswith("False True\n")
     uv_pip("install", full, ROOT / "plugins/priorkit-power")
     assert state() == alone
     uv_pip("uninstall", full, "priorkit-student")

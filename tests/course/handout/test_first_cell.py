@@ -1,4 +1,4 @@
-"""The first cell, run by a Python that has nothing installed, not even pip."""
+"""The first cell, run by a Python that has neither priorkit nor pip."""
 
 import functools
 import http.server
@@ -30,6 +30,12 @@ class Student:
         (self.site,) = root.glob("venv/lib/python*/site-packages")
         self.python, self.folder = root / "venv/bin/python", root / "work" / "week"
         self.folder.mkdir(parents=True)
+        for name in ("matplotlib", "numpy", "pluggy", "scipy"):
+            self.pretend_to_have(name, "9.0")
+
+    def pretend_to_have(self, name, version):
+        (self.site / f"{name}-0.dist-info").mkdir(exist_ok=True)
+        (self.site / f"{name}-0.dist-info/METADATA").write_text(f"Name: {name}\nVersion: {version}")
 
     def install(self, version):
         zipfile.ZipFile(wheel(self.site.parent, version)).extractall(self.site)
@@ -78,6 +84,12 @@ def test_it_takes_the_latest_wheel_beside_it_whatever_a_browser_called_it(studen
     said, who = student.run(WEEK_1)
     assert "until the kernel restarts" in said
     assert who == WEEK_2
+
+
+def test_without_pip_it_names_a_package_that_is_too_old(student):
+    wheel(student.folder, WEEK_1)
+    student.pretend_to_have("scipy", "1.9.3")
+    assert "install scipy 1.16 or later yourself" in student.run(WEEK_1)
 
 
 def test_a_full_install_wins_and_the_cell_does_nothing(student):

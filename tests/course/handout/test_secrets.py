@@ -12,6 +12,7 @@ from priorkit.course.handout.plugin_code import PluginCode
 from priorkit.course.handout.secrets import Secrets
 from priorkit.registry import installed
 from priorkit.teaching.authoring.comparators import Optimum
+from priorkit.teaching.authoring.unit import Question
 from priorkit.teaching.judging.attempt import attempt_trusted
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.key import make_key
@@ -44,7 +45,11 @@ def test_nothing_secret_is_handed_out(course, monkeypatch):
     for exercise in EXERCISES:
         for function in (exercise.reference, *(m.function for m in exercise.misconceptions)):
             secrets += [b for b in body_of(function) if len(letters(b)) >= FEWEST_LETTERS]
-    for question in (each for unit in UNITS for each in unit.questions):
+    for study in (each for unit in UNITS for each in unit.case_studies):
+        priors = (f for demand in study.demands for f in (demand.too_low, demand.too_high) if f)
+        bodies = (body for function in (study.solution, *priors) for body in body_of(function))
+        secrets += [body for body in bodies if len(letters(body)) >= FEWEST_LETTERS]
+    for question in (t for unit in UNITS for t in unit.tasks if isinstance(t, Question)):
         secrets += [question.model_answer, *(criterion for _, criterion in question.rubric)]
     withheld = installed().unit("convenience").unit
     secrets += [hint for task in withheld.tasks for hint in getattr(task, "hints", ())]
