@@ -29,8 +29,11 @@ from priorkit.bayes.distributions.families.symmetric import Cauchy, Laplace, Nor
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
-from priorkit.bayes.distributions.numerical import Truncated, from_logpdf
+from priorkit.bayes.distributions.numerical import Truncated
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.normal import MultivariateNormal
+from priorkit.bayes.distributions.several.user_density import JointDensity, from_logpdf
 from priorkit.bayes.distributions.simulated import Simulated, from_draws
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.exporting.from_dict import from_dict
@@ -44,6 +47,7 @@ from priorkit.bayes.models.counting import (
     NegativeBinomial,
     Poisson,
 )
+from priorkit.bayes.models.curves import RegressionCurves
 from priorkit.bayes.models.custom import CustomModel
 from priorkit.bayes.models.measuring import (
     NormalMean,
@@ -54,6 +58,7 @@ from priorkit.bayes.models.measuring import (
     UniformEndpoints,
     UniformUpper,
 )
+from priorkit.bayes.models.regression import LinearRegression, LogisticRegression
 from priorkit.bayes.updating.likelihood_peaks import likelihood_peaks
 from priorkit.bayes.updating.predictive import BetaBinomial
 from priorkit.errors import (
@@ -165,16 +170,21 @@ __all__ = [
     "HalfNormal",
     "ImproperError",
     "InLogs",
+    "Independent",
     "InfeasibleError",
     "Inputs",
     "InverseGamma",
     "Joint",
+    "JointDensity",
     "Laplace",
+    "LinearRegression",
     "LogNormal",
+    "LogisticRegression",
     "Lomax",
     "Mixture",
     "Model",
     "Multinomial",
+    "MultivariateNormal",
     "NegativeBinomial",
     "NegativeBinomialCount",
     "Normal",
@@ -194,6 +204,7 @@ __all__ = [
     "QuadratureMixture",
     "Question",
     "Recipe",
+    "RegressionCurves",
     "Results",
     "Right",
     "Rng",

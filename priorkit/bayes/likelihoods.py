@@ -227,6 +227,10 @@ class NormalSampleLikelihood(Likelihood):
     def reference(self) -> Values:
         return floats([self.centre, self.count / self.squares if self.squares else 1])
 
+    @property
+    def points(self) -> list[Array]:
+        return [self.reference()]
+
 
 @dataclass(frozen=True)
 class RangeLikelihood(Likelihood):
@@ -244,3 +248,7 @@ class RangeLikelihood(Likelihood):
     def reference(self) -> Values:
         margin = 0 if self.least < self.greatest else 1 + abs(self.least)
         return floats([self.least - margin, self.greatest + margin])
+
+    @property
+    def points(self) -> list[Array]:
+        return [self.reference() + floats([-1, 1]) * (self.greatest - self.least) / self.count]

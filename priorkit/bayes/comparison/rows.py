@@ -70,7 +70,8 @@ def row_for(candidate: Candidate, model: Model, data: Any) -> Row:
     except BayesError as error:
         return Row(*head, prior, None, str(error), uses_data=uses_data)
     try:
-        evidence = prior.log_marginal(model, data) if prior.is_proper and not uses_data else None
+        is_proper = prior._is_known_proper if isinstance(prior, Joint) else prior.is_proper
+        evidence = prior.log_marginal(model, data) if is_proper and not uses_data else None
     except AccuracyError:
         evidence = None
     return Row(*head, prior, posterior, "", summaries, evidence, uses_data)

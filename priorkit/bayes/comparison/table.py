@@ -10,6 +10,8 @@ import numpy as np
 
 from priorkit.bayes.arguments import as_model
 from priorkit.bayes.comparison.rows import Candidate, Rows, row_for
+from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
 from priorkit.errors import NotApplicable
@@ -73,7 +75,7 @@ class Comparison(Rows):
 
     def _notes(self) -> list[str]:
         notes = self._star_notes()
-        if any(row.posterior is not None and not row.prior.is_proper for row in self.rows):
+        if any(row.posterior is not None and not _is_proper(row.prior) for row in self.rows):
             notes.append("An improper prior has no marginal likelihood.")
         return notes + [f"No {name} prior: {why}" for name, why in self.skipped.items()]
 
@@ -102,6 +104,10 @@ def compare_candidates(model: Model, data: Any, candidates: Iterable[Candidate])
         except Exception as fault:
             skipped[candidate.name] = f"its recipe failed ({type(fault).__name__}: {fault})"
     return Comparison(model, tuple(rows), skipped, _caption(model, observations))
+
+
+def _is_proper(prior: Distribution) -> bool:
+    return prior._is_known_proper if isinstance(prior, Joint) else prior.is_proper
 
 
 def _caption(model: Model, data: Array) -> str:

@@ -79,6 +79,15 @@ class Model(Frozen):
     dimension: int | None = 1
     is_discrete = False
 
+    # A model that can be integrated in several parameters has their ranges, and may name them.
+    _ranges: tuple[Interval, ...] | None = None
+    _names: tuple[str, ...] = ()
+    # The user gave the parameters these labels, to which a prior's are matched.
+    _theta_labels: Labels | None = None
+    # A prior for all but the last parameter is completed with this.
+    _default_for_last: Distribution | None = None
+    _is_regression = False
+
     # Someone who knows scipy.stats may have meant this distribution by the model's name.
     _namesake = ""
 
@@ -158,7 +167,10 @@ class Model(Frozen):
                 raise BayesError(
                     f"theta needs {len(likelihood.reference())} numbers: {self.parameter}"
                 )
-            return unwrap(likelihood(points) + constant)
+            low, high = floats(self._ranges or REAL_LINE).T
+            inside, logs = ~((points < low) | (points > high)).any(axis=-1), np.full(shape, -np.inf)
+            logs[inside] = likelihood(points[inside]) + constant
+            return unwrap(logs)
         low, high = self.support
         logs = likelihood(np.clip(points, low, high)) + constant
         return unwrap(np.where((points < low) | (points > high), -np.inf, logs))
@@ -191,7 +203,7 @@ class Model(Frozen):
 
     def _parameter_labels(self, prior: Distribution, data: Any) -> Labels | None:
         """The labels that the posterior takes."""
-        return prior._labels
+        return prior._labels or self._theta_labels
 
     def _check(self, data: Array) -> None:
         """Refuse data that no value of the parameter could have produced."""

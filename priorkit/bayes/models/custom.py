@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from priorkit.bayes.distributions.several.user_density import (
+    checked_labels,
+    checked_points,
+    several_ranges,
+)
+from priorkit.bayes.integration.several.calling import stackable
 from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import Columns, validated
 from priorkit.bayes.models.custom_likelihood import Batch, CustomLikelihood
+from priorkit.bayes.models.custom_several import CustomJointLikelihood
 from priorkit.errors import BayesError
 from priorkit.toolkit.arguments import as_generator, checked, checked_interval
 from priorkit.toolkit.arrays import REAL_LINE, Array, Interval, Seed, Size, Values, read_only
@@ -19,12 +26,15 @@ from priorkit.toolkit.pinning import Snapshot
 
 
 class CustomModel(Model):
-    """A model of one parameter, from `log_likelihood(theta, data)`.
+    """A model of up to three parameters, from `log_likelihood(theta, data)`.
 
     The function may return the total or one term for each observation, and need only handle one
     theta at a time. The data reaches it as an array of floats or, if it is a DataFrame or a dict,
     as one of those. `points` may name values of theta that deserve a close look,
     and `sample(theta, size, rng)` lets it simulate.
+
+    With a list of ranges as `support`, the parameters are theta[0], theta[1] and so on, and they
+    may have `labels`.
 
     >>> from priorkit import Flat
     >>> laplace = CustomModel(lambda theta, data: -abs(data - theta))
@@ -34,27 +44,38 @@ class CustomModel(Model):
 
     function: Callable[[Any, Any], Any]
     sampler: Callable[[Any, Size, np.random.Generator], Any] | None
-    points: tuple[float, ...]
+    points: tuple[Any, ...]
     name: str | None
     _snapshot: Snapshot | None = None
 
     def __init__(
         self,
         log_likelihood: Callable[[Any, Any], Any],
-        support: Interval = REAL_LINE,
+        support: Interval | Sequence[Interval] = REAL_LINE,
         *,
         sample: Callable[[Any, Size, np.random.Generator], Any] | None = None,
-        points: Sequence[float] = (),
+        points: Sequence[float] | Sequence[Sequence[float]] = (),
         name: str | None = None,
+        labels: Iterable[Hashable] | None = None,
     ) -> None:
         if not callable(log_likelihood):
             raise BayesError("CustomModel needs a function log_likelihood(theta, data)")
+        self._set(function=log_likelihood, sampler=sample, name=name)
+        if (ranges := several_ranges(support)) is None:
+            if labels is not None:
+                raise BayesError("labels are for several parameters: give a range for each")
+            own = tuple(np.ravel(checked("points", points)).tolist())
+            self._set(support=checked_interval("support", support), points=own)
+            return
+        named = checked_labels(labels, len(ranges))
         self._set(
-            function=log_likelihood,
-            support=checked_interval("support", support),
-            sampler=sample,
-            points=tuple(np.ravel(checked("points", points)).tolist()),
-            name=name,
+            support=ranges,
+            points=checked_points(points, len(ranges)),
+            parameter="parameters",
+            dimension=len(ranges) if len(ranges) > 1 else None,
+            _ranges=ranges,
+            _theta_labels=named,
+            _names=tuple(map(str, named or ())),
         )
 
     @property
@@ -74,12 +95,16 @@ class CustomModel(Model):
 
     def _as_it_is_now(self) -> Self:
         """This model, for a distribution that will call its function later."""
-        return self._with(_snapshot=self._snapshot or Snapshot(self.function))
+        keep = Snapshot if self._ranges is None else stackable
+        return self._with(_snapshot=self._snapshot or keep(self.function))
 
     def _likelihood(self, data: Array) -> Likelihood:
         own = data if isinstance(data, Columns) else read_only(data)
-        batch = Batch(self._snapshot or Snapshot(self.function), own)
-        return CustomLikelihood((batch,), self.support, self.points)
+        snapshot = self._as_it_is_now()._snapshot
+        assert snapshot is not None
+        if self._ranges is not None:
+            return CustomJointLikelihood(snapshot, own, len(self._ranges), self.points)
+        return CustomLikelihood((Batch(snapshot, own),), self.support, self.points)
 
     def _log_constant(self, likelihood: Likelihood, data: Array) -> float:
         return 0.0

@@ -21,7 +21,7 @@ from priorkit.bayes.likelihoods import (
 )
 from priorkit.bayes.models.base import Exact, Model, per_observation, refuse
 from priorkit.errors import BayesError, DataError
-from priorkit.toolkit.arrays import POSITIVE, Array, Values
+from priorkit.toolkit.arrays import POSITIVE, REAL_LINE, Array, Values
 
 _NORMAL = "Normal(mean, sd=...)"
 _UNIFORM = "Uniform(low, high)"
@@ -149,6 +149,8 @@ class NormalMeanPrecision(Model):
 
     parameter = "mean and precision"
     dimension = 2
+    _ranges = (REAL_LINE, POSITIVE)
+    _names = ("mean", "precision")
     _namesake = _NORMAL
 
     def _given(self, theta: Values) -> Distribution:
@@ -183,6 +185,8 @@ class UniformEndpoints(Model):
 
     parameter = "lower and upper end"
     dimension = 2
+    _ranges = (REAL_LINE, REAL_LINE)
+    _names = ("lower end", "upper end")
     _namesake = _UNIFORM
 
     def _given(self, theta: Values) -> Distribution:

@@ -14,10 +14,15 @@ from priorkit.bayes.distributions.families.symmetric import Normal, StudentT
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Numerical, Truncated
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.integrated import Integrated
+from priorkit.bayes.distributions.several.normal import NormalCoefficients
+from priorkit.bayes.distributions.several.user_density import JointDensity
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import ExponentialRate, Poisson
+from priorkit.bayes.showing import several_explained
 from priorkit.bayes.showing.summary import summarise
 from priorkit.bayes.updating.bayes_rule import Derivation
 from priorkit.toolkit.explanations import Explanation, as_code, number
@@ -29,6 +34,7 @@ _ROUTES = {
     "truncated": "conjugate update, then truncated",
     "discrete": "discrete update, value by value",
     "numerical": "numerical integration",
+    "conditional": "closed form given the sd, which is integrated numerically",
     "simulated": "simulated draws, weighted by the likelihood",
 }
 _MOST_LISTED = 12
@@ -92,7 +98,8 @@ def _density(belief: Distribution) -> str | None:
 
 def _with_density(belief: Distribution, symbol: str) -> str:
     density = _density(belief)
-    kind = "" if belief.is_proper else ", which is improper"
+    is_unknown = isinstance(belief, JointDensity) and "_outcome" not in vars(belief)
+    kind = "" if is_unknown or belief.is_proper else ", which is improper"
     return f"{as_code(belief)}{kind}" + (rf": ${symbol} \propto {density}$." if density else ".")
 
 
@@ -124,6 +131,8 @@ def _data_and_likelihood(model: Model, likelihood: likelihoods.Likelihood) -> st
         case likelihoods.RangeLikelihood(count, least, greatest):
             facts = f"the extremes {show(least)} and {show(greatest)}"
             formula = rf"(b - a)^{{{number(-count)}}}"
+        case _ if model._is_regression:
+            return several_explained.regression_likelihood(model, likelihood)
         case _:
             return "The likelihood is your own function."
     return rf"It enters only through {facts}: $L(\theta) \propto {formula}$."
@@ -241,6 +250,8 @@ def _mixture_steps(prior: Mixture, posterior: Mixture) -> list[str]:
 
 def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
     prior, likelihood = derivation.prior, derivation.likelihood
+    if steps := several_explained.working(posterior, derivation.route):
+        return steps
     if isinstance(prior, Mixture) and isinstance(posterior, Mixture):
         return _mixture_steps(prior, posterior)
     if isinstance(posterior, Simulated):
@@ -273,6 +284,8 @@ def _working(derivation: Derivation, posterior: Distribution) -> list[str]:
 def _summary(belief: Distribution) -> list[str]:
     if not belief.is_proper:
         return ["Its total mass is infinite, so it has no probabilities, mean or interval."]
+    if isinstance(belief, Independent | Integrated | NormalCoefficients):
+        return several_explained.summary(belief)
     parts = belief._marginals()[:_MOST_LISTED] if isinstance(belief, Joint) else [belief]
     names = ["It"]
     if isinstance(belief, Joint):
@@ -309,7 +322,7 @@ def explain(belief: Distribution) -> Explanation:
     )
     steps += _working(derivation, belief)
     result = "**Posterior**: " + _with_density(belief, r"\pi(\theta \mid x)")
-    if derivation.route == "numerical" and belief.is_proper:
+    if derivation.route in ("numerical", "conditional") and belief.is_proper:
         result = r"**Posterior**: $\pi(\theta \mid x) \propto \pi(\theta) L(\theta)$."
     steps.append(" ".join([result, *_summary(belief)]))
     return Explanation(f"Route: {_ROUTES[derivation.route]}", steps)

@@ -16,6 +16,10 @@ from priorkit.bayes.distributions.families.joint import BilateralPareto, NormalG
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.integrated import Integrated
+from priorkit.bayes.distributions.several.normal import NormalCoefficients
+from priorkit.bayes.showing.several import plot_every_pair, plot_pair
 from priorkit.bayes.updating.bayes_rule import condition
 from priorkit.bayes.updating.predictive import Predictive
 from priorkit.errors import AccuracyError, BayesError
@@ -323,6 +327,18 @@ def _plot_members(beliefs: Distribution, ax: Axes | None, color: str | None) -> 
 def plot(belief: Distribution, ax: Axes | None, label: str | None, color: str | None) -> Axes:
     if belief._batch_shape:
         return _plot_members(belief, ax, color)
+    if isinstance(belief, Independent | Integrated | NormalCoefficients):
+        count = (
+            0
+            if any(p.has_point_masses for p in getattr(belief, "parts", ()))
+            else len(belief.names)
+        )
+        if count == 1:
+            return plot(belief.marginal(position=0), ax, label, color)
+        if count == 3 and ax is None and label is None and color is None:
+            return plot_every_pair(belief)
+        if count in (2, 3):
+            return plot_pair(belief, [0, 1], ax, label, color)
     ax = new_axes(ax)
     legend: dict[str, Any] = {}
     if isinstance(belief, Joint):

@@ -9,9 +9,10 @@ import numpy as np
 from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.arrays import array_of
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.updating import bayes_rule
-from priorkit.errors import DataError
+from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arrays import Array
 from priorkit.toolkit.labels import in_order, is_labelled, labels_of
 
@@ -20,7 +21,10 @@ def _shares_of_data(
     array: Distribution, model: Model, data: Any, paired: bool | None
 ) -> list[tuple[Distribution, Model, Any]]:
     """Each member of an array, with the model and the data that it is to see."""
-    as_model(model)
+    if as_model(model)._ranges is not None and not isinstance(array._all_members()[0], Joint):
+        raise BayesError(
+            f"{model!r} needs one prior for all its parameters: put the array in pk.Independent"
+        )
     members = array._all_members()
     length = len(data) if hasattr(data, "__len__") and getattr(data, "ndim", None) != 0 else None
     if paired is None:

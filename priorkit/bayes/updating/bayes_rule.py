@@ -14,11 +14,14 @@ from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.bounded import Flat, Uniform
+from priorkit.bayes.distributions.families.joint import BilateralPareto, NormalGamma
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
 from priorkit.bayes.likelihoods import Likelihood
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.columns import count_of
+from priorkit.bayes.models.matching import cut_to_range, matched_joint
+from priorkit.bayes.models.measuring import NormalMeanPrecision, UniformEndpoints
 from priorkit.bayes.updating.conjugate import conjugate_log_evidence, conjugate_posterior
 from priorkit.errors import BayesError, DataError, ImproperError
 from priorkit.toolkit.arrays import REAL_LINE, floats
@@ -31,7 +34,8 @@ class Derivation:
 
     prior: Distribution
     model: Model
-    # It is "conjugate", "mixture", "truncated", "discrete", "simulated" or "numerical".
+    # It is "conjugate", "mixture", "truncated", "discrete", "simulated", "numerical" or, for a
+    # regression that is conjugate only once its sd is given, "conditional".
     route: str
     observations: int
     likelihood: Likelihood
@@ -49,7 +53,7 @@ class Step:
     log_evidence: Callable[[], float]
 
 
-def _by_bayes_rule(
+def by_bayes_rule(
     prior: Distribution, likelihood: Likelihood, posterior: Distribution, route: str
 ) -> Step:
     def log_evidence() -> float:
@@ -82,12 +86,8 @@ def density_step(prior: Distribution, likelihood: Likelihood) -> Step | None:
     """Update by a formula if there is one, and otherwise by integration."""
     posterior, route = _closed_form(prior, likelihood) or (None, "numerical")
     if route == "numerical":
-        if isinstance(prior, Joint):
-            raise BayesError(
-                f"{prior!r} is not conjugate to this model, so cannot be updated by it"
-            )
         posterior = reweighted(prior, likelihood, likelihood.support)
-    return None if posterior is None else _by_bayes_rule(prior, likelihood, posterior, route)
+    return None if posterior is None else by_bayes_rule(prior, likelihood, posterior, route)
 
 
 @functools.singledispatch
@@ -119,6 +119,15 @@ def _discrete_step(prior: Atomic, likelihood: Likelihood) -> Step | None:
 def matched_to_model(prior: Distribution, model: Model) -> Distribution:
     """The prior, cut to the range of the model's parameter if it is a little too wide."""
     as_model(model)
+    # A built-in model of two parameters has closed forms for these priors.
+    is_built_in = isinstance(model, NormalMeanPrecision | UniformEndpoints)
+    if is_built_in and isinstance(prior, NormalGamma | BilateralPareto):
+        if isinstance(prior, NormalGamma) != isinstance(model, NormalMeanPrecision):
+            raise BayesError(
+                f"{prior!r} is not conjugate to this model, so cannot be updated by it"
+            )
+    elif model._ranges is not None and (isinstance(prior, Joint) or not is_built_in):
+        return matched_joint(prior, model)
     prior._require_single("update")
     if model.dimension != 1:
         if isinstance(prior, Joint) or (isinstance(prior, Flat) and prior.support() == REAL_LINE):
@@ -128,25 +137,15 @@ def matched_to_model(prior: Distribution, model: Model) -> Distribution:
         )
     if isinstance(prior, Joint):
         raise BayesError(f"{model!r} has one parameter, but {prior!r} describes several")
-    (low, high), (start, end) = prior.support(), model.support
-    if start <= low and high <= end:
-        return prior
-    if prior.is_proper:
-        inside = math.exp(prior._log_mass(start, end))
-        if inside < (1 - 1e-12 if isinstance(prior, Discrete) else 0.499):
-            raise BayesError(
-                f"{prior!r} puts {100 * (1 - inside):.3g}% of its mass outside "
-                f"({start:g}, {end:g}), where the {model.parameter} must lie. "
-                f"If you mean it, use prior.truncate({start:g}, {end:g})"
-            )
-    return prior.truncate(start, end)
+    return cut_to_range(prior, model.support, model.parameter)
 
 
 def _why_improper(posterior: Distribution) -> str:
     if isinstance(posterior, Numerical):
         places = sorted({f"{place:g}" for place, _ in posterior._integral.divergences})
         return f"its mass piles up without limit toward {' and '.join(places)}"
-    return f"it would be {posterior!r}, whose total mass is infinite"
+    whole = f"it would be {posterior!r}, whose total mass is infinite"
+    return getattr(posterior, "_why_improper", whole)
 
 
 @np.errstate(all="ignore")
@@ -176,7 +175,7 @@ def update(given: Distribution, model: Model, data: Any, *, allow_improper: bool
                 f"this data is impossible under {prior!r}: the likelihood is zero wherever the "
                 "prior has mass"
             )
-        uncut = None if prior is given else given
+        uncut = None if prior is given or isinstance(prior, Joint) else given
         count = count_of(observations) if likelihood.is_custom else len(observations)
         derivation = Derivation(prior, model, step.route, count, likelihood, uncut)
         labels = model._parameter_labels(prior, data)

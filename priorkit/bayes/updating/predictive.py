@@ -46,7 +46,7 @@ from priorkit.toolkit.arrays import REAL_LINE, UNIT_INTERVAL, Array, Interval, V
 from priorkit.toolkit.special import log_beta_binomial
 
 
-def _each(function: Callable[[float], float], x: Values) -> Values:
+def each_distinct(function: Callable[[float], float], x: Values) -> Values:
     distinct, where = np.unique(x, return_inverse=True)
     values = [math.nan if math.isnan(point) else function(point) for point in distinct.tolist()]
     return floats(values)[where].reshape(np.shape(x))
@@ -112,7 +112,7 @@ class Predictive(Distribution):
         return float(np.abs(self._landmarks).max())
 
     def _logpdf(self, x: Array) -> Values:
-        return _each(self._log_density_at, np.where(np.isinf(x), np.nan, x))
+        return each_distinct(self._log_density_at, np.where(np.isinf(x), np.nan, x))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         self.model._given(self.prior._typical())  # This refuses a model that has no tails.
@@ -121,7 +121,7 @@ class Predictive(Distribution):
             step = condition(self.prior, _TailLikelihood(self.model, point, upper))
             return -math.inf if step is None else step.log_evidence()
 
-        return _each(log_tail, x)
+        return each_distinct(log_tail, x)
 
     def _quantile(self, q: Array, upper: bool) -> Values:
         def quantile(tail: float) -> float:
@@ -134,7 +134,7 @@ class Predictive(Distribution):
             )
             return float(self._solve_quantile(floats(tail), upper, low, high))
 
-        return _each(quantile, q)
+        return each_distinct(quantile, q)
 
     def _mean(self) -> Values:
         given = self.model._given
@@ -181,7 +181,7 @@ class Predictive(Distribution):
 
 class CountPredictive(Counts, Predictive):
     def _log_pmf(self, k: Array) -> Values:
-        return _each(
+        return each_distinct(
             lambda count: self.prior.log_marginal(self.model, count),
             np.where(np.isinf(k), np.nan, k),
         )
@@ -347,11 +347,17 @@ def predictive_by_parts(prior: Distribution, model: Model) -> Distribution | Non
     return Mixture.from_log_weights(list(map(model.given, prior.values)), prior.log_probabilities)
 
 
+@functools.singledispatch
+def predictive_for_joint(model: Model, prior: Joint) -> Distribution:
+    """The predictive under several parameters, whose rules `joint_predictive` registers."""
+    raise NotImplementedError
+
+
 @np.errstate(all="ignore")
 def predictive(given: Distribution, model: Model) -> Distribution:
     prior = matched_to_model(given, model)._with(derivation=None)
     prior._require_proper("predictive distribution")
-    if model._per_observation():
+    if model._per_observation() and not model._is_regression:
         name = next(iter(model._per_observation()))
         raise BayesError(f"a predictive is for one new observation, so {name} must be one number")
     if isinstance(model, CustomModel):
@@ -359,5 +365,5 @@ def predictive(given: Distribution, model: Model) -> Distribution:
     if (result := _closed_form(prior, model)) is not None:
         return result
     if isinstance(prior, Joint):
-        raise BayesError(f"{prior!r} is not a prior for the {model.parameter} of {model!r}")
+        return predictive_for_joint(model, prior)
     return integrated_predictive(prior, model)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextvars
 import math
+import types
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -11,12 +13,13 @@ import numpy as np
 
 from priorkit.errors import BayesError, ChangedFunctionError
 from priorkit.toolkit.arrays import Array, floats
-from priorkit.toolkit.pinning import FEW, same
+from priorkit.toolkit.pinning import FEW, Snapshot, same
 from priorkit.toolkit.wording import show
 
 _TERMS_AT_ONCE = 2**15
 # A call in Python costs as much as this many terms in an array.
 _CALL = 1500
+_STACKING = contextvars.ContextVar("stacking", default=False)
 
 
 class Stacked(np.ndarray[Any, Any]):
@@ -42,6 +45,43 @@ class Stacked(np.ndarray[Any, Any]):
         return result.view(Stacked) if function is np.where and len(values) == 3 else result
 
 
+class _KeepsStacked:
+    """Stands in for scipy.stats or one of its distributions, which would return plain arrays."""
+
+    def __init__(self, inner: Any) -> None:
+        self._inner = inner
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._inner, name)
+        return (
+            _KeepsStacked(found)
+            if name in ("logpdf", "logpmf", "pdf", "pmf", "logsf", "logcdf")
+            else _stand_in(found)
+        )
+
+    def __call__(self, *values: Any, **options: Any) -> Any:
+        result = self._inner(*values, **options)
+        is_table = type(result) is np.ndarray and result.ndim == 2
+        return result.view(Stacked) if is_table and _STACKING.get() else _stand_in(result)
+
+
+def _stand_in(value: Any) -> Any:
+    if isinstance(value, types.ModuleType):
+        return _KeepsStacked(value) if value.__name__ in ("scipy", "scipy.stats") else value
+    is_scipys = type(value).__module__.startswith("scipy.stats") and hasattr(value, "rvs")
+    return _KeepsStacked(value) if is_scipys else value
+
+
+def stackable(function: Callable[..., Any]) -> Snapshot:
+    """A snapshot in which `stats.norm.logpdf(...).sum()` can take many points at once."""
+    snapshot = Snapshot(function)
+    for twin in snapshot._twins.values():
+        for name in twin.__code__.co_names:
+            if name in twin.__globals__:
+                twin.__globals__[name] = _stand_in(twin.__globals__[name])
+    return snapshot
+
+
 class PointFunction:
     """`function(theta)` at each row of an array. It is held to some of its earlier answers.
 
@@ -54,10 +94,16 @@ class PointFunction:
         self._ways = [self._as_columns, self._as_rows]
         self._answers: list[tuple[Array, float]] = []
         self._calls = 0
+        # Some of the points of its latest long call.
+        self.sample = np.empty((0, 0))
+
+    @property
+    def is_slow(self) -> bool:
+        return not self._ways
 
     @property
     def size(self) -> int:
-        return (self.terms or 1) + (0 if self._ways else _CALL)
+        return (self.terms or 1) + _CALL * self.is_slow
 
     def at(self, point: Array) -> float:
         try:
@@ -75,14 +121,20 @@ class PointFunction:
             raise BayesError("the function returned None: is a `return` missing?")
         values = floats(result)
         if values.size != 1 and self.terms is None:
-            raise BayesError(f"the function must return one number for each point, not {values.size}")
+            raise BayesError(
+                f"the function must return one number for each point, not {values.size}"
+            )
         return float(values.sum())
 
     def _one_by_one(self, points: Array) -> Array:
         return floats([self.at(point) for point in points])
 
     def _as_columns(self, points: Array) -> Array | None:
-        values = floats(self.function(points.T[..., None].copy().view(Stacked)))
+        before = _STACKING.set(True)
+        try:
+            values = floats(self.function(points.T[..., None].copy().view(Stacked)))
+        finally:
+            _STACKING.reset(before)
         fits = values.ndim == 2 and len(values) == len(points)
         return floats(values.sum(axis=1)) if fits and (self.terms or values.shape[1] == 1) else None
 
@@ -91,7 +143,9 @@ class PointFunction:
         return values if values.shape == (len(points),) else None
 
     def _together(self, points: Array) -> Array | None:
-        pieces = np.array_split(points, min(1 + len(points) * self.size // _TERMS_AT_ONCE, len(points) // 3))
+        pieces = np.array_split(
+            points, min(1 + len(points) * self.size // _TERMS_AT_ONCE, len(points) // 3)
+        )
         # Points as many as the data would be paired with it. Two lengths cannot both be.
         if self._calls < 2:
             pieces[:1] = pieces[0][:2], pieces[0][2:]
@@ -100,16 +154,25 @@ class PointFunction:
             try:
                 part = self._ways[0](piece)
             except Exception:
-                return None  # A fault that is not about arrays will show again, one point at a time.
+                return (
+                    None  # A fault that is not about arrays will show again, one point at a time.
+                )
             if part is None:
                 return None
-            # A test such as np.all(data < theta[1]) turns a whole array into -inf for one bad point.
-            if not np.isfinite(part).any() and np.isfinite(self._one_by_one(piece[:: len(piece) // 8 + 1])).any():
+            # A test such as np.all(data < theta[1]) makes a whole array -inf for one bad point.
+            if (
+                not np.isfinite(part).any()
+                and np.isfinite(self._one_by_one(piece[:: len(piece) // 8 + 1])).any()
+            ):
                 return None
             parts.append(part)
         values = np.concatenate(parts)
         finite = np.isfinite(values)
-        spots = {int(np.where(finite, values, -np.inf).argmax()), int(finite.argmin()), len(values) - 1}
+        spots = {
+            int(np.where(finite, values, -np.inf).argmax()),
+            int(finite.argmin()),
+            len(values) - 1,
+        }
         for spot in spots:
             alone = self.at(points[spot])
             # Far from the mass, the order of a sum decides what is left of terms that cancel.
@@ -129,6 +192,8 @@ class PointFunction:
             if values is None:
                 values = self._one_by_one(flat)
             self._hold_steady(flat, values)
+        if len(flat) > 200:
+            self.sample = flat[:: len(flat) // 24].copy()
         return values.reshape(points.shape[:-1])
 
     def _hold_steady(self, points: Array, values: Array) -> None:

@@ -115,7 +115,9 @@ class JointIntegral:
             anchors = axis.to_line(floats(axis.anchors))
             if ((anchors > low) & (anchors < high)).any():
                 return True
-        beside = lattice.keys[lattice.logs == -np.inf, None] + lattice.grid.neighbours(corners=False)
+        beside = lattice.keys[lattice.logs == -np.inf, None] + lattice.grid.neighbours(
+            corners=False
+        )
         return bool(len(beside) and lattice.weights[np.isin(lattice.keys, beside)].sum() > 1e-6)
 
     def _pass(self, index: int, depth: float = 40.0) -> Pass:
@@ -124,13 +126,17 @@ class JointIntegral:
 
     def _by_lines(self, known: float | None) -> None:
         for _ in range(2):
-            self._passes = [self._pass(index) for index in range(self.count if known is None else 1)]
+            self._passes = [
+                self._pass(index) for index in range(self.count if known is None else 1)
+            ]
             self.rules = [each.rule for each in self._passes]
             sizes = [rule.log_size for rule in self.rules] + ([] if known is None else [known])
             self.error = float(np.ptp(sizes))
             if self.error < AGREEMENT:
                 return
-            seen = np.concatenate([rule.places[np.abs(rule.weights) > 1e-13] for rule in self.rules])
+            seen = np.concatenate(
+                [rule.places[np.abs(rule.weights) > 1e-13] for rule in self.rules]
+            )
             self.layout = self.layout.covering(seen, wary=True)
         raise self._disagreement(self.error)
 
@@ -166,12 +172,22 @@ class JointIntegral:
     @np.errstate(all="ignore")
     def pair(self, indices: list[int], values: Array) -> Array:
         """The log density of two of three parameters, at points that lie along the last axis."""
-        nested = Nested(self.layout, [*indices, 3 - sum(indices)])
+        order = [*indices, 3 - sum(indices)]
         pair = Target(lambda points: points, tuple(self.target.axes[i] for i in indices))
         places, logs = pair.places(values), np.full(values.shape[:-1], -np.inf)
         inside = np.isfinite(places).all(axis=-1)
-        self.target.effort = 0
-        logs[inside] = nested.integrals(places[inside], np.zeros(inside.sum())).logs
+        self.target.effort, given = 0, places[inside]
+        if (lattice := self.lattice) is None or len(self.survey.peaks) > 1:
+            logs[inside] = Nested(self.layout, order).integrals(given, np.zeros(len(given))).logs
+        else:
+            # Across one smooth hump, a short row of points is enough for a picture.
+            mean, covariance = moments(lattice.places[:, order], lattice.weights)
+            root = np.linalg.cholesky(covariance)
+            middles = mean[2] + root[2, :2] @ np.linalg.solve(root[:2, :2], (given - mean[:2]).T)
+            rows = np.repeat(np.column_stack([given, middles])[:, None], 11, axis=1)
+            rows[..., 2] += 0.8 * root[2, 2] * np.arange(-5, 6)
+            heights = self.target(rows[..., np.argsort(order)])
+            logs[inside] = np.logaddexp.reduce(heights, axis=1) + math.log(0.8 * root[2, 2])
         return floats(np.where(inside, logs - pair.log_stretch(places) - self.log_size, -np.inf))
 
     @np.errstate(all="ignore")
@@ -185,4 +201,6 @@ class JointIntegral:
         """Some of the rule's own places, spread as the mass is."""
         rule = self.rules[0]
         below = np.cumsum(np.abs(rule.weights))
-        return rule.places[np.searchsorted(below, below[-1] * np.random.default_rng(0).random(count))]
+        return rule.places[
+            np.searchsorted(below, below[-1] * np.random.default_rng(0).random(count))
+        ]

@@ -153,7 +153,9 @@ class Lines:
         in_logs = (falls.min(axis=1) > -_STEEPEST) & (rough * mass < error) & (rough < 0.01)
         dense = np.exp(falls[in_logs] @ _TO_GAUSS) * (_GAUSS_WEIGHTS / 2)
         weights[in_logs], mass[in_logs] = dense @ _TO_GAUSS.T, dense.sum(axis=1)
-        error = np.where(in_logs, rough * mass, error + (heights.max(axis=1) < 0.5) * (top > -1e308))
+        error = np.where(
+            in_logs, rough * mass, error + (heights.max(axis=1) < 0.5) * (top > -1e308)
+        )
         inherited = np.broadcast_to(found.errors, x.shape)[:, FITTED]
         noise = (heights * _WEIGHTS * inherited).sum(axis=1) + 4 * EPS * np.abs(top) * mass
 
@@ -184,7 +186,9 @@ class Lines:
         waiting = [self._beyond(everything, side, x, found.logs, total) for side in (0, 1)]
         if split.any():
             ends = low[split], high[split]
-            cuts = np.column_stack([ends[0], *self._cuts(line[split], x[split], found.logs[split]), ends[1]])
+            cuts = np.column_stack(
+                [ends[0], *self._cuts(line[split], x[split], found.logs[split]), ends[1]]
+            )
             rows, column = np.nonzero(cuts[:, 1:] > cuts[:, :-1])
             waiting.append((line[split][rows], cuts[rows, column], cuts[rows, column + 1]))
         return everything.take(kept), tuple(map(np.concatenate, zip(*waiting, strict=True)))
@@ -214,7 +218,9 @@ class Lines:
         stuck = more & (edge == demands.limits[side])
         self.left_out[line[stuck], side] = rest[stuck]
         more &= ~stuck
-        stride = np.where(decay > 0, 1, 3) * np.minimum(span, 4 + np.abs(edge - self.first_reach[line, side]))
+        stride = np.where(decay > 0, 1, 3) * np.minimum(
+            span, 4 + np.abs(edge - self.first_reach[line, side])
+        )
         further = (edge + (2 * side - 1) * stride).clip(*demands.limits)[more]
         self.reach[line[more], side] = further
         return line[more], np.minimum(edge[more], further), np.maximum(edge[more], further)
@@ -228,7 +234,9 @@ class Lines:
         steps = np.abs(np.diff(np.exp(logs - logs.max(axis=1, keepdims=True))))
         jump = steps.max(axis=1) > 0.8 * steps.sum(axis=1)
         jump &= (before == 0) & (after == last)
-        before, after = (np.where(jump, steps.argmax(axis=1) + k, n) for k, n in enumerate((before, after)))
+        before, after = (
+            np.where(jump, steps.argmax(axis=1) + k, n) for k, n in enumerate((before, after))
+        )
         narrow = SHARES[after] - SHARES[before] < 0.7
         middle = x[:, last // 2]
         left = np.where(narrow, np.where(before > 0, x[rows, before], x[rows, after]), middle)

@@ -43,7 +43,7 @@ class Layout:
         layout = cls(target, peaks, hull.reshape(-1, len(target.axes)), wary=False)
         heights = survey.logs + layout.log_stretch(survey.places)
         strays = survey.places[heights > layout.top - 20]
-        wary = len(target.axes) < 3 or len(strays) > 0 and peaks.distances(strays).min(0).max() > 30
+        wary = len(target.axes) < 3 or peaks.distances(strays).min(0).max(initial=0) > 30
         return layout.covering(strays, wary=bool(wary))
 
     def covering(self, places: Array, *, wary: bool) -> Layout:
@@ -100,7 +100,9 @@ class Nested:
         demands = Demands(limits, _TOLERANCES[level], layout.top - self.depth - 160, most)
         if level:
             return demands
-        ends = layout.along(index, layout.peaks.places[:, [index]] + layout.peaks.spreads[:, [index]] * [-1, 1])
+        ends = layout.along(
+            index, layout.peaks.places[:, [index]] + layout.peaks.spreads[:, [index]] * [-1, 1]
+        )
         middle, is_open = ends[0].mean(), np.isinf(axis.ends)
 
         def leverage(u: Array) -> Array:
@@ -111,7 +113,16 @@ class Nested:
                 raise axis.endless(side)
 
         resolution = min(float(np.diff(ends).min()), 1.0) / 20
-        return Demands(limits, _TOLERANCES[0], demands.floor, most, self.depth, resolution, leverage, on_endless)
+        return Demands(
+            limits,
+            _TOLERANCES[0],
+            demands.floor,
+            most,
+            self.depth,
+            resolution,
+            leverage,
+            on_endless,
+        )
 
     def _first_cuts(self, before: Array) -> Array:
         """For each line, the span that each nearby peak predicts, given the `before` places."""
@@ -119,7 +130,9 @@ class Nested:
         index, centres = self.order[level], layout.peaks.places[:, self.order]
         gaps = (before - centres[:, None, :level]).mT
         scores = np.linalg.solve(self._frames[:, :level, :level], gaps) if level else gaps
-        means = centres[:, level, None] + (self._frames[:, level, :level, None] * scores.clip(-30, 30)).sum(1)
+        means = centres[:, level, None] + (
+            self._frames[:, level, :level, None] * scores.clip(-30, 30)
+        ).sum(1)
         cuts = means[..., None] + self._frames[:, level, level, None, None] * _SPAN
         distances = np.linalg.norm(scores, axis=1)
         cuts[distances > np.maximum(distances.min(axis=0), 12)] = np.nan
@@ -154,7 +167,9 @@ class Nested:
             found = self.integrals(so_far.reshape(-1, level + 1), logs.ravel())
             return Found(*(part.reshape(u.shape) for part in found))
 
-        lines = Lines(evaluate, self._first_cuts(before) if cuts is None else cuts, self._demands(level))
+        lines = Lines(
+            evaluate, self._first_cuts(before) if cuts is None else cuts, self._demands(level)
+        )
         if level + 1 == len(self.order):
             for line, u, logs in lines.cliffs:
                 places = np.column_stack([before[line], self.layout.back(self.order[level], u)[0]])
@@ -173,7 +188,9 @@ class Nested:
             logs[rows], errors[rows] = lines.logs, lines.errors
             panels = lines.panels
             shares = panels.log_mass - lines.logs[panels.line]
-            self._panels[level].append(dataclasses.replace(panels, line=numbers[rows][panels.line]).take(shares > -32))
+            self._panels[level].append(
+                dataclasses.replace(panels, line=numbers[rows][panels.line]).take(shares > -32)
+            )
             if lines.cliffs:
                 self._note_windows(before[rows], panels.take(shares > -8))
 
@@ -209,7 +226,9 @@ class Nested:
         for side in np.flatnonzero(outer.left_out[0] > log_size - 15):
             axis = target.axes[self.order[0]]
             decays = outer.left_out[0, side] < outer.panels.logs.max() + 10
-            raise dataclasses.replace(axis, may_be_improper=axis.may_be_improper and not decays).endless(int(side))
+            raise dataclasses.replace(
+                axis, may_be_improper=axis.may_be_improper and not decays
+            ).endless(int(side))
         if not log_size > self.layout.top - 100:
             raise AccuracyError(
                 f"could not integrate: the peak near {target.shown(self.layout.peaks.places[0])} "
@@ -239,13 +258,17 @@ class Nested:
             owner = owners[panels.line]
             totals = np.full(len(numbers), -np.inf)
             np.logaddexp.at(totals, owner, panels.log_mass)
-            shares = (weights[owner] * np.exp(panels.log_mass - totals[owner]))[:, None] * panels.weights
+            shares = (weights[owner] * np.exp(panels.log_mass - totals[owner]))[
+                :, None
+            ] * panels.weights
             rows, columns = kept = np.nonzero((np.abs(shares) > 1e-17) & (panels.logs > -np.inf))
             own = self.layout.back(self.order[level], panels.nodes()[kept])[0]
             numbers, weights, logs = panels.inner[kept], shares[kept], panels.logs[rows, columns]
             places = np.column_stack([places[owner[rows]], own])
         places = places[:, np.argsort(self.order)]
-        return Rule(log_size, places, weights / weights.sum(), logs - self.layout.log_stretch(places))
+        return Rule(
+            log_size, places, weights / weights.sum(), logs - self.layout.log_stretch(places)
+        )
 
     def _check_cliffs(self, rule: Rule) -> None:
         """A density may end suddenly, but not because the function failed while it had mass."""
@@ -256,7 +279,9 @@ class Nested:
         cliffs = cliffs[cliffs[:, -1] > typical - 17]
         for place in cliffs[np.argsort(-cliffs[:, -1]), :-1][:: len(cliffs) // 12 + 1]:
             faults: list[str] = []
-            with np.errstate(over="call", under="call", call=lambda fault, _, seen=faults: seen.append(fault)):
+            with np.errstate(
+                over="call", under="call", call=lambda fault, _, seen=faults: seen.append(fault)
+            ):
                 log = target.log_density(target.values(place[None]))[0]
             if faults or log != -np.inf:
                 fault = "overflows or underflows" if faults else "is undefined"
@@ -276,7 +301,9 @@ class Nested:
             for level, index in enumerate(self.order):
                 if level:
                     found = self.integrals(before, stretch)
-                    before, stretch, lines = (each[found.logs > -np.inf] for each in (before, stretch, found.inner))
+                    before, stretch, lines = (
+                        each[found.logs > -np.inf] for each in (before, stretch, found.inner)
+                    )
                     panels = joined(self._panels[level])
                     self._panels, self._counts = [[] for _ in self.order], [0 for _ in self.order]
                 places, logs = self.layout.back(index, panels.draw(lines, rng))

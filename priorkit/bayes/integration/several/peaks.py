@@ -101,7 +101,7 @@ def _climb(target: Target, places: Array, logs: Array, known: Peaks | None) -> P
     if known is not None:
         everyone += known
         state = np.append(state, np.where(known.smooth, _ARRIVED, _STALLED))
-    places, logs, frames, smooth, votes = vars(everyone).values()
+    places, logs, frames, smooth, _ = vars(everyone).values()
     for _ in range(60):
         if not len(rows := np.flatnonzero(state == _CLIMBING)):
             break
@@ -133,7 +133,7 @@ def _climb(target: Target, places: Array, logs: Array, known: Peaks | None) -> P
 
 
 def _is_parabolic(target: Target, peaks: Peaks) -> Mask:
-    """Whether short steps show the bend that long ones do, as at a kink or on a ridge they don't."""
+    """Whether short steps show the same bend as long ones. At a kink or on a ridge they do not."""
     steps, _, to_bend = _stencil(peaks.places.shape[1])
     long, short = (
         (target(peaks.places[:, None] + steps @ peaks.frames.mT / n) - peaks.logs[:, None]) * n**2
@@ -156,7 +156,7 @@ def _merge(everyone: Peaks, tops: Values, state: Values) -> None:
 
 
 def _settle(target: Target, rough: Peaks) -> tuple[Array, Array, Array]:
-    """Fit each frame to the mass around it, by weighting a fixed cloud of points again and again."""
+    """Fit each frame to the mass around it, by weighting a cloud of points again and again."""
     places, logs, frames = rough.places, rough.logs, rough.frames
     rng, rows = np.random.default_rng(0), np.arange(len(rough))
     for _ in range(24):
@@ -188,7 +188,9 @@ def _guesses(axis: Axis, probes: Array, count: int, rng: np.random.Generator) ->
     else:
         pools = [5 * rng.normal(size=count), 1.5 * rng.normal(size=count)]
     for values, jitter in ((probes, 0), (axis.likely, 1)):
-        if len(own := np.sort(axis.to_line(values[(values > axis.ends[0]) & (values < axis.ends[1])]))):
+        if len(
+            own := np.sort(axis.to_line(values[(values > axis.ends[0]) & (values < axis.ends[1])]))
+        ):
             steps = rng.random(count) * len(own) - jitter / 2
             chosen = np.interp(steps if jitter else np.floor(steps), np.arange(len(own)), own)
             pools += [chosen] * (1 + 4 * jitter)
@@ -263,7 +265,9 @@ def survey(target: Target) -> Survey | None:
             )
     assert found is not None
     places, logs = map(np.concatenate, zip(*seen, strict=True))
-    return Survey(_heavy(found).take(slice(_MOST_PEAKS)), places[logs > -np.inf], logs[logs > -np.inf])
+    return Survey(
+        _heavy(found).take(slice(_MOST_PEAKS)), places[logs > -np.inf], logs[logs > -np.inf]
+    )
 
 
 def _is_complete(found: Peaks, attempt: int) -> bool:

@@ -56,7 +56,11 @@ class Profile:
         for side, row in enumerate((0, -1)):
             end, width = 2 * side - 1, np.diff(edges)[row]
             straight = in_logs[row] and np.abs(series[row, 2:]).sum() < SHARP
-            slope = series[row, 1] if straight else chebyshev.chebval(end, chebyshev.chebder(series[row]))
+            slope = (
+                series[row, 1]
+                if straight
+                else chebyshev.chebval(end, chebyshev.chebder(series[row]))
+            )
             decay = float(-end * slope * 2 / width)
             # Whether a moment exists can turn on an exact power.
             if straight and abs(decay - round(decay)) < 1e-5:
@@ -105,7 +109,9 @@ def profile_of_pass(done: Pass) -> Profile:
     panels = panels.take(slice(first, last + 1))
     coordinate = done.nested.layout.coordinates[done.nested.order[0]]
     edges = np.append(panels.low, panels.high[-1])
-    return Profile.through(coordinate, edges, panels.logs - done.rule.log_size, panels.known, ended=ended)
+    return Profile.through(
+        coordinate, edges, panels.logs - done.rule.log_size, panels.known, ended=ended
+    )
 
 
 def profile_of_lattice(lattice: Lattice, index: int, axis: Axis) -> Profile | None:
@@ -117,10 +123,19 @@ def profile_of_lattice(lattice: Lattice, index: int, axis: Axis) -> Profile | No
     # Every other cell of a row is a rule too, whose error is about the root of the whole row's.
     halves = [np.bincount(rows, lattice.weights * (-1.0) ** column) for column in cells.T[1:]]
     doubts = (np.abs(halves).max(axis=0, initial=0) / sums)[first : last + 1]
-    if not (doubts**2 < np.clip(3e-8 / sums[first : last + 1], 1e-6, 1e-3)).all() or last - first < 20:
+    if (
+        not (doubts**2 < np.clip(3e-8 / sums[first : last + 1], 1e-6, 1e-3)).all()
+        or last - first < 20
+    ):
         return None
-    angles = (np.arange(first, last + 1) + cells[:, 0].min() + grid.offset[0]) * grid.step / grid.bend
-    sums, centre, scale = sums[first : last + 1], grid.centre[index], grid.frame[index, 0] * grid.bend
+    angles = (
+        (np.arange(first, last + 1) + cells[:, 0].min() + grid.offset[0]) * grid.step / grid.bend
+    )
+    sums, centre, scale = (
+        sums[first : last + 1],
+        grid.centre[index],
+        grid.frame[index, 0] * grid.bend,
+    )
     logs = np.log(sums * grid.bend / grid.step)
     if not np.isfinite(logs).all():
         return None
@@ -128,7 +143,9 @@ def profile_of_lattice(lattice: Lattice, index: int, axis: Axis) -> Profile | No
     if axis.coordinate is not None:
         coordinate, u = axis.coordinate, centre + scale * np.sinh(angles)
         logs -= np.log(scale * np.cosh(angles))
-    spline, sparse = (scipy.interpolate.make_interp_spline(angles[::n], logs[::n], 9) for n in (1, 2))
+    spline, sparse = (
+        scipy.interpolate.make_interp_spline(angles[::n], logs[::n], 9) for n in (1, 2)
+    )
     if np.abs(sparse(angles) - logs) @ sums > 3e-6:
         return None
     edges = np.append(u[:-1:2], u[-1])

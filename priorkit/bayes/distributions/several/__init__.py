@@ -1,0 +1,1 @@
+"""Distributions of several parameters, beyond the conjugate families."""

@@ -1,0 +1,149 @@
+"""The distribution of a function of the parameters, which takes the place of one of them.
+
+The new density must have the same total as the old. That proves that the function rises or falls
+steadily along the parameter that it replaced, and that every value was solved for.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorkit.bayes.distributions.several.marginal import Marginal, marginal_of
+from priorkit.bayes.integration.several.integral import AGREEMENT, JointIntegral
+from priorkit.bayes.integration.several.peaks import survey
+from priorkit.bayes.integration.several.target import Axis, Target
+from priorkit.errors import AccuracyError, ImproperError
+from priorkit.toolkit.arrays import Array, Function, Interval, floats
+
+_NUDGES = floats([0, 1, -1, 2, -2])
+
+
+@dataclass(frozen=True)
+class _Change:
+    """The function's own `axis` in place of the old target's axis number `index`."""
+
+    old: Target
+    function: Function
+    axis: Axis
+    index: int
+    # The old coordinate is typically here, and varies this much when the others are fixed.
+    centre: float
+    width: float
+
+    def forward(self, places: Array) -> Array:
+        return self.axis.to_line(self.function(self.old.values(places)))
+
+    def _slope(self, places: Array, shrink: float = 1.0) -> Array:
+        along = places[:, self.index]
+        step = (along + 2e-3 * shrink * (self.width + np.abs(along - self.centre) / 30)) - along
+        moved = np.repeat(places[None], 4, axis=0)
+        moved[..., self.index] += _NUDGES[1:, None] * step
+        up, down, far_up, far_down = self.forward(moved)
+        return floats((8 * (up - down) - (far_up - far_down)) / (12 * step))
+
+    def log_density(self, values: Array) -> Array:
+        goals = self.axis.to_line(values[:, 0])
+        others = [axis for i, axis in enumerate(self.old.axes) if i != self.index]
+        rest = Target(self.function, tuple(others))
+        beside = rest.places(values[:, 1:]) if others else values[:, 1:]
+        places = np.insert(beside, self.index, self.centre, axis=1)
+        slopes = self._solve(places, goals)
+        logs, solved = np.full(len(goals), -np.inf), np.isfinite(slopes) & (slopes != 0)
+        self.old.effort = 0
+        logs[solved] = self.old(places[solved]) - np.log(np.abs(slopes[solved]))
+        stretch = Target(self.function, (self.axis, *others)).log_stretch(
+            np.column_stack([goals, beside])
+        )
+        return floats(logs - stretch)
+
+    def _solve(self, places: Array, goals: Array) -> Array:
+        """Move each place to its goal by Newton's method. Its slope there is nan if that fails."""
+        slopes, rows = np.full(len(goals), np.nan), np.arange(len(goals))
+        misses, reach = self.forward(places) - goals, np.full(len(goals), np.inf)
+        for _ in range(60):
+            here = places[rows]
+            slope = self._slope(here)
+            step = -misses[rows] / slope
+            along = here[:, self.index]
+            arrived = np.abs(step) < 1e-9 * (
+                self.width + np.abs(along - self.centre)
+            ) + 1e-15 * np.abs(along)
+            slopes[rows[arrived]] = slope[arrived]
+            step = step.clip(-reach[rows], reach[rows])
+            here[:, self.index] += step
+            now = self.forward(here) - goals[rows]
+            better = np.abs(now) <= np.abs(misses[rows])
+            places[rows[better]], misses[rows[better]] = here[better], now[better]
+            reach[rows] = np.abs(step) * np.where(better, 4, 1 / 8)
+            rows = rows[~arrived & np.isfinite(step) & (reach[rows] > 1e-11 * self.width)]
+            if not len(rows):
+                break
+        return slopes
+
+    def merit(self, places: Array) -> float:
+        """Highest if the function is straight along this axis; -inf if it is level or turns."""
+        moved = np.repeat(places[None], 9, axis=0)
+        moved[..., self.index] += self.width * np.arange(-4, 5)[:, None] / 2
+        rises = np.diff(self.forward(moved), axis=0)
+        if ((rises > 0).any(axis=0) & (rises < 0).any(axis=0)).any() or (rises == 0).mean() > 0.01:
+            return -math.inf
+        sizes = np.abs(rises)
+        bend = np.nanmedian(np.ptp(sizes, axis=0) / sizes.mean(axis=0))
+        return float(np.log(np.nanmedian(sizes)) - np.log(bend + 1e-4))
+
+
+def _range(old: Target, function: Function, places: Array) -> Interval:
+    """The function's range, if that ends at 0 or at 1. A wrong guess would lose mass, and show."""
+    rng = np.random.default_rng(0)
+    spreads = places.std(axis=0) * 10 ** rng.uniform(0, 4, places.shape)
+    far = function(old.values((places + spreads * rng.normal(size=places.shape)).clip(*old.limits)))
+    values = np.append(far[~np.isnan(far)], function(old.values(places)))
+    if values.min() < 0:
+        return (
+            (-math.inf, 0.0)
+            if -1e-3 * np.median(-values) < values.max() <= 0
+            else (-math.inf, math.inf)
+        )
+    low = 0.0 if values.min() < 1e-3 * np.median(values) else -math.inf
+    return low, 1.0 if 0.999 < values.max() <= 1 else math.inf
+
+
+def law_of(integral: JointIntegral, function: Function, name: str) -> Marginal | None:
+    """None if no parameter can be solved for."""
+    old, places = integral.target, integral.cloud(400)
+    values = function(old.values(places))
+    axis = Axis("the function", _range(old, function, places), values, may_be_improper=False)
+    peak = integral.survey.peaks.take([0])
+    widths = peak.spreads[0] / np.linalg.norm(
+        np.linalg.inv(peak.frames[0] / peak.spreads.T), axis=0
+    )
+    changes = [
+        _Change(old, function, axis, index, float(np.median(places[:, index])), width)
+        for index, width in enumerate(widths.tolist())
+    ]
+    merits = {change.index: change.merit(places) for change in changes}
+    starts = np.concatenate([integral.survey.peaks.places, places[:4]])
+    for change in sorted(changes, key=lambda change: -merits[change.index])[:2]:
+        if not merits[change.index] > -math.inf:
+            break
+        others = [
+            dataclasses.replace(each, likely=each.from_line(places[:, i]), may_be_improper=False)
+            for i, each in enumerate(old.axes)
+            if i != change.index
+        ]
+        begin = old.values(starts)
+        begin = np.column_stack([function(begin), np.delete(begin, change.index, axis=1)])
+        target = Target(change.log_density, (axis, *others), lambda: old.size() + 300, starts=begin)
+        with contextlib.suppress(AccuracyError, ImproperError):
+            if (seen := survey(target)) is not None:
+                changed = JointIntegral(target, seen, integral.log_size)
+                if abs(changed.log_size - integral.log_size) < AGREEMENT:
+                    law = marginal_of(changed, 0, name)
+                    law._typical()  # Its table may yet be refused.
+                    return law
+    return None
