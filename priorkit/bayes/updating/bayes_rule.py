@@ -14,7 +14,7 @@ from priorkit.bayes.arguments import as_model
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.bounded import Flat, Uniform
-from priorkit.bayes.distributions.families.joint import BilateralPareto, NormalGamma
+from priorkit.bayes.distributions.families.joint import BilateralPareto, Dirichlet, NormalGamma
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.numerical import Numerical, Truncated, reweighted
 from priorkit.bayes.likelihoods import Likelihood
@@ -121,8 +121,9 @@ def matched_to_model(prior: Distribution, model: Model) -> Distribution:
     as_model(model)
     # A built-in model of two parameters has closed forms for these priors.
     is_built_in = isinstance(model, NormalMeanPrecision | UniformEndpoints)
-    if is_built_in and isinstance(prior, NormalGamma | BilateralPareto):
-        if isinstance(prior, NormalGamma) != isinstance(model, NormalMeanPrecision):
+    if is_built_in and isinstance(prior, NormalGamma | BilateralPareto | Dirichlet):
+        conjugate = NormalGamma if isinstance(model, NormalMeanPrecision) else BilateralPareto
+        if not isinstance(prior, conjugate):
             raise BayesError(
                 f"{prior!r} is not conjugate to this model, so cannot be updated by it"
             )
