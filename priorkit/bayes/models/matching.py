@@ -65,8 +65,9 @@ def matched_joint(given: Distribution, model: Model) -> Joint:
     given._require_single("update, or make one prior of them all with pk.Independent")
     prior = _as_joint(given, model, len(ranges))
     if len(prior.names) != len(ranges):
+        which = some(model._names) or "one for each range"
         raise BayesError(
-            f"{model!r} has {counted(len(ranges), 'parameter')} ({some(model._names) or 'one for each range'}), but "
+            f"{model!r} has {counted(len(ranges), 'parameter')} ({which}), but "
             f"{prior!r} describes {len(prior.names)}"
         )
     if wanted is None and set(prior._labels or ()) == set(model._names):
