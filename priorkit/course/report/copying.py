@@ -1,5 +1,6 @@
 """Hard evidence that work was shared. It says what is the same, and never who copied whom."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -62,17 +63,25 @@ def _others_data(results: Sequence[StudentResult]) -> Iterator[Finding]:
             if verdict.stated:
                 studies[name][result.student.id] = verdict
     for verdicts in studies.values():
-        for copy in fitting_others(verdicts):
-            own = "\n".join(f"{name} = {number:.6g}" for name, number, _ in copy.numbers)
-            other = "\n".join(f"{name} = {number:.6g}" for name, _, number in copy.numbers)
+        # Those who share an id are listed for that, and one of them stands for the rest here.
+        by_id = {verdict.student_id or student: student for student, verdict in verdicts.items()}
+        by_author = defaultdict(list)
+        for copy in fitting_others({student: verdicts[student] for student in by_id.values()}):
+            by_author[copy.other].append(copy)
+        for author, copies in by_author.items():
+            whose = "the other student's" if len(copies) == 1 else "the other students'"
             yield Finding(
-                (copy.student, copy.other),
-                f"In “{verdicts[copy.student].title}”, the numbers on the left are wrong for "
-                "that student's own data. They are those on the right, which are right for the "
-                "other's.",
-                ((copy.student, own), (copy.other, other)),
+                (author, *(copy.student for copy in copies)),
+                f"In “{verdicts[author].title}”, {whose} numbers are wrong for their own data, and "
+                "are the first student's correct ones.",
+                tuple((who, _numbers(verdicts[who])) for who in (author, copies[0].student)),
                 is_code=True,
             )
+
+
+def _numbers(verdict: Verdict) -> str:
+    stated = itertools.groupby(verdict.stated, key=lambda each: each[0])
+    return "\n".join(f"{name}: {', '.join(f'{x:.6g}' for _, x in ends)}" for name, ends in stated)
 
 
 def _shared_ids(results: Sequence[StudentResult]) -> Iterator[Finding]:
