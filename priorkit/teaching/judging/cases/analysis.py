@@ -27,7 +27,7 @@ from priorkit.teaching.judging.cases.variants import Data, as_arrays
 CHANCE_WITHIN = 0.01
 RELATIVE_WITHIN = 0.02
 # A quantile of counts jumps, so either side of a jump this near to its probability is right.
-JUMP_WITHIN = 0.005
+_JUMP_WITHIN = 0.005
 
 Band = tuple[float, float]
 
@@ -109,20 +109,40 @@ class Analysis:
     def bounds(self, chance: Chance) -> Band:
         return float(self.evaluate(chance.above)), float(self.evaluate(chance.at_most))
 
-    def accepted(self, conclusion: Conclusion) -> list[Band]:
-        """The range of right answers for each of a conclusion's numbers."""
+    def accepts(self, conclusion: Conclusion, stated: Sequence[float]) -> bool:
         quantity = conclusion.quantity
-        bands = [(value, value) for value in self.values(quantity)]
-        if not isinstance(quantity, Mean) and (law := self.distribution(quantity)).has_point_masses:
-            if not isinstance(quantity, Chance):
-                bands = [_around_jump(law, level) for level in _levels(quantity)]
-            elif not quantity.predicting:
-                # A prior on a grid may have a point on the threshold, which is on neither side.
-                above, at_most = self.bounds(quantity)
-                step = 1e-9 * max(abs(each) for each in (above, at_most, 0) if math.isfinite(each))
-                narrow, wide = (above + step, at_most - step), (above - step, at_most + step)
-                bands = [(_chance(law, *narrow), _chance(law, *wide))]
-        return [widened(conclusion, band) for band in bands]
+        if isinstance(quantity, Chance | Mean):
+            low, high = self.band(conclusion)
+            return low <= stated[0] <= high
+        # It is much quicker to see whether the quantile is near a number than to find it.
+        law = self.distribution(quantity)
+        slack = _JUMP_WITHIN if law.has_point_masses else 1e-9
+        for value, level in zip(stated, _levels(quantity), strict=True):
+            low, high = _truths_for(conclusion, value)
+            below, up_to = law.cdf([np.nextafter(low, -np.inf), high])
+            if not below - slack <= level <= up_to + slack:
+                return False
+        return True
+
+    def band(self, conclusion: Conclusion) -> Band:
+        """The range of right answers to a conclusion that is one number."""
+        quantity = conclusion.quantity
+        low = high = self.values(quantity)[0]
+        law = self.belief(quantity)
+        if isinstance(quantity, Chance) and not quantity.predicting and law.has_point_masses:
+            # A prior on a grid may have a point on the threshold, which is on neither side.
+            above, at_most = self.bounds(quantity)
+            step = 1e-9 * max(abs(each) for each in (above, at_most, 0) if math.isfinite(each))
+            low, high = (_chance(law, above + by, at_most - by) for by in (step, -step))
+        return widened(conclusion, (low, high))
+
+
+def _truths_for(conclusion: Conclusion, stated: float) -> Band:
+    """The values for which a stated quantile is right."""
+    if conclusion.within is not None:
+        return widened(conclusion, (stated, stated))
+    low, high = sorted(stated / (1 + sign * RELATIVE_WITHIN) for sign in (1, -1))
+    return low, high
 
 
 def widened(conclusion: Conclusion, band: Band) -> Band:
@@ -151,8 +171,3 @@ def _levels(quantity: Quantity) -> list[float]:
         return [(1 - quantity.mass) / 2, (1 + quantity.mass) / 2]
     assert isinstance(quantity, Quantile)
     return [quantity.probability]
-
-
-def _around_jump(distribution: Distribution, level: float) -> Band:
-    margin = min(JUMP_WITHIN, level / 2, (1 - level) / 2)
-    return float(distribution.ppf(level - margin)), float(distribution.ppf(level + margin))

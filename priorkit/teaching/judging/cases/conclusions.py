@@ -101,7 +101,7 @@ def mark_conclusions(
         elif name in given:
             marks.faults[name] = f"must be {'two numbers' if count == 2 else 'one number'}"
     answered = [numbers[name] for name in marks.stated]
-    wrong = [each for each in answered if not _fits(marks.stated[each.name], analysis, each)]
+    wrong = [each for each in answered if not analysis.accepts(each, marks.stated[each.name])]
     if wrong:
         _follow_through(answered, wrong, marks, analysis, misreadings)
     for each in wrong:
@@ -118,11 +118,7 @@ def _inside(stated: Sequence[float], bands: Sequence[Band]) -> bool:
     return all(low <= each <= high for each, (low, high) in zip(stated, bands, strict=True))
 
 
-def _fits(stated: Sequence[float], analysis: Analysis, conclusion: Conclusion) -> bool:
-    return _inside(stated, analysis.accepted(conclusion))
-
-
-def other_analyses(
+def _other_analyses(
     right: Analysis, misreadings: Sequence[Misreading]
 ) -> Iterator[tuple[Diagnosis, Analysis]]:
     """The wrong ways to get the posterior: the author's, and those of any case study."""
@@ -149,11 +145,11 @@ def _follow_through(
     def fitting(other: Analysis) -> Iterator[Conclusion]:
         for each in answered:
             with suppress(BayesError):
-                if _fits(marks.stated[each.name], other, each):
+                if other.accepts(each, marks.stated[each.name]):
                     yield each
 
     best: list[str] = []
-    for diagnosis, other in other_analyses(analysis, misreadings):
+    for diagnosis, other in _other_analyses(analysis, misreadings):
         fit = list(fitting(other))
         explained = [each.name for each in wrong if each in fit]
         # One number may fit by chance, unless the others agree with it.
@@ -248,7 +244,7 @@ class _Choices:
         return "" if chosen in right else f"does not follow from your `{asked.on}`"
 
     def _options(self, decision: Decision, on: str) -> set[str | None]:
-        (band,) = self._analysis.accepted(self._asked[on])
+        band = self._analysis.band(self._asked[on])
         threshold = self._analysis.evaluate(decision.threshold)
         values = [*band, *self._marks.stated.get(on, ())]
         return {
