@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import priorkit as pk
+from priorkit_convenience.case_studies import CASE_STUDIES
 from priorkit_convenience.examples import EXAMPLES
 from priorkit_convenience.exercises import EXERCISES
 from priorkit_convenience.questions import QUESTIONS
@@ -48,6 +49,7 @@ UNIT = pk.Unit(
     examples=EXAMPLES,
     short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
+    case_studies=CASE_STUDIES,
     questions=QUESTIONS,
 )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import priorkit as pk
 from priorkit_empirical import recipes
+from priorkit_empirical.case_studies import CASE_STUDIES
 from priorkit_empirical.examples import EXAMPLES
 from priorkit_empirical.exercises import EXERCISES
 from priorkit_empirical.questions import QUESTIONS
@@ -53,6 +54,7 @@ UNIT = pk.Unit(
     examples=EXAMPLES,
     short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
+    case_studies=CASE_STUDIES,
     questions=QUESTIONS,
 )
 

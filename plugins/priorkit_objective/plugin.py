@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import priorkit as pk
+from priorkit_objective.case_studies import CASE_STUDIES
 from priorkit_objective.examples import EXAMPLES
 from priorkit_objective.exercises import EXERCISES
 from priorkit_objective.questions import QUESTIONS
@@ -45,6 +46,7 @@ UNIT = pk.Unit(
     examples=EXAMPLES,
     short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
+    case_studies=CASE_STUDIES,
     questions=QUESTIONS,
 )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import priorkit as pk
 from priorkit_subjective import recipes
+from priorkit_subjective.case_studies import CASE_STUDIES
 from priorkit_subjective.examples import EXAMPLES
 from priorkit_subjective.exercises import EXERCISES
 from priorkit_subjective.questions import QUESTIONS
@@ -49,6 +50,7 @@ UNIT = pk.Unit(
     examples=EXAMPLES,
     short_questions=SHORT_QUESTIONS,
     exercises=EXERCISES,
+    case_studies=CASE_STUDIES,
     questions=QUESTIONS,
 )
 
