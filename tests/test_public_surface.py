@@ -48,6 +48,7 @@ RESULTS = {
     "JointJeffreys": lambda: po.jeffreys(logistic, support=[(-np.inf, np.inf)] * 2),
     "Propriety": lambda: po.posterior_is_proper(BETA, COIN, 7),
     "EmpiricalFit": lambda: pe.empirical_bayes(*GROUPS),
+    "NonparametricFit": lambda: pe.empirical_bayes(*GROUPS, population="nonparametric"),
     "HierarchicalFit": lambda: pe.hierarchical_bayes(*GROUPS),
     "Conflict": lambda: pc.conflict(BETA, COIN, 15),
     "Sensitivity": lambda: pc.sensitivity(BETA, COIN, 15),
@@ -152,7 +153,7 @@ WITH_A_MODEL = sorted({n for n, found in SIGNATURES if "model" in found} - {"Joi
 def test_all_lists_exactly_the_public_names(module):
     found = {name: getattr(module, name) for name in dir(module) if not name.startswith("_")}
     public = {name for name, value in found.items() if not inspect.ismodule(value)}
-    assert public - {"TYPE_CHECKING"} == set(module.__all__) - {"toolkit"}
+    assert public - {"TYPE_CHECKING"} == set(module.__all__) - {"cases", "toolkit"}
 
 
 def test_the_version_is_the_packages():

@@ -4,6 +4,7 @@ from priorkit_empirical.datasets import batting, eight_schools, simulated_flippe
 from priorkit_empirical.methods.empirical import EmpiricalFit, empirical_bayes
 from priorkit_empirical.methods.group_models.base import UnidentifiedError
 from priorkit_empirical.methods.hierarchical import HierarchicalFit, hierarchical_bayes
+from priorkit_empirical.methods.nonparametric import NonparametricFit
 from priorkit_empirical.methods.robbins_rule import robbins
 from priorkit_empirical.methods.shrinkage import (
     grand_mean_bayes,
@@ -17,6 +18,7 @@ from priorkit_empirical.methods.shrinkage import (
 __all__ = [
     "EmpiricalFit",
     "HierarchicalFit",
+    "NonparametricFit",
     "UnidentifiedError",
     "batting",
     "eight_schools",

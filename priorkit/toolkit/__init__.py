@@ -17,6 +17,7 @@ from priorkit.toolkit.colours import COLORS
 from priorkit.toolkit.coordinates import Coordinate, spaced_out
 from priorkit.toolkit.explanations import Explanation, as_code
 from priorkit.toolkit.formats import refuse_later_version
+from priorkit.toolkit.frames import data_frame
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.labels import (
     Labels,
@@ -73,6 +74,7 @@ __all__ = [
     "counted",
     "crossing",
     "crossing_near",
+    "data_frame",
     "first_reaching",
     "gamma_entropy",
     "gamma_through",

@@ -83,6 +83,12 @@ class Conflict:
         ]
         return pk.Explanation("A check for conflict between the prior and the data", steps)
 
+    def to_frame(self) -> Any:
+        """The statistic and its p-value as a pandas DataFrame of one row."""
+        names = "observed", "side", "p_value", "log_p_value"
+        columns = {name: [getattr(self, name)] for name in names}
+        return toolkit.data_frame(columns, [self.statistic], "statistic")
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """What the prior predicted for the statistic, and the part that makes up the p-value."""
         predicted, counted = self._prediction

@@ -108,6 +108,12 @@ class Sensitivity:
                 steps.append(f"The point that pulls it furthest {way} is {place:.6g}.")
         return pk.Explanation("How much the prior could matter", [*steps, str(self)])
 
+    def to_frame(self) -> Any:
+        """The estimate and its bounds as a pandas DataFrame of one row."""
+        names = "estimate", "low", "high", "low_at", "high_at"
+        columns = {name: [getattr(self, name)] for name in names}
+        return toolkit.data_frame(columns, [self.doubt], "doubt")
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The posterior expectation against the place to which the doubted share is moved."""
         ax = toolkit.new_axes(ax)

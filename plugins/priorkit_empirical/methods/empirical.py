@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import priorkit as pk
+from priorkit import toolkit
 from priorkit_empirical.methods.fit import Fit
-from priorkit_empirical.methods.group_models import groups_for
+from priorkit_empirical.methods.group_models import table_for, written_out
 from priorkit_empirical.methods.group_models.base import (
     COMPLETE_POOLING,
     NO_POOLING,
@@ -18,7 +21,10 @@ from priorkit_empirical.methods.group_models.base import (
     Limit,
     Populations,
 )
+from priorkit_empirical.methods.nonparametric import NonparametricFit, nonparametric_fit
 from priorkit_empirical.methods.numerics.peaks import peaks
+
+Data: TypeAlias = "ArrayLike | Mapping[Any, float]"
 
 # A population must beat complete pooling by this much log-likelihood to count as better.
 _LEAST_GAIN = 1e-8
@@ -92,16 +98,44 @@ class EmpiricalFit(Fit):
         return f"<{self._headline()}, prior {self.prior!r}, log marginal {self.log_marginal:.6g}>"
 
 
+@overload
 def empirical_bayes(
-    model: pk.Model, data: ArrayLike, *, centre: float | None = None
-) -> EmpiricalFit:
+    model: pk.Model,
+    data: Data,
+    *,
+    centre: float | None = None,
+    population: Literal["conjugate"] = "conjugate",
+    frequencies: ArrayLike | None = None,
+) -> EmpiricalFit: ...
+
+
+@overload
+def empirical_bayes(
+    model: pk.Model,
+    data: Data,
+    *,
+    population: Literal["nonparametric"],
+    frequencies: ArrayLike | None = None,
+) -> NonparametricFit: ...
+
+
+def empirical_bayes(
+    model: pk.Model,
+    data: Data,
+    *,
+    centre: float | None = None,
+    population: str = "conjugate",
+    frequencies: ArrayLike | None = None,
+) -> EmpiricalFit | NonparametricFit:
     """Fit a prior to many groups by maximum marginal likelihood, and update each group with it.
 
     Args:
         model: `Binomial(n)`, `Poisson(exposure)` or `NormalMean(sd)`, with one value for all the
-            groups or one for each. The prior is then Beta, Gamma or Normal.
-        data: One observation from each group.
+            groups or one for each.
+        data: One observation from each group, or `{observation: number of groups}`.
         centre: The population's mean, if it is known.
+        population: "conjugate" for a Beta, Gamma or Normal, or "nonparametric" for any shape.
+        frequencies: How many groups each observation stands for, if not one.
 
     Raises:
         UnidentifiedError: The data cannot show how much the groups differ.
@@ -116,10 +150,21 @@ def empirical_bayes(
         raise pk.BayesError(
             "centre must be a number, not a prior: only hierarchical_bayes takes one"
         )
-    groups = groups_for(pk.as_model(model), data, centre)
+    if population not in ("conjugate", "nonparametric"):
+        raise toolkit.wrong_argument("population", '"conjugate" or "nonparametric"', population)
+    if population == "nonparametric" and centre is not None:
+        raise pk.BayesError("a nonparametric population takes no centre: its mean is fitted too")
+    table = table_for(pk.as_model(model), data, frequencies, centre)
+    if population == "nonparametric":
+        return nonparametric_fit(table)
+    return _conjugate_fit(table if table.frequencies is None else written_out(table, centre), table)
+
+
+def _conjugate_fit(groups: Groups, table: Groups) -> EmpiricalFit:
+    """The fit to `groups`, with an estimate for each row of `table`."""
     if limit := groups.evident_limit():
         pooled = limit if limit.status == COMPLETE_POOLING else groups.pooled()
-        return _boundary_fit(groups, limit, pooled)
+        return _boundary_fit(table, limit, pooled)
     groups.require_identified()
     pooled, (low, high) = groups.pooled(), groups.scan_range()
     margin = _LEAST_GAIN + float(groups.noise(high))
@@ -134,15 +179,15 @@ def empirical_bayes(
     # An exact group makes the likelihood of one point infinite, whatever the other groups say.
     if not found or found[0].height <= pooled.log_marginal + margin < np.inf:
         _require_precision(margin)
-        return _boundary_fit(groups, pooled, pooled)
+        return _boundary_fit(table, pooled, pooled)
     log_spread = np.array([found[0].position])
     _require_precision(float(groups.noise(found[0].position)))
     centres, heights = groups.profile(log_spread)
     population = groups.populations(centres, log_spread)[:, 0]
-    offset, slope = groups.mean_line(population, groups.sizes)
+    offset, slope = groups.mean_line(population, table.sizes)
     return EmpiricalFit(
-        groups,
-        groups.origin + (offset + slope * groups.observed),
+        table,
+        groups.origin + (offset + slope * table.observed),
         groups.posterior(population, 0.0, 0.0),
         PARTIAL_POOLING,
         float(heights[0]),

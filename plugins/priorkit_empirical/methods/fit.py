@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -80,9 +80,17 @@ class Fit(ABC):
         """The columns "raw", "mean", "low" and "high", each by label. `pd.DataFrame` takes it."""
         if len(set(labels := self.labels)) < len(labels):
             raise pk.DataError("some groups share a label: use means and intervals() instead")
-        lows, highs = self.intervals(mass)
-        columns = {"raw": self.raw, "mean": self.means, "low": lows, "high": highs}
-        return {name: dict(zip(labels, x.tolist(), strict=True)) for name, x in columns.items()}
+        columns = self._columns(mass).items()
+        return {name: dict(zip(labels, x.tolist(), strict=True)) for name, x in columns}
+
+    def to_frame(self, mass: float = 0.95) -> Any:
+        """The same columns as a pandas DataFrame, with the groups' labels as its index."""
+        return toolkit.data_frame(self._columns(mass), self._groups.labels)
+
+    def _columns(self, mass: float) -> dict[str, pk.Array]:
+        (lows, highs), frequencies = self.intervals(mass), self._groups.frequencies
+        counts = {} if frequencies is None else {"groups": frequencies.astype(int)}
+        return {**counts, "raw": self.raw, "mean": self.means, "low": lows, "high": highs}
 
     def intervals(self, mass: float = 0.95) -> tuple[pk.Array, pk.Array]:
         """`(lows, highs)`: each group's equal-tailed posterior interval."""
@@ -151,4 +159,6 @@ class Fit(ABC):
         )
 
     def _headline(self) -> str:
-        return f"{self.method} for {toolkit.counted(self.means.size, 'group')}"
+        frequencies = self._groups.frequencies
+        count = self.means.size if frequencies is None else frequencies.sum()
+        return f"{self.method} for {toolkit.counted(count, 'group')}"

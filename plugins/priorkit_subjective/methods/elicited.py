@@ -75,12 +75,21 @@ class Elicited(pk.Distribution):
             (each.about, f"{each.stated:.4g}", f"{each.fitted:.4g}") for each in self.judgements
         ]
         table = toolkit.markdown_table(rows, ["judgement", "stated", "fitted"])
-        met = all(math.isclose(each.stated, each.fitted, rel_tol=1e-5) for each in self.judgements)
+        met = all(
+            math.isclose(each.stated, each.fitted, rel_tol=1e-5, abs_tol=1e-7 * (not each.stated))
+            for each in self.judgements
+        )
         verdict = "It meets them all." if met else f"Its largest miss is {self.largest_miss:.2g}."
         return pk.Explanation(
             f"{toolkit.as_code(self)}, fitted to your judgements",
             [f"{self._method}\n\n{table}", verdict],
         )
+
+    def to_frame(self, mass: float = 0.95) -> Any:
+        """The judgements as a pandas DataFrame: each as stated and as fitted, and the miss."""
+        names = "stated", "fitted", "miss"
+        columns = {name: [getattr(each, name) for each in self.judgements] for name in names}
+        return toolkit.data_frame(columns, [each.about for each in self.judgements], "judgement")
 
     def plot(
         self, ax: Axes | None = None, *, label: str | None = None, color: str | None = None
@@ -114,6 +123,11 @@ def _elicited_class(family: type) -> type[Elicited]:
 
 def elicited(plain: pk.Distribution, judgements: Sequence[Judgement], method: str) -> Elicited:
     family: type = type(plain)
-    prior = _elicited_class(family)(**plain.parameters)
-    vars(prior).update(judgements=tuple(judgements), _method=method, _plain=plain)
+    prior = object.__new__(_elicited_class(family))
+    vars(prior).update(vars(plain), judgements=tuple(judgements), _method=method, _plain=plain)
     return prior
+
+
+def centre_judgement(prior: pk.Distribution, about: str, centre: float) -> Judgement:
+    """The judgement of a "mean" or a "mode"."""
+    return Judgement(about, centre, prior.mean() if about == "mean" else prior.mode())

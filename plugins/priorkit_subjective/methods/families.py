@@ -13,7 +13,6 @@ from priorkit import toolkit
 
 Pair = tuple[float, float]
 
-DEFAULT_DF = 4.0
 # scipy's Gamma functions are quicker than priorkit's, but above this shape their lower tail is off.
 _LARGE_SHAPE = 1e5
 # An sd typed at its limit leaves a Beta a size of about 1e-16, where exact arithmetic leaves none.
@@ -25,6 +24,8 @@ class FamilyFitter(ABC):
 
     name: str
     support: Pair = (-math.inf, math.inf)
+    # Whether it has a second parameter, and whether its members are truncated.
+    has_shape, is_cut = True, False
 
     def inside(self, what: str, value: Any) -> float:
         """`value` as a float, if it is strictly inside the support."""
@@ -41,6 +42,26 @@ class FamilyFitter(ABC):
 
     @abstractmethod
     def cdf(self, pair: Pair, x: pk.Values) -> pk.Values: ...
+
+    def misses(self, pair: Pair, probabilities: pk.Array, values: pk.Array) -> pk.Values:
+        """How far the member is from each quantile, in normal scores."""
+        return special.ndtri(self.cdf(pair, values)) - special.ndtri(probabilities)
+
+    def log_masses(self, pair: Pair, lows: pk.Array, highs: pk.Array) -> pk.Values:
+        """Each bin's log probability, from the nearer tail so that a stray chip still counts."""
+        member, ends = self.build(pair), np.stack([lows, highs])
+        left, logs = member.cdf(lows) < 0.5, np.empty(ends.shape)
+        logs[:, left] = member.logcdf(ends[:, left])
+        logs[:, ~left] = member.logsf(ends[::-1, ~left])
+        return toolkit.log_difference(logs[1], logs[0])
+
+    def around(self, centre: float, is_mode: bool, spread: float) -> Pair:
+        """A member with this mean or mode. If it is narrow, its sd is about `spread`."""
+        return centre, spread
+
+    def with_scale(self, scale: float) -> Pair:
+        """The member of a family that has no other parameter."""
+        raise NotImplementedError
 
     @abstractmethod
     def through(self, probabilities: Pair, values: Pair) -> Pair:
@@ -76,14 +97,14 @@ def _through(
         return math.nan, math.nan
 
 
-def _needs_no_sd(sd: float | None, family: str, unit: str) -> None:
+def needs_no_sd(sd: float | None, family: str, unit: str) -> None:
     if sd is not None:
         raise pk.BayesError(
             f"a {family}'s size is counted in {unit}, so it takes no observation_sd"
         )
 
 
-class _Beta(FamilyFitter):
+class BetaFitter(FamilyFitter):
     name = "Beta"
     support = (0.0, 1.0)
 
@@ -113,7 +134,7 @@ class _Beta(FamilyFitter):
         return mean * size, (1 - mean) * size
 
     def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
-        _needs_no_sd(sd, self.name, "trials")
+        needs_no_sd(sd, self.name, "trials")
         if not is_mode:
             return centre * size, (1 - centre) * size
         if size <= 2:
@@ -123,8 +144,12 @@ class _Beta(FamilyFitter):
             )
         return 1 + centre * (size - 2), 1 + (1 - centre) * (size - 2)
 
+    def around(self, centre: float, is_mode: bool, spread: float) -> Pair:
+        size = (centre / spread) * ((1 - centre) / spread)
+        return is_mode + centre * size, is_mode + (1 - centre) * size
 
-class _Gamma(FamilyFitter):
+
+class GammaFitter(FamilyFitter):
     name = "Gamma"
     support = (0.0, math.inf)
 
@@ -150,11 +175,14 @@ class _Gamma(FamilyFitter):
         return ratio * ratio, ratio / sd
 
     def with_size(self, centre: float, is_mode: bool, size: float, sd: float | None) -> Pair:
-        _needs_no_sd(sd, self.name, "units of Poisson exposure")
+        needs_no_sd(sd, self.name, "units of Poisson exposure")
         return centre * size + (1 if is_mode else 0), size
 
+    def around(self, centre: float, is_mode: bool, spread: float) -> Pair:
+        return self.with_size(centre, is_mode, centre / spread / spread, None)
 
-class _Normal(FamilyFitter):
+
+class NormalFitter(FamilyFitter):
     name = "Normal"
 
     def build(self, pair: Pair) -> pk.Distribution:
@@ -190,7 +218,7 @@ class _Normal(FamilyFitter):
         return sd / math.sqrt(size)
 
 
-class _LogNormal(_Normal):
+class LogNormalFitter(NormalFitter):
     name = "LogNormal"
     support = (0.0, math.inf)
 
@@ -211,8 +239,11 @@ class _LogNormal(_Normal):
         sigma = self._standard_error(size, sd)
         return math.log(centre) + sigma * sigma * (1 if is_mode else -0.5), sigma
 
+    def around(self, centre: float, is_mode: bool, spread: float) -> Pair:
+        return self.with_size(centre, is_mode, 1, math.log1p(spread / centre))
 
-class _StudentT(_Normal):
+
+class StudentTFitter(NormalFitter):
     name = "StudentT"
 
     def __init__(self, df: float) -> None:
@@ -235,23 +266,7 @@ class _StudentT(_Normal):
             )
         return mean, sd * math.sqrt(1 - 2 / self.df)
 
-
-_FIXED: dict[type, FamilyFitter] = {
-    pk.Beta: _Beta(),
-    pk.Gamma: _Gamma(),
-    pk.Normal: _Normal(),
-    pk.LogNormal: _LogNormal(),
-}
-
-
-def fitter_for(family: object, df: float | None) -> FamilyFitter:
-    if family is pk.StudentT:
-        return _StudentT(DEFAULT_DF if df is None else toolkit.checked_number("df", df, "positive"))
-    if not isinstance(family, type) or family not in _FIXED:
-        raise pk.BayesError(
-            "the family must be pk.Beta, pk.Gamma, pk.Normal, pk.LogNormal or pk.StudentT, "
-            f"without brackets, not {getattr(family, '__name__', None) or repr(family)}"
-        )
-    if df is not None:
-        raise pk.BayesError(f"df applies to pk.StudentT, not to a {family.__name__}")
-    return _FIXED[family]
+    def around(self, centre: float, is_mode: bool, spread: float) -> Pair:
+        if self.df <= 1 and not is_mode:
+            raise pk.InfeasibleError(f"a StudentT with df={self.df:g} has no mean: fix its mode")
+        return centre, spread

@@ -33,6 +33,7 @@ from priorkit.toolkit.arrays import (
 )
 from priorkit.toolkit.axes import label_axes, new_axes
 from priorkit.toolkit.explanations import Explanation
+from priorkit.toolkit.frames import data_frame
 from priorkit.toolkit.functions import vectorized
 from priorkit.toolkit.wording import show
 
@@ -154,6 +155,13 @@ class SimulatedRisk:
                 "would halve it.",
             ],
         )
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame of the risk and its standard error, with a row for each theta."""
+        thetas = np.atleast_1d(self.thetas).tolist()
+        columns = {"risk": np.ravel(self.risk), "standard_error": np.ravel(self.standard_error)}
+        labels = list(map(tuple, thetas)) if np.ndim(self.thetas) > 1 else thetas
+        return data_frame(columns, labels, "theta")
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """The risk at each theta, with bars of two standard errors either way."""

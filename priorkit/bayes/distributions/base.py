@@ -239,6 +239,24 @@ class Distribution(BaseDistribution):
 
         return to_dict(self)
 
+    def to_frame(self, mass: float = 0.95) -> Any:
+        """A pandas DataFrame of the mean, sd, median and interval of each member or component.
+
+        For a `Discrete` it is the probability of each value.
+        """
+        from priorkit.bayes.showing.frames import to_frame
+
+        return to_frame(self, mass)
+
+    def to_pymc(self, name: str, **options: Any) -> Any:
+        """A variable with this prior, in the PyMC model whose `with` block you are in.
+
+        The `options`, such as `shape=` and `dims=`, are passed on to PyMC.
+        """
+        from priorkit.bayes.exporting.to_pymc import to_pymc
+
+        return to_pymc(self, name, options)
+
     # Arithmetic with a number shifts or scales the value, as in `100 * prior - 5`.
 
     # This makes numpy's numbers hand their arithmetic over too.

@@ -16,17 +16,21 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.families.base import Family
+from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.numerical import Numerical
+from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.errors import AccuracyError
-from priorkit.toolkit.arrays import EPS, Array, Function, Interval, floats
+from priorkit.toolkit.arrays import EPS, Array, Function, Interval, Mask, floats
 from priorkit.toolkit.chebyshev import chebyshev_rule
 from priorkit.toolkit.coordinates import Coordinate
 
 NODES, MOST_PIECES, MOST_BREAKS = 12, 4000, 200
 _RULE = chebyshev_rule(NODES, ends=False)
 _TOLERANCE = 1e-10
-# A piece whose log mass is this far below the highest is beyond any float's probability.
-_DEEPEST = 700.0
+# How far below the highest a piece's log mass may be, before it is past any float's probability,
+# and before not even data in flagrant conflict could bring it to light.
+_DEEP, _DEEPEST = 700.0, 1e5
 _LADDER = floats([1, 2, 4, 6, 9, 13, 18, 25, 35, 50, 80, 130, 200])
 _CHECKED_TAILS = floats([1e-6, 1e-3, 0.02, 0.1, 0.25, 0.4, 0.5])
 
@@ -46,13 +50,28 @@ class LogTable:
         series[:, 0] += self.logs[:, 0]
         return floats(series.T)
 
+    @property
+    def powers(self) -> Array:
+        """For each piece, a column of coefficients by the powers of the place in it, -1 to 1."""
+        basis = [np.pad(chebyshev.cheb2poly(row), (0, NODES))[:NODES] for row in np.eye(NODES)]
+        series = np.nan_to_num(self._series, neginf=0)
+        powers = np.transpose(basis) @ series
+        powers[0, self.logs[:, 0] == -np.inf] = -np.inf
+        return floats(powers)
+
     @cached_property
-    def _outer_slopes(self) -> Array:
+    def outer_slopes(self) -> Array:
+        """Those of the straight lines before the first piece and after the last."""
         # A whole piece's rise has less rounding in it than a derivative at its end.
         rises = 2 * self._series[1::2, [0, -1]].sum(axis=0)
         slopes = rises / np.diff(self.edges)[[0, -1]]
         # Whether a moment exists turns on a power being exactly whole.
         return floats(np.where(np.abs(slopes - slopes.round()) < 1e-7, slopes.round(), slopes))
+
+    def covers(self, x: Array) -> Mask:
+        """Whether each value is on a piece, and not on the straight lines beyond them."""
+        u = self.line.to_line(x)
+        return (u >= self.edges[0]) & (u <= self.edges[-1])
 
     def __call__(self, x: Array) -> Array:
         u = np.clip(self.line.to_line(x), -1e3, 1e3)
@@ -61,7 +80,7 @@ class LogTable:
         start, end = self.edges[row], self.edges[row + 1]
         t = (2 * inside - start - end) / (end - start)
         logs = chebyshev.chebval(t, self._series[:, row], tensor=False)
-        return floats(logs + (u - inside) * self._outer_slopes[(u > inside).astype(int)])
+        return floats(logs + (u - inside) * self.outer_slopes[(u > inside).astype(int)])
 
 
 def _first_edges(line: Coordinate, marks: Array) -> Array:
@@ -78,7 +97,7 @@ def _first_edges(line: Coordinate, marks: Array) -> Array:
 def log_table(log_density: Function, line: Coordinate, marks: Array) -> LogTable:
     """Halve the pieces between `marks` until each follows the function."""
     edges = _first_edges(line, marks)
-    starts, ends, top = edges[:-1], edges[1:], -math.inf
+    starts, ends, top, heaviest = edges[:-1], edges[1:], -math.inf, -math.inf
     done: list[tuple[Array, Array]] = []
     count = len(starts)
     while len(starts):
@@ -86,20 +105,26 @@ def log_table(log_density: Function, line: Coordinate, marks: Array) -> LogTable
         u = middles[:, None] + halves[:, None] * _RULE.nodes
         x = line.from_line(u)
         logs = floats(log_density(x.ravel())).reshape(x.shape)
-        logs = np.where(logs < np.inf, logs, -np.inf)
+        unknown = ~(logs < np.inf)
+        logs[unknown] = -np.inf
         heights = (logs + line.log_stretch(u)).max(axis=1)
-        top = max(top, heights.max())
+        top, heaviest = max(top, heights.max()), max(heaviest, (heights + np.log(halves)).max())
         depths, finite = top - heights, np.isfinite(logs).all(axis=1)
         misses = np.abs((logs - logs[:, :1]) @ _RULE.to_series[-2:].T).sum(axis=1)
         graininess = EPS * (np.abs(x).max(axis=1) / np.ptp(x, axis=1) + np.abs(middles) / halves)
         rounding = 20 * graininess * np.ptp(logs, axis=1) + 100 * EPS * np.abs(logs).max(axis=1)
         # A function that has needed many pieces is noisy, and more would not follow it better.
-        allowed = _TOLERANCE * (1 + depths**2) * 10 ** min(count / 500, 3) + rounding
+        allowed = _TOLERANCE * (1 + depths) * 10 ** min(count / 500, 3) + rounding
+        # A piece that is both narrow and light, as beside a jump, may miss by more.
+        allowed += 1e-12 / np.maximum(halves, np.exp(heights + np.log(halves) - heaviest))
         too_fine = ~(graininess < 1e-3) | (halves < 1e-14)
-        settled = (finite & (misses <= allowed)) | ~(depths < _DEEPEST) | too_fine
-        rough = ~(misses <= allowed) | too_fine
+        too_fine |= (depths > _DEEP) & (halves < 0.01) & ~(misses <= allowed)
+        abandoned = unknown.any(axis=1) & ~(depths < _DEEP)
+        settled = (finite & (misses <= allowed)) | ~(depths < _DEEPEST) | too_fine | abandoned
+        rough = ~(misses <= np.maximum(allowed, 1e-3 * np.ptp(logs, axis=1)))
         logs[rough] = np.sort(logs[rough], axis=1)[:, NODES // 2, None] * finite[rough, None]
         logs[~finite] = -np.inf
+        logs[abandoned] = top - 2 * _DEEPEST
         done.append((starts[settled], logs[settled]))
         count += np.count_nonzero(~settled)
         if count > MOST_PIECES:
@@ -168,20 +193,39 @@ def line_through(support: Interval, marks: Array) -> Coordinate:
 
 
 @np.errstate(all="ignore")
-def tabulated(source: Distribution) -> Tabulated:
+def tabulated(source: Distribution, log_density: Function | None = None) -> Tabulated:
     """A table of this density, once its probabilities have been held to the original's."""
+    source = source._fine if isinstance(source, QuadratureMixture) else source
     low, high = source.support()
     breaks = sorted({float(x) for x in source._anchors() if low < x < high})[:MOST_BREAKS]
     marks = source._landmarks
     marks = marks[:: len(marks) // 500 + 1]
     line = line_through((low, high), marks)
-    result = from_table(log_table(source._logpdf, line, np.append(marks, breaks)), breaks)
+    table = log_table(log_density or source._logpdf, line, np.append(marks, breaks))
+    result = from_table(table, breaks)
     faithful = result.is_proper == source.is_proper
     if faithful and source.is_proper:
-        x = source._spread(_CHECKED_TAILS)
+        x = result._spread(_CHECKED_TAILS)
         faithful = bool(np.abs(result.cdf(x) - source.cdf(x)).max() < 1e-6)
     if not faithful:
         raise AccuracyError(
             f"no table of the density of {source!r} gives its probabilities to 1e-6"
         )
     return result
+
+
+def has_formula(belief: Distribution) -> bool:
+    if isinstance(belief, Transformed):
+        return not belief._change.name.startswith("<") and has_formula(belief.base)
+    return isinstance(belief, Family)
+
+
+def quick_to_evaluate(belief: Distribution) -> Distribution:
+    """The density itself, or a table of it if each of its values is costly."""
+    belief = belief._fine if isinstance(belief, QuadratureMixture) else belief
+    if has_formula(belief) or (isinstance(belief, Numerical) and belief._user_function is None):
+        return belief
+    try:
+        return tabulated(belief)
+    except AccuracyError:
+        return belief

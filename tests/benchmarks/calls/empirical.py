@@ -26,15 +26,37 @@ def fit_calls(name, owner, family):
     case = f"n {family} groups"
     yield function(pe, name, case, (100_000, 1_000_000), lambda n: groups(family, n))
     yield from methods(
-        owner, case, (20, 2000), fit, intervals=(), table=(), posterior=[0], explain=(), plot=()
+        owner,
+        case,
+        (20, 2000),
+        fit,
+        intervals=(),
+        table=(),
+        to_frame=(),
+        posterior=[0],
+        explain=(),
+        plot=(),
     )
     if name == "hierarchical_bayes":
         yield Call(f"{owner}.prior", case, (20, 2000), lambda n: partial(getattr, fit(n), "prior"))
 
 
+def nonparametric_calls(family):
+    def fit(n):
+        return pe.empirical_bayes(*groups(family, n), population="nonparametric")
+
+    case = f"n {family} groups, nonparametric"
+    yield Call("empirical_bayes", case, (1000, 100_000), lambda n: partial(fit, n))
+    plain = dict.fromkeys(["intervals", "table", "to_frame", "explain", "plot"], ())
+    yield from methods(
+        "NonparametricFit", case, (20, 2000), fit, posterior=[0], false_sign_rates=[0.3], **plain
+    )
+
+
 empirical = partial(function, pe)
 
 CALLS = [
+    *(call for family in ("binomial", "normal", "Poisson") for call in nonparametric_calls(family)),
     *(
         call
         for names in (

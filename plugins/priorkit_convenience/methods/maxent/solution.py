@@ -60,6 +60,11 @@ class MaxEntropy:
         ]
         return pk.Explanation("Maximum entropy", steps)
 
+    def to_frame(self) -> Any:
+        """Each feature's multiplier as a pandas DataFrame; NaN where there are no finite ones."""
+        multipliers = self.multipliers or [math.nan] * len(self.features)
+        return toolkit.data_frame({"multiplier": multipliers}, self.features, "feature")
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The prior, and its base if that is a proper distribution."""
         ax = self.prior.plot(ax, label="maximum entropy")

@@ -16,6 +16,7 @@ _FAMILIES: dict[type, tuple[Callable[..., Any], tuple[float, float]]] = {
     pk.Gamma: (families.widest_gamma, _POSITIVE),
     pk.InverseGamma: (families.widest_inverse_gamma, _POSITIVE),
     pk.Exponential: (families.widest_exponential, _POSITIVE),
+    pk.HalfNormal: (families.widest_half_normal, _POSITIVE),
     pk.LogNormal: (families.widest_lognormal, _POSITIVE),
     pk.Normal: (families.widest_normal, _LINE),
     pk.Cauchy: (families.widest_cauchy, _LINE),
@@ -33,7 +34,8 @@ def widest(
     (5.24, 15.51)
 
     Args:
-        family: Beta, Gamma, InverseGamma, Exponential, LogNormal, Normal, Cauchy or StudentT.
+        family: Beta, Gamma, InverseGamma, Exponential, HalfNormal, LogNormal, Normal, Cauchy or
+            StudentT.
         low: The interval's lower end, which may be the end of the family's range.
         high: Its upper end, likewise.
         mass: The probability inside.

@@ -71,6 +71,24 @@ def widest_exponential(low: float, high: float, mass: float) -> pk.Exponential:
     return pk.Exponential(rate=math.exp(log_rate))
 
 
+def widest_half_normal(low: float, high: float, mass: float) -> pk.HalfNormal:
+    if low == 0 or high == math.inf:
+        reach = normal_reach(mass) if low == 0 else -special.ndtri(mass / 2)
+        return pk.HalfNormal(scale=(low or high) / reach)
+
+    def inside(scale: float) -> float:
+        return 2 * (special.ndtr(-low / scale) - special.ndtr(-high / scale))
+
+    # As for the exponential, two scales give the mass. The larger is wider.
+    peak = high * math.sqrt((1 - (low / high) ** 2) / (2 * toolkit.log_ratio(high, low)))
+    if inside(peak) < mass:
+        raise pk.InfeasibleError(
+            f"infeasible: a HalfNormal has at most {inside(peak):.4g} in ({low:g}, {high:g})"
+        )
+    scale = toolkit.crossing(lambda each: mass - inside(each), peak, peak + (high - low) / mass)
+    return pk.HalfNormal(scale=scale)
+
+
 def _gamma_parameters(low: float, high: float, mass: float, power: int) -> tuple[float, float]:
     """The shape and rate of a Gamma with the mass inside, whose `power` (1 or -1) is widest."""
 

@@ -68,6 +68,8 @@ class Groups(ABC):
     # Subtracted from the observations, so that a large common offset costs no digits.
     origin = 0.0
     labels: toolkit.Labels | None = None
+    # For a frequency table, how many groups each row stands for.
+    frequencies: pk.Array | None = None
     # Which groups were measured with no error, or False if none can be.
     exact: pk.Values = False
 

@@ -1,0 +1,1 @@
+"""The maximum-likelihood mixing distribution: a population of no assumed shape."""
