@@ -139,7 +139,7 @@ def _entry(provided: InstalledUnit) -> NotebookNode:
     unit = provided.unit
     links = [
         (unit.examples, f"[Lesson]({lesson_file(unit.name)})", "worked example"),
-        (unit.exercises, f"[Assignment]({_assignment_file(unit.name)})", "exercise"),
+        (unit.tasks, f"[Assignment]({_assignment_file(unit.name)})", "task"),
     ]
     text = " · ".join(
         f"{link} ({counted(len(parts), noun)})" for parts, link, noun in links if parts

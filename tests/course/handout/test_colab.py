@@ -192,6 +192,7 @@ def test_an_assignment_gives_full_marks_and_every_diagnosis(colab, root, full):
     run(full / "bin/priorkit", "grade", name, cwd=root)
     record = read_record(Course(root), name, "ada")
     assert {each.exercise for each in record.reports if each.status == "passed"} == solved
+    assert record.repairs == ()
 
 
 def test_the_wheel_never_harms_a_full_install(full, root):

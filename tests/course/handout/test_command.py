@@ -193,7 +193,7 @@ def test_a_notebook_saved_by_colab_grades_and_checks_as_any_other(tmp_path, monk
         room.hand_in("changed", notebook)
         room.grade()
         assert room.marks("early") == room.marks("colab") == room.marks("changed") == FULL
-        assert room.record("colab").notes == room.record("early").notes
+        assert room.record("colab").repairs == ()
         assert "_get_priorkit" not in room.page("colab")
         result = CliRunner().invoke(main, ["check", str(path), "--json"])
         assert (json.loads(result.stdout)["score"], result.stderr) == (12, "")
