@@ -197,7 +197,7 @@ def _beta_skew(a: Values, b: Values) -> tuple[Values, Values]:
 
 
 @np.errstate(all="ignore")
-def _beta_score(a: Values, b: Values, excess: Values) -> Values:
+def beta_score(a: Values, b: Values, excess: Values) -> Values:
     """The normal score of (a + excess) / (a + b) under a large Beta(a, b).
 
     This is Barndorff-Nielsen's r*, whose error is about min(a, b)^-1.5 / 100.
@@ -221,7 +221,7 @@ def beta_quantile(a: Values, b: Values, q: Values, *, upper: bool) -> Values:
     sd, skew = _beta_skew(a, b)
     excess = sd * (score + skew * (score**2 - 1))
     for _ in range(3):
-        excess = excess - (_beta_score(a, b, excess) - score) * sd * (1 + 2 * skew * score)
+        excess = excess - (beta_score(a, b, excess) - score) * sd * (1 + 2 * skew * score)
     x = np.where(a < b, (a + excess) / (a + b), 1 - (b - excess) / (a + b))
     large = np.minimum(a, b) > _LARGE_BETA
     if np.all(large):
@@ -240,7 +240,7 @@ def beta_cdf(a: Values, b: Values, p: Values, q: Values) -> Values:
     if is_large_beta(a, b):
         large = np.minimum(a, b) > _LARGE_BETA
         others = 0.0 if np.all(large) else beta_cdf(np.where(large, 1.0, a), b, p, q)
-        return np.where(large, scipy.special.ndtr(_beta_score(a, b, b * p - a * q)), others)
+        return np.where(large, scipy.special.ndtr(beta_score(a, b, b * p - a * q)), others)
     lower = np.array(scipy.special.betainc(a, b, p))
     # The complement is ten times slower, so it is kept for where p's rounding would show.
     coarse = np.broadcast_to((q < 1e-3) | ((q < p) & (a + b > 1e6)), lower.shape)

@@ -15,7 +15,7 @@ from typing import Any
 from priorkit.errors import AccuracyError
 from priorkit.toolkit.arguments import wrong_argument
 from priorkit.toolkit.roots import crossing_near
-from priorkit.toolkit.special import large_gamma_quantile
+from priorkit.toolkit.special import beta_score, is_large_beta, large_gamma_quantile
 
 Masses = tuple[float, float, float]
 
@@ -71,6 +71,16 @@ def _beta_above(a: float, b: float, x: float) -> float:
     return rest if rest > 1e-3 else float(special.betaincc(a, b, x))
 
 
+def _second_shape(a: float, below: float, x: float) -> float:
+    """The b for which Beta(a, b) has this much below x."""
+    b = float(_special().btdtrib(a, below, x))
+    if is_large_beta(a, b):  # scipy's answer is then only a start for Newton's method.
+        for _ in range(3):
+            miss = float(beta_score(a, b, b * x - a * (1 - x)) - _special().ndtri(below))
+            b -= miss * math.sqrt(a / (a + b) * b) / x
+    return b
+
+
 def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]:
     """Alpha and beta of the Beta that `low` and `high` divide into these masses.
 
@@ -85,8 +95,10 @@ def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]
     # Of the Betas with the lower quantile, one with a larger alpha has less mass above `high`.
     def excess(log_a: float) -> float:
         a = math.exp(log_a)
-        b = special.btdtrib(a, below, low)
-        if above > 0.5:
+        b = _second_shape(a, below, low)
+        if is_large_beta(a, b):
+            score = float(beta_score(a, b, b * high - a * (1 - high)))
+        elif above > 0.5:
             score = special.ndtri(special.betainc(a, b, high))
         else:
             score = -special.ndtri(_beta_above(a, b, high))
@@ -98,7 +110,7 @@ def beta_through(low: float, high: float, masses: Masses) -> tuple[float, float]
     sd = (log_ratio(high, low) + math.log1p((high - low) / (1 - high))) / (top - bottom)
     odds = math.exp(min(special.logit(high) - top * sd, 30))
     a = _shape_where_zero(excess, math.log((1 + odds) / sd**2 + 0.5 / sd), 1e-12)
-    return a, special.btdtrib(a, below, low)
+    return a, _second_shape(a, below, low)
 
 
 def log_gamma_quantile(shape: float, below: float, above: float) -> float:
