@@ -123,8 +123,8 @@ def _refuse_clashes(names: Names) -> None:
     owners = dict.fromkeys(SOURCES, "priorkit itself")
     for each in installed().units:
         taken = (each.unit.name, each.plugin, each.package.removeprefix("priorkit_"))
-        owner = each.plugin if each.in_course else f"the installed {each.distribution}"
+        holder = each.plugin if each.in_course else f"the installed {each.distribution}"
         for name in taken:
-            owners.setdefault(Names(name).identifier, owner)
+            owners.setdefault(Names(name).identifier, holder)
     if owner := owners.get(names.identifier):
         raise PriorkitError(f"The name {names.unit!r} is taken by {owner}. Choose another.")

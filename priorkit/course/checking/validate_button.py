@@ -22,10 +22,7 @@ from priorkit.errors import PriorkitError
 from priorkit.teaching.display import say
 
 _SUCCESS = "Success! The checks find nothing to mend."
-_NO_FAILURE = (
-    "<style>#validation-message > div:not(:last-child) {display: none}"
-    ".nbgrader-ErrorDialog .jp-Dialog-content {border-color: var(--jp-success-color1)}</style>"
-)
+_NO_FAILURE = "<style>#validation-message > div:not(:last-child) {display: none}</style>"
 _EDITED = "You have changed this test. Grading uses the original, so its result here means nothing."
 
 

@@ -23,7 +23,7 @@ def imported_by(units: Sequence[InstalledUnit]) -> set[str]:
     """The distributions that their files import, such as pandas."""
     needed: set[str] = set()
     if imported := {name for path in _code_of(units) for name in _imports(path)}:
-        providers = packages_distributions()
+        providers = dict(packages_distributions())
         # An editable install lists no packages.
         providers |= {u.package: [u.distribution] for u in installed().units if not u.in_course}
         needed.update(each for name in imported for each in providers.get(name, []))

@@ -104,7 +104,7 @@ class ReleasedAssignment:
             except PriorkitError as error:
                 cause = (
                     f"{name} cannot be graded: the plugin that provides {exercise!r} is not "
-                    "installed. Install it again."
+                    "installed. Install it again, or put back or mend its file in units/."
                 )
                 raise PriorkitError(" ".join([cause, *map(str, installed().problems)])) from error
         return assignment

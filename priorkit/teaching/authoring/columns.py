@@ -17,6 +17,8 @@ from priorkit.toolkit.wording import some
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")
+_SUMMARY = re.compile(r"\s*((grand |sub)?totals?|sum|average|mean):?\s*", re.IGNORECASE)
+_GROUPING_SPACE = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
 _Row = tuple[int, list[str]]
 
 
@@ -69,13 +71,17 @@ def _table(file: str, content: str, names: Sequence[str]) -> tuple[str, list[str
         raise PriorkitError(f"{file} has two columns headed {name!r}. Rename one.")
     for line, _ in (each for each in rows if any(map(str.strip, each[1][len(headings) :]))):
         raise PriorkitError(f"{file}, line {line}, has more values than there are headings.")
+    for line, _ in (each for each in rows[-2:] if any(map(_SUMMARY.fullmatch, each[1]))):
+        raise PriorkitError(f"{file}, line {line}, is a total and not data. Delete that row.")
     if not rows:
         raise PriorkitError(f"{file} has no rows below its headings.")
     return separator, headings, rows
 
 
 def _numbers(where: str, cells: Sequence[tuple[int, str]], separator: str) -> NDArray[Any]:
-    cells = [(line, cell.replace("\N{MINUS SIGN}", "-")) for line, cell in cells]
+    cells = [
+        (line, _GROUPING_SPACE.sub("", cell).replace("\N{MINUS SIGN}", "-")) for line, cell in cells
+    ]
     # A comma is a decimal mark only if some value shows that it does not group thousands.
     commas = any(
         _DECIMAL_COMMA.fullmatch(c) and not _MAY_BE_THOUSANDS.fullmatch(c) for _, c in cells

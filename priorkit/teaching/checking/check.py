@@ -142,7 +142,10 @@ def open_case(name: str, student_id: object = None) -> Case:
 
 
 def solved(exercise: str) -> bool:
-    """Whether an exercise, as it is now, passed its check. Cells that use an answer ask this."""
+    """Whether an exercise, as it is now, passed its check. Cells that use an answer ask this.
+
+    Where the verdict is withheld, it is enough that the answer can be marked.
+    """
     done = exercise in _latest and _latest[exercise].status in ("passed", "withheld")
     return done and not _changed(exercise)
 

@@ -14,18 +14,14 @@ def short_question_cells(heading: str, question: ShortQuestion) -> list[Notebook
     name = question.name
     statement = "\n\n".join([heading, prose(question.prompt), _what_to_give(question)])
     wanted = "a letter" if question.options else "a number, a fraction or a calculation"
-    blank = f"{name} = ...  # Replace the dots with {wanted}."
+    blank = f"# Replace the dots with {wanted}.\n{name} = ..."
     # The release holds a digest of this cell. Without the reason, a few guesses would match it.
     why = textwrap.indent(textwrap.fill(" ".join(question.right.why.split()), 86), "# ")
-    solution = cells.solution(f"{why}\n{answer_line(question, question.typed(question.right))}")
+    solution = cells.solution(f"{why}\n{name} = {json.dumps(question.typed(question.right))}")
     return [
         cells.locked(cells.markdown, cells.STATEMENT + name, statement),
         cells.answer(cells.ANSWER + name, f"{blank}\n{solution}"),
     ]
-
-
-def answer_line(question: ShortQuestion, answer: float | str) -> str:
-    return f"{question.name} = {json.dumps(answer)}"
 
 
 def _what_to_give(question: ShortQuestion) -> str:

@@ -14,7 +14,7 @@ def read(tmp_path, content, *names, **options):
     "content",
     [
         "clinic,patients,mean_age\nÅs,1200,41.5\nBo,8,39.125\n",
-        "\ufeffClinics, 2026\r\n\r\nMean Age;CLINIC; Patients\r\n41,5;Ås;1200\r\n;;\r\n39,125;Bo;8",
+        "\ufeffClinics\r\n\r\nMean Age;CLINIC; Patients\r\n41,5;Ås;1 200\r\n;;\r\n39,125;Bo;8",
         'clinic\tpatients\tmean_age\tnote\n"Ås"\t 1200 \t41.5\ta, b\nBo\t8.0\t3.9125e1\n',
     ],
 )
@@ -34,6 +34,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ("id,count\na,1", "has the headings 'n'"),
         ("n,N\n1,2", "two columns"),
         ("id,n\n", "no rows"),
+        ("id,n\na,1\nb,2\nTotal,3", "line 4, is a total"),
         ("id,n\né,1".encode("utf-16"), "not UTF-8"),
     ],
 )
