@@ -3,6 +3,9 @@
 import atexit
 import gc
 import math
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -53,9 +56,7 @@ def grade(
     if container and unconfined:
         raise click.UsageError("Give --container or --unconfined, not both.")
     course = Course.here()
-    # Nearly all that is made from here on is kept, so looking for garbage often is wasted work.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
+    _work_in_bulk()
     with put_off(*FOR_LESSONS):
         installed()
     summary = grade_assignment(
@@ -69,6 +70,15 @@ def grade(
         progress=True,
     )
     click.echo(summary.text())
+
+
+def _work_in_bulk() -> None:
+    # Nearly all that is made from here on is kept, so looking for garbage often is wasted work.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    if sys.platform == "linux":
+        with suppress(OSError):  # Otherwise every reply would interrupt a notebook on its core.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @click.command()

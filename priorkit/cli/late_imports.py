@@ -8,6 +8,7 @@ import importlib.util
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -27,13 +28,14 @@ class _StandIn(ModuleType):
     __file__ = None
 
     def __getattr__(self, name: str) -> Any:
-        for each in [each for each in list(sys.modules) if _shares_package(each, self.__name__)]:
-            _withdraw(each)
-        return getattr(importlib.import_module(self.__name__), name)
-
-
-def _shares_package(one: str, other: str) -> bool:
-    return one.partition(".")[0] == other.partition(".")[0]
+        package = self.__name__.partition(".")[0]
+        for each in list(sys.modules):
+            if each.startswith(package):
+                _withdraw(each)
+        module = importlib.import_module(self.__name__)
+        self.__class__ = ModuleType  # type: ignore[assignment]
+        vars(self)["__getattr__"] = partial(getattr, module)
+        return getattr(module, name)
 
 
 def _withdraw(name: str) -> None:

@@ -6,7 +6,9 @@
 Each timing is the first grading of a fresh copy of a simulated class, with feedback, and with
 confinement on. `init` prepares nothing for it. Each command first grades one submission untimed, so
 that all run from cached bytecode and a container's image is built. nbgrader runs the notebooks
-itself, without priorkit's configuration, so its checks use the practice cases.
+itself, without priorkit's configuration, so its checks use the practice cases. No two
+notebooks are the same, but simulated answers return identical numbers more often than real ones
+would, and priorkit judges identical numbers once.
 
 `--against` names a checkout of an earlier priorkit that has its own `.venv`. That one makes a large
 class, and both grade it. Memory is the sum over the command's processes, shared pages and all.

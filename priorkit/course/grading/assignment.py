@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.key import PUBLIC_SEED, Key, make_key
 from priorkit.teaching.judging.practice import make_value_key
 from priorkit.teaching.judging.value_key import ValueKey
+from priorkit.teaching.judging.verdict import Verdict
 from priorkit.teaching.plain_data import numbers_in
 
 _RULES = Path(__file__).parents[2]
@@ -28,12 +29,16 @@ _MOST_IN_A_VALUE = 20_000  # This leaves room in a reply for a case study's prio
 
 @dataclass(frozen=True)
 class CaseSet:
-    """A key, and what a student's process is told of it: the inputs and a bound on answers."""
+    """A key, and what a student's process is told of it: the inputs and a bound on answers.
+
+    `judged` remembers verdicts, since students with the same formula return the same numbers.
+    """
 
     key: Key | ValueKey
     cases: str
     count: int
     most: int
+    judged: dict[Hashable, Verdict] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, exercise: str, seed: str, final: bool = False) -> "CaseSet":

@@ -26,6 +26,7 @@ from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.cases.key import CaseKey
 from priorkit.teaching.judging.judge import combined_verdict, judge
+from priorkit.teaching.judging.key import Key
 from priorkit.teaching.judging.verdict import Verdict, grader_error
 from priorkit.teaching.notebooks.cells import ANSWER
 
@@ -168,7 +169,10 @@ class NotebookRun:
         key = case_set.key
         if isinstance(key, CaseKey):  # A student's process cannot be trusted to name the id.
             key = replace(key, student_id=self.student_id)
-        verdict = judge(key, reply.outcomes or [lost] * case_set.count, find_slips=shown)
+        if (verdict := case_set.judged.get((reply.digest, shown))) is None:
+            verdict = judge(key, reply.outcomes or [lost] * case_set.count, find_slips=shown)
+            if reply.outcomes and isinstance(key, Key):  # Only these are the same for everyone.
+                case_set.judged[reply.digest, shown] = verdict
         return replace(verdict, points=self.checks[cell][0].points)
 
     def _conclude(self, cell: Cell, secret: Verdict, reply: Reply) -> None:

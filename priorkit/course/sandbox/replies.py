@@ -1,5 +1,6 @@
 """Read a reply from a student's process, which can write whatever it likes."""
 
+import hashlib
 import math
 from dataclasses import dataclass, replace
 from typing import Any, get_args
@@ -44,6 +45,7 @@ class Reply:
         cause: The grader's reason for ending the process.
         obstacles: For a test or a call, what grading lacks that may have cost marks.
         done: How many of a cell's statements ended in time.
+        digest: For a call with outcomes, the same only where those are.
     """
 
     ending: Ending
@@ -52,6 +54,7 @@ class Reply:
     cause: str = ""
     obstacles: tuple[Obstacle, ...] = ()
     done: int = 0
+    digest: bytes = b""
 
     @property
     def error(self) -> str:
@@ -76,7 +79,10 @@ def read_reply(line: bytes, index: int, cases: int | None) -> Reply:
         if ending == "timed-out" and not result:
             return reply
         _require(len(result) == cases)
-        return replace(reply, outcomes=tuple(_outcome(each, ending) for each in result))
+        outcomes = tuple(_outcome(each, ending) for each in result)
+        # The step's index comes before the first comma.
+        digest = hashlib.sha256(line.partition(b",")[2]).digest()
+        return replace(reply, outcomes=outcomes, digest=digest)
     except Exception:  # Anything at all may have been written.
         return Reply("crashed")
 
