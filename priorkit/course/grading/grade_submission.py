@@ -6,6 +6,7 @@ from pathlib import Path
 
 from priorkit.course.grading.assignment import ReleasedAssignment
 from priorkit.course.grading.graded_notebook import GradedNotebook, NotebookBuilder
+from priorkit.course.grading.own_options import as_they_saw_it
 from priorkit.course.grading.personal_data import case_keys, with_data
 from priorkit.course.grading.run_and_judge import NotebookRun
 from priorkit.course.sandbox import access
@@ -65,12 +66,14 @@ def grade_submission(
     graded = GradedSubmission({}, files, list(submission.repairs), submission.attention)
     own = [name for name in submission.files if name not in assignment.support]
     for released, cells in submission.notebooks.items():
+        theirs, moved = as_they_saw_it(assignment, cells)
         repaired = repair(released, cells, submission.editions[released])
+        repaired.notes += moved
         studies = case_keys(assignment, released)
         identity = identity_of(repaired.cells, sender) if studies else None
         student_id = identity.used if identity else ""
         personal = with_data(sandbox, studies, student_id) if studies else sandbox
-        findings = NotebookRun(assignment, repaired.cells, personal, files, student_id).run()
+        findings = NotebookRun(theirs, repaired.cells, personal, files, student_id).run()
         builder = NotebookBuilder(released, repaired, findings, own, identity)
         result = builder.build(submission.repairs + repaired.notes)
         graded.notebooks[released.name] = result

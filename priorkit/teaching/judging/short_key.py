@@ -61,6 +61,19 @@ class ShortKey(ValueKey):
     def after_grading(self) -> "ShortKey":
         return replace(self, tells=True)
 
+    def starting_with(self, shown: Sequence[str]) -> "ShortKey":
+        """The same key, with these options first and in this order, if they are all its own."""
+        if not (self.right and set(shown) <= set(self.options)):
+            return self
+        options = tuple(dict.fromkeys([*shown, *self.options]))
+
+        def moved(target: Target) -> Target:
+            return replace(target, value=options.index(self.options[int(target.value)]))
+
+        return replace(
+            self, options=options, right=moved(self.right), wrong=tuple(map(moved, self.wrong))
+        )
+
     def verdict(self, outcomes: Sequence[Outcome]) -> Verdict:
         value = outcomes[0].value
         verdict = Verdict(self.exercise, self.title, "passed", self.points)

@@ -1,6 +1,7 @@
 """The statement of a short question, and the cell for its answer."""
 
 import json
+import re
 import textwrap
 
 from nbformat import NotebookNode
@@ -8,6 +9,8 @@ from nbformat import NotebookNode
 from priorkit.teaching.authoring.short_question import LETTERS, ShortQuestion
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import prose
+
+_OPTION = re.compile(r"^\*\*([A-Z])\.\*\* (.+)", re.MULTILINE)
 
 
 def short_question_cells(heading: str, question: ShortQuestion) -> list[NotebookNode]:
@@ -22,6 +25,13 @@ def short_question_cells(heading: str, question: ShortQuestion) -> list[Notebook
         cells.locked(cells.markdown, cells.STATEMENT + name, statement),
         cells.answer(cells.ANSWER + name, f"{blank}\n{solution}"),
     ]
+
+
+def options_shown(statement: str) -> list[str]:
+    """The options in a statement, or none if their letters do not run on from A."""
+    found = _OPTION.findall(statement)
+    in_order = LETTERS.startswith("".join(letter for letter, _ in found))
+    return [text.strip() for _, text in found] if in_order else []
 
 
 def _what_to_give(question: ShortQuestion) -> str:

@@ -105,12 +105,19 @@ def test_it_is_graded_and_a_students_code_cannot_read_it(listed):
     work = {"ada": right}
     for name in ("quiz.py", "clinics.csv") if CONFINED else ():
         work[name] = right | {"quiz_pooled": PRYING.format(path=str(listed.root / "units" / name))}
+    work["bo"] = {"quiz_strongest": "# Replace the dots with a letter.\nquiz_strongest = b"}
     for student, answers in work.items():
         files.write_notebook(
             Path(f"submitted/{student}/quiz/quiz.ipynb"), answered(release, answers)
         )
+    # An option is added in front once the notebook is out, so that the right one is no longer B.
+    flat = 'pk.Wrong("flat_is_firm"'
+    rewrite("units/quiz.py", flat, f'pk.Wrong("new", "Beta(2, 2)", "No."), {flat}')
     Path("units/draft.py").write_text("import priorkit\ndef broken(:")
     records = grade_assignment(Course(listed.root), "quiz", confined=CONFINED).records
+    bo, _ = records.pop("bo"), work.pop("bo")
+    assert (sum(verdict.score for verdict in bo.reports), len(bo.repairs)) == (1, 1)
+    assert not [line for line in bo.attention if "No id" not in line]
     assert {name: {v.status for v in record.reports} for name, record in records.items()} == {
         name: {"passed"} for name in work
     }
