@@ -31,6 +31,9 @@ from priorkit.teaching.plain_data import Opaque, describe, leaves
 _WARM_UP = """
 import math, numpy as np
 from scipy import integrate, optimize, special
+from scipy.special import cython_special
+import priorkit as pk
+pk.Beta(2, 3).update(pk.Binomial(5), 2).to_dict()
 _ = integrate.quad(math.exp, 0, 1), optimize.minimize(np.cosh, 1.0)
 """
 
