@@ -18,6 +18,11 @@ LAYOUTS = ["canvas", "moodle", "blackboard", "brightspace", "folder"]
 @click.argument("unit")
 @click.argument("source", metavar="FILE", type=click.Path(exists=True, path_type=Path))
 @click.option(
+    "--roster",
+    type=EXISTING_FILE,
+    help="Your LMS's gradebook or a class list, for students' logins and emails. It is remembered.",
+)
+@click.option(
     "--groups",
     type=EXISTING_FILE,
     help="For group work: a CSV file with each member's group, and their name, id or email.",
@@ -31,7 +36,12 @@ LAYOUTS = ["canvas", "moodle", "blackboard", "brightspace", "folder"]
     "--force", is_flag=True, help="Take the files even if they seem older, or of another unit."
 )
 def collect(
-    unit: str, source: Path, groups: Path | None, layout: "Layout | None", force: bool
+    unit: str,
+    source: Path,
+    roster: Path | None,
+    groups: Path | None,
+    layout: "Layout | None",
+    force: bool,
 ) -> None:
     """Put a download of submissions into submitted/.
 
@@ -42,7 +52,15 @@ def collect(
     from priorkit.course.layout import Course
     from priorkit.course.lms.collect.into_course import collect
 
-    done = collect(Course.here(), unit, source, layout=layout, groups_file=groups, force=force)
+    done = collect(
+        Course.here(),
+        unit,
+        source,
+        layout=layout,
+        groups_file=groups,
+        roster_file=roster,
+        force=force,
+    )
     click.echo(done.text())
 
 

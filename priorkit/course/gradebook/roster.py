@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from priorkit.course.gradebook.people import People
 from priorkit.course.layout import Course
-from priorkit.course.names import as_student_id, slug, spellings
+from priorkit.course.names import as_student_id, slug, spellings, words
 from priorkit.course.submissions.receipts import Receipt, Someone, Submitter, read_receipt
 
 if TYPE_CHECKING:  # Grading uses this module, and would wait for SQLAlchemy.
@@ -30,9 +30,9 @@ class Student:
         return f"{self.first_name} {self.last_name}".strip()
 
     def known_as(self, receipt: Receipt | None = None) -> Someone:
-        user_id = receipt.submitter.user_id if receipt else ""
-        ids = filter(None, (self.id, self.email, self.lms_id, user_id))
-        return Someone(self.name or self.id, tuple(ids))
+        handed_in_as = (receipt.submitter.user_id, *receipt.listed_ids) if receipt else ()
+        ids = filter(None, (self.id, self.email, self.lms_id, *handed_in_as))
+        return Someone(self.name or self.id, tuple(dict.fromkeys(ids)))
 
 
 def read_roster(gradebook: "Gradebook") -> dict[str, Student]:
@@ -112,6 +112,29 @@ def enrol(
             changed.append({"id": student, **row})
     gradebook.db.bulk_insert_mappings(api.Student, new)
     gradebook.db.bulk_update_mappings(api.Student, changed)
+    gradebook.db.commit()
+
+
+def spaced_names(names: Mapping[str, str], roster: Mapping[str, Student]) -> dict[str, str]:
+    """Those of `names` that the roster has only run together, as Canvas's download gives them."""
+    return {
+        student: name
+        for student, name in names.items()
+        if len(words(name)) > 1
+        and roster[student].name.isalnum()
+        and spellings(name) & spellings(roster[student].name)
+    }
+
+
+def rename(gradebook: "Gradebook", names: Mapping[str, str]) -> None:
+    """`names` are by student id, as "Jane Doe" or "Doe, Jane"."""
+    from nbgrader import api
+
+    split = {student: _first_and_last(name) for student, name in names.items()}
+    rows = [
+        {"id": who, "first_name": first, "last_name": last} for who, (first, last) in split.items()
+    ]
+    gradebook.db.bulk_update_mappings(api.Student, rows)
     gradebook.db.commit()
 
 

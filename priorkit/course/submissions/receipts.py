@@ -66,6 +66,7 @@ class Receipt:
         remarks: What is amiss with the notebook, until `priorkit grade` has its own say.
         reply_to: What feedback must be named after: Canvas's `ATTACHMENT_FILE`, or
             Brightspace's folder.
+        listed_ids: The ids that the class list has for the submitter, or for any namesake.
         group: The group whose work it is, as the file of groups names it.
         shared_with: The members of that group who get this mark, though they did not hand it in.
     """
@@ -82,6 +83,7 @@ class Receipt:
     stamp: str = ""
     time: str = ""
     reply_to: str = ""
+    listed_ids: tuple[str, ...] = ()
     group: str = ""
     shared_with: tuple[Someone, ...] = ()
 
@@ -95,7 +97,7 @@ class Receipt:
     def other_ids(self) -> tuple[str, ...]:
         """Whatever else names someone whose work it is, beside the submitter's name and number."""
         members = (text for each in self.shared_with for text in (each.name, *each.ids))
-        return tuple(filter(None, (self.submitter.user_id, *members)))
+        return tuple(filter(None, (self.submitter.user_id, *self.listed_ids, *members)))
 
 
 def read_receipt(folder: Path) -> Receipt | None:
@@ -104,7 +106,7 @@ def read_receipt(folder: Path) -> Receipt | None:
     try:
         if not (stored := files.read_state(path, FORMAT_VERSION).get("receipt")):
             return None
-        stored |= {name: tuple(stored[name]) for name in ("notes", "remarks")}
+        stored |= {name: tuple(stored.get(name, ())) for name in ("notes", "remarks", "listed_ids")}
         shared = (
             Someone(each["name"], tuple(each["ids"])) for each in stored.pop("shared_with", ())
         )

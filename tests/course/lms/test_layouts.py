@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.course.lms.simulated import Blackboard, Brightspace, Learner
+from priorkit.course.submissions.folders import submitted_folders
+from priorkit.course.submissions.receipts import read_receipt
+from tests.course.lms.simulated import Blackboard, Brightspace, Canvas, Learner, Moodle
 from tests.course.lms.test_filling import assert_filled, fill
 from tests.course.school import add_assignment, collect, grade, roster, run, tree, worked
 
@@ -133,6 +135,7 @@ def test_brightspaces_namesakes_get_no_mark_until_they_are_told_apart(course):
     collect(course, lms.download())
     grade(course, {"jo-ng-51001": "right", "jo-ng-51002": "blank", "al-bo": "right"}, written=3)
     said = fill(lms.grade_file().decode())
+    assert "No submission" not in said
     assert "nbgrader db student add jo-ng-51002 --lms-user-id 51002 --email" in said
     lms.upload_marks(Path("out.csv"))
     assert lms.marks == {"al": 7}
@@ -187,3 +190,19 @@ def test_a_namesake_who_is_not_on_the_roster_gives_nobody_a_mark(course):
     collect(course, lms.download())
     grade(course, {JO.login: "right"}, written=3)
     assert "could be any of" in fill(lms.grade_file().decode(), fails=True)
+
+
+@pytest.mark.parametrize("kind", [Canvas, Moodle, Blackboard, Brightspace])
+def test_any_gradebook_serves_as_the_class_list_and_is_remembered(course, kind):
+    al, cy = Learner("Al", "Bo", 51003, "ab3"), Learner("Cy", "Di", 51004, "cd4")
+    lms = kind([JO, al, cy], "Hybrid 1")
+    Path("class.csv").write_bytes(lms.grade_file())
+    for each, options in [(al, ["--roster", "class.csv"]), (cy, [])]:
+        lms.hand_in(each, {"a.ipynb": worked(course, each.login)})
+        collect(course, lms.download(), *options)
+    assert sorted(row[:2] for row in roster(course).values()) == [("Al", "Bo"), ("Cy", "Di")]
+    folders = submitted_folders(course, "sample").values()
+    known = [{e.partition("@")[0] for e in read_receipt(folder).other_ids} for folder in folders]
+    assert [each & {"ab3", "cd4", JO.login} for each in known] == [{"ab3"}, {"cd4"}]
+    Path("class.csv").write_text("name\nAl Bo\n", encoding="utf-8")
+    assert "lists nobody" in collect(course, lms.download(), "--roster", "class.csv", fails=True)

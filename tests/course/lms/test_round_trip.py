@@ -109,6 +109,7 @@ def test_each_student_gets_their_own_mark_and_feedback(course, kind):
         assert name == ("my work.ipynb" if kind is Canvas else "feedback-sample.html")
     if kind is Canvas:
         nbformat.validate(json.loads(data))
+        assert "Jo Ng" in data.decode()
     if kind in (Moodle, Blackboard):
         assert lms.comments["jo_ng"].startswith("Typed in the LMS.<p>")
         escaped = "Is &quot;x &lt; 1&quot;, &lt;b&gt;really&lt;/b&gt;?<br>=SUM(A1); yes</p>"
@@ -119,7 +120,8 @@ def test_each_student_gets_their_own_mark_and_feedback(course, kind):
         assert lms.comments["jo_ng"].count("Typed in") == lms.comments["jo_ng"].count("Second") == 1
         assert "really" not in lms.comments["jo_ng"]
     if kind is Blackboard:
-        assert "Total: 4 of 7.</p><p>Sample why: 0 of 3." in lms.comments["jo_ng"]
+        assert "Total: 4 of 7.</p>" in lms.comments["jo_ng"]
+        assert f"<p>{installed().task('sample_why').title}: 0 of 3." in lms.comments["jo_ng"]
         assert "takes no zip" in run("export", "sample", "--feedback", "f.zip", fails=True)
         assert "6 unchanged" in collect(course, lms.download(), day=2)
 

@@ -18,8 +18,8 @@ MAX_MB = 5
 _HEADER_WITHIN = 50
 _GROUP = re.compile(r"\b(groups?|teams?|gruppe|groupe|grupo|gruppo|groep|equipe)(name)?\b")
 _MEMBERS = re.compile(r"\b(members?|students?|partners?)[0-9]*\b")
-_ID = re.compile(r"(id|identifier|login|username|user name|mail|number|nummer)\b")
-_NAME = re.compile(r"(name|naam|nom|nombre|apellidos?)\b")
+ID_HEADING = re.compile(r"(id|identifier|login|username|user name|mail|number|nummer)\b")
+NAME_HEADING = re.compile(r"(name|naam|nom|nombre|apellidos?)\b")
 _NO_GROUP = ""
 
 
@@ -69,8 +69,8 @@ class _Columns:
         rest = {c: title for c, title in titles.items() if c not in groups}
         # Canvas's own file has the group's name beside two of its ids.
         self.groups = [c for c in groups if not re.search(r"\b(id|set)\b", titles[c])] or groups
-        self.ids = [c for c in rest if _ID.search(rest[c])]
-        self.names = [c for c in rest if _NAME.search(rest[c]) and c not in self.ids]
+        self.ids = [c for c in rest if ID_HEADING.search(rest[c])]
+        self.names = [c for c in rest if NAME_HEADING.search(rest[c]) and c not in self.ids]
         self.either = [
             c for c in rest if _MEMBERS.search(rest[c]) and c not in self.ids + self.names
         ]
@@ -88,10 +88,6 @@ class _Columns:
         return bool(self.groups and (self.ids or self.names or self.either))
 
     def members_in(self, row: Row) -> list[Someone]:
-        def texts(columns: Sequence[int]) -> list[str]:
-            cells = (" ".join(row[column].lstrip("#").split()) for column in columns)
-            return [printable(cell) for cell in cells if words(cell)]
-
         if len(self.either) > 1 or self.plural or not (self.ids or self.names):
             beyond = range(len(self.header.raw), len(row.raw))
             if any(row[column] for column in beyond) and len(self.either) == 1 and not self.plural:
@@ -102,8 +98,14 @@ class _Columns:
             cells = [row[column] for column in (*self.either, *beyond)]
             listed = (each for cell in cells for each in _listed(cell, self.plural))
             return [typed(printable(" ".join(each.split()))) for each in listed if words(each)]
-        name, ids = " ".join(texts(self.names or self.either)), tuple(texts(self.ids))
+        name, ids = " ".join(cells_of(row, self.names or self.either)), cells_of(row, self.ids)
         return [Someone(name, ids)] if name or ids else []
+
+
+def cells_of(row: Row, columns: Sequence[int]) -> tuple[str, ...]:
+    """Those that are not blank. Brightspace puts `#` before an id."""
+    cells = (" ".join(row[column].lstrip("#").split()) for column in columns)
+    return tuple(printable(cell) for cell in cells if words(cell))
 
 
 def _listed(cell: str, several: bool) -> list[str]:

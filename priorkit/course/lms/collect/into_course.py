@@ -18,9 +18,16 @@ from nbgrader import api
 from priorkit.course import files
 from priorkit.course.gradebook import extensions
 from priorkit.course.gradebook.lateness import late_policy_notice, time_handed_in, time_of_late_mark
-from priorkit.course.gradebook.roster import Student, enrol, is_one_off, read_roster
+from priorkit.course.gradebook.roster import (
+    Student,
+    enrol,
+    is_one_off,
+    read_roster,
+    rename,
+    spaced_names,
+)
 from priorkit.course.layout import Course
-from priorkit.course.lms.collect import download
+from priorkit.course.lms.collect import class_list, download
 from priorkit.course.lms.collect.groups import (
     Groups,
     remember_groups,
@@ -40,8 +47,16 @@ from priorkit.course.submissions.folders import (
     earlier_versions,
     submitted_folders,
 )
-from priorkit.course.submissions.receipts import Layout, Receipt, read_receipt, write_receipt
+from priorkit.course.submissions.reading import cells_in
+from priorkit.course.submissions.receipts import (
+    Layout,
+    Receipt,
+    Someone,
+    read_receipt,
+    write_receipt,
+)
 from priorkit.errors import PriorkitError
+from priorkit.teaching.notebooks.cells import STUDENT_ID
 from priorkit.toolkit.wording import counted, printable, some
 
 
@@ -52,6 +67,7 @@ def collect(
     *,
     layout: Layout | None = None,
     groups_file: Path | None = None,
+    roster_file: Path | None = None,
     force: bool = False,
 ) -> Collection:
     """`force` takes the download even if it seems older, or of another assignment."""
@@ -59,6 +75,11 @@ def collect(
     if source.is_dir() and course.root.resolve().is_relative_to(source.resolve()):
         raise PriorkitError(f"{source} holds the course itself. Name the students' folder.")
     groups = read_groups(groups_file) if groups_file else remembered_groups(course, assignment)
+    people = (
+        class_list.read_class_list(roster_file)
+        if roster_file
+        else class_list.remembered_class_list(course)
+    )
     with download.opened(source) as entries:
         if not entries:
             raise PriorkitError(f"{source} holds no files.")
@@ -75,7 +96,9 @@ def collect(
             collector.refuse_another_assignment(arrivals)
             if groups_file:
                 remember_groups(course, assignment, groups)
-            notices = collector.take(arrivals, groups)
+            if roster_file:
+                class_list.remember_class_list(course, people)
+            notices = collector.take(arrivals, groups, people)
             extended = collector.tie_extensions()
     notices.append(late_policy_notice(course, assignment, collector.due))
     due, zone = collector.due, collector.zone
@@ -154,31 +177,58 @@ class _Collector:
             arrivals.append(stager.stage(identities[submitter], uploads, downloaded))
         return sorted(arrivals, key=lambda each: each.student) if unlikely < len(arrivals) else []
 
-    def take(self, arrivals: Sequence[Arrival], groups: Groups) -> list[str]:
-        """Move the files into place, and return what there is to say of group work."""
+    def take(
+        self, arrivals: Sequence[Arrival], groups: Groups, people: Sequence[Someone]
+    ) -> list[str]:
+        """Move the files into place, and return what there is to say of who handed them in."""
         for arrival in arrivals:
             self._place(arrival)
         submitters = {each.student: each.receipt.submitter for each in arrivals}
         enrol(self.gradebook, submitters, self.receipts)
         self.receipts = self.receipts | {each.student: each.receipt for each in arrivals}
-        if groups:
-            return self._share_out(groups)
-        if look_like_groups([each.name for each in submitters.values()]):
-            return [
+        notices = [] if people else self._ask_for_a_class_list()
+        if not groups and look_like_groups([each.name for each in submitters.values()]):
+            notices.append(
                 "These look like groups. For the marks to reach their members, collect again "
                 "with --groups FILE."
-            ]
-        return []
-
-    def _share_out(self, groups: Groups) -> list[str]:
+            )
+        if not (groups or people):
+            return notices
         folders = submitted_folders(self.course, self.assignment)
         present = {student: each for student in folders if (each := read_receipt(folders[student]))}
-        shared, notes = groups.share_out(present, self._roster())
-        for student, receipt in shared.items():
+        receipts = self._with_listed_ids(present, people) if people else present
+        if groups:
+            receipts, notes = groups.share_out(receipts, self._roster())
+            notices += notes
+        for student, receipt in receipts.items():
             if receipt != present[student]:
                 write_receipt(folders[student], receipt)
-        self.receipts = self.receipts | shared
-        return notes
+        self.receipts = self.receipts | receipts
+        return notices
+
+    def _with_listed_ids(
+        self, receipts: Mapping[str, Receipt], people: Sequence[Someone]
+    ) -> dict[str, Receipt]:
+        """The roster also gets the full names that Canvas's download runs together."""
+        roster = self._roster()
+        found = class_list.find_on_list(people, receipts, roster)
+        names = {student: each[0].name for student, each in found.items() if len(each) == 1}
+        rename(self.gradebook, spaced_names(names, roster))
+        ids = {who: tuple(text for e in each for text in e.ids) for who, each in found.items()}
+        return {who: replace(each, listed_ids=ids.get(who, ())) for who, each in receipts.items()}
+
+    def _ask_for_a_class_list(self) -> list[str]:
+        """Students type an id for their own data, and grading lists one that it does not know."""
+        layouts = {each.submitter.layout for each in self.receipts.values()}
+        if layouts <= {"folder"} or any(each.email for each in self._roster().values()):
+            return []
+        released = self.course.folder("release", self.assignment).glob("*.ipynb")
+        if not any(c.get("id") == STUDENT_ID for e in released for c in cells_in(e.read_bytes())):
+            return []
+        return [
+            "Students type an id in this assignment, and the download does not show all their ids. "
+            "To have them recognised, collect once with `--roster FILE`, your LMS's gradebook."
+        ]
 
     def tie_extensions(self) -> Mapping[str, dt.datetime]:
         """One that was granted in advance may only now have a student, or a group."""

@@ -2,6 +2,7 @@
 
 import filecmp
 import hashlib
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,8 +14,10 @@ from priorkit.course.feedback.catching_up import catch_feedback_up
 from priorkit.course.gradebook.class_marks import ClassMarks, Status, read_class_marks
 from priorkit.course.gradebook.lateness import late_policy_notice
 from priorkit.course.gradebook.people import People, typed
+from priorkit.course.gradebook.roster import rename, spaced_names
 from priorkit.course.layout import Course
 from priorkit.course.lms.export.columns import WantedColumn
+from priorkit.course.lms.export.comments import Comments
 from priorkit.course.lms.export.feedback_zip import (
     WHERE_TO_UPLOAD,
     ZIP_COMMENT,
@@ -23,10 +26,10 @@ from priorkit.course.lms.export.feedback_zip import (
 )
 from priorkit.course.lms.export.filling import fill, read_sheet
 from priorkit.course.lms.export.import_rules import WHERE_TO_IMPORT
-from priorkit.course.lms.export.match_rows import match
+from priorkit.course.lms.export.match_rows import Matches, match
 from priorkit.course.lms.export.plain_csv import plain_csv
 from priorkit.course.lms.export.summary import ExportSummary
-from priorkit.course.lock import is_read_only
+from priorkit.course.lock import course_lock, is_read_only
 from priorkit.errors import PriorkitError
 from priorkit.toolkit.wording import some
 
@@ -66,10 +69,11 @@ def export(course: Course, assignment: str, wanted: Wanted) -> ExportSummary:
         summary.notices.append(notice)
     with ExitStack() as stack:
         if wanted.out:
+            comments = Comments(course, marks)
             data, what = (
-                fill(sheet, matches, summary, final, wanted.out_of)
+                fill(sheet, matches, summary, comments, final, wanted.out_of)
                 if sheet and matches
-                else plain_csv(summary, final, wanted.out_of)
+                else plain_csv(summary, comments, final, wanted.out_of)
             )
             stack.enter_context(_replacing(course, wanted.out, summary)).write_bytes(data)
             summary.written.append(f"Wrote {wanted.out}: {what}.")
@@ -79,6 +83,8 @@ def export(course: Course, assignment: str, wanted: Wanted) -> ExportSummary:
         if wanted.feedback:
             lms = lms_of(marks, sheet)
             only = {_submission_of(each, marks) for each in wanted.students}
+            if matches and lms == "canvas" and _learn_names(course, marks, matches):
+                marks = read_class_marks(course, assignment)
             path = stack.enter_context(_replacing(course, wanted.feedback, summary))
             what = FeedbackZip(marks, lms, matches, summary).write(course, path, only)
             summary.written.append(f"Wrote {wanted.feedback}: {what}.")
@@ -86,6 +92,18 @@ def export(course: Course, assignment: str, wanted: Wanted) -> ExportSummary:
             summary.uploads.append(f"Upload {wanted.feedback} to {lms.title()}: {where}")
     summary.notices += catch_feedback_up(course, marks).splitlines()
     return summary
+
+
+def _learn_names(course: Course, marks: ClassMarks, matches: Matches) -> bool:
+    """Canvas's zip runs a name's words together, and feedback should not. Says if any changed."""
+    roster = {each.student.id: each.student for each in marks.handed_in}
+    rows = {student: found[0].name for student, found in matches.rows.items() if student in roster}
+    names = spaced_names(rows, roster)
+    if not names or not os.access(course.root, os.W_OK):
+        return False
+    with course_lock(course), course.gradebook() as gradebook:
+        rename(gradebook, names)
+    return True
 
 
 def _check_names(wanted: Wanted) -> None:

@@ -9,7 +9,7 @@ from priorkit.course.gradebook.marks import write_number
 from priorkit.course.lms.csv_file import DELIMITERS, Table, read_text
 from priorkit.course.lms.export import blackboard, brightspace, canvas, moodle
 from priorkit.course.lms.export.columns import WantedColumn
-from priorkit.course.lms.export.comments import comments_on, lost_marks, with_comments
+from priorkit.course.lms.export.comments import Comments, with_comments
 from priorkit.course.lms.export.import_rules import (
     NO_COLUMN_FOR_COMMENTS,
     advice_on_importing,
@@ -70,13 +70,14 @@ def fill(
     sheet: GradeSheet,
     matches: Matches,
     summary: ExportSummary,
+    comments: Comments,
     final: Collection[Status],
     out_of: float | None,
 ) -> tuple[bytes, str]:
     """The file with the marks of everyone whose status is among `final`, and what it holds."""
     if not matches.rows:
         raise PriorkitError(_nobody_matches(sheet, matches))
-    filler = _Filler(sheet, summary, out_of)
+    filler = _Filler(sheet, summary, comments, out_of)
     for result in summary.marks.results:
         if result.student.id in matches.unmatched:
             heading = "Unmatched, so not in the file"
@@ -89,6 +90,7 @@ def fill(
     if sheet.doubt and not filler.found_our_marks():
         raise PriorkitError(sheet.doubt)
     taken = {person.row.line for people in matches.rows.values() for person in people}
+    taken |= matches.in_doubt
     for person in sheet.people:
         if person.row.line not in taken and words(person.row[sheet.column]) not in EXEMPT:
             summary.add("No submission for these rows, so left alone", person.label)
@@ -102,7 +104,10 @@ def fill(
 class _Filler:
     """`cells` are the new texts, by line and column."""
 
-    def __init__(self, sheet: GradeSheet, summary: ExportSummary, out_of: float | None) -> None:
+    def __init__(
+        self, sheet: GradeSheet, summary: ExportSummary, comments: Comments, out_of: float | None
+    ) -> None:
+        self.comments = comments
         self.sheet, self.summary, self.points = sheet, summary, summary.marks.points
         self.maximum, stated = out_of or sheet.out_of(), sheet.stated_maximum
         if sheet.layout == "moodle" and stated and self.maximum > stated:
@@ -166,9 +171,9 @@ class _Filler:
         return value
 
     def _comments(self, person: Person, result: StudentResult) -> dict[int, str]:
-        sheet, comments = self.sheet, comments_on(result)
+        sheet, comments = self.sheet, self.comments.on(result)
         if sheet.layout == "blackboard":
-            comments = [*lost_marks(self.summary.marks, result), *comments]
+            comments = [*self.comments.lost_marks(result), *comments]
         if sheet.comments is None:
             self.has_comments_left |= bool(comments) and sheet.layout in NO_COLUMN_FOR_COMMENTS
             return {}

@@ -19,12 +19,16 @@ _NO_ROW = "no row has this student's id or name"
 
 @dataclass
 class Matches:
-    """Each by student id. One person can be on several rows. `numbers` are all the rows' ids."""
+    """Each by student id. One person can be on several rows. `numbers` are all the rows' ids.
+
+    `in_doubt` has the lines of the rows that may be an unmatched student's.
+    """
 
     numbers: set[str]
     rows: dict[str, list[Person]] = field(default_factory=dict)
     by_name: set[str] = field(default_factory=set)
     unmatched: dict[str, str] = field(default_factory=dict)
+    in_doubt: set[int] = field(default_factory=set)
 
 
 def match(sheet: GradeSheet, results: Sequence[StudentResult]) -> Matches:
@@ -39,6 +43,7 @@ def match(sheet: GradeSheet, results: Sequence[StudentResult]) -> Matches:
         if isinstance(found, str):
             matches.unmatched[student] = found
         elif len({(person.number or person.row.line, person.name) for person in found}) > 1:
+            matches.in_doubt.update(person.row.line for person in found)
             rows = some(each.label for each in found)
             matches.unmatched[student] = f"could be any of {rows}{_how_to_choose(result)}"
         else:
@@ -48,6 +53,7 @@ def match(sheet: GradeSheet, results: Sequence[StudentResult]) -> Matches:
     for line, students in claims.items():
         for student in students if len(students) > 1 else []:
             matches.rows.pop(student, None)
+            matches.in_doubt.add(line)
             matches.unmatched[student] = f"line {line} fits each of {some(students)}"
     matches.by_name &= matches.rows.keys()
     return matches

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from priorkit.course.gradebook.class_marks import ClassMarks, Status, StudentResult
 from priorkit.course.gradebook.marks import write_number
-from priorkit.course.lms.export.comments import comments_on
+from priorkit.course.lms.export.comments import Comments
 from priorkit.course.lms.export.summary import ExportSummary
 from priorkit.toolkit.wording import counted, printable
 
@@ -16,7 +16,7 @@ _LAST_COLUMNS = ["group", "comments"]
 
 
 def plain_csv(
-    summary: ExportSummary, final: Collection[Status], out_of: float | None
+    summary: ExportSummary, comments: Comments, final: Collection[Status], out_of: float | None
 ) -> tuple[bytes, str]:
     """The file and what it holds. Only those whose status is among `final` have a score."""
     marks, text = summary.marks, io.StringIO()
@@ -28,7 +28,8 @@ def plain_csv(
             summary.give(result)
         else:
             summary.withhold(result)
-        writer.writerow(_row(marks, result, result.status in final, scale))
+        said = " | ".join(" ".join(each.split()) for each in comments.on(result))
+        writer.writerow([*_row(marks, result, result.status in final, scale), formula_safe(said)])
     what = f"{counted(summary.given, 'mark')} out of {marks.points * scale:g}"
     # Excel needs the byte-order mark to show accents.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"), what
@@ -54,7 +55,6 @@ def _row(marks: ClassMarks, result: StudentResult, is_final: bool, scale: float)
         formula_safe(" ".join(result.attention)),
         *(number(result.score_of(cell)) for cell in marks.cells),
         formula_safe(result.receipt.group if result.receipt else ""),
-        formula_safe(" | ".join(" ".join(each.split()) for each in comments_on(result))),
     ]
 
 

@@ -16,6 +16,7 @@ class ExportSummary:
         self._withheld: set[str] = set()
         self._feedback_withheld = 0
         self._advice: dict[str, str] = {}
+        self._noted: dict[str, list[str]] = defaultdict(list)
         self.lists: dict[str, list[str]] = defaultdict(list)
 
     @property
@@ -30,7 +31,7 @@ class ExportSummary:
         if result.status == "unmarked":
             self.add("Given 0 for written answers that are not marked", result.label)
         for note in result.attention:
-            self.add("Given a mark, but look at these", f"{result.label}: {note}")
+            self._noted[note].append(result.label)
 
     def withhold(self, result: StudentResult, remark: str = "") -> None:
         self._withheld.add(result.student.id)
@@ -50,7 +51,12 @@ class ExportSummary:
             self.add(heading, result.label)
 
     def listed(self) -> list[str]:
+        """Those who got no mark come last. A note that many share is given once."""
         lines = []
+        if self._noted:
+            students = {label for labels in self._noted.values() for label in labels}
+            lines.append(f"Given a mark, but look at these ({len(students):,}):")
+            lines += [*(f"  {', '.join(who)}: {note}" for note, who in self._noted.items()), ""]
         for heading, listed in self.lists.items():
             lines.append(f"{heading} ({len(listed):,}): {self._advice.get(heading, '')}".rstrip())
             lines += [*(f"  {line}" for line in listed), ""]
