@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from priorkit import toolkit
+from priorkit.bayes.approximation.approximate import Approximation, approximate
 from priorkit.bayes.arguments import as_model, as_prior
 from priorkit.bayes.comparison.table import Comparison
 from priorkit.bayes.decisions.risk import SimulatedRisk, risk, simulate_risk
@@ -30,6 +31,7 @@ from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.numerical import Truncated
+from priorkit.bayes.distributions.pairs.arithmetic import difference, ratio
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
 from priorkit.bayes.distributions.several.independent import Independent
 from priorkit.bayes.distributions.several.normal import MultivariateNormal
@@ -135,6 +137,7 @@ else:
 __all__ = [
     "COLORS",
     "AccuracyError",
+    "Approximation",
     "Array",
     "BayesError",
     "Bernoulli",
@@ -224,12 +227,14 @@ __all__ = [
     "Values",
     "Verdict",
     "Wrong",
+    "approximate",
     "as_model",
     "as_prior",
     "case_study",
     "cases",
     "check",
     "compare",
+    "difference",
     "example",
     "exercise",
     "explore",
@@ -246,6 +251,7 @@ __all__ = [
     "open_case",
     "prior",
     "progress",
+    "ratio",
     "read_columns",
     "risk",
     "sharp_features",

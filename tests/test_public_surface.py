@@ -68,6 +68,11 @@ WITH_A_PRIOR = {
     "compare priors": lambda p: pk.compare(COIN, 7, p).rows[-1].posterior.mean(),
     "Mixture components": lambda p: pk.Mixture([p, pk.Beta(1, 1)]).mean(),
     "Mixture.from_log_weights components": lambda p: pk.Mixture.from_log_weights([p], [0]).mean(),
+    "approximate target": lambda p: pk.approximate(p, pk.Normal).sd,
+    "difference b": lambda p: pk.difference(p, pk.Beta(3, 3)).sf(0),
+    "difference a": lambda p: pk.difference(pk.Beta(3, 3), p).sf(0),
+    "ratio b": lambda p: pk.ratio(p, pk.Beta(3, 3)).sf(1),
+    "ratio a": lambda p: pk.ratio(pk.Beta(3, 3), p).sf(1),
     "risk estimator": lambda p: pk.risk(p, COIN, 0.3),
     "simulate_risk estimator": lambda p: pk.simulate_risk(p, COIN, 0.3, draws=200).risk,
     "effective_sample_size prior": ps.effective_sample_size,
@@ -196,8 +201,8 @@ def test_a_result_can_be_printed_into_a_pipe_on_windows(name):
 def test_every_parameter_that_takes_a_prior_has_an_example_here():
     def takes_a_prior(parameter):
         kinds = re.sub(r"type\[.*?\]", "", str(parameter.annotation))
-        return re.search("prior|estimator|components", parameter.name) or re.search(
-            r"\b(Distribution|Experts|Centre)\b", kinds
+        return re.search("prior|estimator", parameter.name) or re.search(
+            r"\b(Components|Distribution|Experts|Centre)\b", kinds
         )
 
     found = {

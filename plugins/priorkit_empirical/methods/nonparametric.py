@@ -201,7 +201,7 @@ def nonparametric_fit(groups: Groups) -> NonparametricFit:
         prior,
         status,
         math.inf if np.any(groups.exact) else log_marginal,
-        count * max(math.log(solution.highest), rounding, 1e-15),
+        count * max(math.log(solution.highest), rounding, 1e-11),
         posteriors,
         values,
     )

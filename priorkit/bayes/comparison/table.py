@@ -14,9 +14,11 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
+from priorkit.bayes.showing.frames import summary_columns
 from priorkit.errors import NotApplicable
-from priorkit.toolkit.arrays import Array
+from priorkit.toolkit.arrays import Array, floats
 from priorkit.toolkit.explanations import Explanation, as_code
+from priorkit.toolkit.frames import data_frame
 from priorkit.toolkit.tables import html_table, text_table
 from priorkit.toolkit.wording import counted, show
 
@@ -59,6 +61,33 @@ class Comparison(Rows):
                 f"where a typical 95% interval is {width:.3g} wide."
             )
         return Explanation(f"The same data under {counted(len(self.rows), 'prior')}", steps)
+
+    def to_frame(self, mass: float = 0.95) -> Any:
+        """The table as a pandas DataFrame, by prior, and also by parameter if there are several.
+
+        A prior that gives no posterior has NaN for its numbers, and says why under "problem".
+        """
+        first = next(iter(self.posteriors.values()), None)
+        names = (isinstance(first, Joint) and first._labels) or self.parameter_names
+        lines = [(row, index) for row in self.rows for index in range(len(names))]
+        parts = [
+            row.posterior.marginal(position=index)
+            if isinstance(row.posterior, Joint)
+            else row.posterior
+            for row, index in lines
+        ]
+        rows = [row for row, _ in lines]
+        columns = {
+            "source": [row.source for row in rows],
+            **summary_columns(parts, mass),
+            "log_marginal": floats([row.log_marginal for row in rows]),
+            "uses_data": [row.uses_data for row in rows],
+            "problem": [row.problem for row in rows],
+        }
+        if len(names) == 1:
+            return data_frame(columns, [row.name for row in rows], "prior")
+        frame = data_frame(columns, [(row.name, names[index]) for row, index in lines])
+        return frame.rename_axis(["prior", "parameter"])
 
     def _lines(self) -> Iterator[list[str]]:
         """The table's cells. A row that has no posterior has only three."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import math
 import reprlib
@@ -20,6 +21,9 @@ from priorkit.bayes.distributions.mixtures.groups import mixture_attributes
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.scipy_bridge import from_scipy
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.least_squares import LeastSquares
+from priorkit.bayes.distributions.several.normal import MultivariateNormal, normal_coefficients
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.exporting.dict_format import (
     FAMILIES,
@@ -220,6 +224,28 @@ def _tabulated(
     return tabulated.from_table(tabulated.LogTable(line, cuts, logs), jumps.tolist())
 
 
+def _independent(parts: Any) -> Distribution:
+    return Independent([_built(part) for part in _listed("parts", parts)])
+
+
+def _multivariate_normal(mean: Any, cov: Any) -> Distribution:
+    return MultivariateNormal(_numbers("mean", mean), cov=_numbers("cov", cov))
+
+
+def _coefficients(count: Any, fixed: Any, scaled: Any, sd: Any) -> Distribution:
+    if type(count) is not int or not 0 < count <= MOST_PARTS:
+        raise _wrong("count", f"a whole number from 1 to {MOST_PARTS:,}", count)
+    rows = {}
+    for name, value in (("fixed", fixed), ("scaled", scaled)):
+        rows[name] = np.empty((0, count + 1)) if value == [] else _numbers(name, value)
+        if np.shape(rows[name])[1:] != (count + 1,) or not np.isfinite(rows[name]).all():
+            raise _wrong(name, f"rows of {count + 1} finite numbers", value)
+    noise = None if sd is None else _built(sd)
+    if noise is not None and (noise._batch_shape or noise.support()[0] < 0):
+        raise BayesError(f"sd must be one distribution of a positive number, not {noise!r}")
+    return normal_coefficients(LeastSquares.of(count, **rows), noise)
+
+
 # The parameters of each function are the keys of that kind.
 _BUILDERS: dict[str, Callable[..., Distribution]] = {
     "Discrete": _discrete,
@@ -232,29 +258,39 @@ _BUILDERS: dict[str, Callable[..., Distribution]] = {
     "Affine": _affine,
     "scipy": _scipy,
     "Tabulated": _tabulated,
+    "Independent": _independent,
+    "MultivariateNormal": _multivariate_normal,
+    "Coefficients": _coefficients,
 }
 
 
-def _labelled(prior: Distribution, labels: Any) -> Distribution:
+def _checked_labels(prior: Distribution, name: str, labels: Any) -> tuple[Any, ...]:
     count = len(prior.names) if isinstance(prior, Joint) else (*prior._batch_shape, 0)[0]
-    labels = _listed("labels", labels)
+    labels = _listed(name, labels)
     if len(labels) != count or any(isinstance(label, list | dict) for label in labels):
-        raise _wrong("labels", f"{count} texts or numbers", labels)
-    return prior._with(_labels=tuple(labels))
+        raise _wrong(name, f"{count} texts or numbers", labels)
+    return tuple(labels)
+
+
+@functools.cache
+def _signature(build: Any) -> inspect.Signature:
+    # A class would give that of its __new__, which for a Student t takes anything.
+    return inspect.signature(
+        functools.partial(build.__init__, None) if isinstance(build, type) else build
+    )
 
 
 def _built(data: Any) -> Distribution:
     if not isinstance(data, dict):
         raise _wrong("each part", "a dict", data)
     fields = dict(data)
-    kind, labels, known = fields.pop("kind", None), fields.pop("labels", None), FAMILIES | _BUILDERS
+    kind, labels, names = (fields.pop(key, None) for key in ("kind", "labels", "names"))
+    known = FAMILIES | _BUILDERS
     if not isinstance(kind, str) or kind not in known:
         raise _wrong("kind", f"one of {some(known)}", kind)
     build: Any = known[kind]
     try:
-        inspect.signature(build.__init__ if kind in FAMILIES else build).bind(
-            *[None] * (kind in FAMILIES), **fields
-        )
+        _signature(build).bind(**fields)
     except TypeError as error:
         raise BayesError(f"these are not the keys of a {kind}: {error}") from None
     if kind in FAMILIES:
@@ -265,7 +301,11 @@ def _built(data: Any) -> Distribution:
             sizes = {np.shape(value): np.size(value) for value in fields.values()}
             _at_most(math.prod(sizes.values()), MOST_NUMBERS, "numbers")
     prior: Distribution = build(**fields)
-    return prior if labels is None else _labelled(prior, labels)
+    if names is not None:
+        prior = prior._with(_names=tuple(map(str, _checked_labels(prior, "names", names))))
+    if labels is not None:
+        prior = prior._with(_labels=_checked_labels(prior, "labels", labels))
+    return prior
 
 
 @np.errstate(all="ignore")

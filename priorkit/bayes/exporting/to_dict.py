@@ -19,6 +19,8 @@ from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.mixtures.stack import Stack
 from priorkit.bayes.distributions.numerical import Truncated
 from priorkit.bayes.distributions.scipy_bridge import FromScipy
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.normal import MultivariateNormal, NormalCoefficients
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.tabulated import Tabulated, tabulated
 from priorkit.bayes.distributions.transformed import Transformed
@@ -103,6 +105,22 @@ def _by_its_recipe(prior: Distribution) -> Data | None:
         case DistributionArray():
             members = [_described(member) for member in prior.members]
             return {"kind": "Array", "members": members, "shape": list(prior._shape)}
+        case Independent():
+            return {"kind": "Independent", "parts": [_described(part) for part in prior.parts]}
+        case MultivariateNormal():
+            return {
+                "kind": "MultivariateNormal",
+                "mean": _plain(prior.mean()),
+                "cov": _plain(prior.cov()),
+            }
+        case NormalCoefficients():
+            return {
+                "kind": "Coefficients",
+                "count": prior._squares.count,
+                "fixed": _plain(prior._squares.fixed),
+                "scaled": _plain(prior._squares.scaled),
+                "sd": None if prior.sd is None else _described(prior.sd),
+            }
         case QuadratureMixture():
             return {
                 "kind": "QuadratureMixture",
@@ -148,8 +166,10 @@ def _by_its_values(prior: Distribution) -> Data:
 
 def _described(prior: Distribution) -> Data:
     data = _by_its_recipe(prior) or _by_its_values(prior)
-    if prior._labels is not None and (prior._batch_shape or data["kind"] == "Dirichlet"):
+    if prior._labels is not None and (prior._batch_shape or isinstance(prior, Joint)):
         data["labels"] = [_label(label) for label in prior._labels]
+    if isinstance(prior, Joint) and prior._names:
+        data["names"] = list(prior._names)
     return data
 
 

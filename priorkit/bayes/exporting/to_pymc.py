@@ -16,6 +16,8 @@ from priorkit.bayes.distributions.families.half_normal import HalfNormal
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.numerical import Truncated
+from priorkit.bayes.distributions.several.independent import Independent
+from priorkit.bayes.distributions.several.normal import MultivariateNormal, NormalCoefficients
 from priorkit.bayes.distributions.tabulated import LogTable, Tabulated, tabulated
 from priorkit.bayes.updating.predictive import BetaBinomial
 from priorkit.errors import BayesError
@@ -32,7 +34,8 @@ _Named = tuple[str, dict[str, Any]]
 
 def _named(prior: Distribution) -> _Named | None:
     """PyMC's own name for it, and its parameters in PyMC's terms."""
-    if not prior.is_proper:
+    # Whether an integrated posterior is proper may be costly to ask, and it has no name anyway.
+    if isinstance(prior, Family | joint.Dirichlet) and not prior.is_proper:
         names = {REAL_LINE: "Flat", POSITIVE: "HalfFlat"}
         is_flat = isinstance(prior, bounded.Flat) and prior.support() in names
         return (names[prior.support()], {}) if is_flat else None
@@ -71,6 +74,8 @@ def _named(prior: Distribution) -> _Named | None:
             return "BetaBinomial", {"n": int(prior.n), "alpha": prior.alpha, "beta": prior.beta}
         case joint.Dirichlet():
             return "Dirichlet", {"a": prior.alpha}
+        case MultivariateNormal():
+            return "MvNormal", {"mu": prior.mean(), "cov": prior.cov()}
     return None
 
 
@@ -137,7 +142,30 @@ def _from_table(pm: Any, prior: Distribution, name: str, options: dict[str, Any]
     )
 
 
+def _coefficients(pm: Any, prior: NormalCoefficients, name: str) -> Any:
+    """The sd of the noise, and the coefficients as standard normals that it scales."""
+    squares, sd = prior._squares, to_pymc(prior._marginal(prior._count - 1), f"{name}_sd", {})
+    ratio = (np.float64(squares.unit) / sd) ** 2
+    precisions = squares.fixed_shares + ratio * squares.scaled_shares
+    pulls = squares.conflicts * np.sqrt(squares.fixed_shares * squares.scaled_shares)
+    scores = pm.Normal(f"{name}_scores", shape=squares.count)
+    steps = (1 - ratio) * pulls / precisions + scores / precisions**0.5
+    return pm.math.concatenate([squares.centre + pm.math.dot(squares.basis, steps), sd[None]])
+
+
 def _of_several(pm: Any, prior: Joint, name: str, options: dict[str, Any]) -> Any:
+    if isinstance(prior, Independent):
+        keys = prior._labels or range(len(prior.parts))
+        parts = [
+            to_pymc(part, f"{name}_{key}", {}) for key, part in zip(keys, prior.parts, strict=True)
+        ]
+        return pm.Deterministic(name, pm.math.stack(parts), **options)
+    if (
+        isinstance(prior, NormalCoefficients)
+        and prior.sd is not None
+        and prior._squares.rank == prior._squares.count
+    ):
+        return pm.Deterministic(name, _coefficients(pm, prior, name), **options)
     if isinstance(prior, joint.NormalGamma) and prior.is_proper:
         precision = positive.Gamma(prior.shape, rate=prior.rate).to_pymc(f"{name}_precision")
         mean = pm.Normal(
@@ -163,7 +191,11 @@ def to_pymc(prior: Distribution, name: str, options: dict[str, Any]) -> Any:
         return getattr(pm, named[0])(name, **named[1], **options)
     if isinstance(prior, Joint):
         return _of_several(pm, prior, name, options)
-    prior._require_single("form in PyMC")
+    if prior._batch_shape:
+        labels = prior._labels or range(math.prod(prior._batch_shape))
+        members = zip(labels, prior._all_members(), strict=True)
+        stack = pm.math.stack([to_pymc(each, f"{name}_{label}", {}) for label, each in members])
+        return pm.Deterministic(name, stack.reshape(prior._batch_shape), **options)
     if prior.is_discrete:
         points: Any = prior._as_discrete() if isinstance(prior, Mixture) else prior
         listed = Discrete.from_log_weights(*points._atoms())

@@ -9,6 +9,7 @@ from typing import Any
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Discrete
 from priorkit.bayes.distributions.families.base import Family, joined
+from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.showing.summary import summarise
 from priorkit.toolkit.arguments import checked_number
@@ -19,7 +20,7 @@ _HEADINGS = "mean", "sd", "low", "median", "high"
 
 
 def summary_columns(beliefs: Sequence[Any], mass: float) -> dict[str, Any]:
-    """A row for each distribution. A moment that is undefined or out of reach is NaN."""
+    """A row for each distribution or None. What is undefined or out of reach is NaN."""
     mass = checked_number("mass", mass, "strictly between 0 and 1")
     if len(set(map(type, beliefs))) == 1 and isinstance(beliefs[0], Family):
         array = joined(beliefs)
@@ -27,6 +28,9 @@ def summary_columns(beliefs: Sequence[Any], mass: float) -> dict[str, Any]:
         return dict(zip(_HEADINGS, (mean, array.std(), low, array.median(), high), strict=True))
     rows = []
     for belief in beliefs:
+        if belief is None:
+            rows.append([None] * len(_HEADINGS))
+            continue
         summary = summarise(belief)
         low, high = summary.interval if mass == 0.95 else belief.interval(mass)
         rows.append([summary.mean, summary.sd, low, summary.median, high])
@@ -35,6 +39,10 @@ def summary_columns(beliefs: Sequence[Any], mass: float) -> dict[str, Any]:
 
 def to_frame(belief: Distribution, mass: float) -> Any:
     belief._require_proper("table")
+    if isinstance(belief, Joint):
+        return data_frame(
+            summary_columns(belief._marginals(), mass), belief._labels or belief.names
+        )
     if isinstance(belief, Discrete):
         return data_frame({"probability": belief.probabilities}, belief.values.tolist(), "value")
     if isinstance(belief, Mixture):

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from pytest import approx
 from scipy import stats
 
 import priorkit as pk
@@ -46,6 +47,7 @@ EXACT = [
     BETA.transform("odds"),
     pk.Normal([0, 1], sd=1).truncate(0),
     10 * BETA + 3,
+    pk.Independent({"rate": BETA, "shift": pk.Flat()}),
     ps.from_quantiles(pk.Beta, {0.05: 0.05, 0.95: 0.45}),
 ]
 CLOSE = {
@@ -78,15 +80,26 @@ def test_a_prior_with_a_formula_comes_back_equal(prior):
 def test_any_other_comes_back_with_the_same_numbers(name):
     prior = CLOSE[name]()
     back, x = through_json(prior), prior.ppf([1e-5, 0.1, 0.5, 0.9, 0.999])
-    assert back.cdf(x) == pytest.approx(prior.cdf(x), rel=1e-6)
-    assert back.logpdf(x) == pytest.approx(prior.logpdf(x), abs=1e-6)
-    assert (back.mean(), back.std()) == pytest.approx((prior.mean(), prior.std()), 1e-6, 1e-8)
+    assert back.cdf(x) == approx(prior.cdf(x), rel=1e-6)
+    assert back.logpdf(x) == approx(prior.logpdf(x), abs=1e-6)
+    assert (back.mean(), back.std()) == approx((prior.mean(), prior.std()), 1e-6, 1e-8)
 
 
 def test_an_improper_function_stays_improper_and_updates_alike():
     back = through_json(pk.from_logpdf(lambda x: -np.log(x), (0, np.inf)))
     assert not back.is_proper
-    assert back.update(pk.Poisson(), [3, 4]).mean() == pytest.approx(3.5, rel=1e-8)
+    assert back.update(pk.Poisson(), [3, 4]).mean() == approx(3.5, rel=1e-8)
+
+
+@pytest.mark.parametrize("sd", [None, 2])
+def test_a_regression_posterior_comes_back(sd):
+    design = pd.DataFrame({"one": np.ones(6), "dose": np.arange(6)})
+    parts = [pk.Normal(sd=1), pk.Normal(3, sd=0.5), pk.HalfNormal(scale=2)][: 2 if sd else 3]
+    posterior = pk.Independent(parts).update(pk.LinearRegression(design, sd=sd), [1, 3, 2, 6, 7, 7])
+    back = through_json(posterior)
+    assert back.names == posterior.names
+    assert back.mean() == approx(posterior.mean())
+    assert back.cov() == approx(posterior.cov(), rel=1e-5)
 
 
 def test_labels_are_kept():

@@ -31,6 +31,7 @@ def in_pymc(n):
 BETA, COIN = pk.Beta(2, 8), pk.Binomial(n=20)
 TABULAR = {
     "Distribution": lambda: mixture(10),
+    "Comparison": lambda: pk.compare(COIN, 7),
     "SimulatedRisk": lambda: pk.simulate_risk(BETA, COIN, [0.2, 0.5], draws=200),
     "Conflict": lambda: pc.conflict(BETA, COIN, 15),
     "Sensitivity": lambda: pc.sensitivity(BETA, COIN, 15),
@@ -41,6 +42,14 @@ CALLS = [
     *(
         Call(f"{name}.to_frame", "a few rows", ONE, lambda n, make=make: make().to_frame)
         for name, make in TABULAR.items()
+    ),
+    compared("difference"),
+    compared("ratio"),
+    Call(
+        "approximate Approximation",
+        "n draws, by three Betas",
+        (100, 10_000),
+        lambda n: partial(pk.approximate, mixture(3).rvs(n, rng=0), pk.Beta, 3),
     ),
     Call("Distribution.to_pymc", "a mixture of n", COMPONENTS, in_pymc),
     Call(

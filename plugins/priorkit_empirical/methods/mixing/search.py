@@ -63,11 +63,14 @@ def _humps(sample: Sample, state: _State) -> tuple[pk.Array, pk.Array, float]:
     tops = np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]))
     around = np.clip(tops + np.array([[-1], [0], [1]]), 0, len(grid) - 1)
     t, heights, columns = grid[around], values[around], np.arange(len(tops))
-    for _ in range(6):
-        t = np.vstack([np.linspace(t[0], t[1], 3, endpoint=False), np.linspace(t[1], t[2], 4)])
+    # Each look is five times closer, and the last leaves a height short by about 1e-12.
+    for _ in range(7):
+        t = np.vstack([np.linspace(t[0], t[1], 5, endpoint=False), np.linspace(t[1], t[2], 6)])
         order = np.argsort(t, axis=None)
         heights = function(t.ravel()[order])[np.argsort(order)].reshape(t.shape)
-        rows = np.clip(heights.argmax(axis=0), 1, 5) + np.array([[-1], [0], [1]])
+        # At an end of the grid the first points coincide, and the last of them is wanted.
+        best = np.where(t[0] == t[5], 10 - heights[::-1].argmax(axis=0), heights.argmax(axis=0))
+        rows = np.clip(best, 1, 9) + np.array([[-1], [0], [1]])
         t, heights = t[rows, columns], heights[rows, columns]
     best = heights.argmax(axis=0)
     return t[best, columns], heights[best, columns], float(values.min())

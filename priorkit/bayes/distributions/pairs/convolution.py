@@ -52,7 +52,8 @@ class Convolution:
         if is_ratio and self.a.low < 0 < self.a.high:
             self.a.marks = np.union1d(self.a.marks, [0.0])
         self.has_rough_far_tails = self.b.has_rough_far_tails
-        self._tolerance = _AGREEMENT + min(10 * (self.a.grain + self.b.grain), 1e-6)
+        grain = sum(each.grain if each.ends else each.grain**2 for each in (self.a, self.b))
+        self._tolerance = _AGREEMENT + min(10 * grain, 1e-6)
 
     def _cells(self, z: Array, upper: bool | None) -> _Cells:
         own, other, column = self.a.marks, self.b.marks, z[:, None]
