@@ -10,7 +10,7 @@ from priorkit.course.marking.questions import Question, letters
 from priorkit.course.submissions.reading import grading_of, joined
 
 _PICTURE = "[A picture: see it with `priorkit mark`.]"
-_LINE_ENDS = re.compile(r"</(?:p|li|tr|h\d|pre)>\n?|<br>\n?")
+_PARAGRAPH_ENDS = re.compile(r"</(?:p|h\d|pre)>")
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,9 @@ def _text(cell: Cell) -> str:
     if cell["cell_type"] == "code":
         return "\n".join([source, *map(_output_text, cell.get("outputs", []))]).strip()
     if source.startswith("<div>") and "\n" not in source:  # Grading has rendered it.
-        source = re.sub("<img[^>]*>", _PICTURE, _LINE_ENDS.sub("\n", source))
-        source = html.unescape(re.sub("<[^>]*>", "", source.replace("<li>", "• ")))
+        source = re.sub("<img[^>]*>", _PICTURE, _PARAGRAPH_ENDS.sub("\n", source))
+        source = re.sub("&#10; *(?=<t[dh])", " | ", source).replace("<li>", "• ")
+        source = re.sub(r"\n{3,}", "\n\n", html.unescape(re.sub("<[^>]*>", "", source)))
     return str(source.strip())
 
 
