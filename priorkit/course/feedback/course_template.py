@@ -1,12 +1,14 @@
 """Feedback pages from the nbgrader template that a course has configured. It is slow to import."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from html import escape
 from typing import Any
 
 import nbformat
-from jinja2 import pass_context
+from jinja2 import TemplateError, pass_context
 from jinja2.filters import do_float
 from nbconvert.exporters import HTMLExporter
 from nbconvert.filters.highlight import Highlight2HTML
@@ -19,8 +21,9 @@ from priorkit.course.feedback.explained_marks import ExplainedMark
 from priorkit.course.feedback.page import Feedback
 from priorkit.course.feedback.tasks import label_of
 from priorkit.course.gradebook.submission_marks import Totals
-from priorkit.course.layout import Course
+from priorkit.course.layout import CONFIG_NAME, Course
 from priorkit.course.submissions.reading import grading_of
+from priorkit.errors import PriorkitError
 
 _CACHED = 512
 _MAX_CACHED = 20_000
@@ -55,9 +58,18 @@ class _Worded(float):
         return self
 
 
+@contextmanager
+def _blaming_the_template() -> Iterator[None]:
+    try:
+        yield
+    except TemplateError as error:
+        raise PriorkitError(f"The feedback template in {CONFIG_NAME} failed: {error!r}.") from error
+
+
 class CourseTemplate:
     """nbconvert's exporter copies, validates and parses each page again. This only renders it."""
 
+    @_blaming_the_template()
     def __init__(self, course: Course) -> None:
         log = logging.Logger("feedback", logging.ERROR)
         converter = GenerateFeedback(course.directory, config=course.config, log=log)
@@ -78,6 +90,7 @@ class CourseTemplate:
         filters["markdown2html"] = self._render
         filters["float"] = _as_float
 
+    @_blaming_the_template()
     def page(self, feedback: Feedback, assignment: str) -> str:
         """The marks and comments go into a copy of the notebook, where the template reads them."""
         part, notebook = feedback.part, nbformat.v4.to_notebook_json(feedback.notebook)

@@ -1,6 +1,6 @@
 """Make a notebook that unmodified nbgrader graded as fit to show as one of ours.
 
-nbgrader leaves the hidden tests in it, and any script that the student wrote or displayed.
+nbgrader leaves hidden tests and mark schemes in it, and any script that the student wrote or showed.
 """
 
 from collections.abc import Sequence
@@ -8,16 +8,18 @@ from typing import Any
 
 from priorkit.course.feedback.safe_outputs import Sanitiser, as_typed, error_output
 from priorkit.course.feedback.tasks import Cell, is_test, label_of
-from priorkit.course.submissions.reading import joined
+from priorkit.course.submissions.reading import grading_of, joined
 from priorkit.teaching.judging.verdict import METADATA_KEY
 
 
 def hide_tests(cells: Sequence[Cell], released: Sequence[Cell]) -> None:
     sources = {label_of(cell): cell["source"] for cell in released}
-    for cell in filter(is_test, cells):
-        if (source := sources.get(label_of(cell), "")) != cell["source"]:
-            kept = [_unrevealing(each) for each in cell.get("outputs", []) if "text" not in each]
-            cell.update(source=source, outputs=kept)
+    for cell in cells:
+        source = sources.get(label_of(cell), "")
+        if (is_test(cell) or grading_of(cell).get("task")) and source != cell["source"]:
+            cell["source"] = source
+            if "outputs" in cell:
+                cell["outputs"] = [_unrevealing(e) for e in cell["outputs"] if "text" not in e]
 
 
 def make_inert(cells: Sequence[Cell], released: Sequence[Cell]) -> None:

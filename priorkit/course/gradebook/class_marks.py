@@ -228,7 +228,7 @@ def _graded(
 def _comments(stored: SubmissionMarks, verdicts: Mapping[str, Verdict]) -> list[tuple[str, str]]:
     said = []
     for _, notebook in sorted(stored.notebooks.items()):
-        reasons = [(label, mark.reason) for label, mark in notebook.marks.items()]
+        reasons = [(label, mark.reason) for label, mark in notebook.marks.items() if not mark.hold]
         for label, text in sorted([*reasons, *notebook.manual_comments.items()]):
             task = label.removeprefix(ANSWER).removeprefix(CHECK).removeprefix(WRITTEN)
             if text.strip():

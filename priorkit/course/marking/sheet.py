@@ -80,7 +80,9 @@ def rubric_digest(rubric: Rubric) -> str:
 
 
 def mark_digest(mark: Mark) -> str:
-    return letters(5, Given.of(mark).digest) if mark.hold else Given.of(mark).digest
+    """Giving a held mark again is a change, since it settles that mark."""
+    digest = Given.of(mark).digest
+    return letters(5, digest) if mark.hold and mark.score is not None else digest
 
 
 def write_sheet(desk: Desk, path: Path) -> str:

@@ -33,7 +33,7 @@ class Person:
 
         self.page, self.faults, self._expect = page, [], expect
         page.on("pageerror", self.faults.append)
-        page.route(lambda url: not url.startswith("http://127.0.0.1"), self._outside)
+        page.route(lambda url: not url.startswith(("file:", "http://127.0.0.1")), self._outside)
         place = f"#question={question}&id={ids(room)[student]}" if student else ""
         page.goto(f"{room.address}?token=t{place}")
         self.sees("#place", "Answer")

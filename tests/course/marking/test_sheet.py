@@ -6,10 +6,12 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from nbformat.v4 import new_markdown_cell
 
 from priorkit.course.marking.questions import alias
 from tests.course import school
-from tests.course.marking.markers import Marker, comment, feedback, handed_in, ids, score
+from tests.course.classroom import with_cell
+from tests.course.marking.markers import Marker, comment, exported, feedback, handed_in, ids, score
 
 
 class Sheet:
@@ -78,6 +80,20 @@ def test_stale_rows_are_refused_by_name_and_the_rest_saved(room):
     marker.save_rubric(marker.criteria[::-1])
     sheet.row("cy").update(B="x")
     assert "(cy), why: The criteria have changed" in sheet.send(fails=True)
+
+
+def test_held_marks_and_misplaced_answers_are_settled_in_the_sheet(room):
+    Marker(room, "ada").tick(0)
+    room.hand_in("ada", handed_in(room, why="Another answer."))
+    strayed = with_cell(handed_in(room), "closing", new_markdown_cell("It is all in the data."))
+    room.hand_in("bo", strayed)
+    room.grade(students=["ada", "bo"])
+    sheet = Sheet(room)
+    assert "It had 1. Mark it again." in sheet.row("ada")["Note"] and not sheet.row("ada")["A"]
+    assert "It is all in the data." in sheet.row("bo")["Answer"]
+    sheet.row("ada")["A"] = sheet.row("bo")["A"] = "x"
+    assert "Saved 2 rows" in sheet.send()
+    assert exported("ada")["why"] == exported("bo")["why"] == "1"
 
 
 @pytest.mark.parametrize(
