@@ -1,6 +1,6 @@
 """Make a notebook that unmodified nbgrader graded as fit to show as one of ours.
 
-nbgrader leaves hidden tests and mark schemes in it, and any script that the student wrote or showed.
+nbgrader leaves hidden tests and mark schemes in it, and any script of the student's.
 """
 
 from collections.abc import Sequence
