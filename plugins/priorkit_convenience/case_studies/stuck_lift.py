@@ -27,6 +27,12 @@ def mistake_rate_for_scale(case: pk.Case) -> pk.Distribution:
     return pk.Exponential(rate=case.average)
 
 
+def mistake_wide_means_modest(case: pk.Case) -> pk.Distribution:
+    """Your prior's mean is above the handbook's. Spreading a prior over a wide range does that: it
+    claims that the rate is probably huge. So can giving a Gamma its rate as its scale."""
+    return pk.Uniform(0, 100)
+
+
 def mistake_invents_precision(case: pk.Case) -> pk.Distribution:
     """Your prior is sure that this lift is near the average, and the handbook never said so. Of
     all the priors with the right mean, look for the one that claims least."""
@@ -96,6 +102,7 @@ JUSTIFICATION = pk.Question(
             low="0.9 * average",
             high="1.1 * average",
             too_low=mistake_rate_for_scale,
+            too_high=mistake_wide_means_modest,
         ),
         cases.Demand(
             "it may be far better",

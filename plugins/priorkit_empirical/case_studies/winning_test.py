@@ -18,10 +18,12 @@ def _archive(number: int) -> tuple[dict[str, Any], float, float]:
     """Tests on which sound methods agree, and whose raw lifts are clearly too spread out."""
     rng = np.random.RandomState(number)
     while True:
-        errors = np.round(rng.permutation([*rng.uniform(0.2, 0.6, 12), *rng.uniform(4, 8, 6)]), 1)
+        errors = np.round(rng.permutation([*rng.uniform(0.2, 0.6, 12), *rng.uniform(5, 10, 6)]), 1)
         lifts = np.round(rng.normal(0.3, np.hypot(1.1, errors)), 1)
         centre, spread = lifts[errors < 1].mean(), lifts[errors < 1].std()
-        if not (0.1 < centre < 0.55 and 1.05 < spread < 1.4 and lifts.std() > 3.1 * spread):
+        typical = 0.1 < centre < 0.55 and 1.05 < spread < 1.4
+        just_noise = np.mean((lifts / errors)[errors > 1] ** 2) < 1.2
+        if not (typical and just_noise and lifts.std() > 3.1 * spread):
             continue
         fit = empirical_bayes(pk.NormalMean(sd=errors), lifts)
         archive = {"lifts": lifts, "errors": errors, "best": round(fit.log_marginal, 2)}

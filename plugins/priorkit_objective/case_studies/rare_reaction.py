@@ -100,7 +100,7 @@ JUSTIFICATION = pk.Question(
             "a short clean run proves little",
             "the chance that the rate is above 1 in 100, had none of 100 people reacted,",
             cases.Chance(above=0.01, after="pk.Binomial(n=100), 0"),
-            low=0.03,
+            low=0.01,
             high=0.6,
             too_low=mistake_almost_haldane,
         ),

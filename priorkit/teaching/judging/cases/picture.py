@@ -63,10 +63,15 @@ def _plot(miss: Measured, analysis: Analysis, parameter: str) -> Iterator[str]:
     region = analysis.bounds(quantity) if isinstance(quantity, Chance) else (miss.low, miss.high)
     if counts := bool(quantity.predicting) and law.is_discrete:
         region = np.floor(region[0]) + 0.5, np.floor(region[1]) + 0.5
-    axis = _Axis(_window(law, region), counts)
-    yield axis.band(region)
-    yield from axis.distribution(law, region if isinstance(quantity, Chance) else None)
-    if not isinstance(quantity, Chance) and axis.low <= miss.value <= axis.high:
+    if isinstance(quantity, Chance):
+        axis = _Axis(_window(law, region), counts)
+        yield axis.band(region)
+        yield from axis.distribution(law, region)
+    else:
+        marks = [each for each in (*region, miss.value) if math.isfinite(each)]
+        axis = _Axis(_window(law, (min(marks), max(marks))), counts)
+        yield from axis.distribution(law, None)
+        yield axis.band(region)
         yield _line(axis.x(miss.value), 0, axis.x(miss.value), _PLOT_HEIGHT, COLORS["vermilion"], 2)
     about = "what your prior predicts" if quantity.predicting else f"{parameter}, under your prior"
     yield from axis.scale(f"{about} and the imagined data" if quantity.after else about)
@@ -122,7 +127,7 @@ class _Axis:
     def band(self, region: Band) -> str:
         left, right = map(self.x, region)
         size = f'width="{right - left:.1f}" height="{_PLOT_HEIGHT}"'
-        return f'<rect x="{left}" {size} fill="{COLORS["orange"]}" opacity="0.18"/>'
+        return f'<rect x="{left}" {size} fill="{COLORS["orange"]}" opacity="0.25"/>'
 
     def distribution(self, law: Distribution, region: Band | None) -> Iterator[str]:
         """As the mass in narrow bins, which suits counts, spikes and infinite densities alike."""
