@@ -53,7 +53,12 @@ REASONABLE = {
         lambda c: on_a_grid(expert(pk.Beta, c.low, c.high), 0, 1),
         lambda c: pk.from_draws(expert(pk.Beta, c.low, c.high).rvs(20_000, rng=0)),
         lambda c: pk.Mixture(
-            [pk.Uniform(*ends) for ends in zip([0, c.low, c.guess, c.high], [c.low, c.guess, c.high, 1], strict=True)],
+            [
+                pk.Uniform(*ends)
+                for ends in zip(
+                    [0, c.low, c.guess, c.high], [c.low, c.guess, c.high, 1], strict=True
+                )
+            ],
             [0.1, 0.4, 0.4, 0.1],
         ),
     ],
@@ -82,7 +87,9 @@ REASONABLE = {
     ],
     "hot_start": [
         lambda c: pe.hierarchical_bayes(*players(c)).prior,
-        lambda c: pk.Beta(400 * c.hits.sum() / c.at_bats.sum(), 400 - 400 * c.hits.sum() / c.at_bats.sum()),
+        lambda c: pk.Beta(
+            400 * c.hits.sum() / c.at_bats.sum(), 400 - 400 * c.hits.sum() / c.at_bats.sum()
+        ),
         lambda c: pc.robustify(pe.empirical_bayes(*players(c)).prior, doubt=0.05),
         lambda c: pe.empirical_bayes(*players(c)),
         whole_league,

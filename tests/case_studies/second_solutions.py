@@ -54,7 +54,9 @@ def failing_pumps(case):
     ana = Grid(rate, rate**13 * np.exp(-10 * rate / case.ana_low) * likelihood)
     case.rate, case.ana_rate = own.average(rate), ana.average(rate)
     case.interval = own.ppf([0.05, 0.95])
-    case.seals = next(k for k in range(99) if own.average(special.pdtr(k, rate * case.pumps)) >= 0.9)
+    case.seals = next(
+        k for k in range(99) if own.average(special.pdtr(k, rate * case.pumps)) >= 0.9
+    )
     decide(case, case.rate, case.ana_rate, case.break_even, "sign", "decline")
 
 

@@ -23,7 +23,7 @@ def draw(rng: np.random.RandomState) -> dict[str, Any] | None:
     weights = special.softmax(np.log([0.95, 0.05] / widths) - (excess / widths) ** 2 / 2)
     chances = np.array([weights @ tails, tails[0]])
     clear = (np.abs(chances - 0.5) > [0.12, 0.04]) & (chances > 0.015) & (chances < 0.97)
-    if excess < 3 * usual or not clear.all():
+    if excess < 3.003 * usual or not clear.all():
         return None
     return {"label": label, "usual": usual, "assays": assays, "noise": noise, "limit": limit}
 

@@ -21,7 +21,8 @@ def _archive(number: int) -> tuple[dict[str, Any], float, float]:
         errors = np.round(rng.permutation([*rng.uniform(0.2, 0.6, 12), *rng.uniform(5, 10, 6)]), 1)
         lifts = np.round(rng.normal(0.3, np.hypot(1.1, errors)), 1)
         centre, spread = lifts[errors < 1].mean(), lifts[errors < 1].std()
-        typical = 0.1 < centre < 0.55 and 1.05 < spread < 1.4
+        # A mean of rounded numbers cannot equal these limits, so rounding error decides nothing.
+        typical = 0.104 < centre < 0.554 and 1.05 < spread < 1.4
         just_noise = np.mean((lifts / errors)[errors > 1] ** 2) < 1.2
         if not (typical and just_noise and lifts.std() > 3.1 * spread):
             continue

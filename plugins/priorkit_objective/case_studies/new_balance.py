@@ -15,7 +15,7 @@ def draw(rng: np.random.RandomState) -> dict[str, Any] | None:
     errors = np.round(rng.normal(0, rng.uniform(2, 12), rng.randint(4, 7)), 1)
     squares = errors @ errors
     limit = round(np.sqrt(squares / special.chdtri(errors.size, rng.uniform(0.55, 0.95))), 1)
-    if squares < 4 * errors.size:
+    if squares < 4.001 * errors.size:
         return None
     chances = special.chdtrc(errors.size - np.arange(2), squares / limit**2)
     return None if (np.abs(chances - 0.8) < 0.033).any() else {"errors": errors, "limit": limit}

@@ -185,7 +185,9 @@ class Verdict:
                 f"{escape(text)}</code></div>"
             )
         if lines := self._group_lines():
-            parts.append(paragraph("\u2003\u2003".join(lines)))
+            parts.append(
+                paragraph("\u2003\u2003".join(each.replace(" ", "\xa0") for each in lines))
+            )
         return panel("".join(parts), LOOKS[self.status][2])
 
     def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:

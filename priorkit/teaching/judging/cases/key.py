@@ -169,8 +169,9 @@ class CaseKey(CaseForms):
         prior: Distribution,
         given: Mapping[str, Plain],
     ) -> Verdict:
+        model = evaluate.pairs(self.sample)[0][0]
         try:
-            prior = matched_to_model(prior, evaluate.pairs(self.sample)[0][0])
+            prior = matched_to_model(prior, model)
         except AccuracyError:
             raise
         except BayesError as error:
@@ -197,7 +198,8 @@ class CaseKey(CaseForms):
         if not lost:
             return replace(verdict, status="unfinished")
         with suppress(Exception):  # A picture is never worth a mark.
-            verdict = replace(verdict, picture=picture_of(missed, before, self.parameter))
+            picture = picture_of(missed, before, self.parameter, model.support)
+            verdict = replace(verdict, picture=picture)
         if diagnosis := self._diagnosis(missed) or marks.diagnosis:
             name, sentence = diagnosis
             if marks.diagnosis and marks.diagnosis != diagnosis:

@@ -25,8 +25,8 @@ _BINS = 128
 _LIGHT = "#c9d6df"
 
 
-def picture_of(missed: Sequence[Measured], analysis: Analysis, parameter: str) -> str:
-    """Empty if no miss can be drawn."""
+def picture_of(missed: Sequence[Measured], analysis: Analysis, parameter: str, span: Band) -> str:
+    """`span` is the parameter's range. It is empty if no miss can be drawn."""
     drawable = [each for each in missed if each.side in ("low", "high")][:_MOST_PANELS]
     panels, height = [], 0
     for each in drawable:
@@ -36,7 +36,7 @@ def picture_of(missed: Sequence[Measured], analysis: Analysis, parameter: str) -
             for row, line in enumerate(lines)
         )
         top = 14 + _LINE * len(lines)
-        plot = "".join(_plot(each, analysis, parameter))
+        plot = "".join(_plot(each, analysis, parameter, span))
         panels.append(_moved(height, "".join(texts) + _moved(top, plot)))
         height += top + _PLOT_HEIGHT + 44
     if not panels:
@@ -49,27 +49,28 @@ def picture_of(missed: Sequence[Measured], analysis: Analysis, parameter: str) -
 
 
 def _heading(miss: Measured, analysis: Analysis) -> list[str]:
-    says = with_values(miss.demand.says, analysis.evaluate.data).replace("`", "")
+    says = with_values(miss.demand.says, analysis.evaluate.data).replace("`", "").rstrip(",")
     verdict = f"Your prior gives {miss.given}. The brief needs {miss.wanted}."
     return [*textwrap.wrap(says[:1].upper() + says[1:], 78), verdict]
 
 
-def _plot(miss: Measured, analysis: Analysis, parameter: str) -> Iterator[str]:
+def _plot(miss: Measured, analysis: Analysis, parameter: str, span: Band) -> Iterator[str]:
     quantity = miss.demand.quantity
     if isinstance(quantity, Fit):
-        yield from _groups(quantity, analysis, parameter)
+        yield from _groups(quantity, analysis, parameter, span)
         return
     law = analysis.distribution(quantity)
+    span = law.support() if quantity.predicting else span
     region = analysis.bounds(quantity) if isinstance(quantity, Chance) else (miss.low, miss.high)
     if counts := bool(quantity.predicting) and law.is_discrete:
         region = np.floor(region[0]) + 0.5, np.floor(region[1]) + 0.5
     if isinstance(quantity, Chance):
-        axis = _Axis(_window(law, region), counts)
+        axis = _Axis(_window(law, region, span), counts)
         yield axis.band(region)
         yield from axis.distribution(law, region)
     else:
         marks = [each for each in (*region, miss.value) if math.isfinite(each)]
-        axis = _Axis(_window(law, (min(marks), max(marks))), counts)
+        axis = _Axis(_window(law, (min(marks), max(marks)), span), counts)
         yield from axis.distribution(law, None)
         yield axis.band(region)
         yield _line(axis.x(miss.value), 0, axis.x(miss.value), _PLOT_HEIGHT, COLORS["vermilion"], 2)
@@ -77,13 +78,13 @@ def _plot(miss: Measured, analysis: Analysis, parameter: str) -> Iterator[str]:
     yield from axis.scale(f"{about} and the imagined data" if quantity.after else about)
 
 
-def _groups(fit: Fit, analysis: Analysis, parameter: str) -> Iterator[str]:
+def _groups(fit: Fit, analysis: Analysis, parameter: str, span: Band) -> Iterator[str]:
     """The prior behind what each group's data say alone, with the best known at the bottom."""
     alone = (Flat().update(*pair) for pair in analysis.evaluate.pairs(fit.groups)[:40])
     groups = sorted((each.ppf([0.1, 0.5, 0.9]) for each in alone), key=lambda q: q[0] - q[2])
     centres = [centre for _, centre, _ in groups]
     room = 0.2 * np.ptp(centres)
-    start, end = analysis.prior.support()
+    start, end = span
     axis = _Axis((max(min(centres) - room, start), min(max(centres) + room, end)), counts=False)
     yield from axis.distribution(analysis.prior, None)
     for row, (low, centre, high) in enumerate(groups, 1):
@@ -95,9 +96,9 @@ def _groups(fit: Fit, analysis: Analysis, parameter: str) -> Iterator[str]:
     )
 
 
-def _window(law: Distribution, region: Band) -> Band:
+def _window(law: Distribution, region: Band, span: Band) -> Band:
     """The distribution and the region's ends, but never so wide that the region is lost."""
-    start, end = law.support()
+    start, end = span
     ends = [each for each in region if math.isfinite(each)]
     low, quarter, middle, three_quarters, high = law.ppf([0.002, 0.25, 0.5, 0.75, 0.998])
     size = max(abs(ends[0] - middle), three_quarters - quarter)
@@ -105,11 +106,9 @@ def _window(law: Distribution, region: Band) -> Band:
         size = ends[1] - ends[0]
     elif start == 0 and ends[0] > 0:
         size = ends[0]
-    low = max(min(low, ends[0] - 0.3 * size), ends[0] - 3 * size, min(start, ends[0] - size / 10))
-    high = min(
-        max(high, ends[-1] + 0.3 * size), ends[-1] + 3 * size, max(end, ends[-1] + size / 10)
-    )
-    return (max(low, 0) if start >= 0 and ends[0] >= 0 else low), high
+    low = max(min(low, ends[0] - 0.3 * size), ends[0] - 3 * size)
+    high = min(max(high, ends[-1] + 0.3 * size), ends[-1] + 3 * size, end)
+    return (start if low - start < 0.3 * (high - low) else low), high
 
 
 class _Axis:
@@ -135,8 +134,7 @@ class _Axis:
         if law.support()[0] >= self.low:
             below[0] = 0.0
         heights = np.diff(below) / np.diff(self.edges)
-        # A spike is cut short, so that the rest can be seen.
-        top = min(heights.max(), 12 * heights.mean()) or 1.0
+        top = heights.max() or 1.0
         levels = np.round(_PLOT_HEIGHT * (1 - 0.85 * np.clip(heights / top, 0, 1)), 1)
         yield self._area(levels, (self.low, self.high), _LIGHT)
         if region:

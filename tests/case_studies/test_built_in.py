@@ -1,0 +1,77 @@
+"""The eight case studies: fair to every id, open to any sound prior, and the same everywhere."""
+
+import hashlib
+import json
+
+import pytest
+
+import priorkit as pk
+from priorkit.registry import installed
+from priorkit.teaching.judging.cases.form import Case
+from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.verify.case_studies import mistakes_of, verdict_on
+from tests.case_studies.priors import EVERYWHERE_LAZY, LAZY, REASONABLE
+from tests.case_studies.second_solutions import SOLUTIONS
+
+UNITS = [each.unit for each in installed().units if each.distribution == "priorkit"]
+STUDIES = [study for unit in UNITS for study in unit.case_studies]
+each_study = pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
+
+# Students' saved answers rest on these. If one changes, so does the data of a running course.
+DIGESTS = {
+    "second_trial": "d19b00c6f935",
+    "failing_pumps": "23b8d289987b",
+    "rare_reaction": "d17591613dd0",
+    "new_balance": "f7e8bd690d23",
+    "hot_start": "9e3a1c178c17",
+    "winning_test": "4ed614c11bb3",
+    "stuck_lift": "37ec8cea3251",
+    "odd_batch": "8e685e94060f",
+}
+
+
+def verdicts_on_prior(study, make, variants):
+    key = CaseKey.of(study)
+    for number in range(variants):
+        case = Case(key.form("ada", key.variants[number]))
+        case.prior = make(case)
+        yield verdict_on(key, key.variants[number], case)
+
+
+def test_each_unit_has_two_that_end_in_a_justification():
+    assert [len(unit.case_studies) for unit in UNITS] == [2] * 4
+    for study in STUDIES:
+        assert len(mistakes_of(study)) >= 3
+        pk.verify(study.justification)
+
+
+@pytest.mark.parametrize("seeds", [3, pytest.param(200, marks=pytest.mark.sweep)])
+@each_study
+def test_it_is_fair(study, seeds):
+    pk.verify(study, seeds=seeds, solutions={study.name: SOLUTIONS[study.name]})
+
+
+@each_study
+def test_every_reasonable_prior_honours_the_brief(study):
+    for make in REASONABLE[study.name]:
+        for verdict in verdicts_on_prior(study, make, 2):
+            assert (verdict.status, verdict.score) == ("unfinished", 4), verdict.message
+
+
+@each_study
+def test_no_lazy_prior_does_and_a_proper_one_is_drawn(study):
+    for make in [*EVERYWHERE_LAZY, *LAZY[study.name]]:
+        for verdict in verdicts_on_prior(study, make, 1):
+            assert verdict.score < 4
+            assert verdict.picture or "improper" in verdict.message or "outside" in verdict.message
+
+
+def digest(study):
+    columns = CaseKey.of(study).variants.listed().columns
+    seen = {name: columns[name] for name in study.data}
+    return hashlib.sha256(json.dumps(seen).encode()).hexdigest()[:12]
+
+
+@each_study
+def test_its_data_never_change(study):
+    assert digest(study) == DIGESTS[study.name]
