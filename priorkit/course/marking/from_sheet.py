@@ -22,12 +22,13 @@ from priorkit.toolkit.wording import counted, printable
 
 Row = dict[str, str]
 _NEEDED = ("Student", "Question", "Answer", "Mark", "Comment", "Check")
+_WORDS = ("Reason", "Comment")
 _HEADER_WITHIN = 30
 _MET = {"x", "y", "yes", "true", "met", "✓", "✔", "√", "×"}
 _UNMET = {"", "n", "no", "false", "-", "–", "—"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
 _CHECK = re.compile(r"V(\d+)((?:-[A-Z]+)+)")
-_GUIDANCE = re.compile(r"[\d.]+ points?: |Out of [\d.]+\.|The student sees this and the reason")
+_GUIDANCE = re.compile(rf"[\d.]+ points?: |Out of [\d.]+\.|{sheet.END}$")
 _NEW_SHEET = "Write a new sheet with --out, and mark it there."
 
 
@@ -97,12 +98,12 @@ def _rows(path: Path) -> dict[int, Row]:
     rows = {}
     for number, cells in enumerate(table[place + 1 :], place + 2):
         row = dict.fromkeys(header, "") | dict(zip(header, map(str.strip, cells), strict=False))
-        if row["Student"].casefold() in (sheet.GUIDE.casefold(), "student"):
+        if row["Student"].casefold() in (sheet.GUIDE.casefold(), sheet.END.casefold(), "student"):
             continue
         is_answer = bool(row["Check"] or (row["Student"] and row["Question"]))
-        texts = [text for name, text in _filled(row) if is_answer or name in ascii_uppercase]
-        # Nothing in a row shows that its marks alone have moved, but the rows at the ends do.
-        if any(_GUIDANCE.match(text) if is_answer else text.casefold() in _MET for text in texts):
+        texts = [text for name, text in _filled(row) if name not in _WORDS or text == sheet.END]
+        # Nothing in a row shows that its marks alone have moved, but the words above and below do.
+        if any(map(_GUIDANCE.match, texts)):
             raise PriorkitError(
                 f"{path}: the marks are out of line with the answers, as row {number} shows. "
                 "Were cells inserted, deleted or sorted without their rows? Nothing was saved."

@@ -21,7 +21,7 @@ from priorkit.teaching.notebooks.cells import HOW_TO_ANSWER
 from priorkit.toolkit.wording import counted
 
 FORMAT_VERSION = 1
-GUIDE = "How to mark"
+GUIDE, END = "How to mark", "End of the sheet"
 BEFORE, AFTER = ["Student", "Question", "Answer"], ["Mark", "Reason", "Comment", "Note", "Check"]
 _MAX_ANSWER = 30_000  # A cell in Excel holds 32,767 characters.
 _ADVICE = {
@@ -113,6 +113,8 @@ def write_sheet(desk: Desk, path: Path) -> str:
                 )
     used = {name for row in rows for name in row}
     header = [*BEFORE, *(each for each in ascii_uppercase if each in used), *AFTER]
+    guides.append(len(rows) + 1)
+    rows.append(dict.fromkeys(header[:-2], END))  # It shows whether a column has slid.
     write_rows(path, [header, *([row.get(name, "") for name in header] for row in rows)], guides)
     said = [
         f"Wrote {path}: {counted(len(rows) - len(guides), 'answer')}, with names hidden. It holds "

@@ -129,6 +129,17 @@ def test_rows_that_have_come_apart_give_nobody_anothers_mark(room):
     assert [score(room, each) for each in ("ada", "bo", "cy")] == [None] * 3
 
 
+@pytest.mark.parametrize("slide", [lambda cells: [*cells, ""][1:], lambda cells: ["", *cells]])
+def test_a_column_that_has_slid_under_the_last_question_is_noticed(room, slide):
+    sheet = Sheet(room)
+    sheet.rows.append(dict.fromkeys(sheet.rows[0], ""))
+    sheet.rows[-3]["Mark"] = "1"
+    last = sheet.rows[-4:]
+    for row, text in zip(last, slide([row["Mark"] for row in last]), strict=False):
+        row["Mark"] = text
+    assert "Nothing was saved" in sheet.send(fails=True)
+
+
 def test_cells_stay_text_and_a_workbook_makes_the_same_trip(room):
     assert Sheet(room).row("bo")["Answer"].startswith("'=1+1;'@x\n")
     assert "may hold marks" in school.run("mark", "trio", "--out", "sheet.csv", fails=True)
