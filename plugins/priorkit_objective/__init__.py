@@ -1,10 +1,11 @@
 """Objective priors: defaults that follow from the model, and the tools to question them."""
 
 from priorkit_objective.methods.approximation import laplace_approximation, normal_approximation
-from priorkit_objective.methods.defaults import JointJeffreys, flat, haldane, jeffreys
+from priorkit_objective.methods.defaults import flat, haldane, jeffreys
 from priorkit_objective.methods.distances import kl_divergence, kl_neighbourhood, total_variation
 from priorkit_objective.methods.implied import implied_prior, reparameterise, simulate_implied_prior
 from priorkit_objective.methods.information import fisher_information
+from priorkit_objective.methods.joint_jeffreys import JointJeffreys
 from priorkit_objective.methods.many_means import soft_threshold, squared_length
 from priorkit_objective.methods.numerical_information import NotRegularError
 from priorkit_objective.methods.propriety import Propriety, posterior_is_proper

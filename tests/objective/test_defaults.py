@@ -217,8 +217,10 @@ def test_jeffreys_commutes_with_reparameterising_several_parameters(ratio, log_s
 def test_a_mean_and_a_scale_get_the_inverse_square():
     prior = jeffreys(normal, support=[LINE, POSITIVE])
     assert prior.pdf([[1, 2], [-50, 4], [0, -1]]) == approx(np.sqrt(2) / [4, 16, np.inf], rel=1e-7)
-    with pytest.raises(pk.BayesError, match="one parameter only"):
-        prior.update(None, [1])
+    data = np.array([4.1, 5.3, 2.2, 6.0, 4.4, 3.9, 5.1, 4.8, 3.0, 4.9])
+    posterior = prior.update(pk.CustomModel(normal, [LINE, POSITIVE]), data)
+    mean = stats.t(len(data), data.mean(), data.std() / np.sqrt(len(data)))
+    assert (posterior.mean()[0], posterior.std()[0]) == approx((mean.mean(), mean.std()), abs=4e-7)
 
 
 def test_parameters_that_the_data_cannot_separate_are_refused():

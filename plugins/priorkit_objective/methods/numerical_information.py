@@ -56,7 +56,7 @@ class Likelihood:
         working, quick = self._spaces[0], False
         # A density on (0, 1) is also one on the positive numbers, but is smooth only on the first.
         for space in [each for each in self._spaces if holds(working, each)]:
-            if not np.isnan(self.quick_information(theta, space)[0]):
+            if not np.isnan(self.quick_matrices(theta[None], space)).any():
                 working, quick = space, True
                 break
         self._spaces = [working, *(s for s in self._spaces if s != working and holds(s, working))]
@@ -69,17 +69,28 @@ class Likelihood:
 
     def quick_information(self, thetas: pk.Array, space: SampleSpace | None = None) -> pk.Array:
         """For one parameter, once `information` has worked: its value at each theta, or nan."""
-        space, (within,) = space or self._spaces[0], self.ranges
-        size = (len(space.outcomes) if isinstance(space, Listed) else 200) * self._observations
+        return self.quick_matrices(thetas[:, None], space)[:, 0, 0]
+
+    @property
+    def size(self) -> int:
+        """About how many outcomes the information at one point is summed over."""
+        space = self._spaces[0]
+        return (len(space.outcomes) if isinstance(space, Listed) else 200) * self._observations
+
+    def quick_matrices(self, thetas: pk.Array, space: SampleSpace | None = None) -> pk.Array:
+        """Once `information` has worked: the matrix at each row of `thetas`, or nan."""
+        space, count, size = space or self._spaces[0], len(self.ranges), self.size
         batches = np.array_split(thetas, min(len(thetas), len(thetas) * size // _BATCH + 1))
         with warnings.catch_warnings(action="ignore"):
             try:
                 found = [
-                    quick_information(self._many_logs, batch, within, space, self._observations)
+                    quick_information(
+                        self._many_logs, batch, self.ranges, space, self._observations
+                    )
                     for batch in batches
                 ]
             except Exception:  # `information` will meet the same fault, and knows what to say.
-                return np.full(len(thetas), np.nan)
+                return np.full((len(thetas), count, count), np.nan)
         return np.concatenate(found)
 
     def information(self, theta: pk.Array) -> pk.Array:
@@ -203,7 +214,7 @@ class Likelihood:
 
         Each observation may have a column of outcomes of its own.
         """
-        point = theta[0] if len(self.ranges) == 1 else theta.copy()
+        point = self._as_given(theta)
         if not self._observations:
             self._observations = self._call(point, outcomes[:1]).size
         logs = self._all_at_once(point, outcomes) if self.takes_outcomes is not False else None
@@ -214,10 +225,11 @@ class Likelihood:
     def _many_logs(self, thetas: pk.Array, outcomes: pk.Array) -> pk.Array:
         """`_logs` for each theta and its own outcomes, in one call if that gives the same."""
         if self.takes_thetas:
-            points = np.broadcast_to(thetas[:, None, None], outcomes.shape)
+            points = np.broadcast_to(thetas.T[..., None, None], (len(self.ranges), *outcomes.shape))
             flat = (-1,) if self._observations == 1 else (-1, self._observations)
             try:
-                logs = self._call(points.reshape(flat).copy(), outcomes.reshape(flat))
+                point = self._as_given(points.reshape(len(self.ranges), *flat))
+                logs = self._call(point, outcomes.reshape(flat))
                 logs = np.where(logs < np.inf, logs, -np.inf).reshape(outcomes.shape)
                 if all(self._agrees(thetas[row], outcomes[row], logs[row]) for row in (0, -1)):
                     return logs
@@ -225,12 +237,15 @@ class Likelihood:
                 pass
             self.takes_thetas = False
         rows = outcomes[..., 0] if self._observations == 1 else outcomes
-        return np.array(list(map(self._logs, thetas[:, None], rows)))
+        return np.array(list(map(self._logs, thetas, rows)))
 
-    def _agrees(self, theta: float, outcomes: pk.Array, logs: pk.Array) -> bool:
+    def _as_given(self, theta: pk.Array) -> Any:
+        return (theta[0] if len(self.ranges) == 1 else theta).copy()
+
+    def _agrees(self, theta: pk.Array, outcomes: pk.Array, logs: pk.Array) -> bool:
         """Whether a call for the likeliest outcome alone gives what a call for many did."""
         place = logs[:, 0].argmax()
-        alone, together = self._alone(theta, outcomes[place]), logs[place]
+        alone, together = self._alone(self._as_given(theta), outcomes[place]), logs[place]
         close = np.abs(together - alone) <= 1e-9 * (np.abs(alone) + 1e-3)
         return bool(np.all(close | (~np.isfinite(alone) & np.isinf(together))))
 

@@ -1,4 +1,4 @@
-"""Fisher information at many values of one parameter at once, where the data's density is smooth.
+"""Fisher information at many values of the parameters at once, where the data's density is smooth.
 
 The density is summed on a fixed pattern of outcomes about its peak, so every theta can share each
 call of the user's function. Each result is checked, and is nan if it is in doubt:
@@ -6,7 +6,7 @@ call of the user's function. Each result is checked, and is nan if it is in doub
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from priorkit_objective.methods.sample_spaces import (
     doubling_rule,
 )
 
-# Maps T values of theta and outcomes of shape (T, N, m), for m observations, to their logs.
+# Maps T rows of parameters and outcomes of shape (T, N, m), for m observations, to their logs.
 LogDensitiesAtThetas = Callable[[pk.Array, pk.Array], pk.Array]
 
 _MASS_ERROR, _SCORE_ERROR = 2e-8, 1e-7
@@ -48,11 +48,13 @@ class _Rule(NamedTuple):
 def quick_information(
     log_densities: LogDensitiesAtThetas,
     thetas: pk.Array,
-    within: Coordinate,
+    ranges: Sequence[Coordinate],
     space: SampleSpace,
     observations: int,
 ) -> pk.Array:
-    found, waiting = np.full(len(thetas), np.nan), np.ones(len(thetas), bool)
+    """A matrix for each row of `thetas`."""
+    found = np.full((len(thetas), len(ranges), len(ranges)), np.nan)
+    waiting = np.ones(len(thetas), bool)
     for rule_for in _rules(log_densities, thetas, space, observations):
         rows = np.flatnonzero(waiting)
         if not rows.size:
@@ -79,21 +81,31 @@ def quick_information(
         masses[whole] *= sizes > _NEGLIGIBLE * runner_up
         held = (masses[whole] != 0).any(axis=(0, 2))
         kept = np.ix_(whole, held)
-        terms = np.zeros(masses[whole].shape)
-        terms[:, held] = _terms(
-            log_densities, thetas[rows[whole]], within, outcomes[kept], logs[kept], masses[kept]
-        )
-        total = terms.sum(axis=(1, 2))
-        coarse = np.abs(2 * terms[:, ::2].sum(axis=(1, 2)) - total) <= _COARSE_ERROR * total
+        scores = np.zeros((len(ranges), *masses[whole].shape))
+        for axis, within in enumerate(ranges):
+            scores[axis][:, held] = _scores(
+                log_densities,
+                thetas[rows[whole]],
+                axis,
+                within,
+                outcomes[kept],
+                logs[kept],
+                masses[kept],
+            )
+        terms = masses[whole] * scores * scores
+        total = terms.sum(axis=(2, 3))
+        coarse = np.abs(2 * terms[:, :, ::2].sum(axis=(2, 3)) - total) <= _COARSE_ERROR * total
         sound = coarse | ~np.broadcast_to(rule.halves, rows.shape)[whole]
         if not isinstance(space, Listed):
-            sound &= terms[:, -1].sum(axis=1) <= 1e-10 * total
+            sound &= terms[:, :, -1].sum(axis=2) <= 1e-10 * total
         if rule.least_mass:
-            fourth_moment = np.nansum(terms**2 / np.abs(masses[whole]), axis=(1, 2))
+            fourth_moment = np.nansum(terms**2 / np.abs(masses[whole]), axis=(2, 3))
             sound &= total**2 > rule.least_mass * fourth_moment
-        found[rows[whole]] = np.where(sound, total, np.nan)
+        sound = sound.all(axis=0)
+        matrices = np.einsum("itnm,jtnm->tij", masses[whole] * scores, scores)
+        found[rows[whole]] = np.where(sound[:, None, None], matrices, np.nan)
         # A finer rule will not help a function that is too noisy to differentiate.
-        waiting[rows[whole]] &= ~sound & ~np.isnan(total)
+        waiting[rows[whole]] &= ~sound & ~np.isnan(total).any(axis=0)
     return found
 
 
@@ -159,7 +171,8 @@ def _peaks(
     u = np.tile(look, (len(thetas), 1))
     if isinstance(space, Continuum):  # A location parameter puts the mass at theta itself.
         hints = np.nan_to_num(space.coordinate.to_line(thetas)).clip(look[0], look[-1])
-        u = np.sort(np.column_stack([u, np.where(np.isin(hints, look), 0.01, hints)]))
+        apart = 0.01 * np.arange(1, thetas.shape[1] + 1)
+        u = np.sort(np.column_stack([u, np.where(np.isin(hints, look), apart, hints)]))
     u = np.repeat(u[..., None], observations, axis=2)
     near, logs = around_the_top(u, heights(rows, u))
     # Counts so large that they need more zooming have no digits left to differentiate.
@@ -177,25 +190,26 @@ def _peaks(
     return near[:, 1:2], bend**-0.5
 
 
-def _terms(
+def _scores(
     log_densities: LogDensitiesAtThetas,
-    thetas: pk.Array,
+    points: pk.Array,
+    axis: int,
     within: Coordinate,
     outcomes: pk.Array,
     logs: pk.Array,
     masses: pk.Array,
 ) -> pk.Array:
-    """Each outcome's mass times its squared score, by central differences at three steps."""
+    """Each outcome's score for one parameter, by central differences at three steps."""
 
     def mean(values: pk.Array) -> pk.Array:
         return np.asarray(np.sum(masses * values, axis=(1, 2)))
 
-    steps = _steps(log_densities, thetas, within, outcomes, logs, np.abs(masses))
+    thetas, along = points[:, axis], np.eye(points.shape[1])[axis]
+    steps = _steps(log_densities, points, axis, within, outcomes, logs, np.abs(masses))
     # All six shifts share a call, which in scipy.stats costs more than its arithmetic does.
     shifts = steps / np.array([[1], [2], [4]])
-    shifted = log_densities(
-        np.ravel([thetas + shifts, thetas - shifts]), np.tile(outcomes, (6, 1, 1))
-    )
+    moved = points + np.multiply.outer([shifts, -shifts], along)
+    shifted = log_densities(moved.reshape(-1, len(along)), np.tile(outcomes, (6, 1, 1)))
     above, below = shifted.reshape(2, 3, *outcomes.shape)
     coarse, middle, fine = np.where(masses != 0, (above - below) / (2 * shifts[..., None, None]), 0)
     good = fine + (fine - middle) / 3
@@ -206,12 +220,13 @@ def _terms(
     drift = np.abs(mean(best)) - 4e-14 / steps
     sound = (error < _SCORE_ERROR * size) & (drift < _SCORE_ERROR * mean(np.abs(best)))
     sound &= steps >= 16 * np.abs(np.spacing(thetas))
-    return np.where(sound[:, None, None], masses * best * best, np.nan)
+    return np.where(sound[:, None, None], best, np.nan)
 
 
 def _steps(
     log_densities: LogDensitiesAtThetas,
-    thetas: pk.Array,
+    points: pk.Array,
+    axis: int,
     within: Coordinate,
     outcomes: pk.Array,
     logs: pk.Array,
@@ -221,11 +236,13 @@ def _steps(
     if outcomes.shape[1] > 12:  # The likeliest few show the scale well enough.
         few = np.argsort(masses, axis=1)[:, -12::2]
         outcomes, logs, masses = (np.take_along_axis(x, few, 1) for x in (outcomes, logs, masses))
+    thetas, along = points[:, axis], np.eye(points.shape[1])[axis]
     room = np.minimum(thetas - within.low, within.high - thetas).clip(max=1e100) / 32
     steps, rows = np.minimum(room, np.maximum(np.abs(thetas), 1) / 32), np.arange(len(thetas))
     too_long = np.full(len(thetas), np.inf)
     for _ in range(12):
-        moved = np.abs(log_densities(thetas[rows] + steps[rows], outcomes[rows]) - logs[rows])
+        ahead = points[rows] + np.outer(steps[rows], along)
+        moved = np.abs(log_densities(ahead, outcomes[rows]) - logs[rows])
         largest = np.fmin(moved, np.inf).max(axis=(1, 2), where=masses[rows] > 0, initial=0)
         long = largest > 2 * _CHANGE
         too_long[rows[long]] = steps[rows[long]]

@@ -15,6 +15,7 @@ from priorkit.toolkit.arrays import Array, Seed
 from priorkit.toolkit.axes import label_axes, new_axes
 from priorkit.toolkit.colours import COLORS
 from priorkit.toolkit.explanations import Explanation, as_code
+from priorkit.toolkit.frames import data_frame
 from priorkit.toolkit.labels import in_order, position_of
 
 if TYPE_CHECKING:
@@ -47,6 +48,11 @@ class RegressionCurves:
 
     def _bands(self) -> Array:
         return np.quantile(self.curves, list(_LEVELS.values()), axis=0)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame of the median and the central 90% of the draws at each x."""
+        columns = dict(zip(_LEVELS, self._bands(), strict=True))
+        return data_frame(columns, tuple(self.x.tolist()), self.x_name)
 
     def explain(self) -> Explanation:
         """What the curves say at each end of the predictor's range, and how they change."""
@@ -83,7 +89,11 @@ class RegressionCurves:
         )
         lines = ax.plot(self.x, self.curves[:40].T, color=color, linewidth=0.8, alpha=0.6)
         lines[0].set_label("one draw")
-        ax.plot(self.x, middle, color=COLORS["black"], linewidth=2, label="median")
+        # Among chances that are all near 0 or 1, the median would be mostly noise.
+        name, centre = (
+            ("median", middle) if self.extreme_share is None else ("mean", self.curves.mean(axis=0))
+        )
+        ax.plot(self.x, centre, color=COLORS["black"], linewidth=2, label=name)
         # One wild draw from a heavy tail must not flatten the rest.
         bottom, top = (0, 1) if self.extreme_share is not None else (low.min(), high.max())
         room = (top - bottom) * (0.03 if self.extreme_share is not None else 0.3)

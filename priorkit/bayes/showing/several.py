@@ -120,8 +120,13 @@ def plot_every_pair(belief: Joint) -> Axes:
         assert legend is not None
         legend.remove()
         axes[column, row].set_axis_off()
+    handles, labels = axes[1, 0].get_legend_handles_labels()
     axes[0, 2].legend(
-        *axes[1, 0].get_legend_handles_labels(), loc="center", edgecolor="none", fontsize="small"
+        handles,
+        [label.replace("(out of view)", "(where in view)") for label in labels],
+        loc="center",
+        edgecolor="none",
+        fontsize="small",
     )
     for index, name in enumerate(belief.names):
         ax, view = (
@@ -130,7 +135,7 @@ def plot_every_pair(belief: Joint) -> Axes:
         )
         belief._marginal(index).plot(ax, color=COLORS["blue"])
         ax.set(xlim=view, yticks=[], ylabel="", xlabel=_plain(name) if index == 2 else "")
-        ax.set_title(_plain(name), fontsize="medium")
+        ax.set_title("" if index == 2 else _plain(name), fontsize="medium")
         ax.spines["left"].set_visible(False)
         ax.locator_params(axis="x", nbins=4)
     axes[1, 0].set_xlabel("")

@@ -50,9 +50,9 @@ def _by_a_new_integral(integral: JointIntegral, log_function: Function) -> float
         starts=starts,
         effort=0,
     )
-    if (seen := survey(target)) is None:
-        return -math.inf
     try:
+        if (seen := survey(target)) is None:
+            return -math.inf
         return JointIntegral(target, seen).log_size - integral.log_size
     except ImproperError:
         return math.inf

@@ -167,11 +167,15 @@ class Lines:
         total = self._least[line]
         split = (unit + np.log(error) > total + np.log(demands.tolerance)) & (error > 2 * noise)
         split |= ~in_logs & _hides_a_peak(found.logs, total - np.log(width) - demands.depth)
-        known = (rough < SHARP + 4 * inherited.max(axis=1)) | (width < demands.resolution)
-        known |= top == -1e308
+        doubt, is_plain = inherited.max(axis=1), (width < demands.resolution) | (top == -1e308)
+        known = ((rough < SHARP) & (doubt < SHARP / 5)) | is_plain
         if demands.leverage is not None:
             weighted = found.logs + demands.leverage(x).clip(max=80)
-            split |= ~known & (weighted.max(axis=1) > total - demands.depth)
+            split |= (
+                ~is_plain
+                & (rough > SHARP + 4 * doubt)
+                & (weighted.max(axis=1) > total - demands.depth)
+            )
         self._spent += np.bincount(line, minlength=self.count)
         split &= (self._spent[line] < demands.most_panels) & (width > 500 * EPS * np.abs(low))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorkit.bayes.integration.several.target import Axis, Target
-from priorkit.errors import AccuracyError
+from priorkit.errors import AccuracyError, ImproperError
 from priorkit.toolkit.arrays import Array, Mask, Values, floats
 
 _STEP = 0.3
@@ -117,6 +117,7 @@ def _climb(target: Target, places: Array, logs: Array, known: Peaks | None) -> P
         smooth[:] = state == _ARRIVED
         if smooth.any():
             _merge(everyone, np.flatnonzero(smooth), state)
+    _refuse_a_level_ridge(target, everyone.take((state == _STALLED) & (logs > logs.max() - 1)))
     # A stalled climber's frame has shrunk to fit a cliff or a kink, and says little of the mass.
     rough = np.flatnonzero((state[:count] != _MERGED) & ~smooth[:count])
     rough = rough[(blocked[rough] > 0.01) | (state[rough] == _STALLED)]
@@ -228,6 +229,7 @@ def survey(target: Target) -> Survey | None:
     rng, count = np.random.default_rng(0), len(target.axes)
     found: Peaks | None = None
     seen: list[tuple[Array, Array]] = []
+    heavy_counts: list[int] = []
     climbers, each = 6 * count + 4, 48
     starts = target.places(target.starts) if len(target.starts) else np.empty((0, count))
     for attempt in range(4):
@@ -251,18 +253,18 @@ def survey(target: Target) -> Survey | None:
             seen.append((others, heights := target(others)))
             if (high := heights > found.logs.max() - 60).any():
                 found = _climb(target, others[high], heights[high], found)
-        if found is not None and _is_complete(found, attempt):
+        heavy_counts.append(0 if found is None else len(_heavy(found)))
+        if found is not None and _is_complete(found, heavy_counts):
             break
         climbers, each = 2 * climbers, 4 * each
     else:
         if found is None:
             return None
-        if not _is_complete(found, 4):
-            raise AccuracyError(
-                "could not integrate: each wider search finds more peaks, last near "
-                f"{target.shown(_heavy(found).places[0])}. Narrow the ranges, or name the peaks "
-                "with points="
-            )
+        raise AccuracyError(
+            "could not integrate: each wider search finds more peaks, last near "
+            f"{target.shown(_heavy(found).places[0])}. Narrow the ranges, or name the peaks with "
+            "points="
+        )
     assert found is not None
     places, logs = map(np.concatenate, zip(*seen, strict=True))
     return Survey(
@@ -270,16 +272,35 @@ def survey(target: Target) -> Survey | None:
     )
 
 
-def _is_complete(found: Peaks, attempt: int) -> bool:
-    """Whether the peaks that matter were found so often that another is unlikely to be hiding."""
-    heavy = _heavy(found)
-    if not attempt:
-        return found.smooth.sum() <= 1 and (len(found) > 3 or found.votes.max() > 3)
+def _is_complete(found: Peaks, heavy_counts: list[int]) -> bool:
+    """Whether another peak is unlikely to be hiding, after searches that had found so many."""
+    heavy, searches = _heavy(found), len(heavy_counts)
+    if searches == 1:
+        return bool(found.smooth.sum() <= 1 and (len(found) > 3 or found.votes.max() > 3))
     if (~heavy.smooth).sum() > max(heavy.smooth.sum(), 2):
         return True  # These lie along a ridge, which the integral will follow.
-    votes = heavy.votes[heavy.smooth]
-    rugged = found.smooth.sum() > 8
-    return len(votes) <= _MOST_PEAKS and (votes >= 3).all() and not (rugged and attempt < 2)
+    votes, is_rugged = heavy.votes[heavy.smooth], found.smooth.sum() > 8
+    if is_rugged:
+        return bool(searches > 2 and len(votes) <= _MOST_PEAKS and (votes >= 3).all())
+    is_steady = heavy_counts[-1] <= heavy_counts[-2]
+    return searches == 4 or (is_steady and (searches == 3 or len(heavy) == 1))
+
+
+def _refuse_a_level_ridge(target: Target, stalled: Peaks) -> None:
+    """A straight ridge that is ten million times as long as it is wide is taken to be endless."""
+    for place, log, frame, spreads in zip(
+        stalled.places, stalled.logs, stalled.frames, stalled.spreads, strict=True
+    ):
+        turn, sizes, _ = np.linalg.svd(frame / spreads[:, None])
+        along = spreads * turn[:, 0]
+        tied = [
+            axis for axis, share in zip(target.axes, turn[:, 0], strict=True) if abs(share) > 1e-3
+        ]
+        if sizes[0] > 1e7 * sizes[-1] and all(axis.may_be_improper for axis in tied):
+            heights = target(place + np.outer([-0.3, 0.3], along))
+            if (np.abs(heights - log) < 1e-3).all():
+                names = " and ".join(axis.name for axis in tied)
+                raise ImproperError(f"it is level along an endless ridge, where {names} trade off")
 
 
 def refuse_if_endless(target: Target, peaks: Peaks) -> None:

@@ -46,7 +46,7 @@ class Profile:
         tops = logs.max(axis=1, initial=-1e308)
         falls = logs - tops[:, None]
         rough = roughness(falls)
-        in_logs = (rough < 1e-7) | (rough < SHARP * 100) & (falls.min(axis=1) < -12)
+        in_logs = (rough < 1e-7) | ((rough < SHARP) & (tops < tops.max() - 7))
         in_logs |= rough * np.exp(falls).mean(axis=1) < roughness(np.exp(falls))
         # Where it is not known the mass is negligible, and a wavy polynomial would add false peaks.
         level = np.where(known[:, None], falls, falls.min(axis=1, keepdims=True).clip(min=-1e4))
@@ -55,15 +55,12 @@ class Profile:
         tails = []
         for side, row in enumerate((0, -1)):
             end, width = 2 * side - 1, np.diff(edges)[row]
-            straight = in_logs[row] and np.abs(series[row, 2:]).sum() < SHARP
-            slope = (
-                series[row, 1]
-                if straight
-                else chebyshev.chebval(end, chebyshev.chebder(series[row]))
-            )
-            decay = float(-end * slope * 2 / width)
+            slopes = chebyshev.chebval(end * floats([0.5, 0.75, 1]), chebyshev.chebder(series[row]))
+            decays = -end * slopes * 2 / width
+            straight = in_logs[row] and np.ptp(decays) < 1e-4 * min(width, 1)
+            decay = float(decays[1 if straight else 2])
             # Whether a moment exists can turn on an exact power.
-            if straight and abs(decay - round(decay)) < 1e-5:
+            if straight and abs(decay - round(decay)) < 1e-4:
                 decay = round(decay)
             goes_on = in_logs[row] and decay > 0 and not ended[side]
             log = logs[row, -side] if goes_on else -math.inf
