@@ -232,7 +232,7 @@ def survey(target: Target) -> Survey | None:
     heavy_counts: list[int] = []
     climbers, each = 6 * count + 4, 48
     starts = target.places(target.starts) if len(target.starts) else np.empty((0, count))
-    for attempt in range(4):
+    for _ in range(4):
         if target.cost > 4000:
             climbers, each = climbers // 2, each * 2 // 3
         total = climbers * each
