@@ -35,17 +35,14 @@ CLASSES = {name: found for name, found in LIBRARY.items() if inspect.isclass(fou
 COIN, NORMAL = pk.Binomial(n=20), pk.NormalMean(sd=1)
 GROUPS = pk.Binomial(n=[20, 25, 30, 50, 10]), [2, 11, 7, 30, 4]
 BETA = pk.Beta(2, 8)
+LINE, DOSES = pk.LinearRegression([1, 2, 4]), pk.LogisticRegression([1, 2, 4])
 PROCESS = pc.DirichletProcess(2, BETA).update([0.1, 0.3, 0.35])
-
-
-def logistic(beta, responded):
-    return -np.logaddexp(0, (1 - 2 * responded) * (beta[0] + beta[1] * np.arange(-1.0, 3)))
 
 
 RESULTS = {
     "Comparison": lambda: pk.compare(COIN, 7, [BETA, "flat"]),
     "SimulatedRisk": lambda: pk.simulate_risk(BETA, COIN, [0.2, 0.5], draws=200),
-    "JointJeffreys": lambda: po.jeffreys(logistic, support=[(-np.inf, np.inf)] * 2),
+    "RegressionCurves": lambda: DOSES.curves(pk.Normal(0, sd=2)),
     "Propriety": lambda: po.posterior_is_proper(BETA, COIN, 7),
     "EmpiricalFit": lambda: pe.empirical_bayes(*GROUPS),
     "NonparametricFit": lambda: pe.empirical_bayes(*GROUPS, population="nonparametric"),
@@ -60,7 +57,7 @@ RESULTS = {
 # A judgement is one row of an elicited prior's table.
 PARTS_OF_RESULTS = {"Judgement"}
 # These hold several priors, or none, or one that is not a pk.Distribution.
-WITHOUT_ONE_PRIOR = {"Comparison", "SimulatedRisk", "JointJeffreys", "DirichletProcess", "Quantile"}
+WITHOUT_ONE_PRIOR = {"Comparison", "SimulatedRisk", "DirichletProcess", "Quantile"}
 
 # For each parameter that takes a prior, a call that ends in numbers which depend on it.
 WITH_A_PRIOR = {
@@ -73,6 +70,11 @@ WITH_A_PRIOR = {
     "difference a": lambda p: pk.difference(pk.Beta(3, 3), p).sf(0),
     "ratio b": lambda p: pk.ratio(p, pk.Beta(3, 3)).sf(1),
     "ratio a": lambda p: pk.ratio(pk.Beta(3, 3), p).sf(1),
+    "Independent parts": lambda p: pk.Independent([p, p]).mean(),
+    "LinearRegression.curves prior": lambda p: LINE.curves(p).curves,
+    "LogisticRegression.curves prior": lambda p: DOSES.curves(p).curves,
+    "LinearRegression.ridge_prior sd_prior": lambda p: LINE.ridge_prior(1, sd_prior=p).std(),
+    "LinearRegression.g_prior sd_prior": lambda p: LINE.g_prior(sd_prior=p).std(),
     "risk estimator": lambda p: pk.risk(p, COIN, 0.3),
     "simulate_risk estimator": lambda p: pk.simulate_risk(p, COIN, 0.3, draws=200).risk,
     "effective_sample_size prior": ps.effective_sample_size,
@@ -121,6 +123,8 @@ RETURN_DRAWS = {
     "DirichletProcess.simulate": lambda **rng: PROCESS.simulate(np.dot, draws=5, **rng),
 }
 SIMULATE_A_RESULT = {
+    "LinearRegression.curves": lambda **rng: LINE.curves(BETA, **rng).curves,
+    "LogisticRegression.curves": lambda **rng: DOSES.curves(BETA, **rng).curves,
     "simulate_risk": lambda **rng: pk.simulate_risk(BETA, COIN, 0.2, draws=200, **rng).risk,
     "simulate_implied_prior": lambda **rng: po.simulate_implied_prior(BETA, abs, **rng).mean(),
     "conflict": lambda **rng: pc.conflict(BETA, NORMAL, 1, statistic=np.max, **rng).p_value,
@@ -150,8 +154,7 @@ def signatures():
 
 
 SIGNATURES = list(signatures())
-# JointJeffreys refuses every update, whatever the model.
-WITH_A_MODEL = sorted({n for n, found in SIGNATURES if "model" in found} - {"JointJeffreys.update"})
+WITH_A_MODEL = sorted({n for n, found in SIGNATURES if "model" in found})
 
 
 @pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)

@@ -4,12 +4,13 @@ Another checkout's Python imports these too, so nothing of priorkit's is looked 
 prepared.
 """
 
-from . import convenience, empirical, exports, library, objective, subjective, targets
+from . import convenience, empirical, exports, library, objective, several, subjective, targets
 
 CALLS = [
     *targets.CALLS,
     *library.CALLS,
     *exports.CALLS,
+    *several.CALLS,
     *subjective.CALLS,
     *objective.CALLS,
     *empirical.CALLS,

@@ -1,6 +1,5 @@
 """Calls of the objective plugin."""
 
-import contextlib
 from functools import partial
 
 import numpy as np
@@ -35,11 +34,6 @@ def logistic_prior(n):
     return po.jeffreys(logistic, support=[(-np.inf, np.inf)] * 2)
 
 
-def refused_update(prior):
-    with contextlib.suppress(pk.BayesError):
-        prior.update(None, None)
-
-
 def waiting(rate, x):
     return np.log(rate) - rate * x
 
@@ -72,12 +66,6 @@ CALLS = [
         pdf=[PLANE],
         explain=(),
         plot=(),
-    ),
-    Call(
-        "JointJeffreys.update",
-        "its refusal",
-        ONE,
-        lambda _: partial(refused_update, logistic_prior(4)),
     ),
     objective(
         "kl_divergence",
