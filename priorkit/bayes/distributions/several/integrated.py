@@ -210,6 +210,7 @@ class Integrated(Joint):
     def _average(self, function: Function) -> float:
         return average(self._integral, lambda values: function(self._complete(values)))
 
+    @np.errstate(all="ignore")
     def _law_of(self, function: Function, name: str) -> Numerical | None:
         return law_of(self._integral, lambda values: function(self._complete(values)), name)
 
@@ -276,14 +277,16 @@ class OnSimplex(Integrated):
     """Proportions under a Dirichlet, integrated as each one's share of what is left."""
 
     base: Dirichlet
+    # This proportion takes its share first.
+    _first = 0
 
     def _complete(self, values: Array) -> Array:
         ones = np.ones((*values.shape[:-1], 1))
         left = np.concatenate([ones, np.cumprod(1 - values, axis=-1)], axis=-1)
-        return floats(left * np.concatenate([values, ones], axis=-1))
+        return np.roll(left * np.concatenate([values, ones], axis=-1), self._first, axis=-1)
 
     def _target(self) -> Target:
-        alpha = self.base.alpha
+        alpha = np.roll(self.base.alpha, -self._first)
         shares = Independent([Beta(a, alpha[i + 1 :].sum()) for i, a in enumerate(alpha[:-1])])
 
         def log_density(values: Array) -> Array:
@@ -293,19 +296,15 @@ class OnSimplex(Integrated):
                 logs = log_product(logs, self._inside(x, likelihood))
             return floats(logs)
 
-        pairs = zip(self.names, shares.parts, strict=False)
+        pairs = zip(self.names[self._first :] + self.names, shares.parts, strict=False)
         axes = tuple(_axis(name, (0.0, 1.0), part, proper=False) for name, part in pairs)
         return Target(log_density, axes, self._size)
 
     def _new_marginal(self, index: int, name: str) -> Numerical:
-        law = (
-            self._law_of(lambda x: x[..., index], name)
-            if index
-            else marginal_of(self._integral, 0, name)
-        )
-        if law is None:
+        turned = integrated(self, _first=index) if index else self
+        if not abs(turned._log_size - self._log_size) < 1e-6:
             raise AccuracyError(f"could not integrate the other proportions out of {self!r}")
-        return law
+        return marginal_of(turned._integral, 0, name)
 
     def _pair(self, indices: list[int]) -> Callable[[Array], Array]:
         if self._count != 3:

@@ -83,7 +83,7 @@ class Marginal(Numerical):
     def _log_tail(self, x: Array, upper: bool) -> Values:
         logs = super()._log_tail(x, upper)
         if self._is_deep:
-            if ((logs < -700) & ~self._covers(x)).any():
+            if ((logs < -15) & ~self._covers(x)).any():
                 raise self._beyond_reach("that probability")
             return logs
         return self._deep._log_tail(x, upper) if (logs < -15).any() else logs

@@ -170,12 +170,10 @@ class Lines:
         doubt, is_plain = inherited.max(axis=1), (width < demands.resolution) | (top == -1e308)
         known = ((rough < SHARP) & (doubt < SHARP / 5)) | is_plain
         if demands.leverage is not None:
-            weighted = found.logs + demands.leverage(x).clip(max=80)
-            split |= (
-                ~is_plain
-                & (rough > SHARP + 4 * doubt)
-                & (weighted.max(axis=1) > total - demands.depth)
-            )
+            weighted = (found.logs + demands.leverage(x).clip(max=80)).max(axis=1)
+            # Splitting parts high nodes from doubtful low ones, but cannot mend their noise.
+            is_noisy = inherited.max(axis=1, where=falls > -5, initial=0) > SHARP / 5
+            split |= ~known & ~is_noisy & (weighted > total - demands.depth)
         self._spent += np.bincount(line, minlength=self.count)
         split &= (self._spent[line] < demands.most_panels) & (width > 500 * EPS * np.abs(low))
 
@@ -207,12 +205,15 @@ class Lines:
         line, edge, logs, x, total = panels.line[rows], edge[rows], logs[rows], x[rows], total[rows]
         span = self.reach[line, 1] - self.reach[line, 0]
         decay = (logs[:, inner] - logs[:, end]) / np.abs(x[:, inner] - x[:, end])
-        rest = logs[:, end] - np.log(np.maximum(decay, 1e-3 / span))
+        rest = logs[:, end] - np.log(np.fmax(decay, 1e-3 / span))
         rising = (decay < 0) & (logs[:, end] > demands.floor - 1e4 * np.abs(decay) * span)
         more = (rest > total - demands.depth) | rising
         if demands.leverage is not None:
-            straight = np.abs(logs[:, FITTED] @ TO_SERIES[:, 2:]).sum(axis=1) < SHARP
-            more |= ~straight & (rest + demands.leverage(edge).clip(max=80) > total - demands.depth)
+            more |= rest + demands.leverage(edge).clip(max=80) > total - demands.depth
+            # A power law that has set in where little mass is left is taken to go on.
+            half = len(SHARES) // 2
+            chord = (logs[:, half] - logs[:, end]) / np.abs(x[:, half] - x[:, end])
+            more &= ~((np.abs(chord - decay) < 2e-6) & (rest < total - 25) & (span > 30))
         if demands.on_endless is not None:
             far = np.abs(edge - self.first_reach[line, side]) > 12
             middle = logs[:, len(SHARES) // 2]

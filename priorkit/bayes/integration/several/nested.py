@@ -54,8 +54,11 @@ class Layout:
     @cached_property
     def coordinates(self) -> list[Coordinate]:
         centre, spread = self.peaks.places[0], self.peaks.spreads[0]
+        # A funnel's neck is often at 0, where floats are dense only if that is the centre.
+        is_near = np.abs(centre) < 10 * spread
+        scale = np.where(is_near, 5 * spread + np.abs(centre), 5 * spread)
         return [
-            axis.coordinate or Coordinate(-math.inf, math.inf, centre[i], 5 * spread[i])
+            axis.coordinate or Coordinate(-math.inf, math.inf, centre[i] * ~is_near[i], scale[i])
             for i, axis in enumerate(self.target.axes)
         ]
 
@@ -147,11 +150,20 @@ class Nested:
                 cuts[cuts[:, column] - kept < widths[:, column] / 4, column] = np.nan
                 kept = np.fmax(kept, cuts[:, column])
         axis = layout.target.axes[index]
-        shared = axis.to_line(floats(axis.anchors))
-        shared = shared[(shared > layout.hull[0, index]) & (shared < layout.hull[1, index])]
-        if layout.wary or not level:
-            shared = np.append(shared, layout.hull[:, index])
-        return np.column_stack([cuts, np.tile(layout.along(index, shared), (len(before), 1))])
+        anchors, hull = axis.to_line(floats(axis.anchors)), layout.hull[:, index]
+        anchors = layout.along(index, anchors[(anchors > hull[0]) & (anchors < hull[1])])
+        cuts = np.column_stack([cuts, np.tile(anchors, (len(before), 1))])
+        low, high = np.nanmin(cuts, axis=1), np.nanmax(cuts, axis=1)
+        if not layout.wary and level:
+            return cuts
+        # A sliver at the end of a line would not show whether its mass goes on.
+        start, end = layout.along(index, hull)
+        room = (high - low) / 8
+        outer = (
+            np.where(start < low - room, start, np.nan),
+            np.where(end > high + room, end, np.nan),
+        )
+        return np.column_stack([cuts, *outer])
 
     def lines(self, before: Array, stretch: Array, cuts: Array | None = None) -> Lines:
         """The lines through these places of the earlier parameters."""
