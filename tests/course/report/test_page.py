@@ -8,6 +8,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from priorkit.course import files
+from priorkit.course.demo.simulated_class import answered
 from priorkit.course.gradebook.records import read_record, write_record
 from priorkit.course.report import write_report
 from priorkit.course.report.scores import ScoreSpread
@@ -84,6 +86,20 @@ def test_syntax_errors_remarks_and_slips_with_no_name(sample_course):
     assert "Syntax error: 1 al" in said["exercises"] and "Blank" not in said["exercises"]
     assert "Interrupted: 1 ed" in said["exercises"]
     assert "Remarks, which cost nothing Try expm1. 1 student di" in said["exercises"]
+
+
+def test_a_shared_essay_is_shown_as_text_with_its_differences_marked(course):
+    assert "None found." in sections(course)["shared"]
+    essay = " ".join(f"word{number}" for number in range(60))
+    release = files.read_notebook(course.root / "release/sample/sample.ipynb")
+    for who, ending in {"al": HOSTILE, "cy": "fine"}.items():
+        work = answered(release, {"sample_why": f"{essay} {ending}"})
+        files.write_notebook(course.folder("autograded", "sample", who) / "sample.ipynb", work)
+    assert "Al Cy Their answers to “Justify it” are nearly the same" in sections(course)["shared"]
+    page = write_report(course, "sample").read_text(encoding="utf-8")
+    assert "word59 <mark>fine</mark>" in page
+    assert "<img" not in page
+    assert '<section id="shared" class="private">' in page
 
 
 def test_before_grading(sample_course):
