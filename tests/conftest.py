@@ -80,7 +80,7 @@ def _forget_plugins():
 
 
 def _forget_checks():
-    for memory in (check._practices, check._latest, check._hints_shown):
+    for memory in (check._practices, check._latest, check._hints_shown, check._without_hints):
         memory.clear()
 
 

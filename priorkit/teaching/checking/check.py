@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -38,6 +38,7 @@ _practices: dict[str, Practice] = {}
 _latest: dict[str, Verdict] = {}
 _checked: dict[str, tuple[Any, list[Any]]] = {}
 _hints_shown: dict[str, int] = {}
+_without_hints: set[str] = set()
 
 
 class CheckInterrupted(KeyboardInterrupt):
@@ -115,10 +116,11 @@ def check(
 def hint(function: Callable[..., Any] | Case | str) -> None:
     """Show the next hint for an exercise, given your function or its name."""
     name = function if isinstance(function, str) else _name_of(function)
-    hints = _practice(name).hints
+    withheld = name in _without_hints or HINTS in _practice(name).withheld
+    hints = () if withheld else _practice(name).hints
     shown = _hints_shown[name] = min(_hints_shown.get(name, 0) + 1, len(hints))
     lines = [f"Hint {n} of {len(hints)}: {text}" for n, text in enumerate(hints[:shown], 1)]
-    if HINTS in _practice(name).withheld:
+    if withheld:
         lines.append("Your instructor has withheld the hints for this task.")
     elif not hints:
         lines.append("This exercise has no hints.")
@@ -177,9 +179,13 @@ def progress(**points: float) -> None:
     publish(progress_table(rows))
 
 
-def use_answer_keys(packed: str) -> None:
-    """Load the public answer keys that an assignment carries in place of their plugins."""
-    _practices.update({practice.key.exercise: practice for practice in unpack(packed)})
+def use_answer_keys(packed: str = "", *, without_hints: Iterable[str] = ()) -> None:
+    """Load the public answer keys that an assignment carries in place of their plugins.
+
+    `without_hints` names the tasks whose hints are withheld, though a plugin may have them.
+    """
+    _without_hints.update(without_hints)
+    _practices.update({each.key.exercise: each for each in (unpack(packed) if packed else ())})
     read_bare_answers(practice.key for practice in _practices.values())
 
 

@@ -100,9 +100,14 @@ def assignment_notebook(
 
 def keys_cell(tasks: Sequence[Task]) -> NotebookNode:
     """The cell that carries these tasks' public keys, less whatever they withhold."""
-    checked = [task.item for task in tasks if not isinstance(task.item, Question)]
-    packed = pack(checked, {task.item.name: task.withheld for task in tasks})
-    source = f'# Run this too: it loads the checks.\npk.use_answer_keys("""\n{packed}\n""")'
+    source = "# Run this too: it loads the checks."
+    keyed = [task for task in tasks if _needs_key(task) or VERDICTS in task.withheld]
+    if checked := [task.item for task in keyed if not isinstance(task.item, Question)]:
+        packed = pack(checked, {task.item.name: task.withheld for task in keyed})
+        source += f'\npk.use_answer_keys("""\n{packed}\n""")'
+    # The rest withhold only their hints, and their keys may need their plugins' code.
+    if rest := [task.item.name for task in tasks if task.withheld and task not in keyed]:
+        source += f"\npk.use_answer_keys(without_hints={rest!r})"
     # Once there are marks, only a cell that is not nbgrader's can come and go with withholding.
     if any(map(_needs_key, tasks)):
         cell = cells.locked(cells.code, cells.KEYS_ID, source)

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from priorkit.course.settings import parse_settings
 from priorkit.registry import installed
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.released_keys import pack, unpack
+from priorkit.teaching.notebooks.assignment_notebook import keys_cell, tasks_named
 from priorkit.teaching.notebooks.listings import SETUP, standalone
 from priorkit.teaching.plain_data import numbers_in, texts_in
 from tests.course.build.test_course_units import run
@@ -97,12 +99,14 @@ def test_right_and_wrong_answers_are_told_the_same(sample_plugin, capsys):
     assert task.hints[0] in capsys.readouterr().out
 
 
-def test_hints_alone_can_be_withheld(capsys):
-    task = installed().task("two_heads_running")
-    pk.use_answer_keys(pack([task], {task.name: ["hints"]}))
-    pk.hint(task.name)
-    assert "has withheld the hints" in capsys.readouterr().out
-    assert pk.check("1/3", task.name) == 1
+def test_hints_alone_can_be_withheld_even_where_a_key_needs_its_plugin(capsys):
+    names = ["two_heads_running", "best_stock", "second_trial"]
+    tasks = [replace(task, withheld={"hints"}) for task in tasks_named(names, {})]
+    exec(keys_cell(tasks).source, {"pk": pk})
+    for name in names:
+        pk.hint(name)
+        assert capsys.readouterr().out == "Your instructor has withheld the hints for this task.\n"
+    assert pk.check("1/3", "two_heads_running") == 1
 
 
 def test_another_assignment_does_not_give_it_away(quiz):
