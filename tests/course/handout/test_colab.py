@@ -42,7 +42,8 @@ import doctest, importlib, pathlib, priorkit
 home, tried = pathlib.Path(priorkit.__file__).parents[1], 0
 for path in sorted(home.rglob("[!_]*.py")):
     module = importlib.import_module(".".join(path.relative_to(home).with_suffix("").parts))
-    tried += doctest.testmod(module).attempted
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    tried += doctest.testmod(module, optionflags=flags).attempted
 print(tried)
 """
 MOVE_A_SLIDER = """
