@@ -216,3 +216,17 @@ def test_the_wheel_never_harms_a_full_install(full, root):
     uv_pip("uninstall", full, "priorkit-student")
     assert state() == alone
     assert not list(full.rglob("priorkit_student*"))
+
+
+@pytest.mark.browser
+def test_the_pages_fit_a_phone_offline_with_every_formula_typeset(root, page):
+    page.context.set_offline(True)
+    page.set_viewport_size({"width": 360, "height": 700})
+    for name in UNITS:
+        page.goto((root / "handout/index.html").as_uri())
+        page.locator(f'h3 a[href="{name}-lesson.html"]').click()
+        page.wait_for_url(f"**/{name}-lesson.html")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert not re.search(r"[$\\]", page.inner_text("main"))
+        drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+        assert drawn >= len(installed().unit(name).unit.examples)
