@@ -17,6 +17,7 @@ import warnings
 
 import numpy as np
 import preliz as pz
+import several
 from scipy import integrate, stats
 
 import priorkit as pk
@@ -142,6 +143,7 @@ def main():
         mixture_quantiles(),
         fits_to_quartiles(),
         posterior_means(),
+        *several.races(race),
     ]
     return 0 if all(met) else 1
 

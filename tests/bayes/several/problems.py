@@ -290,7 +290,7 @@ def label_switching(rng):
             - math.log(72 * math.pi)
         )
 
-    truths, total = on_grid(log_density, [(-60, 60)] * 2, [SAME] * 2, 24)
+    truths, total = on_grid(log_density, [(-60, 60)] * 2, [SAME] * 2, 48)
     prior = pk.Independent([pk.Normal(0, sd=6)] * 2)
     return update(prior, function, [LINE] * 2, data, truths, rng, total)
 

@@ -19,7 +19,7 @@ _DEGREE = 12
 # The end nodes are just inside, so that a jump at the very end belongs to the right panel.
 FITTED_SHARES = (1 + chebyshev.chebpts2(_DEGREE + 1) * (1 - 1e-10)) / 2
 # One more node beside each end shows the slope there, so no peak can hide in the last gap.
-SHARES = np.insert(FITTED_SHARES, [1, _DEGREE], [1e-4, 1 - 1e-4])
+SHARES = np.insert(FITTED_SHARES, [1, _DEGREE], [1e-8, 1 - 1e-8])
 FITTED = np.delete(np.arange(len(SHARES)), [1, _DEGREE + 1])
 TO_SERIES = floats(np.linalg.inv(chebyshev.chebvander(2 * FITTED_SHARES - 1, _DEGREE)).T)
 _GAUSS_NODES, _GAUSS_WEIGHTS = legendre.leggauss(48)
