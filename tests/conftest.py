@@ -16,26 +16,33 @@ from priorkit.teaching.checking import check
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 SAMPLE_PLUGIN = Path(__file__).parent / "teaching" / "sample.py"
+SLOW = ("windows", "container", "install", "browser", "sweep")
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--full",
         action="store_true",
-        help="also run the seed sweeps and the installs, and fail if there is no browser",
+        help="also run the sweeps and installs, and the tests that need Chromium, Podman or Wine",
     )
 
 
 def pytest_collection_modifyitems(config, items):
+    def slowness(item):
+        return next(
+            (at for at, name in enumerate(SLOW) if item.get_closest_marker(name)), len(SLOW)
+        )
+
     if config.getoption("--full"):
+        # The longest files start first, so that no core is left to finish one alone.
+        slowest = {}
+        for item in items:
+            slowest[item.path] = min(slowness(item), slowest.get(item.path, len(SLOW)))
+        items.sort(key=lambda item: slowest[item.path])
         return
     for item in items:
-        if any(map(item.get_closest_marker, ["sweep", "install", "windows"])):
+        if slowness(item) < len(SLOW):
             item.add_marker(pytest.mark.skip(reason="runs with --full"))
-        elif item.get_closest_marker("browser") and not _chromium():
-            item.add_marker(pytest.mark.skip(reason="no Chromium on PATH"))
-        elif item.get_closest_marker("container") and not shutil.which("podman"):
-            item.add_marker(pytest.mark.skip(reason="no Podman on PATH"))
 
 
 def _chromium():
