@@ -72,6 +72,7 @@ class Feedback:
                 if not each.lost and (each.sentences or each.words or each.items)
             ],
         }
+        found["Full marks"].sort(key=lambda each: not each.words)
         return {heading: marks for heading, marks in found.items() if marks}
 
 
@@ -121,8 +122,8 @@ def feedback_page(feedback: Feedback, pictures: Mapping[str, Any]) -> str:
 <body><header><p class="eyebrow">{title}{student}</p><h1>Feedback for <bdi>{whose}</bdi></h1>
 <p class="total"><b>{score}</b> {rest}</p>
 {"".join(f'<p class="quiet">{escape(each)}</p>' for each in feedback.about_total)}</header>
-<main><nav class="card marks" aria-label="Your marks">{"".join(rows)}</nav>
-{"".join(body)}
+<main>{"".join(body)}
+<h2>All your marks</h2><nav class="card marks" aria-label="Your marks">{"".join(rows)}</nav>
 <h2>Your notebook, as it was graded</h2>
 <section class="card" id="notebook">{_notebook(feedback, pictures)}</section></main></body></html>
 """

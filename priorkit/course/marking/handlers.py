@@ -57,7 +57,7 @@ class OpenAssignments:
         except Refused as error:
             return 409, {"message": str(error)}
         except Timeout:
-            return 503, {"message": "Another priorkit command is at work in this course."}
+            return 423, {"message": "Another priorkit command is at work in this course."}
         except (PriorkitError, OSError) as error:
             return 500, {"message": str(error)}
         except (AttributeError, KeyError, TypeError, ValueError) as error:

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from priorkit.course.feedback.tasks import Cell, label_of
 from priorkit.course.marking.questions import Question, letters
 from priorkit.course.submissions.reading import grading_of, joined
+from priorkit.teaching.notebooks.cells import ANSWER
 
 _PICTURE = "[A picture: see it with `priorkit mark`.]"
+_DATA_HEADING = re.compile(r"Data for .*?(?=  |$)", re.MULTILINE)
 _PARAGRAPH_ENDS = re.compile(r"</(?:p|h\d|pre)>")
 
 
@@ -72,12 +74,22 @@ def work_for(
 
 
 def _context(question: Question, cells: Sequence[Cell]) -> list[Cell]:
-    """A case study's justification is about the student's data, prior and conclusions."""
+    """A case study is about the student's own data, and its justification about their answer."""
     study = question.cell.task.removesuffix("_justification")
-    if not question.cell.written or study == question.cell.task:
-        return []
-    wanted = {f"{part}-{study}" for part in ("data", "prior", "answer")}
-    return [cell for cell in cells if label_of(cell) in wanted]
+    wanted = {f"data-{study}", ANSWER + study} if study != question.cell.task else {f"data-{study}"}
+    return [_nameless(cell) for cell in cells if label_of(cell) in wanted]
+
+
+def _nameless(cell: Cell) -> Cell:
+    """The heading of a student's data has their id."""
+    outputs = []
+    for output in cell.get("outputs", []):
+        text = joined(output.get("data", {}).get("text/plain"))
+        if heading := _DATA_HEADING.match(text):
+            text = "Data".ljust(heading.end()) + text[heading.end() :]
+            output = output | {"data": {"text/plain": text}}
+        outputs.append(output)
+    return cell | {"outputs": outputs}
 
 
 def _text(cell: Cell) -> str:

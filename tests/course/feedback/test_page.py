@@ -43,6 +43,7 @@ def test_it_is_one_file_that_says_whose_it_is_and_then_what_was_lost(graded):
     assert [each.text for each in page.select("body > header h1, main > h2")] == [
         "Feedback for ada",
         "Where marks were lost",
+        "All your marks",
         "Your notebook, as it was graded",
     ]
     assert "Doubling multiplies by two." in page.select_one("#mark-1").text

@@ -8,7 +8,7 @@ from priorkit.course.lock import course_lock
 from tests.course.marking.markers import TAGS, comment, ids, score
 from tests.course.marking.server import marking_server
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.sweep]
 NO_MATHJAX = "window.MathJax = {Hub: {Startup: {signal: {Interest() {}}}}}"
 IS_DARK = "getComputedStyle(document.body).backgroundColor.match(/\\d+/g).every(x => x < 50)"
 FITS = "document.documentElement.scrollWidth <= innerWidth"

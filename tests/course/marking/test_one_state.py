@@ -13,6 +13,7 @@ from priorkit.course.gradebook.marks import GradedCell
 from priorkit.course.lock import course_lock
 from priorkit.course.marking.changes import Refused
 from priorkit.course.marking.questions import read_questions
+from priorkit.course.marking.work import work_for
 from priorkit.errors import PriorkitError
 from priorkit.teaching.notebooks import cells
 from tests.course import school
@@ -208,3 +209,19 @@ def test_rounded_thirds_still_earn_the_whole_point():
     (question,) = read_questions([GradedCell("n", "q", 1, True)], {"n": [source]})
     met = {each.id: True for each in question.rubric.criteria}
     assert len(met) == 3 and question.rubric.score(met, 1) == 1
+
+
+def test_a_justification_is_shown_with_its_data_but_not_their_owner():
+    table = {"output_type": "display_data", "data": {"text/plain": "Data for a.quill  Value\nn  3"}}
+    data, essay = (
+        {"cell_type": kind, "metadata": {"nbgrader": grading}, "source": "Text."}
+        for kind, grading in [
+            ("code", cells.nbgrader_metadata("data-trial")),
+            ("markdown", cells.nbgrader_metadata("written-trial_justification", True, 1)),
+        ]
+    )
+    notebook = [data | {"outputs": [table]}, essay]
+    graded = GradedCell("n", "written-trial_justification", 1, True)
+    (question,) = read_questions([graded], {"n": notebook})
+    text = work_for(question, notebook, notebook, misplaced=False).text()
+    assert "Value\nn  3" in text and "quill" not in text

@@ -156,7 +156,7 @@ function drawAll(moved = false) {
   const place = Object.keys(question.answers).indexOf(answer.id) + 1;
   say("place", `Answer ${place} of ${standings.length}`);
   say("alias", answer.alias);
-  say("standing", STANDINGS[mark.standing]);
+  say("standing", isUnsaved(answer) && !$("failure").hidden ? "Not saved yet" : STANDINGS[mark.standing]);
   $("standing").className = mark.standing;
   say("why", mark.why);
   $("taken").hidden = !question.taken.includes(answer.id);
