@@ -17,14 +17,16 @@ def dose_response(count, rows, seed):
 
 
 def ours(x, y, _):
-    return pk.Normal(0, sd=10).update(pk.LogisticRegression(x, n=5), y).mean()
+    # As odds, means near 0 can be compared by their ratio too.
+    return np.exp(pk.Normal(0, sd=10).update(pk.LogisticRegression(x, n=5), y).mean())
 
 
 def theirs(_, __, compiled):
     import nutpie
 
     options = {"draws": 1000, "tune": 1000, "chains": 2, "cores": 1, "progress_bar": False}
-    return nutpie.sample(compiled, seed=0, **options).posterior["beta"].to_numpy().mean(axis=(0, 1))
+    draws = nutpie.sample(compiled, seed=0, **options).posterior["beta"].to_numpy()
+    return np.exp(draws.mean(axis=(0, 1)))
 
 
 def compiled(x, y):

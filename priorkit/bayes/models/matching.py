@@ -58,6 +58,24 @@ def _as_joint(prior: Distribution, model: Model, count: int) -> Joint:
     return prior
 
 
+def _refuse_misplaced(prior: Joint, model: Model) -> None:
+    """Even where parameters go by position, an intercept or an sd is never taken for another."""
+    if not model._is_regression or (prior._labels and model._theta_labels):
+        return
+    for name in ("intercept", "sd"):
+        is_elsewhere = (
+            name in prior.names
+            and name in model._names
+            and prior.names.index(name) != model._names.index(name)
+        )
+        is_missing = "intercept" in prior.names and (name in prior.names) != (name in model._names)
+        if is_elsewhere or (is_missing and name == "sd"):
+            raise DataError(
+                f"the prior's parameters are {show(prior.names)}, but the model's are "
+                f"{show(model._names)}"
+            )
+
+
 def matched_joint(given: Distribution, model: Model) -> Joint:
     """A prior for all the parameters of a model that has a list of ranges."""
     ranges, wanted = model._ranges, model._theta_labels
@@ -84,6 +102,7 @@ def matched_joint(given: Distribution, model: Model) -> Joint:
                 f"the prior's parameters are in the order {show(prior._labels)}, but the model's "
                 f"are {show(wanted)}"
             )
+    _refuse_misplaced(prior, model)
     names = prior.names if prior._labels or not model._names else model._names
     if names != prior.names:
         prior = prior._with(_names=names)

@@ -25,7 +25,16 @@ from priorkit.bayes.models.matching import cut_to_range, matched_joint
 from priorkit.bayes.models.regression_likelihoods import LinearLikelihood, LogisticLikelihood
 from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arguments import checked_number
-from priorkit.toolkit.arrays import POSITIVE, REAL_LINE, Array, Seed, Values, as_numbers, read_only
+from priorkit.toolkit.arrays import (
+    POSITIVE,
+    REAL_LINE,
+    Array,
+    Seed,
+    Values,
+    as_numbers,
+    floats,
+    read_only,
+)
 from priorkit.toolkit.labels import Labels, are_names, is_labelled, positions
 from priorkit.toolkit.wording import counted, show
 
@@ -200,7 +209,7 @@ class LinearRegression(Regression):
 
         An `intercept` is left flat. The prior for an unknown sd is `sd_prior`, or else 1 / sd.
         """
-        if np.ndim(self.sd):
+        if isinstance(self.sd, np.ndarray):
             raise BayesError(
                 "a ridge penalty is relative to one sd: use pk.Normal(0, sd=...) as the prior"
             )
@@ -216,7 +225,9 @@ class LinearRegression(Regression):
         """
         size = checked_number("g", len(self.X) if g is None else g, "positive")
         sds = np.broadcast_to(1.0 if self.sd is None else self.sd, len(self.X))
-        rows = np.linalg.qr(self.X / sds[:, None], mode="r")[self.intercept :] / math.sqrt(size)
+        rows = floats(np.linalg.qr(self.X / sds[:, None], mode="r"))[self.intercept :] / math.sqrt(
+            size
+        )
         return self._prior_from(rows, sd_prior, f"g_prior({show(size)}")
 
     def _prior_from(self, rows: Array, sd_prior: Any, opening: str) -> Joint:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -35,7 +36,7 @@ class JointPredictive(Predictive):
     """Each of its probabilities is an integral over all the parameters."""
 
     prior: Joint
-    _support = REAL_LINE  # type: ignore[assignment]
+    _support = REAL_LINE
 
     @cached_property
     def _integrated(self) -> Integrated:
@@ -131,6 +132,12 @@ def _linear(prior: Joint, model: LinearRegression) -> Distribution:
     return normal._sum_of_coefficients(row, 0.0, noise=model.sd or 1.0)
 
 
+def _log_binomial(row: Array, wins: int, trials: int, theta: Array) -> Array:
+    odds, log_expit = theta @ row, scipy.special.log_expit
+    logs = wins * log_expit(odds) + (trials - wins) * log_expit(-odds)
+    return floats(math.log(math.comb(trials, wins)) + logs)
+
+
 def _logistic(prior: Joint, model: LogisticRegression) -> Distribution:
     (row,), trials = model.X, int(model.n)
     if (normal := as_normal(prior, len(row))) is not None and row.any():
@@ -140,14 +147,10 @@ def _logistic(prior: Joint, model: LogisticRegression) -> Distribution:
             raise BayesError(f"the log-odds of this row do not vary under {prior!r}")
         log_odds = law
     else:
-        integral, log_expit = integrated(prior)._integral, scipy.special.log_expit
-        logs = [
-            math.log(math.comb(trials, k))
-            + log_average(
-                integral, lambda b, k=k: k * log_expit(b @ row) + (trials - k) * log_expit(-b @ row)
-            )  # type: ignore[misc]
-            for k in range(trials + 1)
-        ]
+        integral, logs = integrated(prior)._integral, []
+        for wins in range(trials + 1):
+            term = functools.partial(_log_binomial, row, wins, trials)
+            logs.append(log_average(integral, term))
         return (
             BinomialCount(1, math.exp(logs[1]))
             if trials == 1

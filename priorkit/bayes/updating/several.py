@@ -14,10 +14,11 @@ from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.several.independent import Independent
 from priorkit.bayes.distributions.several.integrated import Integrated, OnSimplex, integrated
 from priorkit.bayes.distributions.several.least_squares import LeastSquares
+from priorkit.bayes.distributions.several.marginal import Marginal
 from priorkit.bayes.distributions.several.normal import NormalCoefficients, normal_coefficients
 from priorkit.bayes.likelihoods import DirichletLikelihood, GammaLikelihood, Likelihood
 from priorkit.bayes.models.regression_likelihoods import LinearLikelihood, LogisticLikelihood
-from priorkit.bayes.updating.bayes_rule import Step, by_bayes_rule, condition
+from priorkit.bayes.updating.bayes_rule import Step, by_bayes_rule, condition, density_step
 from priorkit.bayes.updating.conjugate import conjugate_posterior
 from priorkit.errors import BayesError
 from priorkit.toolkit.arrays import POSITIVE, REAL_LINE, Array, Values, floats
@@ -99,6 +100,19 @@ def _foreseen_trouble(posterior: Integrated) -> str | None:
     return None
 
 
+@condition.register(Marginal)
+def _marginal_step(prior: Marginal, likelihood: Likelihood) -> Step | None:
+    """Data may land far out in a marginal's tail, so its deepest table is used."""
+    step = density_step(prior._deep, likelihood)
+    if (
+        step
+        and step.posterior.is_proper
+        and not prior._deep._covers(step.posterior._spread(floats([1e-9]))).all()
+    ):
+        raise prior._beyond_reach("this update")
+    return step
+
+
 @condition.register(Joint)
 def _joint_step(prior: Joint, likelihood: Likelihood) -> Step | None:
     if (exact := conjugate_posterior(prior, likelihood)) is not None:
@@ -109,7 +123,9 @@ def _joint_step(prior: Joint, likelihood: Likelihood) -> Step | None:
         normal := as_normal(prior, likelihood.rows.shape[1] - 1)
     ):
         result, route = _linear_step(normal, likelihood)
-        return result and by_bayes_rule(prior, likelihood, result._with(_names=prior.names), route)
+        if result is None:
+            return None
+        return by_bayes_rule(prior, likelihood, result._with(_names=prior.names), route)
     posterior = integrated(prior, likelihood)
     if reason := _foreseen_trouble(posterior):
         posterior = posterior._with(_outcome=reason)

@@ -9,7 +9,8 @@ from pytest import approx
 from scipy import special, stats
 
 import priorkit as pk
-from tests.bayes.several.problems import LINE, POSITIVE, UNIT, gauss
+from tests.bayes.several.grids import gauss
+from tests.bayes.several.problems import LINE, POSITIVE, UNIT
 
 DATA = np.array([4.1, 5.3, 2.2, 6.0, 4.4, 3.9, 5.1, 4.8, 3.0, 4.9])
 CONJUGATE = pk.NormalGamma(3, kappa=2, shape=3, rate=4)

@@ -7,13 +7,15 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 import priorkit as pk
-from tests.bayes.several.problems import LINE, POSITIVE, gauss
+from tests.bayes.several.grids import gauss
+from tests.bayes.several.problems import LINE, POSITIVE
 
 RNG = np.random.default_rng(5)
 X = pd.DataFrame({"age": RNG.uniform(20, 70, 25), "dose": RNG.normal(size=25)})
 Y = 3 + 0.1 * X["age"] - X["dose"] + RNG.normal(size=25)
 DESIGN = np.column_stack([np.ones(25), X])
 MODEL = pk.LinearRegression(X, intercept=True)
+KNOWN_SD = pk.Flat().update(pk.LinearRegression([1, 2, 3], sd=1, intercept=True), [1, 2, 4])
 
 
 def test_a_flat_prior_gives_the_classical_intervals():
@@ -144,6 +146,7 @@ def test_curves_show_what_a_wide_prior_says_of_a_chance():
             lambda: pk.Flat().update(pk.LinearRegression([1, 2, 3]), [2, 4, 6]),
             "fit the data exactly",
         ),
+        (lambda: KNOWN_SD.predictive(pk.LinearRegression([2.0])), "the model's are"),
         (lambda: MODEL.curves(pk.Flat()), "no curves can be drawn"),
         (lambda: pk.MultivariateNormal([0, 0], cov=[[1, 2], [2, 1]]), "positive definite"),
     ],

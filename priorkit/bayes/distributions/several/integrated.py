@@ -236,7 +236,8 @@ class Integrated(Joint):
 
     @np.errstate(all="ignore")
     def _mode(self) -> Values:
-        target, peaks, found = self._integral.target, self._integral.survey.peaks, []
+        target, peaks = self._integral.target, self._integral.survey.peaks
+        found: list[tuple[float, Any]] = []
         origin = np.zeros(len(target.axes))
         options = {"xatol": 1e-8, "fatol": 1e-12, "initial_simplex": [origin, *np.eye(len(origin))]}
         for place, frame in zip(peaks.places, peaks.frames, strict=True):
@@ -283,7 +284,7 @@ class OnSimplex(Integrated):
     def _complete(self, values: Array) -> Array:
         ones = np.ones((*values.shape[:-1], 1))
         left = np.concatenate([ones, np.cumprod(1 - values, axis=-1)], axis=-1)
-        return np.roll(left * np.concatenate([values, ones], axis=-1), self._first, axis=-1)
+        return floats(np.roll(left * np.concatenate([values, ones], axis=-1), self._first, axis=-1))
 
     def _target(self) -> Target:
         alpha = np.roll(self.base.alpha, -self._first)
@@ -319,7 +320,8 @@ def integrated(joint: Joint, likelihood: Likelihood | None = None, **changes: An
     """The same distribution as one that is integrated, or its product with a likelihood."""
     if isinstance(joint, Integrated) and likelihood is None and not changes:
         return joint
-    base, likelihoods, starts = joint, (), list(getattr(likelihood, "points", ()))
+    likelihoods: tuple[Likelihood, ...] = ()
+    base, starts = joint, list(getattr(likelihood, "points", ()))
     if isinstance(joint, Integrated):
         base, likelihoods = joint.base, joint._likelihoods
         earlier = joint.__dict__.get("_outcome")

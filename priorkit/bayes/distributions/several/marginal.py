@@ -76,9 +76,7 @@ class Marginal(Numerical):
 
     def _tail(self, x: Values, upper: bool) -> Values:
         tails = super()._tail(x, upper)
-        return np.where(
-            self._covers(x) | (tails > 1e-13), tails * (self._covers(x) | (tails > 1e-9)), 0
-        )
+        return tails * (self._covers(x) | (tails > 1e-9))
 
     def _log_tail(self, x: Array, upper: bool) -> Values:
         logs = super()._log_tail(x, upper)
@@ -102,23 +100,22 @@ class Marginal(Numerical):
     def _expect(
         self, fn: Function, *, power: int = 1, anchors: Sequence[float] = (), scrutiny: int = 0
     ) -> float:
-        value = super()._expect(fn, power=power, anchors=anchors, scrutiny=scrutiny)
         profile = self._profile
         x = profile.coordinate.from_line(profile.edges)
-        sizes = np.abs(fn(x)) ** power * np.exp(
-            profile(x) + profile.coordinate.log_stretch(profile.edges)
-        )
-        sizes = np.where(np.isnan(sizes), 0, sizes)
-        left_out = sum(
-            sizes[-side] / tail.decay for side, tail in enumerate(profile.tails) if not tail.known
-        )
-        if math.isfinite(value) and left_out <= 3e-7 * max(
-            np.trapezoid(sizes, profile.edges), abs(value)
-        ):
-            return value
-        if all(tail.known for tail in profile.tails) or (
-            self._is_deep and not math.isfinite(value)
-        ):
+        unknown = [-side for side, tail in enumerate(profile.tails) if not tail.known]
+        low, high = x[0] if 0 in unknown else -math.inf, x[-1] if -1 in unknown else math.inf
+
+        def within(points: Array) -> Array:
+            # A tail that only stands in for the true one must not make the average diverge.
+            return np.where((points >= low) & (points <= high), fn(points), 0)
+
+        ends = [*anchors, *x[unknown].tolist()]
+        value = super()._expect(within, power=power, anchors=ends, scrutiny=scrutiny)
+        logs = profile(x) + profile.coordinate.log_stretch(profile.edges)
+        sizes = np.nan_to_num(np.abs(fn(x)) ** power * np.exp(logs))
+        left_out = sum(sizes[end] / profile.tails[end].decay for end in unknown)
+        whole = max(np.trapezoid(sizes, profile.edges), abs(value))
+        if not math.isfinite(value) or left_out <= 2e-7 * whole:
             return value
         if self._is_deep:
             raise self._beyond_reach("this average")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, overload
 
@@ -11,7 +12,7 @@ from priorkit.bayes.distributions import numerical
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.several.integrated import Integrated, too_many
-from priorkit.bayes.integration.several.calling import PointFunction
+from priorkit.bayes.integration.several.calling import PointFunction, stackable
 from priorkit.bayes.integration.several.target import MOST_PARAMETERS
 from priorkit.errors import AccuracyError, BayesError
 from priorkit.toolkit.arguments import checked_interval, checked_numbers, wrong_argument
@@ -45,6 +46,11 @@ def checked_labels(labels: Iterable[Hashable] | None, count: int) -> Labels | No
     return own
 
 
+def _called(snapshot: Snapshot, theta: Any) -> Any:
+    """A snapshot can be pickled, though the copy of the function in it cannot."""
+    return snapshot.call(theta)
+
+
 class JointDensity(Integrated):
     """A distribution of two or three parameters from its log density, as `from_logpdf` makes it."""
 
@@ -68,7 +74,7 @@ class JointDensity(Integrated):
         self._set(
             function=function,
             name=name,
-            _call=PointFunction(Snapshot(function).call),
+            _call=PointFunction(functools.partial(_called, stackable(function))),
             _ranges=ranges,
             _starts=checked_points(points, len(ranges)),
             _labels=checked_labels(labels, len(ranges)),

@@ -67,7 +67,7 @@ class JointIntegral:
 
     def _lattices(self, step: float, seeds: Array, first: int, depth: float) -> Iterator[Lattice]:
         """Ever finer ones, for as long as they are affordable."""
-        most = min(_MOST_CELLS[self.count], 600_000_000 // self.target.cost)
+        most = min(_MOST_CELLS[self.count], max(600_000_000 // self.target.cost, 40_000))
         while True:
             grid = Grid.around(self.survey.peaks, step, first)
             allowed = most // 8 if step == _FIRST_STEP else most
@@ -201,6 +201,5 @@ class JointIntegral:
         """Some of the rule's own places, spread as the mass is."""
         rule = self.rules[0]
         below = np.cumsum(np.abs(rule.weights))
-        return rule.places[
-            np.searchsorted(below, below[-1] * np.random.default_rng(0).random(count))
-        ]
+        levels = below[-1] * np.random.default_rng(0).random(count)
+        return floats(rule.places[np.searchsorted(below, levels)])

@@ -25,7 +25,7 @@ _MIDDLE = 2 ** (_BITS - 1)
 
 def triangular(frame: Array) -> Array:
     """The lower triangular frame that describes the same ellipsoid."""
-    lower = np.linalg.qr(frame.mT, mode="r").mT
+    lower = floats(np.linalg.qr(frame.mT, mode="r")).mT
     return floats(lower * np.sign(np.diagonal(lower, axis1=-2, axis2=-1))[..., None, :])
 
 

@@ -131,7 +131,8 @@ class Lines:
         self._done = np.full(self.count, -np.inf)
         self._spent = np.zeros(self.count)
         line, column = np.nonzero(cuts[:, 1:] > cuts[:, :-1])
-        waiting, parts = (line, cuts[line, column], cuts[line, column + 1]), []
+        waiting: tuple[Values, ...] = (line, cuts[line, column], cuts[line, column + 1])
+        parts: list[Panels] = []
         while len(waiting[0]) or not parts:
             accepted, waiting = self._round(*waiting)
             parts.append(accepted)

@@ -108,7 +108,7 @@ class Nested:
         )
         middle, is_open = ends[0].mean(), np.isinf(axis.ends)
 
-        def leverage(u: Array) -> Array:
+        def leverage(u: Array) -> Values:
             return 2 * np.where(u < middle, is_open[0] * (middle - u), is_open[1] * (u - middle))
 
         def on_endless(side: int) -> None:

@@ -72,7 +72,7 @@ def _advance(target: Target, places: Array, logs: Array, frames: Array) -> tuple
     steps, to_slope, to_bend = _stencil(places.shape[1])
     around = places[:, None] + steps @ frames.mT
     heights = target(around)
-    clear = np.isfinite(heights).all(axis=1)
+    clear: Values = np.isfinite(heights).all(axis=1)
     # Far from the peak, the steps must be long enough to show above the rounding.
     rises = (heights - logs[:, None]) / (1 + 1e-9 * np.abs(logs[:, None]))
     rises = np.where(clear[:, None], rises.clip(-1e100, 1e100), 0)
@@ -206,6 +206,26 @@ def _relatives(target: Target, place: Array) -> Array:
     return floats((place[orders][:, None] * signs).reshape(-1, count)[1:])
 
 
+def _suspects(
+    target: Target, peaks: Peaks, tries: int, count: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Places up to 150 sd from the peaks that are highest for their distance, as near a hump."""
+    homes, steps = (
+        rng.integers(len(peaks), size=tries),
+        rng.normal(size=(tries, len(target.axes), 1)),
+    )
+    radii = 150 ** rng.uniform(0.4, 1, (tries, 1, 1))
+    steps *= radii / np.linalg.norm(steps, axis=1, keepdims=True)
+    places = peaks.places[homes] + (peaks.frames[homes] @ steps)[..., 0]
+    logs = target(places)
+    falls = (peaks.logs.max() + 10 - logs) / peaks.distances(places).min(axis=0) ** 2
+    # Each band of distances has its own suspect, or a heavy tail would supply them all.
+    bands = np.array_split(np.argsort(radii.ravel()), max(count, 1))
+    chosen = np.array([band[falls[band].argmin()] for band in bands])
+    chosen = chosen[falls[chosen] < 0.45]
+    return places[chosen], logs[chosen]
+
+
 @dataclass(frozen=True)
 class Survey:
     """The peaks that matter, heaviest first, and every other place that was tried."""
@@ -251,8 +271,10 @@ def survey(target: Target) -> Survey | None:
             found = _climb(target, places[best], logs[best], found)
             others = _relatives(target, _heavy(found).places[0])
             seen.append((others, heights := target(others)))
-            if (high := heights > found.logs.max() - 60).any():
-                found = _climb(target, others[high], heights[high], found)
+            high = heights > found.logs.max() - 60
+            places, logs = _suspects(target, _heavy(found), total, climbers // 3, rng)
+            places, logs = np.concatenate([others[high], places]), np.append(heights[high], logs)
+            found = _climb(target, places, logs, found)
         heavy_counts.append(0 if found is None else len(_heavy(found)))
         if found is not None and _is_complete(found, heavy_counts):
             break

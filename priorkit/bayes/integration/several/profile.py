@@ -13,7 +13,7 @@ from priorkit.bayes.integration.several.lattice import Lattice
 from priorkit.bayes.integration.several.lines import FITTED_SHARES, SHARP, TO_SERIES, roughness
 from priorkit.bayes.integration.several.nested import Pass
 from priorkit.bayes.integration.several.target import Axis
-from priorkit.toolkit.arrays import Array, Mask, floats
+from priorkit.toolkit.arrays import Array, Mask, Values, floats
 from priorkit.toolkit.coordinates import Coordinate
 
 
@@ -67,7 +67,7 @@ class Profile:
             tails.append(Tail(log, decay if goes_on else 1, bool(straight or ended[side])))
         return cls(coordinate, edges, series, tops, in_logs, known, (tails[0], tails[1]))
 
-    def _rows(self, u: Array) -> Array:
+    def _rows(self, u: Array) -> Values:
         return (np.searchsorted(self.edges, u) - 1).clip(0, len(self.series) - 1)
 
     def __call__(self, x: Array) -> Array:
@@ -75,7 +75,7 @@ class Profile:
         u = self.coordinate.to_line(self.coordinate.strictly_inside(np.ravel(x))).clip(-800, 800)
         rows = self._rows(u)
         t = 2 * (u - self.edges[rows]) / (self.edges[rows + 1] - self.edges[rows]) - 1
-        logs = chebyshev.chebval(t.clip(-1, 1), self.series[rows].T, tensor=False)
+        logs: Values = chebyshev.chebval(t.clip(-1, 1), self.series[rows].T, tensor=False)
         logs = self.tops[rows] + np.where(self.in_logs[rows], logs, np.log(logs.clip(min=0)))
         for tail, gap in zip(self.tails, (self.edges[0] - u, u - self.edges[-1]), strict=True):
             logs = np.where(gap > 0, tail.log - tail.decay * gap, logs)

@@ -103,7 +103,7 @@ class Target:
         """The log density of the coordinates, with zero for whatever could not be computed."""
         flat = places.reshape(-1, len(self.axes))
         self.effort += len(flat) * self.cost
-        if self.effort > _MOST_EFFORT:
+        if self.effort > max(_MOST_EFFORT, 100_000 * self.cost):
             raise AccuracyError(
                 "could not integrate within the limit on effort: the density has too many kinks, "
                 "jumps or peaks, or is too noisy, for a function that is this costly. One that "
