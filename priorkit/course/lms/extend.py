@@ -94,6 +94,12 @@ def _students(marks: ClassMarks) -> dict[str, Student]:
     return {each.id: each for each in everyone}
 
 
+def _people(marks: ClassMarks) -> People[str]:
+    known = {each.student.id: each.student.known_as(each.receipt) for each in marks.results}
+    members = (member for each in marks.results for member in each.members)
+    return People(known | {each.id: each.member or each.known_as() for each in members})
+
+
 def _identify(text: str, marks: ClassMarks) -> str:
     """A student's id, or the text itself if it fits nobody yet."""
     roster, text = _students(marks), " ".join(text.split())
@@ -101,8 +107,7 @@ def _identify(text: str, marks: ClassMarks) -> str:
         raise PriorkitError("Name the student by their id, name or email.")
     if text in roster:
         return text
-    known = {key: each.member or each.known_as() for key, each in roster.items()}
-    found = People(known).find(typed(text))
+    found = _people(marks).find(typed(text))
     if len(found) > 1:
         raise PriorkitError(f"{text!r} could be any of {some(found)}. Give one of those ids.")
     return found[0] if found else text
@@ -119,7 +124,7 @@ def _replace(
     with course_lock(course):
         before = read_extensions(course, marks.assignment)
         roster = _students(marks)
-        people = People({key: each.member or each.known_as() for key, each in roster.items()})
+        people = _people(marks)
         kept = [
             each
             for each in before

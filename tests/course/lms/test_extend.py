@@ -73,6 +73,15 @@ def test_canvas_knows_no_times_and_a_members_extension_is_the_groups(course):
     assert scores() == [("7", ""), ("7", ""), ("0", "yes")]
 
 
+def test_the_class_list_lets_an_extension_go_by_email(course):
+    Path("class.csv").write_text(f"name,email\nAl Ng,{AL.email}\n", encoding="utf-8")
+    hand_in(course, Brightspace, {AL: dt.datetime(2027, 3, 3)}, "--roster", "class.csv")
+    assert "Al Ng (al-ng)" in run("extend", "sample", AL.email, "--until", "2027-03-05")
+    assert scores() == [("7", "")]
+    run("extend", "sample", "Al Ng", "--cancel")
+    assert scores() == [("0", "yes")]
+
+
 def test_a_namesake_gets_no_extension(course):
     run("extend", "sample", "Al Ng", "--until", "2027-03-05")
     late = dt.datetime(2027, 3, 3)

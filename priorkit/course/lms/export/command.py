@@ -118,7 +118,7 @@ def _check_names(wanted: Wanted) -> None:
 
 def _submission_of(student: str, marks: ClassMarks) -> str:
     known = {
-        (result.student.id, each.id): each.member or each.known_as()
+        (result.student.id, each.id): each.member or each.known_as(result.receipt)
         for result in marks.handed_in
         for each in (result.student, *result.members)
     }
