@@ -14,6 +14,7 @@ from priorkit.course.layout import Course
 from priorkit.course.records import read_records
 from priorkit.course.sandbox.confinement import confinement_fault
 from priorkit.teaching.judging.verdict import verdicts_in
+from tests.course.handout.opening import run_nothing
 from tests.course.school import collect, exported, mark, run
 
 ESSAY = "written-justify_remedy_prior"
@@ -64,6 +65,13 @@ def test_a_graded_course_reports_and_exports_as_it_stands(stored, course):
     assert read_records(course, "week-1")["overruled-102"].reports[0].status == "misconception"
     run("report", "week-1")
     assert "overruled-102" in Path("reports/week-1.html").read_text(encoding="utf-8")
+
+
+def test_a_graded_course_is_handed_out_and_keeps_its_marks(stored, course, monkeypatch):
+    run_nothing(monkeypatch)
+    run("handout", "week-1")
+    assert files.read_notebook(Path("handout/week-1.ipynb")).cells[0].id == "get-priorkit"
+    assert_marks_are_as_released(stored)
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])
