@@ -144,3 +144,14 @@ def new_poisson_group(counts, shape, edges):
     logs = sum(stats.nbinom.logpmf(x, a, 1 / (1 + scale)) for x in counts)
     logs += 2 * np.log(a * scale) - 0.5 * a * scale
     return tabulated(stats.gamma(a, scale=scale), np.exp(logs) * shape.pdf(a) * a, edges, np.log)
+
+
+def minus_normal(own, mean, sd):
+    """What is left after an independent normal is taken away."""
+    x, weights = own.points
+    low, high = own.ppf(1e-11) - mean - 8 * sd, own.ppf(1 - 1e-11) - mean + 8 * sd
+    centre = own.ppf(0.5) - mean
+    edges = centre + sd * np.sinh(
+        np.linspace(*np.arcsinh(np.array([low - centre, high - centre]) / sd), 161)
+    )
+    return tabulated(stats.norm(x - mean, sd), weights, edges, lambda y: y)

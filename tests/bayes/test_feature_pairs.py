@@ -147,6 +147,8 @@ def transform(case, scale):
     name, *functions = scale.named
     if np.min(case.belief.support()[0]) < scale.edges[0] - 1 > -2:
         name, *functions = SCALES["real"].named
+    if name == "logit" and np.max(case.belief.support()[1]) > 1:
+        name, *functions = SCALES["rate"].named
     if scale is SCALES["rate"] and np.min(case.belief.support()[0]) < 0:
         # The expit of this would have an infinite density, which the reference cannot follow.
         name, *functions = "complement", lambda x: 1 - x, lambda y: 1 - y, np.ones_like
@@ -184,6 +186,13 @@ def own_likelihood(case, scale):
     return replace(updated, is_proper=case.is_proper or scale is SCALES["real"])
 
 
+def difference(case, scale):
+    """Less an independent normal, by way of a shift and a scaling that cancel."""
+    noise = pk.Normal(0.1, sd=sd(case.references[0]) if case.is_proper else 1)
+    belief = (pk.difference(2 * case.belief + 1, 2 * noise) - 1) / 2
+    return case.changed(belief, lambda own: plain.minus_normal(own, noise.mu, noise.sd))
+
+
 def hyperprior(case, scale):
     belief = hierarchical_bayes(pk.NormalMean(sd=0.5), EFFECTS, hyperprior=case.belief).prior
     edges = np.sinh(np.linspace(-4, 4, 201))
@@ -214,9 +223,21 @@ def own_density(scale):
     return Case(belief, (member(scale, 4),))
 
 
+def ratio(scale):
+    """A Gamma over a Gamma is a beta prime, whatever the scale."""
+    belief = pk.ratio(pk.Gamma(6, rate=1), pk.Gamma(14, rate=1) * np.mean(scale.cut) ** -1 / 2)
+    law = stats.betaprime(6, 14, scale=2 * np.mean(scale.cut))
+    return Case(belief, (Reference(law.pdf, law.mean() * np.exp(np.linspace(-7, 4, 161))),))
+
+
+def tabulated(scale):
+    case = own_density(scale)
+    return replace(case, belief=pk.from_dict(case.belief.to_dict()))
+
+
 ADDED = [mixture, large_mixture, truncation, transform, spike, simulated]
-ADDED += [own_transform, own_likelihood, hyperprior]
-STARTS = [array, improper, hierarchical, own_density]
+ADDED += [own_transform, own_likelihood, difference, hyperprior]
+STARTS = [array, improper, hierarchical, own_density, ratio, tabulated]
 
 
 @functools.cache
@@ -382,7 +403,7 @@ CHECKS = {name[6:]: check for name, check in globals().items() if name.startswit
 
 def refusal_when_built(first, second, case):
     """The error for a pair that means nothing, or that no method here can follow."""
-    if not case.is_proper and second in (mixture, large_mixture, spike, simulated):
+    if not case.is_proper and second in (mixture, large_mixture, spike, simulated, difference):
         return pk.ImproperError
     if second is truncation and first is own_transform and case.belief.support() == (-np.inf, 1):
         return pk.BayesError  # The cut is beyond the end of its range.
@@ -415,7 +436,7 @@ def all_pairs():
             yield pytest.param(first, second, scale, id=name, marks=marks)
 
 
-@pytest.mark.parametrize(("first", "second", "scale"), all_pairs())
+@pytest.mark.parametrize(("first", "second", "scale"), list(all_pairs()))
 def test_every_summary(first, second, scale):
     start = started(first, scale)
     if error := refusal_when_built(first, second, start):

@@ -137,7 +137,8 @@ class Fit(ABC):
 
     def plot(self, ax: Axes | None = None, *, mass: float = 0.95) -> Axes:
         """Raw estimates beside posterior means and intervals, for up to 60 evenly ranked groups."""
-        named = toolkit.are_names(self._groups.labels)
+        is_table = self._groups.frequencies is not None and self._groups.labels is not None
+        named = is_table or toolkit.are_names(self._groups.labels)
         ax = toolkit.new_axes(ax, height=4.6 if named else 3.6)
         count, (ranks, chosen) = self.means.size, self._ranked(_MOST_PLOTTED)
         blue, orange = pk.COLORS["blue"], pk.COLORS["orange"]

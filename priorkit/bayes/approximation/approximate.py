@@ -18,6 +18,7 @@ from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.distributions.tabulated import quick_to_evaluate
+from priorkit.bayes.showing.plots import height_to_show
 from priorkit.errors import BayesError, DataError
 from priorkit.toolkit.arguments import checked_count, checked_list, wrong_argument
 from priorkit.toolkit.arrays import Array, floats
@@ -102,6 +103,7 @@ class Approximation(Distribution):
         ax = self.target.plot(ax, label="target", color=COLORS["grey"])
         x = np.union1d(self.target.plot_grid(), np.clip(self.plot_grid(), *ax.get_xlim())[1:-1])
         ax.plot(x, self.pdf(x), "--", color=COLORS["vermilion"], lw=2, label="approximation")
+        ax.set_ylim(top=max(ax.get_ylim()[1], 1.08 * height_to_show(x, self.pdf(x))))
         return label_axes(ax, f"The cdfs differ by at most {self.error:.2g}", "value", "density")
 
 
@@ -200,7 +202,7 @@ def approximate(
     >>> from priorkit import Beta, Normal
     >>> close = approximate(Normal(-1, sd=0.5).transform("expit"), Beta)
     >>> round(close.alpha, 1), round(close.beta, 1), round(close.error, 2)
-    (5.9, 15.3, 0.01)
+    (5.9, 15.1, 0.02)
     """
     belief, shape = _checked_target(target), shape_of(family, df)
     if checked_count("components", components) > _MOST_COMPONENTS:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -27,7 +27,9 @@ from priorkit.toolkit.coordinates import Coordinate
 
 NODES, MOST_PIECES, MOST_BREAKS = 12, 4000, 200
 _RULE = chebyshev_rule(NODES, ends=False)
-_TOLERANCE = 1e-10
+# The function is also tried here, so that nothing hides between a piece's last node and its edge.
+_PROBES = floats([-0.99999, 0.99999])
+_TOLERANCE = 2e-10
 # How far below the highest a piece's log mass may be, before it is past any float's probability,
 # and before not even data in flagrant conflict could bring it to light.
 _DEEP, _DEEPEST = 700.0, 1e5
@@ -50,7 +52,7 @@ class LogTable:
         series[:, 0] += self.logs[:, 0]
         return floats(series.T)
 
-    @property
+    @cached_property
     def powers(self) -> Array:
         """For each piece, a column of coefficients by the powers of the place in it, -1 to 1."""
         basis = [np.pad(chebyshev.cheb2poly(row), (0, NODES))[:NODES] for row in np.eye(NODES)]
@@ -68,6 +70,22 @@ class LogTable:
         # Whether a moment exists turns on a power being exactly whole.
         return floats(np.where(np.abs(slopes - slopes.round()) < 1e-7, slopes.round(), slopes))
 
+    @cached_property
+    def _ends_unknown(self) -> Mask:
+        """For each end, whether the table stops deep in a tail that is no power law.
+
+        The density beyond is NaN, which an integral refuses only if it has mass there.
+        """
+        outer = self._series[:, [0, -1]]
+        is_curved = np.abs(outer[2]) > 1e-6 * (1 + np.abs(outer[1]))
+        heights = self.heights()
+        return np.logical_and(is_curved, heights[[0, -1]].min(axis=1) < heights.max() - _DEEP / 2)
+
+    def heights(self) -> Array:
+        """The log density of the coordinate itself, at each node."""
+        u = self.edges[:-1, None] + np.diff(self.edges)[:, None] * (1 + _RULE.nodes) / 2
+        return self.logs + self.line.log_stretch(u)
+
     def covers(self, x: Array) -> Mask:
         """Whether each value is on a piece, and not on the straight lines beyond them."""
         u = self.line.to_line(x)
@@ -79,8 +97,12 @@ class LogTable:
         row = np.clip(np.searchsorted(self.edges, inside) - 1, 0, len(self.logs) - 1)
         start, end = self.edges[row], self.edges[row + 1]
         t = (2 * inside - start - end) / (end - start)
-        logs = chebyshev.chebval(t, self._series[:, row], tensor=False)
-        return floats(logs + (u - inside) * self.outer_slopes[(u > inside).astype(int)])
+        logs = self.powers[-1].take(row)
+        for coefficients in self.powers[-2::-1]:
+            logs = logs * t + coefficients.take(row)
+        side = (u > inside).astype(int)
+        logs += (u - inside) * self.outer_slopes[side]
+        return floats(np.where((u != inside) & self._ends_unknown[side], np.nan, logs))
 
 
 def _first_edges(line: Coordinate, marks: Array) -> Array:
@@ -93,63 +115,99 @@ def _first_edges(line: Coordinate, marks: Array) -> Array:
     return floats(edges[np.append(True, np.diff(edges) > 1e-13 * np.abs(edges[1:]))])
 
 
+class _Pieces(NamedTuple):
+    """A function's values on some pieces. `heights` is the highest log density of u on each."""
+
+    x: Array
+    logs: Array
+    heights: Array
+    # How far the polynomial may be from the function, and how much of that is rounding.
+    misses: Array
+    rounding: Array
+    # The share of the piece by which rounding moves a point.
+    grain: Array
+    is_partly_unknown: Mask
+
+
+def _evaluated(log_density: Function, line: Coordinate, middles: Array, halves: Array) -> _Pieces:
+    u = middles[:, None] + halves[:, None] * np.append(_RULE.nodes, _PROBES)
+    x = line.from_line(u)
+    values = floats(log_density(x.ravel())).reshape(x.shape)
+    unknown = ~(values < np.inf)
+    values = np.where(unknown, -np.inf, values)
+    series = (values[:, :NODES] - values[:, :1]) @ _RULE.to_series.T
+    at_probes = series @ chebyshev.chebvander(_PROBES, NODES - 1).T + values[:, :1]
+    misses = np.abs(np.hstack([series[:, -2:], at_probes - values[:, NODES:]])).sum(axis=1)
+    grain = EPS * (np.abs(x).max(axis=1) / np.ptp(x, axis=1) + np.abs(middles) / halves)
+    rounding = 40 * grain * np.ptp(values, axis=1) + 200 * EPS * np.abs(values).max(axis=1)
+    heights = (values + line.log_stretch(u)).max(axis=1)
+    return _Pieces(x, values[:, :NODES], heights, misses, rounding, grain, unknown.any(axis=1))
+
+
+def _rows_to_keep(pieces: _Pieces, followed: Mask) -> Array:
+    """The values, levelled where the polynomial through them would swing about."""
+    logs, finite = pieces.logs.copy(), np.isfinite(pieces.logs).all(axis=1)
+    rough = ~followed & ~(pieces.misses <= 1e-3 * np.ptp(logs, axis=1))
+    logs[rough] = np.sort(logs[rough], axis=1)[:, NODES // 2, None]
+    logs[~finite] = -np.inf
+    return logs
+
+
 @np.errstate(all="ignore")
 def log_table(log_density: Function, line: Coordinate, marks: Array) -> LogTable:
     """Halve the pieces between `marks` until each follows the function."""
     edges = _first_edges(line, marks)
     starts, ends, top, heaviest = edges[:-1], edges[1:], -math.inf, -math.inf
-    done: list[tuple[Array, Array]] = []
+    done: list[tuple[Array, Array, Array]] = []
     count = len(starts)
     while len(starts):
         middles, halves = (starts + ends) / 2, (ends - starts) / 2
-        u = middles[:, None] + halves[:, None] * _RULE.nodes
-        x = line.from_line(u)
-        logs = floats(log_density(x.ravel())).reshape(x.shape)
-        unknown = ~(logs < np.inf)
-        logs[unknown] = -np.inf
-        heights = (logs + line.log_stretch(u)).max(axis=1)
-        top, heaviest = max(top, heights.max()), max(heaviest, (heights + np.log(halves)).max())
-        depths, finite = top - heights, np.isfinite(logs).all(axis=1)
-        misses = np.abs((logs - logs[:, :1]) @ _RULE.to_series[-2:].T).sum(axis=1)
-        graininess = EPS * (np.abs(x).max(axis=1) / np.ptp(x, axis=1) + np.abs(middles) / halves)
-        rounding = 20 * graininess * np.ptp(logs, axis=1) + 100 * EPS * np.abs(logs).max(axis=1)
+        pieces = _evaluated(log_density, line, middles, halves)
+        log_masses = pieces.heights + np.log(halves)
+        top, heaviest = max(top, pieces.heights.max()), max(heaviest, log_masses.max())
+        depths = top - pieces.heights
         # A function that has needed many pieces is noisy, and more would not follow it better.
-        allowed = _TOLERANCE * (1 + depths) * 10 ** min(count / 500, 3) + rounding
+        allowed = _TOLERANCE * (1 + depths) * 10 ** min(count / 500, 3) + pieces.rounding
         # A piece that is both narrow and light, as beside a jump, may miss by more.
-        allowed += 1e-12 / np.maximum(halves, np.exp(heights + np.log(halves) - heaviest))
-        too_fine = ~(graininess < 1e-3) | (halves < 1e-14)
-        too_fine |= (depths > _DEEP) & (halves < 0.01) & ~(misses <= allowed)
-        abandoned = unknown.any(axis=1) & ~(depths < _DEEP)
-        settled = (finite & (misses <= allowed)) | ~(depths < _DEEPEST) | too_fine | abandoned
-        rough = ~(misses <= np.maximum(allowed, 1e-3 * np.ptp(logs, axis=1)))
-        logs[rough] = np.sort(logs[rough], axis=1)[:, NODES // 2, None] * finite[rough, None]
-        logs[~finite] = -np.inf
-        logs[abandoned] = top - 2 * _DEEPEST
-        done.append((starts[settled], logs[settled]))
+        allowed += 1e-12 / np.maximum(halves, np.exp(log_masses - heaviest))
+        followed = np.isfinite(pieces.misses) & (pieces.misses <= allowed)
+        given_up = ~followed & (depths > _DEEP) & (halves < 0.1)
+        too_fine = ~(pieces.grain < 1e-3) | (halves < 1e-14)
+        settled = followed | given_up | too_fine | ~(depths < _DEEPEST)
+        is_lost = pieces.is_partly_unknown & ~(depths < _DEEP)
+        heights = np.where(is_lost, np.nan, pieces.heights)
+        done.append((starts[settled], _rows_to_keep(pieces, followed)[settled], heights[settled]))
         count += np.count_nonzero(~settled)
         if count > MOST_PIECES:
-            raise AccuracyError(
-                f"the density has too much detail to tabulate, near {x[~settled][0, 0]:.6g}"
-            )
+            near = pieces.x[~settled][0, 0]
+            raise AccuracyError(f"the density has too much detail to tabulate, near {near:.6g}")
         starts = np.concatenate([starts[~settled], middles[~settled]])
         ends = np.concatenate([middles[~settled], ends[~settled]])
-    starts, rows = (np.concatenate(column) for column in zip(*done, strict=True))
+    starts, rows, heights = (np.concatenate(column) for column in zip(*done, strict=True))
     order = np.argsort(starts)
-    return _trimmed(LogTable(line, np.append(starts[order], edges[-1]), rows[order]), top)
+    table = LogTable(line, np.append(starts[order], edges[-1]), rows[order])
+    return _trimmed(table, top - heights[order])
 
 
-def _trimmed(table: LogTable, top: float) -> LogTable:
-    """Without the outer pieces that are too deep to have been followed."""
-    middles, halves = (table.edges[1:] + table.edges[:-1]) / 2, np.diff(table.edges) / 2
-    u = middles[:, None] + halves[:, None] * _RULE.nodes
-    followed = np.flatnonzero((table.logs + table.line.log_stretch(u)).max(axis=1) > top - _DEEPEST)
+def _trimmed(table: LogTable, depths: Array) -> LogTable:
+    """Without the outer pieces that are too deep to have been followed, or are unknown."""
+    followed = np.flatnonzero(depths < _DEEPEST)
     if not len(followed):
         raise AccuracyError("the density is zero wherever it was tried")
-    first, last = followed[0], followed[-1]
-    # A density that has come to a stop must not be continued.
-    first -= first > 0 and table.logs[first - 1, 0] == -np.inf
-    last += last + 1 < len(middles) and table.logs[last + 1, 0] == -np.inf
-    return LogTable(table.line, table.edges[first : last + 2], table.logs[first : last + 1])
+    first, last, logs = followed[0], followed[-1], table.logs.copy()
+    lowest = table.heights().min(axis=1) - table.heights().max()
+
+    def stops_at(outer: int, inner: int) -> bool:
+        """Whether the density comes to a stop here, so that it must not be continued."""
+        if not 0 <= outer < len(logs):
+            return False
+        return bool(depths[outer] == np.inf or lowest[inner] > -_DEEP / 2)
+
+    if stops_at(first - 1, first):
+        logs[first := first - 1] = -np.inf
+    if stops_at(last + 1, last):
+        logs[last := last + 1] = -np.inf
+    return LogTable(table.line, table.edges[first : last + 2], logs[first : last + 1])
 
 
 class Tabulated(Numerical):

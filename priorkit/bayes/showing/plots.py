@@ -92,6 +92,12 @@ def plot_range(beliefs: Sequence[Distribution]) -> Interval:
     return float(max(low - margin, min(start, low))), float(min(high + margin, max(end, high)))
 
 
+def _points_worth_showing(belief: Distribution) -> Array:
+    """All of them, less the long and empty tails that a list of counts may have."""
+    x, (low, high) = belief._grid(), belief.interval(1 - 1e-6)
+    return x[(x >= low) & (x <= high)] if len(x) > 40 and not (x % 1).any() else x
+
+
 @np.errstate(all="ignore")
 def plot_grid(
     beliefs: Sequence[Distribution], points: int = 400, ends: Interval | None = None
@@ -101,7 +107,7 @@ def plot_grid(
         listed = [
             belief._visible_atoms if isinstance(belief, Mixture) else belief for belief in beliefs
         ]
-        return floats(np.unique(np.concatenate([belief._grid() for belief in listed])))
+        return floats(np.unique(np.concatenate([_points_worth_showing(each) for each in listed])))
     low, high = plot_range(beliefs) if ends is None else ends
     if all(belief.is_discrete for belief in beliefs):
         return floats(np.unique(np.round(np.linspace(math.ceil(low), math.floor(high), points))))

@@ -87,9 +87,10 @@ def test_the_chance_that_one_beta_is_larger_is_a_finite_sum(b, a):
     assert pk.ratio(pk.Beta(*b), pk.Beta(*a)).sf(1) == approx(exact, rel=1e-8)
 
 
-def test_a_pole_inside_the_range_can_be_averaged_over():
-    jeffreys = pk.difference(pk.Beta(0.5, 10.5), pk.Beta(0.5, 4.5))
-    moment = special.hyp1f1(0.5, 11, 1) * special.hyp1f1(0.5, 5, -1)
+@pytest.mark.parametrize("failures", [0, 10])
+def test_a_pole_inside_the_range_can_be_averaged_over(failures):
+    jeffreys = pk.difference(pk.Beta(0.5, failures + 0.5), pk.Beta(0.5, 4.5))
+    moment = special.hyp1f1(0.5, failures + 1, 1) * special.hyp1f1(0.5, 5, -1)
     assert jeffreys.expect(np.exp) == approx(moment, rel=1e-7)
     assert jeffreys.mode() == 0
 
@@ -97,6 +98,8 @@ def test_a_pole_inside_the_range_can_be_averaged_over():
 def test_an_update_in_flagrant_conflict_is_right():
     posterior = KNOWN["a function"][0].update(pk.NormalMean(sd=1), 200)
     assert posterior.mean() == approx((200 * 10 - 2) / 11, rel=1e-7)
+    with pytest.raises(pk.AccuracyError):
+        KNOWN["a function"][0].update(pk.NormalMean(sd=1), 1e5).mean()
 
 
 def test_counts():

@@ -12,6 +12,7 @@ from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.discrete import Atomic, Discrete
 from priorkit.bayes.distributions.families.positive import LogNormal
 from priorkit.bayes.distributions.families.symmetric import Cauchy, Normal
+from priorkit.bayes.distributions.mixtures.groups import FEWEST_STACKED
 from priorkit.bayes.distributions.mixtures.mixture import Mixture
 from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.pairs.combined import Combined, Difference, Ratio
@@ -37,7 +38,13 @@ def _listed(belief: Distribution) -> Discrete:
     return Discrete.from_log_weights(x[logs > -np.inf], logs[logs > -np.inf])
 
 
-def _parts(belief: Distribution) -> _Parts:
+def _is_few_normals(belief: Distribution) -> bool:
+    if isinstance(belief, Mixture) and not isinstance(belief, QuadratureMixture):
+        return belief._count < FEWEST_STACKED and all(map(_is_few_normals, belief.components))
+    return isinstance(belief, Normal)
+
+
+def _parts(belief: Distribution, other: Distribution, kind: type[Combined]) -> _Parts:
     """Its point masses as one part and its densities as a few, each with its log weight."""
     if belief.is_discrete:
         return [(0.0, _listed(belief))]
@@ -45,7 +52,8 @@ def _parts(belief: Distribution) -> _Parts:
         return [(0.0, belief)]
     leaves = list(belief._leaves())
     parts: _Parts = [(log, leaf) for log, leaf in leaves if not isinstance(leaf, Atomic)]
-    if len(parts) > _MOST_APART:
+    have_formulas = kind is Difference and _is_few_normals(belief) and _is_few_normals(other)
+    if len(parts) > _MOST_APART and not have_formulas:
         logs, densities = zip(*parts, strict=True)
         parts = [(float(log_sum_exp(logs)), Mixture.from_log_weights(densities, logs))]
     if spikes := [log for log, leaf in leaves if isinstance(leaf, Atomic)]:
@@ -151,7 +159,7 @@ def _combine(kind: type[Combined], b: Any, a: Any) -> Distribution:
         )
     if b._is_sampled or a._is_sampled:
         return _of_draws(kind, b, a)
-    tops, bottoms = _parts(b), _parts(a)
+    tops, bottoms = _parts(b, a, kind), _parts(a, b, kind)
     parts = [_of_parts(kind, top, bottom) for _, top in tops for _, bottom in bottoms]
     logs = [top + bottom for top, _ in tops for bottom, _ in bottoms]
     return parts[0] if len(parts) == 1 else Mixture.from_log_weights(parts, logs)
@@ -163,7 +171,7 @@ def difference(b: Distribution, a: Distribution) -> Distribution:
     >>> from priorkit import Beta
     >>> lift = difference(Beta(146, 856), Beta(121, 881))
     >>> round(lift.sf(0), 4)  # the chance that b is the larger
-    0.9503
+    0.9502
     """
     return _combine(Difference, b, a)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar
 
@@ -27,6 +26,8 @@ from priorkit.toolkit.roots import float_between
 # For more values than this, it is quicker to make a table of the density and read them from it.
 _MANY = 1000
 _SCORES = np.linspace(0, 8, 25)
+_LANDMARK_TAILS = floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5])
+_MOST_CORNERS = 300
 _LOG_FLOOR = math.log(1e-17)
 
 
@@ -43,7 +44,7 @@ def _stand_ins(belief: Distribution) -> tuple[Array, Array]:
 def _corners(belief: Distribution) -> Array:
     """The finite places at which it starts, stops, jumps or has a pole."""
     if isinstance(belief, Discrete):
-        return belief.values
+        return belief.values[np.argsort(-belief.log_probabilities)[:_MOST_CORNERS]]
     corners = floats([*belief.support(), *belief._anchors()])
     return floats(corners[np.isfinite(corners)])
 
@@ -71,7 +72,7 @@ class Combined(Distribution):
     @cached_property
     def _table(self) -> Tabulated | None:
         with contextlib.suppress(AccuracyError):
-            return tabulated(self, lambda z: self._direct.logs(z, None, for_table=True))
+            return tabulated(self, lambda z: self._direct.logs(z, None, roughly=True))
         return None
 
     def _logpdf(self, x: Array) -> Values:
@@ -92,19 +93,25 @@ class Combined(Distribution):
             )
         return self._logpdf(x)
 
-    _logpdf_for_averages = _unnormalised_logpdf
+    def _logpdf_for_averages(self, x: Array) -> Values:
+        return np.fmax(self._unnormalised_logpdf(x), -np.inf)
 
     def _entropy(self) -> Values:
-        return -self._expect(self._unnormalised_logpdf)
+        return -self._expect(self._logpdf_for_averages)
 
-    def _log_tail(self, x: Array, upper: bool) -> Values:
+    def _tail(self, x: Values, upper: bool) -> Values:
+        return np.exp(self._log_tail(x, upper, roughly=True))
+
+    def _log_tail(self, x: Array, upper: bool, *, roughly: bool = False) -> Values:
         z = np.ravel(x)
         logs = np.full(len(z), -np.inf)
         if len(z) > _MANY and self._table is not None:
             logs = np.log(self._table._table.tail(z, upper=upper))
         far = logs < _LOG_FLOOR
-        logs[far] = self._direct.logs(z[far], upper)
+        logs[far] = np.fmax(self._direct.logs(z[far], upper, roughly=roughly), -np.inf)
         far &= (logs < _LOG_FLOOR) & self._direct.has_rough_far_tails
+        if roughly:
+            far &= logs > -800
         if far.any():
             if self._table is None:
                 raise AccuracyError(f"a tail of {self!r} below 1e-17 cannot be worked out")
@@ -164,26 +171,24 @@ class Combined(Distribution):
         low, high = self._support
         return floats(np.unique(z[(z > low) & (z < high)]))
 
+    @np.errstate(all="ignore")
     def _anchors(self) -> tuple[float, ...]:
         return tuple(self._inside(self._of.outer(_corners(self.b), _corners(self.a))).tolist())
 
     def _typical(self) -> Values:
         return self._rough_quantile(floats(0.47), False)
 
-    def _marks(self, tails: Array, of_one: Callable[[Distribution], Array]) -> Array:
+    @cached_property
+    @np.errstate(all="ignore")
+    def _landmarks(self) -> Array:
         """Rough quantiles, and the marks of each quantity beside the corners of the other."""
-        marks = [self._rough_quantile(tails, upper) for upper in (False, True)]
+        marks = [self._rough_quantile(_LANDMARK_TAILS, upper) for upper in (False, True)]
         b, a = (np.append(_corners(each), each._typical()) for each in (self.b, self.a))
-        marks += [self._of.outer(of_one(self.b), a), self._of.outer(b, of_one(self.a))]
+        of_b, of_a = self._direct.marks
+        marks += [self._of.outer(of_b, a), self._of.outer(b, of_a)]
         return self._inside(np.concatenate(marks, axis=None))
 
-    @cached_property
-    def _landmarks(self) -> Array:
-        def marks(belief: Distribution) -> Array:
-            return np.empty(0) if belief.is_discrete else belief._landmarks
-
-        return self._marks(floats([1e-14, 1e-7, 1e-3, 0.05, 0.25, 0.5]), marks)
-
+    @np.errstate(all="ignore")
     def _grid(self) -> Array:
         rough = [self._rough_quantile(scipy.special.ndtr(-_SCORES), up) for up in (False, True)]
         marks = np.union1d(self._landmarks, self._inside(np.concatenate(rough)))
@@ -201,7 +206,7 @@ class Combined(Distribution):
             f"The {self._name} is above {level:g} with probability {self.sf(level):.4g}.",
             *self._moment_notes(),
         ]
-        return Explanation(f"The {self._name} of two quantities", [*steps, *usual.steps])
+        return Explanation(f"The {self._name} of two quantities", [*steps, *usual.steps[1:]])
 
 
 class Difference(Combined):

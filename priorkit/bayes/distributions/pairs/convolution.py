@@ -51,6 +51,7 @@ class Convolution:
         self.b, self.a, self.is_ratio = Operand(b), Operand(a), is_ratio
         if is_ratio and self.a.low < 0 < self.a.high:
             self.a.marks = np.union1d(self.a.marks, [0.0])
+        self.marks = self.b.marks, self.a.marks
         self.has_rough_far_tails = self.b.has_rough_far_tails
         grain = sum(each.grain if each.ends else each.grain**2 for each in (self.a, self.b))
         self._tolerance = _AGREEMENT + min(10 * grain, 1e-6)
@@ -115,6 +116,18 @@ class Convolution:
         depth = 36 / gentlest + np.ptp(np.log(cells.width))
         return math.ceil(2 * math.asinh(depth / math.pi)) / 2
 
+    def _rounding(self, cells: _Cells) -> Values:
+        """The share of each cell by which rounding may have moved its ends."""
+        sizes = np.abs([cells.a, cells.b / cells.slope[:, None]]).min(axis=-1)
+        size = sizes.min(axis=0)
+        # Beside an end of its range, even the coarser of the two coordinates matters.
+        for operand, x, own in zip((self.a, self.b), (cells.a, cells.b), sizes, strict=True):
+            for end, _, _ in operand.ends:
+                size = np.where(
+                    np.abs(x - end).max(axis=1) < 1e-4 * abs(end), np.maximum(own, size), size
+                )
+        return np.minimum(10 * EPS * size / cells.width, 1)
+
     def _by_rule(self, z: Array, upper: bool | None, floor: float) -> tuple[Array, Mask]:
         """The logs, and which of them are in doubt."""
         cells, totals = self._cells(z, upper), np.full(len(z), -np.inf)
@@ -124,14 +137,13 @@ class Convolution:
         terms = self._log_terms(cells, np.arange(-reach, reach + step, step), upper)
         sums, before = _log_sums(terms, step), _log_sums(terms[:, ::2], 2 * step)
         outermost = np.maximum(terms[:, 0], terms[:, -1])
-        size = np.minimum(np.abs(cells.a), np.abs(cells.b / cells.slope[:, None])).min(axis=1)
-        rounding = np.minimum(10 * EPS * size / cells.width, 1)
+        rounding = self._rounding(cells)
         while True:
             totals[:] = -np.inf
             np.logaddexp.at(totals, cells.owner, sums)
             total = totals[cells.owner]
             shares = np.exp(sums - total)
-            allowed = self._tolerance + rounding * shares + 100 * EPS * np.abs(total)
+            allowed = self._tolerance + rounding * shares + _AGREEMENT * np.abs(total) / 10
             open_ = (np.abs(shares - np.exp(before - total)) > allowed) & (total > floor)
             if not open_.any() or step <= _LAST_STEP:
                 break
@@ -176,17 +188,20 @@ class Convolution:
         tails = b.logsf(0.0), b.logcdf(0.0)
         return float(np.logaddexp(*np.add(signs, tails if upper else tails[::-1])))
 
-    def logs(self, z: Array, upper: bool | None, *, for_table: bool = False) -> Array:
-        """The log density or log tail at each of a flat array of values."""
+    def logs(self, z: Array, upper: bool | None, *, roughly: bool = False) -> Array:
+        """The log density or log tail at each of a flat array of values.
+
+        With `roughly`, one that is too small for a float to hold may be NaN.
+        """
         result, plain = np.empty(len(z)), np.arange(len(z))
         if self.is_ratio and (zero := z == 0).any():
             result[zero], plain = self._ratio_at_zero(upper), plain[~zero]
         count = max(_CELLS_AT_ONCE // (len(self.a.marks) + len(self.b.marks)), 1)
         for start in range(0, len(plain), count):
             places = plain[start : start + count]
-            floor = _UNTABULATED if for_table else -np.inf
+            floor = _UNTABULATED if roughly else -np.inf
             result[places], doubtful = self._by_rule(z[places], upper, floor)
-            if for_table:
+            if roughly:
                 result[places[doubtful & (result[places] < _BEYOND_FLOATS)]] = np.nan
             for place in places[doubtful & ~np.isnan(result[places])]:
                 result[place] = self._by_integrator(float(z[place]), upper)

@@ -12,9 +12,10 @@ from priorkit.bayes.distributions.families.base import Family
 from priorkit.bayes.distributions.numerical import Numerical
 from priorkit.bayes.distributions.tabulated import has_formula, quick_to_evaluate
 from priorkit.toolkit.arrays import EPS, Array, Function, Values, floats
+from priorkit.toolkit.chebyshev import chebyshev_rule
 from priorkit.toolkit.special import log_one_minus_exp
 
-_TAILS = floats([1e-15, 1e-3, 0.5])
+_TAILS, _MORE_TAILS = floats([1e-15, 1e-3, 0.5]), floats([1e-15, 1e-7, 1e-3, 0.1, 0.5])
 
 
 class Nodes(NamedTuple):
@@ -33,13 +34,26 @@ class _End(NamedTuple):
     power: float
 
 
+def _needed_marks(belief: Distribution) -> Array:
+    """A few quantiles, and its own landmarks only where one rule cannot find the mass between."""
+    edges, rule = belief._spread(_MORE_TAILS), chebyshev_rule(49, ends=False)
+    halves = np.diff(edges) / 2
+    found = (
+        belief.pdf(edges[:-1, None] + halves[:, None] * (1 + rule.nodes)) @ rule.weights * halves
+    )
+    masses = belief.probability(edges[:-1], edges[1:])
+    rough = np.pad(~(np.abs(found - masses) < 1e-9 * masses + 1e-16), 1)
+    marks = belief._landmarks
+    return np.union1d(edges, marks[rough[np.searchsorted(edges, marks)]])
+
+
 class Operand:
     """A density, with the `marks` between which it is smooth."""
 
     def __init__(self, belief: Distribution) -> None:
         self.belief = belief = quick_to_evaluate(belief)
         self.low, self.high = belief.support()
-        marks = belief._spread(_TAILS) if has_formula(belief) else belief._landmarks
+        marks = belief._spread(_TAILS) if has_formula(belief) else _needed_marks(belief)
         self.anchors = floats([x for x in belief._anchors() if self.low < x < self.high])
         marks = marks[(marks > self.low) & (marks < self.high)]
         self.marks = floats(np.unique([self.low, *marks, *self.anchors, self.high]))

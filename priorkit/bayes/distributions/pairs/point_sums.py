@@ -21,6 +21,7 @@ class PointSums:
         points: Values = b if self._points_first else a
         self._values, self._logs = points.values[:, None], points.log_probabilities[:, None]
         self._operand = Operand(a if self._points_first else b)
+        self.marks = (np.empty(0), self._operand.marks)[:: 1 if self._points_first else -1]
         self.has_rough_far_tails = self._operand.has_rough_far_tails
 
     def _at(self, x: Array, upper: bool | None) -> Values:
@@ -61,7 +62,7 @@ class PointSums:
             return self._at(z * c, None) + np.log(np.abs(c))
         return np.where(c > 0, self._at(z * c, upper), self._at(z * c, not upper))
 
-    def logs(self, z: Array, upper: bool | None, *, for_table: bool = False) -> Array:
+    def logs(self, z: Array, upper: bool | None, *, roughly: bool = False) -> Array:
         """The log density or log tail at each of a flat array of values."""
         blocks = np.array_split(z, min(len(z) * len(self._values) // _TERMS_AT_ONCE, len(z)) + 1)
         sums = [log_sum_exp(self._logs + self._given_each_point(part, upper)) for part in blocks]
