@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ def data_frame(
     0.4
     """
     try:
-        import pandas as pd
+        pd = importlib.import_module("pandas")
     except ImportError:
         raise ImportError("to_frame() needs pandas: pip install pandas") from None
     frame = pd.DataFrame(dict(columns), index=None if labels is None else pd.Index(list(labels)))

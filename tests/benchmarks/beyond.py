@@ -46,7 +46,7 @@ def report(job, own, peer, theirs, note=""):
 
 def differences(rng):
     for size in (20, 2000):
-        b, a = ((1 + x, 1 + size - x) for x in rng.binomial(size, [0.3, 0.2]))
+        b, a = ((1 + k, 1 + size - k) for k in rng.binomial(size, [0.3, 0.2]))
         top, bottom = stats.beta(*b), stats.beta(*a)
 
         def by_scipy(top=top, bottom=bottom):

@@ -98,7 +98,7 @@ class SpreadSearch:
         # Two answers can lie between one pair of steps, either side of a turn.
         for turn in np.flatnonzero(np.diff(excesses)[1:] * np.diff(excesses)[:-1] < -1e-20) + 1:
             sign = np.sign(excesses[turn - 1] - excesses[turn])
-            place = self._lowest(excess, turn, sign)
+            place = self._lowest(excess, int(turn), sign)
             tried[place] = excess(self.member(place))
         places = sorted(each for each in tried if abs(tried[each]) > 1e-13 * probability)
         found = [

@@ -95,9 +95,9 @@ def _splits(shape: Shape, rows: Array) -> Iterator[Array]:
     """Each component as two that lie side by side, and as a narrow one inside a wide one."""
     changes = [floats([[-0.6, 0.6], [0.4, 0.4], [-0.7, -0.7]])]
     if shape.fixed_firmness is None:
-        changes.append(floats([[0, 0], [0.7, -1.5], [-0.3, -1.4]]))
+        changes.append(floats([[0.0, 0.0], [0.7, -1.5], [-0.3, -1.4]]))
     for place, own in enumerate(rows.T):
-        units = floats([[math.exp(-own[1] / 2)], [shape.fixed_firmness is None], [1]])
+        units = floats([math.exp(-own[1] / 2), float(shape.fixed_firmness is None), 1.0])[:, None]
         for change in changes:
             yield np.hstack([np.delete(rows, place, axis=1), own[:, None] + units * change])
 

@@ -16,7 +16,7 @@ from priorkit.bayes.models.base import Model
 from priorkit.bayes.models.counting import Binomial
 from priorkit.bayes.showing.frames import summary_columns
 from priorkit.errors import NotApplicable
-from priorkit.toolkit.arrays import Array, floats
+from priorkit.toolkit.arrays import Array
 from priorkit.toolkit.explanations import Explanation, as_code
 from priorkit.toolkit.frames import data_frame
 from priorkit.toolkit.tables import html_table, text_table
@@ -80,7 +80,7 @@ class Comparison(Rows):
         columns = {
             "source": [row.source for row in rows],
             **summary_columns(parts, mass),
-            "log_marginal": floats([row.log_marginal for row in rows]),
+            "log_marginal": np.array([row.log_marginal for row in rows], dtype=float),
             "uses_data": [row.uses_data for row in rows],
             "problem": [row.problem for row in rows],
         }

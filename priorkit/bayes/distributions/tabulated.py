@@ -21,7 +21,7 @@ from priorkit.bayes.distributions.mixtures.quadrature import QuadratureMixture
 from priorkit.bayes.distributions.numerical import Numerical
 from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.errors import AccuracyError
-from priorkit.toolkit.arrays import EPS, Array, Function, Interval, Mask, floats
+from priorkit.toolkit.arrays import EPS, Array, Function, Interval, Mask, Values, floats
 from priorkit.toolkit.chebyshev import chebyshev_rule
 from priorkit.toolkit.coordinates import Coordinate
 
@@ -79,7 +79,7 @@ class LogTable:
         outer = self._series[:, [0, -1]]
         is_curved = np.abs(outer[2]) > 1e-6 * (1 + np.abs(outer[1]))
         heights = self.heights()
-        return np.logical_and(is_curved, heights[[0, -1]].min(axis=1) < heights.max() - _DEEP / 2)
+        return np.asarray(is_curved & (heights[[0, -1]].min(axis=1) < heights.max() - _DEEP / 2))
 
     def heights(self) -> Array:
         """The log density of the coordinate itself, at each node."""
@@ -89,7 +89,7 @@ class LogTable:
     def covers(self, x: Array) -> Mask:
         """Whether each value is on a piece, and not on the straight lines beyond them."""
         u = self.line.to_line(x)
-        return (u >= self.edges[0]) & (u <= self.edges[-1])
+        return np.asarray((u >= self.edges[0]) & (u <= self.edges[-1]))
 
     def __call__(self, x: Array) -> Array:
         u = np.clip(self.line.to_line(x), -1e3, 1e3)
@@ -126,7 +126,7 @@ class _Pieces(NamedTuple):
     rounding: Array
     # The share of the piece by which rounding moves a point.
     grain: Array
-    is_partly_unknown: Mask
+    is_partly_unknown: Values
 
 
 def _evaluated(log_density: Function, line: Coordinate, middles: Array, halves: Array) -> _Pieces:
@@ -177,7 +177,7 @@ def log_table(log_density: Function, line: Coordinate, marks: Array) -> LogTable
         is_lost = pieces.is_partly_unknown & ~(depths < _DEEP)
         heights = np.where(is_lost, np.nan, pieces.heights)
         done.append((starts[settled], _rows_to_keep(pieces, followed)[settled], heights[settled]))
-        count += np.count_nonzero(~settled)
+        count += int(np.count_nonzero(~settled))
         if count > MOST_PIECES:
             near = pieces.x[~settled][0, 0]
             raise AccuracyError(f"the density has too much detail to tabulate, near {near:.6g}")

@@ -276,7 +276,7 @@ def _checked_labels(prior: Distribution, name: str, labels: Any) -> tuple[Any, .
 def _signature(build: Any) -> inspect.Signature:
     # A class would give that of its __new__, which for a Student t takes anything.
     return inspect.signature(
-        functools.partial(build.__init__, None) if isinstance(build, type) else build
+        build if inspect.isfunction(build) else functools.partial(build.__init__, None)
     )
 
 

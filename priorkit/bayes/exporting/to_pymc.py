@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 from functools import partial
 from typing import Any
@@ -124,8 +125,7 @@ def _table_logp(pt: Any, table: LogTable, log_total: float, value: Any) -> Any:
 
 
 def _from_table(pm: Any, prior: Distribution, name: str, options: dict[str, Any]) -> Any:
-    import pytensor.tensor as pt
-
+    pt = importlib.import_module("pytensor.tensor")
     density = prior if isinstance(prior, Tabulated) else tabulated(prior)
     low, high = density.support()
     log_total = density._integral.log_size if density.is_proper else 0.0
@@ -180,7 +180,7 @@ def _of_several(pm: Any, prior: Joint, name: str, options: dict[str, Any]) -> An
 @np.errstate(all="ignore")
 def to_pymc(prior: Distribution, name: str, options: dict[str, Any]) -> Any:
     try:
-        import pymc as pm
+        pm = importlib.import_module("pymc")
     except ImportError:
         raise ImportError("to_pymc() needs PyMC: pip install pymc") from None
     if pm.Model.get_context(error_if_none=False) is None:

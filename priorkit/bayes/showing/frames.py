@@ -26,7 +26,7 @@ def summary_columns(beliefs: Sequence[Any], mass: float) -> dict[str, Any]:
         array = joined(beliefs)
         mean, (low, high) = array._summary("mean", array._mean), array.interval(mass)
         return dict(zip(_HEADINGS, (mean, array.std(), low, array.median(), high), strict=True))
-    rows = []
+    rows: list[Any] = []
     for belief in beliefs:
         if belief is None:
             rows.append([None] * len(_HEADINGS))

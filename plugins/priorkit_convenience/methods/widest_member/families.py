@@ -77,7 +77,7 @@ def widest_half_normal(low: float, high: float, mass: float) -> pk.HalfNormal:
         return pk.HalfNormal(scale=(low or high) / reach)
 
     def inside(scale: float) -> float:
-        return 2 * (special.ndtr(-low / scale) - special.ndtr(-high / scale))
+        return 2 * float(special.ndtr(-low / scale) - special.ndtr(-high / scale))
 
     # As for the exponential, two scales give the mass. The larger is wider.
     peak = high * math.sqrt((1 - (low / high) ** 2) / (2 * toolkit.log_ratio(high, low)))

@@ -96,7 +96,7 @@ def _of_parts(kind: type[Combined], b: Distribution, a: Distribution) -> Distrib
         case Discrete(), Discrete():
             return _of_points(kind, b, a)
         case _, Discrete() if len(a.values) == 1:
-            return b - a.values[0] if kind is Difference else b / a.values[0]
+            return b - float(a.values[0]) if kind is Difference else b / float(a.values[0])
         case Discrete(), _ if kind is Difference and len(b.values) == 1:
             return float(b.values[0]) - a
         case Discrete(), _ if kind is Ratio and (zero := b.values == 0).any():

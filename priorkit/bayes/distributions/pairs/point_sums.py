@@ -19,7 +19,8 @@ class PointSums:
     def __init__(self, b: Distribution, a: Distribution, *, is_ratio: bool) -> None:
         self._points_first, self._is_ratio = isinstance(b, Discrete), is_ratio
         points: Values = b if self._points_first else a
-        self._values, self._logs = points.values[:, None], points.log_probabilities[:, None]
+        self._values: Array = points.values[:, None]
+        self._logs: Array = points.log_probabilities[:, None]
         self._operand = Operand(a if self._points_first else b)
         self.marks = (np.empty(0), self._operand.marks)[:: 1 if self._points_first else -1]
         self.has_rough_far_tails = self._operand.has_rough_far_tails
@@ -34,7 +35,7 @@ class PointSums:
 
     def _point_over_density(self, z: Array, upper: bool | None) -> Values:
         c = self._values
-        z = np.where(z == 0, 1e-150 * np.abs(c), z)
+        z = floats(np.where(z == 0, 1e-150 * np.abs(c), z))
         t = c / z
         if upper is None:
             return self._at(t, None) + np.log(np.abs(t)) - np.log(np.abs(z))
