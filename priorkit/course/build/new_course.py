@@ -213,7 +213,7 @@ def _generated(assignment: AssignmentSettings, tasks: Sequence[Task]) -> Noteboo
     if assignment.due:
         # It is no cell of nbgrader's, so that a date can be added once there are marks.
         due = f"**Due:** {in_words(assignment.due, assignment.zone)}"
-        notebook.cells.insert(1, cells.markdown("due-date", due))
+        notebook.cells.insert(1, cells.markdown(cells.DUE_ID, due))
     return notebook
 
 

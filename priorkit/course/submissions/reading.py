@@ -10,6 +10,7 @@ from typing import Any
 from priorkit.course.added_cells import without_added
 from priorkit.course.submissions.limits import MAX_CELLS, MAX_CODE, MAX_NOTEBOOK_MB, MB
 from priorkit.course.submissions.saved_outputs import Saved, saved_in
+from priorkit.teaching.notebooks.cells import DUE_ID
 
 _MAX_PARTS = 2_000_000
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive", b"<": "a web page"}
@@ -88,7 +89,8 @@ def edition_of(notebook: Any) -> Edition:
 
 
 def points_in(edition: Edition) -> dict[str, str]:
-    return {cell_id: imprint.partition(" ")[0] for cell_id, imprint in edition.items()}
+    """Adding a due date makes no other assignment of it, so that cell is left out."""
+    return {key: imprint.partition(" ")[0] for key, imprint in edition.items() if key != DUE_ID}
 
 
 def as_released(cell: Content, edition: Edition) -> bool:

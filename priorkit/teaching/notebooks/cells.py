@@ -11,6 +11,7 @@ FORMAT_VERSION = 1
 SETUP_ID = "setup"
 KEYS_ID = "answer-keys"
 PROGRESS_ID = "progress"
+DUE_ID = "due-date"
 STUDENT_ID = "student-id"
 DATA = "data-"
 STATEMENT = "statement-"
