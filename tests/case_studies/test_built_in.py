@@ -10,6 +10,7 @@ from priorkit.registry import installed
 from priorkit.teaching.judging.cases.form import Case
 from priorkit.teaching.judging.cases.key import CaseKey
 from priorkit.teaching.verify.case_studies import mistakes_of, verdict_on
+from priorkit_empirical import empirical_bayes
 from tests.case_studies.priors import EVERYWHERE_LAZY, LAZY, REASONABLE
 from tests.case_studies.second_solutions import SOLUTIONS
 
@@ -24,7 +25,7 @@ DIGESTS = {
     "rare_reaction": "d17591613dd0",
     "new_balance": "f7e8bd690d23",
     "hot_start": "9e3a1c178c17",
-    "winning_test": "4ed614c11bb3",
+    "winning_test": "d10f8b513818",
     "stuck_lift": "37ec8cea3251",
     "odd_batch": "8e685e94060f",
 }
@@ -64,6 +65,17 @@ def test_no_lazy_prior_does_and_a_proper_one_is_drawn(study):
         for verdict in verdicts_on_prior(study, make, 1):
             assert verdict.score < 4
             assert verdict.picture or "improper" in verdict.message or "outside" in verdict.message
+
+
+def test_a_misconception_is_named_only_if_all_its_misses_are_there():
+    study = installed().exercise("winning_test")
+
+    def no_big_wins(case):
+        return empirical_bayes(pk.NormalMean(sd=case.errors), case.lifts).prior.truncate(-9, 2)
+
+    (verdict,) = verdicts_on_prior(study, no_big_wins, 1)
+    assert (verdict.status, verdict.diagnosis) == ("wrong-values", "")
+    assert "above 2 is 0%" in verdict.message
 
 
 def digest(study):

@@ -67,17 +67,16 @@ def draw(rng: np.random.RandomState) -> dict[str, Any] | None:
     return None
 
 
-def mistake_pools_everyone(case: pk.Case) -> pk.Distribution:
-    """Your prior says that no player is much better than the rest. Pooling all the at-bats tells
-    you the squad's average very precisely, but a prior for one player needs the spread between
-    players."""
+def mistake_no_room_for_stars(case: pk.Case) -> pk.Distribution:
+    """Your prior all but rules out a really good hitter. A prior for one player needs the spread
+    between players, however well their joint average is known."""
     return pk.Beta(case.hits.sum(), (case.at_bats - case.hits).sum())
 
 
-def mistake_spread_of_raw_averages(case: pk.Case) -> pk.Distribution:
-    """Your prior does not fit the other players. The usual cause is that it is too wide. Their raw
-    averages vary by luck as well as by skill, and most of all for those with few at-bats. Fit the
-    prior by its marginal likelihood, which allows for that luck."""
+def mistake_luck_taken_for_skill(case: pk.Case) -> pk.Distribution:
+    """Your prior expects far more hopeless hitters than the records support. Raw averages vary by
+    luck as well as by skill, and most of all for those with few at-bats. A fit by marginal
+    likelihood allows for that luck."""
     rates = case.hits / case.at_bats
     return pk.Beta(*_matching(rates.mean(), rates.var()))
 
@@ -130,20 +129,21 @@ JUSTIFICATION = pk.Question(
             cases.Chance(above=0.3),
             low=0.005,
             high=0.25,
-            too_low=mistake_pools_everyone,
+            too_low=mistake_no_room_for_stars,
         ),
         cases.Demand(
             "hopeless hitters are rare",
             "the chance of a true average below 0.200",
             cases.Chance(at_most=0.2),
             high=0.12,
+            too_high=mistake_luck_taken_for_skill,
         ),
         cases.Demand(
             "it fits the others",
             "the probability of the twenty records, as a share of that under the best Beta prior,",
             cases.Fit("[(pk.Binomial(n=n), x) for n, x in zip(at_bats, hits)]", "best"),
             low=1 / 30,
-            too_low=mistake_spread_of_raw_averages,
+            too_low=mistake_luck_taken_for_skill,
         ),
     ],
     conclusions=[
@@ -194,8 +194,9 @@ def hot_start(case: pk.Case) -> None:
 
     She has no opinion of him, but she has a season's `hits` and `at_bats` for twenty other players,
     some regulars and some who hardly played. She asks you to treat him as one more like them, and
-    to **learn the prior from their records**. She adds that a few players really are .300 hitters,
-    and that hardly anyone who gets this far is truly below .200.
+    to **learn the prior from their records**, in which a short one should count for less. She adds
+    that a few players really are .300 hitters, and that hardly anyone who gets this far is truly
+    below .200.
 
     A fan says that other players are beside the point, and starts from a flat prior.
 

@@ -24,7 +24,7 @@ def _archive(number: int) -> tuple[dict[str, Any], float, float]:
         # A mean of rounded numbers cannot equal these limits, so rounding error decides nothing.
         typical = 0.104 < centre < 0.554 and 1.05 < spread < 1.4
         just_noise = np.mean((lifts / errors)[errors > 1] ** 2) < 1.2
-        if not (typical and just_noise and lifts.std() > 3.1 * spread):
+        if not (typical and just_noise and lifts.std() > 3.1 * spread and lifts.mean() > 0.204):
             continue
         fit = empirical_bayes(pk.NormalMean(sd=errors), lifts)
         archive = {"lifts": lifts, "errors": errors, "best": round(fit.log_marginal, 2)}
@@ -45,24 +45,23 @@ def draw(rng: np.random.RandomState) -> dict[str, Any] | None:
     return None
 
 
-def mistake_error_of_the_average(case: pk.Case) -> pk.Distribution:
-    """Your prior says that big wins never happen. One cause is to use the standard error of the
-    average lift as its spread. That says how well you know the average, and not how much one
-    change differs from the next."""
+def mistake_changes_all_alike(case: pk.Case) -> pk.Distribution:
+    """Your prior leaves too little room between one change and the next. The precise tests in the
+    archive disagree by far more than their errors. The prior needs that spread, however well the
+    average lift is known."""
     weights = case.errors**-2.0
     return pk.Normal(np.average(case.lifts, weights=weights), sd=weights.sum() ** -0.5)
 
 
-def mistake_only_the_winners(case: pk.Case) -> pk.Distribution:
-    """Your prior says that changes hardly ever do harm. Learn it from all the past tests, and not
-    only from those that won or were launched."""
+def mistake_changes_never_harm(case: pk.Case) -> pk.Distribution:
+    """Your prior says that changes hardly ever do harm. The archive has clear losers too, and they
+    count as much as its winners."""
     return empirical_bayes(pk.NormalMean(sd=case.errors), case.lifts).prior.truncate(0, np.inf)
 
 
-def mistake_spread_of_raw_lifts(case: pk.Case) -> pk.Distribution:
-    """Your prior does not fit the past tests. The usual cause is that it is too wide. The wildest
-    lifts come from the smallest tests, and are mostly noise, so the sd of the measured lifts
-    overstates that of the true ones."""
+def mistake_noise_taken_for_spread(case: pk.Case) -> pk.Distribution:
+    """Your prior expects far larger lifts than the archive supports. The wildest results come
+    from the smallest tests and are mostly noise, so true lifts vary less than measured ones."""
     return pk.Normal(case.lifts.mean(), sd=case.lifts.std())
 
 
@@ -114,7 +113,8 @@ JUSTIFICATION = pk.Question(
             cases.Chance(above=2),
             low=0.005,
             high=0.25,
-            too_low=mistake_error_of_the_average,
+            too_low=mistake_changes_all_alike,
+            too_high=mistake_noise_taken_for_spread,
         ),
         cases.Demand(
             "many changes do harm",
@@ -122,14 +122,14 @@ JUSTIFICATION = pk.Question(
             cases.Chance(at_most=0),
             low=0.15,
             high=0.7,
-            too_low=mistake_only_the_winners,
+            too_low=mistake_changes_never_harm,
         ),
         cases.Demand(
             "it fits the archive",
             "the probability of the past results, as a share of that under the best normal prior,",
             cases.Fit("[(pk.NormalMean(sd=s), x) for s, x in zip(errors, lifts)]", "best"),
             low=1 / 30,
-            too_low=mistake_spread_of_raw_lifts,
+            too_low=[mistake_changes_all_alike, mistake_noise_taken_for_spread],
         ),
     ],
     conclusions=[
@@ -172,9 +172,9 @@ def winning_test(case: pk.Case) -> None:
 
     A new checkout has just shown a `lift` that is at least twice its standard `error`, and the
     product manager wants to announce that figure. You have the shop's whole archive of `lifts` and
-    `errors`, from large tests and small, and are to **learn the prior from it**. Those who have
-    been there longest say that many changes do harm, and that a true lift above 2 is rare but
-    does happen.
+    `errors`, and are to **learn the prior from it**. Some of those tests were small and noisy, so
+    they should count for less. Those who have been there longest say that many changes do harm, and
+    that a true lift above 2 is rare but does happen.
 
     **The shop's rule is to launch a change if its expected true lift is above its `cost`.** The
     finance director goes by a prior of her own, which is normal with mean 0 and sd 0.8.

@@ -1,6 +1,6 @@
 """A prior for a spread that must not depend on the units, and very few readings."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,15 +28,15 @@ def mistake_flat_in_the_spread(case: pk.Case) -> pk.Distribution:
 
 
 def mistake_prior_for_the_variance(case: pk.Case) -> pk.Distribution:
-    """Your prior leans towards a small sd. One cause is to write 1/variance as a density for the
-    sd. A density changes by its Jacobian when the parameter does."""
+    """Your prior leans towards a small sd at every scale, as the density 1/variance does if it is
+    used for the sd. A density changes by its Jacobian when the parameter does."""
     return pk.Pareto(1, minimum=1e-6)
 
 
 def mistake_vague_but_not_scale_free(case: pk.Case) -> pk.Distribution:
-    """Your prior will not believe in a very precise balance. Priors that are called vague often
-    have a scale hidden in them: InverseGamma(0.001, 0.001) on the variance rules out an sd much
-    below 0.03, in whatever units you happen to use."""
+    """Your prior doubts a very precise balance, so it has a scale hidden in it. So do many priors
+    that are called vague: InverseGamma(0.001, 0.001) on the variance rules out an sd much below
+    0.03, in whatever units you happen to use."""
     return pk.InverseGamma(0.001, scale=0.001).transform("sqrt")
 
 
@@ -46,7 +46,9 @@ def mistake_ceiling_on_the_spread(case: pk.Case) -> pk.Distribution:
     return pk.Uniform(np.log(1e-4), np.log(100)).transform("exp")
 
 
-def _at_scale(name: str, size: float, **mistakes: Callable[..., Any]) -> cases.Demand:
+def _at_scale(
+    name: str, size: float, low: Sequence[Any] = (), high: Sequence[Any] = ()
+) -> cases.Demand:
     return cases.Demand(
         name,
         f"the chance that the sd is above {1.5 * size:g}, had four errors each been of size "
@@ -54,7 +56,8 @@ def _at_scale(name: str, size: float, **mistakes: Callable[..., Any]) -> cases.D
         cases.Chance(above=1.5 * size, after=f"pk.NormalScale(), [{size}, {-size}] * 2"),
         low=0.14,
         high=0.32,
-        **mistakes,
+        too_low=[mistake_prior_for_the_variance, *low],
+        too_high=[mistake_flat_in_the_spread, *high],
     )
 
 
@@ -96,14 +99,9 @@ JUSTIFICATION = pk.Question(
     },
     sample="pk.NormalScale(), errors",
     demands=[
-        _at_scale(
-            "a middling balance",
-            1,
-            too_low=mistake_prior_for_the_variance,
-            too_high=mistake_flat_in_the_spread,
-        ),
-        _at_scale("a very precise one", 0.01, too_high=mistake_vague_but_not_scale_free),
-        _at_scale("a very poor one", 100, too_low=mistake_ceiling_on_the_spread),
+        _at_scale("a middling balance", 1),
+        _at_scale("a very precise one", 0.01, high=[mistake_vague_but_not_scale_free]),
+        _at_scale("a very poor one", 100, low=[mistake_ceiling_on_the_spread]),
     ],
     conclusions=[
         cases.Conclusion(

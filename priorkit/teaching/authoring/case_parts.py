@@ -6,7 +6,7 @@ as "pk.Binomial(n=patients), responders", or for a list of such pairs.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ __all__ = [
 ]
 
 Expression = str | float
+Mistakes = Callable[..., Any] | Sequence[Callable[..., Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ class Demand:
 
     `says` names the quantity, as in "the chance that the rate is below `guess`". `too_low` and
     `too_high` are misconceptions. Each takes a `pk.Case` and returns a prior that misses on that
-    side, and its docstring is what a student reads whose prior does so.
+    side. A student reads its docstring if their prior misses wherever it is listed.
     """
 
     name: str
@@ -95,8 +96,8 @@ class Demand:
     _: KW_ONLY
     low: Expression = -math.inf
     high: Expression = math.inf
-    too_low: Callable[..., Any] | None = None
-    too_high: Callable[..., Any] | None = None
+    too_low: Mistakes = ()
+    too_high: Mistakes = ()
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def case_study(
         data: What each number or list that the student gets means, by name. Whatever else `draw`
             returns is for expressions only.
         sample: An expression for the model and the student's observations.
-        demands: What the brief asks of the prior. Misconceptions are tried in this order.
+        demands: What the brief asks of the prior.
         conclusions: The numbers and the decisions to report.
         hints: From a nudge to nearly the method.
         misreadings: Wrong ways to read the data, besides those that the judge knows already.

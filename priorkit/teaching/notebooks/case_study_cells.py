@@ -41,8 +41,12 @@ def case_study_cells(heading: str, study: CaseStudy, points: float) -> list[Note
     # The solution must run in the instructor's copy too, where no id is typed.
     opening = f'case = {name} = pk.open_case("{name}", {name}.student_id or "example")'
     solution = cells.solution(solution_code(study.solution, opening))
+    first = next(iter(study.data), "prior")
+    reading = f"*The next cell shows your data. In code, write `{name}.{first}` and so on.*"
     return [
-        cells.locked(cells.markdown, cells.STATEMENT + name, f"{heading}\n\n{study.brief}"),
+        cells.locked(
+            cells.markdown, cells.STATEMENT + name, f"{heading}\n\n{study.brief}\n\n{reading}"
+        ),
         cells.locked(cells.code, cells.DATA + name, f'{name} = pk.open_case("{name}")\n{name}'),
         cells.locked(cells.markdown, f"asked-{name}", _asked(study, points)),
         cells.answer(cells.ANSWER + name, f"{_HOW}\n{blanks}{solution}"),

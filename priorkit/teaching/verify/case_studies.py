@@ -76,7 +76,7 @@ def verdict_on(key: CaseKey, data: Data, case: Case) -> Verdict:
 
 def mistakes_of(study: CaseStudy) -> list[str]:
     """The names of the misconceptions that its author has written."""
-    priors = (each.name for each in wrong_priors(study).values())
+    priors = (each.name for each in wrong_priors(study))
     return list(dict.fromkeys([*priors, *(each.name for each in study.misreadings)]))
 
 
@@ -84,7 +84,7 @@ def mistaken(study: CaseStudy, key: CaseKey, data: Data, mistake: str) -> Case:
     """The answers of a student who makes this one mistake, and no other."""
     case = solved(key, data, study.solution)
     sample = next((each.sample for each in study.misreadings if each.name == mistake), study.sample)
-    for each in wrong_priors(study).values():
+    for each in wrong_priors(study):
         if each.name == mistake:
             case.prior = each.function(Case(key.form("verify", data)))
     analysis = Analysis(as_prior(case.prior), Expressions(data), sample)
@@ -112,7 +112,7 @@ def _text_faults(study: CaseStudy, private: bool) -> Iterator[str]:
     if not 0 < study.points < math.inf:
         yield "its points must be a positive number"
     yield from escape_faults(study.solution.__doc__, *study.hints)
-    for each in wrong_priors(study).values():
+    for each in wrong_priors(study):
         if not each.sentence:
             yield f"the misconception {each.name} needs a docstring, which is what a student reads"
     code = solution_code(study.solution, "case = None")

@@ -34,6 +34,9 @@ from priorkit.teaching.judging.value_key import ValueKey
 from priorkit.teaching.judging.verdict import GroupMark, Verdict, grader_error
 from priorkit.teaching.plain_data import Opaque, Plain, PriorText
 
+# Each is a demand's name, and the side on which it is missed.
+Misses = tuple[tuple[str, str], ...]
+
 SECONDS = 10.0
 _IMPROPER = (
     "improper_prior",
@@ -109,7 +112,7 @@ class CaseForms(ValueKey):
 
 @dataclass(frozen=True)
 class CaseKey(CaseForms):
-    """`diagnoses` is by a demand's name and the side on which it is missed.
+    """`diagnoses` holds the misses by which each wrong prior is known.
 
     With `telling`, a verdict gives the right value of a wrong number.
     """
@@ -117,7 +120,7 @@ class CaseKey(CaseForms):
     parameter: str
     sample: str
     demands: tuple[Demand, ...]
-    diagnoses: Mapping[tuple[str, str], Diagnosis]
+    diagnoses: Mapping[Diagnosis, Misses]
     conclusions: tuple[Asked, ...]
     misreadings: tuple[Misreading, ...]
     telling: bool = False
@@ -134,8 +137,8 @@ class CaseKey(CaseForms):
             "",
             study.parameter,
             study.sample,
-            tuple(replace(each, too_low=None, too_high=None) for each in study.demands),
-            {where: (each.name, each.sentence) for where, each in wrong_priors(study).items()},
+            tuple(replace(each, too_low=(), too_high=()) for each in study.demands),
+            {(each.name, each.sentence): misses for each, misses in wrong_priors(study).items()},
             tuple(study.conclusions),
             tuple(study.misreadings),
         )
@@ -230,8 +233,9 @@ class CaseKey(CaseForms):
     def _diagnosis(self, missed: Sequence[Measured]) -> Diagnosis | None:
         if any(each.side == "improper" for each in missed):
             return _IMPROPER
-        found = (self.diagnoses.get((each.demand.name, each.side)) for each in missed)
-        return next(filter(None, found), None)
+        theirs = {(each.demand.name, each.side) for each in missed}
+        fitting = (each for each, misses in self.diagnoses.items() if theirs.issuperset(misses))
+        return max(fitting, key=lambda each: len(self.diagnoses[each]), default=None)
 
 
 @cache
@@ -239,14 +243,14 @@ def _variants_of(study: CaseStudy) -> DrawnVariants:
     return DrawnVariants(study)
 
 
-def wrong_priors(study: CaseStudy) -> dict[tuple[str, str], Misconception]:
-    """By the name of the demand that each misses, and the side."""
-    return {
-        (demand.name, side): Misconception(function, "mistake_")
-        for demand in study.demands
-        for side, function in (("low", demand.too_low), ("high", demand.too_high))
-        if function
-    }
+def wrong_priors(study: CaseStudy) -> dict[Misconception, Misses]:
+    found: dict[Misconception, Misses] = {}
+    for demand in study.demands:
+        for side, listed in (("low", demand.too_low), ("high", demand.too_high)):
+            for function in [listed] if callable(listed) else listed:
+                mistake = Misconception(function, "mistake_")
+                found[mistake] = (*found.get(mistake, ()), (demand.name, side))
+    return found
 
 
 class _Unusable(Exception):
