@@ -84,7 +84,7 @@ class NbgraderDatabase(Database):
         self._sqlalchemy, self._error = sqlalchemy, sqlalchemy.exc.DatabaseError
 
     def has_table(self, name: str) -> bool:
-        return self._sqlalchemy.inspect(self._connection.connection()).has_table(name)
+        return bool(self._sqlalchemy.inspect(self._connection.connection()).has_table(name))
 
     def _fetch(self, statement: str, parameters: Mapping[str, Any]) -> list[Any]:
         found = self._connection.execute(self._sqlalchemy.text(statement), parameters)
