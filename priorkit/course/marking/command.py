@@ -50,6 +50,5 @@ def closing_words(desk: Desk) -> str:
     with desk.opened() as store:
         left = sum(desk.has_notebook(student, key[0]) for key, student in awaiting(store))
     rest = f"Still to give or to settle: {counted(left, 'mark')}."
-    return (
-        f"{feedback}\n{rest if left else f'All is marked. Next: `priorkit export {name}`.'}".strip()
-    )
+    done = f"Every graded answer has its mark. Next: `priorkit export {name}`."
+    return f"{feedback}\n{rest if left else done}".strip()
