@@ -86,6 +86,13 @@ class LogTable:
         u = self.edges[:-1, None] + np.diff(self.edges)[:, None] * (1 + _RULE.nodes) / 2
         return self.logs + self.line.log_stretch(u)
 
+    def roughness(self) -> int:
+        """How many pieces with mass to speak of swing about, or do not meet the next."""
+        masses = self.heights().max(axis=1) + np.log(np.diff(self.edges))
+        starts, ends = (-1.0) ** np.arange(NODES) @ self.powers, self.powers.sum(axis=0)
+        faults = np.abs(self._series[-1]) + np.append(np.abs(starts[1:] - ends[:-1]), 0)
+        return int(np.count_nonzero(np.minimum(faults, 1) * np.exp(masses - masses.max()) > 1e-6))
+
     def covers(self, x: Array) -> Mask:
         """Whether each value is on a piece, and not on the straight lines beyond them."""
         u = self.line.to_line(x)

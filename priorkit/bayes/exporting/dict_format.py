@@ -8,7 +8,8 @@ from priorkit.bayes.updating.predictive import BetaBinomial
 VERSION = 1
 MOST_NUMBERS, MOST_PARTS, MOST_LEVELS = 2_000_000, 1000, 20
 # Each of these parts takes an integral to rebuild.
-MOST_TRUNCATIONS = 50
+MOST_TRUNCATIONS, MOST_TABLES = 50, 10
+MOST_COMPONENTS = 100_000
 LONGEST_TEXT = 500
 
 # These are stored by their `parameters`. A subclass comes before its parent.

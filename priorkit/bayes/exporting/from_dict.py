@@ -6,6 +6,7 @@ import functools
 import inspect
 import math
 import reprlib
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -28,9 +29,11 @@ from priorkit.bayes.distributions.simulated import Simulated
 from priorkit.bayes.exporting.dict_format import (
     FAMILIES,
     LONGEST_TEXT,
+    MOST_COMPONENTS,
     MOST_LEVELS,
     MOST_NUMBERS,
     MOST_PARTS,
+    MOST_TABLES,
     MOST_TRUNCATIONS,
     SCIPY_NAMES,
     VERSION,
@@ -61,7 +64,8 @@ def _at_most(count: int, most: int, things: str) -> None:
 
 def require_within_limits(data: Any) -> None:
     """Refuse what is not plain data, or is too large, before anything is built from it."""
-    waiting, items, lists, parts, truncations = [(data, 1)], 0, 0, 0, 0
+    waiting, items, lists = [(data, 1)], 0, 0
+    kinds: Counter[str] = Counter()
     while waiting:
         holder, level = waiting.pop()
         items, lists = items + len(holder), lists + 1
@@ -69,10 +73,10 @@ def require_within_limits(data: Any) -> None:
         _at_most(items, MOST_NUMBERS, "numbers")
         _at_most(lists, MOST_NUMBERS // 50, "lists")
         if isinstance(holder, dict):
-            parts += 1
-            _at_most(parts, MOST_PARTS, "parts")
-            truncations += isinstance(kind := holder.get("kind"), str) and kind == "Truncated"
-            _at_most(truncations, MOST_TRUNCATIONS, "truncations")
+            kinds[kind if isinstance(kind := holder.get("kind"), str) else ""] += 1
+            _at_most(kinds.total(), MOST_PARTS, "parts")
+            _at_most(kinds["Truncated"], MOST_TRUNCATIONS, "truncations")
+            _at_most(kinds["Tabulated"], MOST_TABLES, "tables")
             if not all(isinstance(key, str) for key in holder):
                 raise BayesError("every key of a distribution as plain data must be text")
             holder = [*holder, *holder.values()]
@@ -138,6 +142,7 @@ def _simulated(values: Any, log_weights: Any = None) -> Distribution:
 def _mixture(components: Any, log_weights: Any = None) -> Distribution:
     if isinstance(components, dict):
         parts: Any = _built(components)
+        _at_most(math.prod(parts._batch_shape), MOST_COMPONENTS, "components in a mixture")
     else:
         parts = [_built(each) for each in _listed("components", components)]
     attributes = mixture_attributes(parts, lambda count: _log_weights(log_weights, count))
@@ -221,7 +226,10 @@ def _tabulated(
     finite = (np.abs(logs) < 1e300).all(axis=1)
     if not finite.any() or not (logs[~finite] == -np.inf).all():
         raise BayesError("each row of log_density must be finite or all '-inf', and one finite")
-    return tabulated.from_table(tabulated.LogTable(line, cuts, logs), jumps.tolist())
+    table = tabulated.LogTable(line, cuts, logs)
+    # No density gives such a table, and integrating one would take minutes.
+    _at_most(table.roughness(), tabulated.MOST_BREAKS, "rough or ill-fitting pieces in a table")
+    return tabulated.from_table(table, jumps.tolist())
 
 
 def _independent(parts: Any) -> Distribution:

@@ -27,6 +27,7 @@ from priorkit.bayes.distributions.transformed import Transformed
 from priorkit.bayes.exporting.dict_format import (
     FAMILIES,
     LONGEST_TEXT,
+    MOST_TABLES,
     MOST_TRUNCATIONS,
     SCIPY_NAMES,
     VERSION,
@@ -66,6 +67,9 @@ def _mixture(mixture: Mixture) -> Data:
         return _points("Discrete", mixture._as_discrete())
     else:
         components = [_described(part) for part in parts]
+        tables = sum(part["kind"] == "Tabulated" for part in components)
+        if tables > MOST_TABLES and not mixture.has_point_masses:
+            return _table(tabulated(mixture))
     return {"kind": "Mixture", "components": components, "log_weights": _plain(mixture.log_weights)}
 
 

@@ -116,7 +116,11 @@ def nested(levels, width):
 
 
 CUT = {"kind": "Truncated", "base": nested(0, 1), "low": 0.1, "high": 0.5}
+NOISE = {"kind": "Tabulated", "support": [0, 1], "centre": 0, "scale": 1, "breaks": []}
+NOISE |= {"edges": np.linspace(-5, 5, 701).tolist(), "log_density": [[0.0, 5.0] * 6] * 700}
 REFUSED = [
+    ({**CUT, "base": NOISE}, "rough or ill-fitting"),
+    ({"kind": "Mixture", "components": [NOISE] * 11}, "10 tables"),
     ({"version": 2}, "later priorkit"),
     ({"version": True}, "version must be"),
     ({"kind": "eval"}, "kind must be"),

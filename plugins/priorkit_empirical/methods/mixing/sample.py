@@ -46,7 +46,7 @@ class _Block(NamedTuple):
     nodes: int
 
 
-def cells(*keys: pk.Array) -> tuple[pk.Values, pk.Values]:
+def cells(*keys: pk.Values) -> tuple[pk.Values, pk.Values]:
     """The order that sorts by these keys, and where in it each distinct row starts."""
     varying = [key for key in keys if key.min() < key.max()] or [keys[0]]
     order = np.lexsort(varying[::-1]) if len(varying) > 1 else np.argsort(varying[0])

@@ -112,7 +112,7 @@ def _reweighted(sample: Sample, state: _State, candidates: pk.Array) -> _State:
     return _state(sample, atoms, weights * gradient)  # This step of EM never does harm.
 
 
-def _newton_step(expansion: Expansion, weights: pk.Array) -> pk.Array:
+def _newton_step(expansion: Expansion, weights: pk.Array) -> pk.Values:
     """The change in each weight, and then each atom's move times its new weight."""
     gradient, information, bends = expansion
     count = len(weights)
@@ -155,7 +155,7 @@ def _moved(sample: Sample, state: _State, tolerance: float) -> _State:
 def _merged(sample: Sample, population: Population, humps: pk.Array) -> _State:
     atoms, weights = population
     hump = np.searchsorted((humps[1:] + humps[:-1]) / 2, atoms)
-    totals = np.bincount(hump, weights)
+    totals: pk.Values = np.bincount(hump, weights)
     return _state(sample, np.bincount(hump, weights * atoms) / totals, totals)
 
 

@@ -42,7 +42,7 @@ class PointSums:
         # The ratio is further from zero than z just when the denominator is between 0 and t.
         low, high = np.minimum(t, 0), np.maximum(t, 0)
         below, above = self._at(low, False), self._at(high, True)
-        between = np.where(
+        between: Values = np.where(
             below < above,
             log_difference(self._at(high, False), below),
             log_difference(self._at(low, True), above),
