@@ -12,6 +12,7 @@ from priorkit.teaching.authoring.exercise import Cases, Exercise
 from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
 from priorkit.teaching.authoring.unit import Checked, Question, Unit
 from priorkit.teaching.authoring.value_task import ValueTask
+from priorkit.teaching.judging.cases.key import wrong_priors
 
 _KINDS = (Exercise, Cases, Question, ValueTask, Right, Wrong, Demand, Misreading)
 # A shorter text could turn up in a library by chance.
@@ -63,8 +64,7 @@ def _functions_of(task: Checked | Question) -> Iterator[tuple[str, Callable[...,
         yield from (("a misconception", each.function) for each in task.misconceptions)
     elif isinstance(task, CaseStudy):
         yield "the solution", task.solution
-        for demand in task.demands:
-            yield from (("a misconception", f) for f in (demand.too_low, demand.too_high) if f)
+        yield from (("a misconception", each.function) for each in wrong_priors(task))
 
 
 def _texts_of(task: Checked | Question) -> Iterator[tuple[str, str]]:

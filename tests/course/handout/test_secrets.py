@@ -14,6 +14,7 @@ from priorkit.registry import installed
 from priorkit.teaching.authoring.comparators import Optimum
 from priorkit.teaching.authoring.unit import Question
 from priorkit.teaching.judging.attempt import attempt_trusted
+from priorkit.teaching.judging.cases.key import wrong_priors
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.key import make_key
 from priorkit.teaching.judging.released_keys import pack, unpack
@@ -46,7 +47,7 @@ def test_nothing_secret_is_handed_out(course, monkeypatch):
         for function in (exercise.reference, *(m.function for m in exercise.misconceptions)):
             secrets += [b for b in body_of(function) if len(letters(b)) >= FEWEST_LETTERS]
     for study in (each for unit in UNITS for each in unit.case_studies):
-        priors = (f for demand in study.demands for f in (demand.too_low, demand.too_high) if f)
+        priors = (each.function for each in wrong_priors(study))
         bodies = (body for function in (study.solution, *priors) for body in body_of(function))
         secrets += [body for body in bodies if len(letters(body)) >= FEWEST_LETTERS]
     for question in (t for unit in UNITS for t in unit.tasks if isinstance(t, Question)):
