@@ -103,7 +103,7 @@ from priorkit.teaching.checking.check import (
     use_answer_keys,
 )
 from priorkit.teaching.explore import explore
-from priorkit.teaching.judging.cases.form import Case
+from priorkit.teaching.judging.case_studies.form import Case
 from priorkit.teaching.judging.verdict import Verdict
 from priorkit.toolkit.arrays import Array, Seed, Values
 from priorkit.toolkit.colours import COLORS

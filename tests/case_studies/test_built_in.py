@@ -7,8 +7,8 @@ import pytest
 
 import priorkit as pk
 from priorkit.registry import installed
-from priorkit.teaching.judging.cases.form import Case
-from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.judging.case_studies.form import Case
+from priorkit.teaching.judging.case_studies.key import CaseKey
 from priorkit.teaching.verify.case_studies import mistakes_of, verdict_on
 from priorkit_empirical import empirical_bayes
 from tests.case_studies.priors import EVERYWHERE_LAZY, LAZY, REASONABLE

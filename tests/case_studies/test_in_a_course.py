@@ -15,8 +15,8 @@ from priorkit.course.gradebook.records import read_record
 from priorkit.course.gradescope.autograder import autograde
 from priorkit.course.gradescope.bundle import write_bundle
 from priorkit.course.submissions.student_id import MISSING, NOT_THEIRS, is_one_of
-from priorkit.teaching.judging.cases.form import Case
-from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.judging.case_studies.form import Case
+from priorkit.teaching.judging.case_studies.key import CaseKey
 from priorkit.teaching.verify.case_studies import answer_code
 from tests.case_studies.sample import bent_coin
 from tests.course.classroom import classroom, needs_confinement

@@ -12,11 +12,11 @@ from scipy import stats
 import priorkit as pk
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome, attempt
-from priorkit.teaching.judging.cases import key as case_key
-from priorkit.teaching.judging.cases.copies import fitting_others
-from priorkit.teaching.judging.cases.form import Case
-from priorkit.teaching.judging.cases.key import CaseKey
-from priorkit.teaching.judging.cases.variants import normal_id
+from priorkit.teaching.judging.case_studies import key as case_key
+from priorkit.teaching.judging.case_studies.copies import fitting_others
+from priorkit.teaching.judging.case_studies.form import Case
+from priorkit.teaching.judging.case_studies.key import CaseKey
+from priorkit.teaching.judging.case_studies.variants import normal_id
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.released_keys import pack, unpack
 from priorkit.teaching.plain_data import PriorText

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import nbformat
 
-from priorkit.course.distributions import needs_of
 from priorkit.course.files import replacing
 from priorkit.course.gradescope.course_units import files_for, imported_by
 from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
+from priorkit.course.installed_packages import needs_of
 from priorkit.course.layout import Course
 from priorkit.course.settings import Limits
 from priorkit.course.submissions.released_notebook import ReleasedNotebook

@@ -14,7 +14,7 @@ from priorkit.course.submissions.released_notebook import ReleasedNotebook
 from priorkit.course.submissions.student_id import NOT_THEIRS, is_one_of
 from priorkit.errors import GraderError, PriorkitError
 from priorkit.teaching.judging import codec
-from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.judging.case_studies.key import CaseKey
 
 
 def case_keys(assignment: ReleasedAssignment, released: ReleasedNotebook) -> list[CaseKey]:

@@ -24,7 +24,7 @@ from priorkit.course.submissions.match_cells import Cell
 from priorkit.course.submissions.released_notebook import ReleasedCell
 from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.judging.attempt import Outcome
-from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.judging.case_studies.key import CaseKey
 from priorkit.teaching.judging.judge import combined_verdict, judge
 from priorkit.teaching.judging.key import Key
 from priorkit.teaching.judging.verdict import Verdict, grader_error

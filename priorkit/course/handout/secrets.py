@@ -12,7 +12,7 @@ from priorkit.teaching.authoring.exercise import Cases, Exercise
 from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
 from priorkit.teaching.authoring.unit import Checked, Question, Unit
 from priorkit.teaching.authoring.value_task import ValueTask
-from priorkit.teaching.judging.cases.key import wrong_priors
+from priorkit.teaching.judging.case_studies.key import wrong_priors
 
 _KINDS = (Exercise, Cases, Question, ValueTask, Right, Wrong, Demand, Misreading)
 # A shorter text could turn up in a library by chance.

@@ -9,7 +9,7 @@ from priorkit.course.gradebook.class_marks import StudentResult
 from priorkit.course.report import likeness
 from priorkit.course.report.likeness import Phrases, among, code_phrases, prose_phrases, union
 from priorkit.course.report.own_work import Given, OwnWork
-from priorkit.teaching.judging.cases.copies import fitting_others
+from priorkit.teaching.judging.case_studies.copies import fitting_others
 from priorkit.teaching.judging.verdict import Verdict
 
 # The share of phrases that must be the same, and how many of those must be unusual. They come to

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import priorkit
-from priorkit.course.distributions import editable_project
+from priorkit.course.installed_packages import editable_project
 from priorkit.registry import installed
 
 _SYSTEM = (

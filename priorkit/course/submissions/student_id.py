@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from priorkit.course.names import spellings
 from priorkit.course.submissions.match_cells import Cell
-from priorkit.teaching.judging.cases.variants import normal_id
+from priorkit.teaching.judging.case_studies.variants import normal_id
 from priorkit.teaching.notebooks.cells import DATA
 from priorkit.toolkit.wording import printable
 

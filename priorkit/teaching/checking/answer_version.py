@@ -11,7 +11,7 @@ from typing import Any
 from priorkit.teaching.checking.bare_answers import quoted
 from priorkit.teaching.checking.cell_syntax import defines, syntax_fault
 from priorkit.teaching.display import in_notebook, ipython_shell
-from priorkit.teaching.judging.cases.form import Case
+from priorkit.teaching.judging.case_studies.form import Case
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,8 @@ from priorkit.teaching.checking.progress_table import CHANGED, ExerciseProgress,
 from priorkit.teaching.display import in_notebook, ipython_shell, publish
 from priorkit.teaching.judging import time_limit
 from priorkit.teaching.judging.attempt import Outcome, attempt
-from priorkit.teaching.judging.cases.form import Case
-from priorkit.teaching.judging.cases.key import CaseForms
+from priorkit.teaching.judging.case_studies.form import Case
+from priorkit.teaching.judging.case_studies.key import CaseForms
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.practice import Practice, make_practice
 from priorkit.teaching.judging.released_keys import unpack

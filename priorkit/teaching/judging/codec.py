@@ -14,9 +14,9 @@ from priorkit.teaching.authoring.comparators import Close, Draws, InLogs, UpToCo
 from priorkit.teaching.authoring.inputs import Formula, Rng
 from priorkit.teaching.judging.attempt import Outcome
 from priorkit.teaching.judging.carried import Definition, Rebuilt, Tabulated
-from priorkit.teaching.judging.cases.form import Form
-from priorkit.teaching.judging.cases.key import CaseForms, CaseKey
-from priorkit.teaching.judging.cases.variants import ListedVariants
+from priorkit.teaching.judging.case_studies.form import Form
+from priorkit.teaching.judging.case_studies.key import CaseForms, CaseKey
+from priorkit.teaching.judging.case_studies.variants import ListedVariants
 from priorkit.teaching.judging.key import Case, Group, Key
 from priorkit.teaching.judging.practice import Picture, Practice
 from priorkit.teaching.judging.short_key import ShortKey, Target

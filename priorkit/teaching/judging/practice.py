@@ -12,7 +12,7 @@ from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.authoring.short_question import ShortQuestion
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.authoring.value_task import ValueTask
-from priorkit.teaching.judging.cases.key import CaseKey
+from priorkit.teaching.judging.case_studies.key import CaseKey
 from priorkit.teaching.judging.key import Key, make_key, right_answers
 from priorkit.teaching.judging.short_key import ShortKey
 from priorkit.teaching.judging.value_key import ValueKey

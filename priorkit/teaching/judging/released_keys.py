@@ -11,7 +11,7 @@ from dataclasses import replace
 from priorkit.errors import PriorkitError
 from priorkit.teaching.authoring.unit import Checked
 from priorkit.teaching.judging import codec
-from priorkit.teaching.judging.cases.key import CaseForms
+from priorkit.teaching.judging.case_studies.key import CaseForms
 from priorkit.teaching.judging.key import Case, Key
 from priorkit.teaching.judging.practice import Practice
 from priorkit.teaching.judging.withholding import VERDICTS, practice_without

@@ -8,9 +8,9 @@ from nbformat import NotebookNode
 
 from priorkit.teaching.authoring.case_parts import Asked, Chance, Conclusion, Interval, Quantile
 from priorkit.teaching.authoring.case_study import CaseStudy
-from priorkit.teaching.judging.cases.analysis import CHANCE_WITHIN, RELATIVE_WITHIN
-from priorkit.teaching.judging.cases.conclusions import choices_of
-from priorkit.teaching.judging.cases.demands import stated_range
+from priorkit.teaching.judging.case_studies.analysis import CHANCE_WITHIN, RELATIVE_WITHIN
+from priorkit.teaching.judging.case_studies.conclusions import choices_of
+from priorkit.teaching.judging.case_studies.demands import stated_range
 from priorkit.teaching.notebooks import cells
 from priorkit.teaching.notebooks.listings import SETUP_NAMES, imports_for, listing
 from priorkit.toolkit.wording import counted

@@ -11,11 +11,11 @@ from priorkit.bayes.arguments import as_prior
 from priorkit.teaching.authoring.case_parts import Chance, Conclusion, Decision, Survival
 from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.judging.attempt import attempt
-from priorkit.teaching.judging.cases.analysis import Analysis, Expressions, tolerance
-from priorkit.teaching.judging.cases.conclusions import right_answers
-from priorkit.teaching.judging.cases.form import Case
-from priorkit.teaching.judging.cases.key import CaseKey, wrong_priors
-from priorkit.teaching.judging.cases.variants import Data
+from priorkit.teaching.judging.case_studies.analysis import Analysis, Expressions, tolerance
+from priorkit.teaching.judging.case_studies.conclusions import right_answers
+from priorkit.teaching.judging.case_studies.form import Case
+from priorkit.teaching.judging.case_studies.key import CaseKey, wrong_priors
+from priorkit.teaching.judging.case_studies.variants import Data
 from priorkit.teaching.judging.verdict import Verdict
 from priorkit.teaching.notebooks.case_study_cells import solution_code
 from priorkit.teaching.notebooks.listings import SETUP, import_faults

@@ -14,7 +14,7 @@ from priorkit.registry import installed
 from priorkit.teaching.authoring.comparators import Optimum
 from priorkit.teaching.authoring.unit import Question
 from priorkit.teaching.judging.attempt import attempt_trusted
-from priorkit.teaching.judging.cases.key import wrong_priors
+from priorkit.teaching.judging.case_studies.key import wrong_priors
 from priorkit.teaching.judging.judge import judge
 from priorkit.teaching.judging.key import make_key
 from priorkit.teaching.judging.released_keys import pack, unpack

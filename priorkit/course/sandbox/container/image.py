@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from priorkit.course import files
-from priorkit.course.distributions import is_installed, needs_of
+from priorkit.course.installed_packages import is_installed, needs_of
 from priorkit.course.sandbox.access import private_plugins
 from priorkit.course.sandbox.container.engine import ULIMITS, Engine, last_line
 from priorkit.course.settings import FILE_NAME, ContainerSettings

@@ -25,7 +25,7 @@ from priorkit.course.sandbox.protocol import MAX_OBSTACLES, Ending, Start, Step
 from priorkit.teaching.checking import check
 from priorkit.teaching.judging import codec
 from priorkit.teaching.judging.attempt import Outcome, attempt
-from priorkit.teaching.judging.cases.form import Case, Form
+from priorkit.teaching.judging.case_studies.form import Case, Form
 from priorkit.teaching.plain_data import Opaque, describe, leaves
 
 _WARM_UP = """

@@ -21,7 +21,7 @@ from priorkit.teaching.authoring.case_parts import (
     Quantile,
     Survival,
 )
-from priorkit.teaching.judging.cases.analysis import Analysis, Band, widened
+from priorkit.teaching.judging.case_studies.analysis import Analysis, Band, widened
 from priorkit.teaching.judging.typed_answers import read_choice, read_number
 from priorkit.teaching.plain_data import Plain, parts_of
 

@@ -16,13 +16,13 @@ from priorkit.teaching.authoring.case_study import CaseStudy
 from priorkit.teaching.authoring.exercise import Misconception
 from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.judging.attempt import PART, Outcome
-from priorkit.teaching.judging.cases.analysis import Analysis, Expressions
-from priorkit.teaching.judging.cases.budget import OverBudget, processor_budget
-from priorkit.teaching.judging.cases.conclusions import Diagnosis, Marks, mark_conclusions
-from priorkit.teaching.judging.cases.demands import Measured, measure
-from priorkit.teaching.judging.cases.form import NO_ID, Form
-from priorkit.teaching.judging.cases.picture import picture_of
-from priorkit.teaching.judging.cases.variants import (
+from priorkit.teaching.judging.case_studies.analysis import Analysis, Expressions
+from priorkit.teaching.judging.case_studies.budget import OverBudget, processor_budget
+from priorkit.teaching.judging.case_studies.conclusions import Diagnosis, Marks, mark_conclusions
+from priorkit.teaching.judging.case_studies.demands import Measured, measure
+from priorkit.teaching.judging.case_studies.form import NO_ID, Form
+from priorkit.teaching.judging.case_studies.picture import picture_of
+from priorkit.teaching.judging.case_studies.variants import (
     Data,
     DrawnVariants,
     ListedVariants,

@@ -14,8 +14,8 @@ import numpy as np
 from priorkit.bayes.distributions.base import Distribution
 from priorkit.bayes.distributions.families.bounded import Flat
 from priorkit.teaching.authoring.case_parts import Chance, Fit
-from priorkit.teaching.judging.cases.analysis import Analysis, Band
-from priorkit.teaching.judging.cases.demands import Measured, with_values
+from priorkit.teaching.judging.case_studies.analysis import Analysis, Band
+from priorkit.teaching.judging.case_studies.demands import Measured, with_values
 from priorkit.toolkit.arrays import Array
 from priorkit.toolkit.colours import COLORS
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from priorkit.bayes.arguments import as_prior
 from priorkit.errors import PriorkitError
-from priorkit.teaching.judging.cases.variants import Data, as_arrays
+from priorkit.teaching.judging.case_studies.variants import Data, as_arrays
 from priorkit.teaching.plain_data import PriorText
 from priorkit.toolkit.tables import html_table, text_table
 from priorkit.toolkit.wording import some

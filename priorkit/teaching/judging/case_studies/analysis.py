@@ -22,7 +22,7 @@ from priorkit.teaching.authoring.case_parts import (
     Quantile,
     Quantity,
 )
-from priorkit.teaching.judging.cases.variants import Data, as_arrays
+from priorkit.teaching.judging.case_studies.variants import Data, as_arrays
 
 CHANCE_WITHIN = 0.01
 RELATIVE_WITHIN = 0.02

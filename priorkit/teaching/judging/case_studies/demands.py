@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from priorkit.errors import AccuracyError, BayesError, ImproperError
 from priorkit.teaching.authoring.case_parts import Chance, Demand, Expression, Fit
-from priorkit.teaching.judging.cases.analysis import Analysis
-from priorkit.teaching.judging.cases.variants import Data
+from priorkit.teaching.judging.case_studies.analysis import Analysis
+from priorkit.teaching.judging.case_studies.variants import Data
 
 _SLACK = 1e-6  # A prior may be fitted to a limit itself, and a table of it is good to about this.
 
