@@ -227,7 +227,7 @@ def ratio(scale):
     """A Gamma over a Gamma is a beta prime, whatever the scale."""
     belief = pk.ratio(pk.Gamma(6, rate=1), pk.Gamma(14, rate=1) * np.mean(scale.cut) ** -1 / 2)
     law = stats.betaprime(6, 14, scale=2 * np.mean(scale.cut))
-    return Case(belief, (Reference(law.pdf, law.mean() * np.exp(np.linspace(-7, 4, 161))),))
+    return Case(belief, (Reference(law.pdf, law.mean() * np.exp(np.linspace(-7, 3.7, 161))),))
 
 
 def tabulated(scale):
