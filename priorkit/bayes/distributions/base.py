@@ -340,3 +340,25 @@ class Distribution(BaseDistribution):
         from priorkit.bayes.updating.mixtures import members_of
 
         return members_of(self)
+
+    # The rest serve `Joint`, which may not import from above itself.
+
+    def _plot_pair(self: Any, indices: list[int], ax: Axes | None) -> Axes:
+        from priorkit.bayes.showing.several import plot_pair
+
+        return plot_pair(self, indices, ax)
+
+    def _transform_jointly(self: Any, forward: Callable[[Any], Any]) -> Distribution:
+        from priorkit.bayes.distributions.several.functions import transform
+
+        return transform(self, forward)
+
+    def _expect_jointly(self: Any, function: Callable[[Any], Any]) -> Values:
+        from priorkit.bayes.distributions.several.functions import expect
+
+        return expect(self, function)
+
+    def _covariance_by_integration(self: Any) -> Array:
+        from priorkit.bayes.distributions.several.functions import covariance
+
+        return covariance(self)

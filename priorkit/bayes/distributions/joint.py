@@ -1,7 +1,4 @@
-"""What every distribution of several parameters shares.
-
-As in `base`, a method may import the function that does its work when it is called.
-"""
+"""What every distribution of several parameters shares."""
 
 from __future__ import annotations
 
@@ -74,25 +71,21 @@ class Joint(Distribution):
         self, forward: Callable[[Any], Any]
     ) -> Distribution:
         """The distribution of any one number `forward(theta)`, such as `theta[0] / theta[1]`."""
-        from priorkit.bayes.distributions.several.functions import transform
-
         self._require_proper("distribution of a function")
-        return transform(self, forward)
+        return self._transform_jointly(forward)
 
     def expect(self, function: Callable[[Any], Any]) -> Values:  # type: ignore[override]
         """E[function(theta)]. For a condition such as `theta[0] > theta[1]`, its probability."""
-        from priorkit.bayes.distributions.several.functions import expect
-
         self._require_proper("expectations")
-        return self._warn_if_undefined(expect(self, function), "expectation of this function")
+        return self._warn_if_undefined(
+            self._expect_jointly(function), "expectation of this function"
+        )
 
     def plot_pair(self, first: Hashable = 0, second: Hashable = 1, ax: Axes | None = None) -> Axes:
         """Contours of two of the numbers, with any others integrated out."""
-        from priorkit.bayes.showing.several import plot_pair
-
         if len(set(indices := [self._place(first), self._place(second)])) < 2:
             raise BayesError("plot_pair needs two different parts")
-        return plot_pair(self, indices, ax)
+        return self._plot_pair(indices, ax)
 
     @property
     def _is_known_proper(self) -> bool:
@@ -110,9 +103,7 @@ class Joint(Distribution):
         return 0
 
     def _cov(self) -> Array:
-        from priorkit.bayes.distributions.several.functions import covariance
-
-        return covariance(self)
+        return self._covariance_by_integration()
 
     def _cloud(self, count: int) -> Array:
         """Points that are spread roughly as the mass is, and the same each time."""
