@@ -5,6 +5,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -147,8 +148,9 @@ def instructors_week(machine, seed):
 
 
 def names_in(path):
+    """A wheel's version is the time at which it was made, so that is left out."""
     with zipfile.ZipFile(path) as archive:
-        return sorted(archive.namelist())
+        return sorted(re.sub(r"-[\d.]+\.dist-info", "", name) for name in archive.namelist())
 
 
 def test_an_instructor_gets_the_same_marks_as_on_linux(windows_python, tmp_path_factory):
