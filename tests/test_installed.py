@@ -109,5 +109,5 @@ def test_installing_is_enough_for_validate_to_give_verdicts(scripts, tmp_path):
     run(scripts / "priorkit", "lab", tmp_path, "--no-open")
     shown = run(scripts / "nbgrader", "validate", "assignments/subjective.ipynb", cwd=tmp_path)
     assert "Not attempted: decay_chance" in shown
-    assert "Not answered: 12." in shown
+    assert "Justify a prior: cold remedies" in shown.partition("Not answered: ")[2]
     assert (scripts.parent / "etc/jupyter/jupyter_server_config.d/priorkit.json").exists()

@@ -69,7 +69,7 @@ def test_the_report_starts_with_names_hidden_and_a_name_opens_the_feedback(
     report.locator("#projecting").uncheck()
     report.locator("#students .name:visible").click()
     feedback = report if trusted else report.frame_locator("iframe")
-    expect(feedback.locator("table.marks")).to_contain_text("not final yet")
+    expect(feedback.locator("p.total")).to_contain_text("so far, not final")
 
 
 def test_formgrader_settles_held_marks(room, lab_url, page, monkeypatch):
