@@ -46,7 +46,7 @@ def test_quoted_numbers_and_no_break_spaces_are_read():
 
 
 def test_gradescope_is_never_asked_for_more_than_it_allows(sample_course, monkeypatch):
-    monkeypatch.setattr("priorkit.course.gradescope.bundle.needs_of", lambda _: NOTHING)
+    monkeypatch.setattr("priorkit.course.gradescope.bundle.needs_of", lambda *_: NOTHING)
     path = sample_course.root / "priorkit.toml"
     path.write_text(path.read_text().replace("notebook_seconds = 600", "notebook_seconds = 1200"))
     said = run("gradescope", "sample")

@@ -14,7 +14,7 @@ def _own_questions(folder, notebook):
     ]
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     plugin = TRIO.replace('[(3, "Says why.")]', repr(RUBRIC))
     with classroom(tmp_path_factory.mktemp("marking"), plugin, edit=_own_questions) as room:
