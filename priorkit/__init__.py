@@ -75,36 +75,7 @@ from priorkit.errors import (
     NotUniqueError,
     PriorkitError,
 )
-from priorkit.hookspecs import hookimpl
 from priorkit.installation import IN_STUDENTS_WHEEL as _IN_STUDENTS_WHEEL
-from priorkit.recipes import compare, prior
-from priorkit.teaching.authoring import case_parts as cases
-from priorkit.teaching.authoring.case_study import CaseStudy, case_study
-from priorkit.teaching.authoring.columns import read_columns
-from priorkit.teaching.authoring.comparators import (
-    Close,
-    Comparator,
-    Draws,
-    InLogs,
-    Optimum,
-    UpToConstant,
-)
-from priorkit.teaching.authoring.example import Example, Results, example
-from priorkit.teaching.authoring.exercise import Cases, Curve, Exercise, exercise
-from priorkit.teaching.authoring.inputs import Formula, Inputs, Rng
-from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
-from priorkit.teaching.authoring.unit import Question, Recipe, Unit
-from priorkit.teaching.checking.check import (
-    check,
-    hint,
-    open_case,
-    progress,
-    solved,
-    use_answer_keys,
-)
-from priorkit.teaching.explore import explore
-from priorkit.teaching.judging.case_studies.form import Case
-from priorkit.teaching.judging.verdict import Verdict
 from priorkit.toolkit.arrays import Array, Seed, Values
 from priorkit.toolkit.colours import COLORS
 from priorkit.toolkit.explanations import Explanation
@@ -113,25 +84,76 @@ from priorkit.toolkit.special import log_beta_binomial, log_rising
 
 __version__ = "0.1.0"
 
-# Only plugin authors need these, so each is imported when it is first used.
-_FOR_AUTHORS = {
-    "Unsound": "priorkit.teaching.verify.units",
-    "mark": "priorkit.teaching.verify.mark",
-    "verify": "priorkit.teaching.verify.units",
+# The library does without these, so each is imported from its module when it is first used.
+_MODULES = {
+    "hookspecs": "hookimpl",
+    "recipes": "compare prior",
+    "teaching.authoring.case_study": "CaseStudy case_study",
+    "teaching.authoring.columns": "read_columns",
+    "teaching.authoring.comparators": "Close Comparator Draws InLogs Optimum UpToConstant",
+    "teaching.authoring.example": "Example Results example",
+    "teaching.authoring.exercise": "Cases Curve Exercise exercise",
+    "teaching.authoring.inputs": "Formula Inputs Rng",
+    "teaching.authoring.short_question": "Right ShortQuestion Wrong",
+    "teaching.authoring.unit": "Question Recipe Unit",
+    "teaching.checking.check": "check hint open_case progress solved use_answer_keys",
+    "teaching.explore": "explore",
+    "teaching.judging.case_studies.form": "Case",
+    "teaching.judging.verdict": "Verdict",
+}
+_FOR_AUTHORS = {"teaching.verify.mark": "mark", "teaching.verify.units": "Unsound verify"}
+_LATER = {
+    name: f"priorkit.{module}"
+    for module, names in (_MODULES if _IN_STUDENTS_WHEEL else _MODULES | _FOR_AUTHORS).items()
+    for name in names.split()
 }
 
 if TYPE_CHECKING:
+    from priorkit.hookspecs import hookimpl
+    from priorkit.recipes import compare, prior
+    from priorkit.teaching.authoring import case_parts as cases
+    from priorkit.teaching.authoring.case_study import CaseStudy, case_study
+    from priorkit.teaching.authoring.columns import read_columns
+    from priorkit.teaching.authoring.comparators import (
+        Close,
+        Comparator,
+        Draws,
+        InLogs,
+        Optimum,
+        UpToConstant,
+    )
+    from priorkit.teaching.authoring.example import Example, Results, example
+    from priorkit.teaching.authoring.exercise import Cases, Curve, Exercise, exercise
+    from priorkit.teaching.authoring.inputs import Formula, Inputs, Rng
+    from priorkit.teaching.authoring.short_question import Right, ShortQuestion, Wrong
+    from priorkit.teaching.authoring.unit import Question, Recipe, Unit
+    from priorkit.teaching.checking.check import (
+        check,
+        hint,
+        open_case,
+        progress,
+        solved,
+        use_answer_keys,
+    )
+    from priorkit.teaching.explore import explore
+    from priorkit.teaching.judging.case_studies.form import Case
+    from priorkit.teaching.judging.verdict import Verdict
     from priorkit.teaching.verify.mark import mark
     from priorkit.teaching.verify.units import Unsound, verify
 else:
 
     def __getattr__(name):
-        if name not in _FOR_AUTHORS:
+        if name == "cases":
+            found = importlib.import_module("priorkit.teaching.authoring.case_parts")
+        elif name in _LATER:
+            found = getattr(importlib.import_module(_LATER[name]), name)
+        else:
             raise AttributeError(f"module 'priorkit' has no attribute {name!r}")
-        return getattr(importlib.import_module(_FOR_AUTHORS[name]), name)
+        globals()[name] = found
+        return found
 
     def __dir__():
-        return [*globals(), *_FOR_AUTHORS]
+        return sorted({*globals(), *_LATER, "cases"})
 
 
 __all__ = [
@@ -264,5 +286,4 @@ __all__ = [
 ]
 
 if _IN_STUDENTS_WHEEL:
-    while _FOR_AUTHORS:
-        __all__.remove(_FOR_AUTHORS.popitem()[0])
+    __all__ = [name for name in __all__ if name not in ("Unsound", "mark", "verify")]
