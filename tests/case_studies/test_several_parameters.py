@@ -1,5 +1,7 @@
 """Priors on a regression's coefficients. Right answers come from scipy and the plain grids."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -105,6 +107,29 @@ def test_a_prediction_from_the_fitted_line_alone_is_diagnosed():
         return stats.norm.sf(case.capacity, np.dot(line, [1, 15]), case.noise)
 
     assert marked(cold_snap, short=plugged_in).misconception == "estimate_plugged_in"
+
+
+@pytest.mark.parametrize("variant", range(20))
+def test_leaving_out_a_days_own_noise_costs_one_conclusion(variant):
+    key = CaseKey.of(cold_snap)
+    case = solved(key, key.variants[variant], cold_snap.solution)
+    rows = np.column_stack([np.ones(6), 10 - case.temperatures]) / case.noise
+    precisions = 1 / case.prior.var()
+    covariance = np.linalg.inv(np.diag(precisions) + rows.T @ rows)
+    mean = covariance @ (precisions * case.prior.mean() + rows.T @ case.used / case.noise)
+    mild, cold = (
+        stats.norm(mean @ x, np.sqrt(x @ covariance @ x)) for x in np.array([[1, 0], [1, 15]])
+    )
+    case.mild, case.short = mild.interval(0.9), cold.sf(case.capacity)
+    verdict = verdict_on(key, key.variants[variant], case)
+    assert verdict.misconception == "noise_left_out"
+    assert [group.name for group in verdict.groups if not group.passed] == ["mild"]
+
+
+def test_an_author_is_told_of_a_misreading_that_replaces_no_prediction():
+    misread = cases.Misreading("odd", "No.", cold_snap.sample, {"pk.Poisson()": "pk.Binomial(2)"})
+    with pytest.raises(ValueError, match="which no conclusion predicts"):
+        replace(cold_snap, misreadings=[misread])
 
 
 def test_the_mean_in_place_of_the_median_is_diagnosed():

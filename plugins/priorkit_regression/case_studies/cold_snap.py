@@ -11,7 +11,13 @@ from priorkit import cases
 INTERCEPT = cases.Linear("the intercept, in kWh", "[1, 0]")
 SLOPE = cases.Linear("the slope, in kWh for each degree", "[0, 1]")
 SAMPLE = "pk.LinearRegression(10 - temperatures, sd=noise, intercept=True), used"
-COLD_DAY = "pk.LinearRegression([15], sd=noise, intercept=True)"
+
+
+def _day(x: float, sd: str = "noise") -> str:
+    return f"pk.LinearRegression([{x}], sd={sd}, intercept=True)"
+
+
+MILD_DAY, COLD_DAY = _day(0), _day(15)
 
 
 def draw(rng: np.random.RandomState) -> dict[str, Any] | None:
@@ -169,6 +175,13 @@ JUSTIFICATION = pk.Question(
         cases.Conclusion(
             "interval", "a 90% interval for it", cases.Interval(0.9, of=SLOPE), within=1
         ),
+        # On the cold day the slope's uncertainty swamps the noise, so only this one tests for it.
+        cases.Conclusion(
+            "mild",
+            "a 90% interval for the heat used on one new day at 10 °C",
+            cases.Interval(0.9, predicting=MILD_DAY),
+            within=5,
+        ),
         cases.Conclusion(
             "short",
             "the chance that one day at −5 °C, with its own noise, needs more than `capacity`",
@@ -200,20 +213,28 @@ JUSTIFICATION = pk.Question(
             "You have used the temperature itself as the predictor. Your prior is for a line in "
             "x = 10 - temperature, whose intercept is at 10 °C and whose slope is positive.",
             "pk.LinearRegression(temperatures, sd=noise, intercept=True), used",
-            predicting="pk.LinearRegression([-5], sd=noise, intercept=True)",
+            predicting={MILD_DAY: _day(10), COLD_DAY: _day(-5)},
         ),
         cases.Misreading(
             "predictor_reversed",
             "Your predictor is the temperature minus 10, which falls as it gets colder. Your prior "
             "is for a line in x = 10 - temperature, whose slope is positive.",
             "pk.LinearRegression(temperatures - 10, sd=noise, intercept=True), used",
-            predicting="pk.LinearRegression([-15], sd=noise, intercept=True)",
+            predicting={COLD_DAY: _day(-15)},
         ),
         cases.Misreading(
             "temperature_as_new_x",
-            "You have predicted at x = -5, which is a day at 15 °C. At −5 °C, x is 10 - (-5).",
+            "You have predicted with the temperature itself as x. A new day's x is 10 minus its "
+            "temperature too, so at −5 °C it is 10 - (-5).",
             SAMPLE,
-            predicting="pk.LinearRegression([-5], sd=noise, intercept=True)",
+            predicting={MILD_DAY: _day(10), COLD_DAY: _day(-5)},
+        ),
+        cases.Misreading(
+            "noise_left_out",
+            "You have predicted the line, which is the average of many days. One day also has its "
+            "own noise about the line, and `predictive` adds that.",
+            SAMPLE,
+            predicting={MILD_DAY: _day(0, sd="1e-6"), COLD_DAY: _day(15, sd="1e-6")},
         ),
         cases.Misreading(
             "noise_as_standard_error",
@@ -264,6 +285,8 @@ def cold_snap(case: pk.Case) -> None:
     posterior = case.prior.update(model, case.used)
     case.slope = posterior.marginal(1).mean()
     case.interval = posterior.marginal(1).interval(0.9)
+    mild_day = pk.LinearRegression([0], sd=case.noise, intercept=True)
+    case.mild = posterior.predictive(mild_day).interval(0.9)
     cold_day = pk.LinearRegression([15], sd=case.noise, intercept=True)
     case.short = posterior.predictive(cold_day).sf(case.capacity)
     case.decision = "larger" if case.short > 0.25 else "smaller"

@@ -6,7 +6,7 @@ as "pk.Binomial(n=patients), responders", or for a list of such pairs.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -159,13 +159,14 @@ class Survival:
 class Misreading:
     """A misconception in the analysis: updating on this `sample`, and not on the right one.
 
-    If the same slip would change the model of a new observation, `predicting` is that model.
+    If the same slip would change the model of a new observation, `predicting` is that model. Where
+    conclusions predict different things, it maps each right model to the wrong one.
     """
 
     name: str
     sentence: str
     sample: str
-    predicting: str = ""
+    predicting: str | Mapping[str, str] = ""
 
 
 Asked = Conclusion | Decision | Survival

@@ -66,7 +66,7 @@ class CaseStudy(ValueTask):
             for part in getattr(self, field):
                 if not isinstance(part, kind):
                     raise TypeError(f"{part!r} cannot be among the {field} of {self.name!r}")
-        for fault in (*self._name_faults(), *self._link_faults()):
+        for fault in (*self._name_faults(), *self._link_faults(), *self._misreading_faults()):
             raise ValueError(f"In the case study {self.name!r}, {fault}.")
 
     def _name_faults(self) -> list[str]:
@@ -97,6 +97,17 @@ class CaseStudy(ValueTask):
             elif isinstance(each, Decision):
                 decisions.add(each.name)
         return faults
+
+    def _misreading_faults(self) -> list[str]:
+        numbers = (each for each in self.conclusions if isinstance(each, Conclusion))
+        predicted = {each.quantity.predicting for each in numbers}
+        return [
+            f"{each.name!r} replaces {model!r}, which no conclusion predicts"
+            for each in self.misreadings
+            if not isinstance(each.predicting, str)
+            for model in each.predicting
+            if model not in predicted
+        ]
 
 
 def case_study(

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any
@@ -14,6 +14,7 @@ from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.pairs.arithmetic import difference
 from priorkit.bayes.distributions.several.independent import Independent
 from priorkit.bayes.models.base import Model
+from priorkit.bayes.updating.many_groups import log_marginals
 from priorkit.errors import GraderError
 from priorkit.teaching.authoring.case_parts import (
     Chance,
@@ -69,11 +70,15 @@ class Expressions:
 class Analysis:
     """What follows from `prior` and `sample`. With no sample, quantities are of the prior.
 
-    `predicting` takes the place of the model in every prediction.
+    `predicting` takes the place of the model in every prediction, or maps some to others.
     """
 
     def __init__(
-        self, prior: Distribution, expressions: Expressions, sample: str = "", predicting: str = ""
+        self,
+        prior: Distribution,
+        expressions: Expressions,
+        sample: str = "",
+        predicting: str | Mapping[str, str] = "",
     ) -> None:
         self.prior, self.evaluate, self.sample = prior, expressions, sample
         self._predicting = predicting
@@ -97,13 +102,20 @@ class Analysis:
         if which not in self._laws:
             law = self.belief(quantity)
             if quantity.predicting:
-                law = law.predictive(self.evaluate(self._predicting or quantity.predicting))
+                law = law.predictive(self._predicted(quantity))
             elif quantity.of:
                 law = self._linear(law, quantity.of)
             elif isinstance(law, Joint):
                 raise GraderError(f"the model has several parameters, so {quantity} needs of=")
             self._laws[which] = law
         return self._laws[which]
+
+    def _predicted(self, quantity: Quantity) -> Any:
+        """The model of the new observation that a quantity is about."""
+        right, instead = quantity.predicting, self._predicting
+        if isinstance(instead, str):
+            return self.evaluate(instead or right)
+        return self.evaluate(instead.get(right, right))
 
     def _linear(self, belief: Distribution, of: Linear) -> Distribution:
         weights = np.array(self.evaluate(of.weights), dtype=float)
@@ -122,7 +134,7 @@ class Analysis:
         return self._values[quantity]
 
     def _fit(self, fit: Fit) -> float:
-        logs = [self.prior.log_marginal(*pair) for pair in self.evaluate.pairs(fit.groups)]
+        logs = log_marginals(self.prior, self.evaluate.pairs(fit.groups))
         return float(np.exp(math.fsum(logs) - self.evaluate(fit.best)))
 
     def summary(self, distribution: Distribution, quantity: Quantity) -> list[float]:
