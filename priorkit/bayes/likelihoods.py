@@ -52,6 +52,11 @@ class Likelihood:
         """Whether it calls a user's function, of whose shape nothing is known."""
         return False
 
+    @property
+    def is_log_concave(self) -> bool:
+        """Whether that is known of it. Under a normal prior the posterior then has one peak."""
+        return False
+
     def reference(self) -> Values:
         """A parameter at which the likelihood is positive and finite: its maximum, if possible."""
         raise NotImplementedError

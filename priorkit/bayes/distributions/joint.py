@@ -98,6 +98,11 @@ class Joint(Distribution):
         return 0.0
 
     @property
+    def _is_normal(self) -> bool:
+        """Whether it is known to be a proper normal distribution."""
+        return False
+
+    @property
     def _terms(self) -> int:
         """What its density costs, in terms of a log-likelihood."""
         return 0

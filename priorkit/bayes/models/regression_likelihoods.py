@@ -54,6 +54,7 @@ class LogisticLikelihood(Likelihood):
     rows: Array
     counts: Array
     constant: float
+    is_log_concave = True
 
     @classmethod
     def of(cls, x: Array, successes: Array, trials: Values) -> LogisticLikelihood:

@@ -150,15 +150,14 @@ def _logistic(prior: Joint, model: LogisticRegression) -> Distribution:
             raise BayesError(f"the log-odds of this row do not vary under {prior!r}")
         log_odds = law
     else:
-        integral, logs = integrated(prior)._integral, []
-        for wins in range(trials + 1):
-            term = functools.partial(_log_binomial, row, wins, trials)
-            logs.append(log_average(integral, term))
-        return (
-            BinomialCount(1, math.exp(logs[1]))
-            if trials == 1
-            else Discrete.from_log_weights(np.arange(trials + 1), logs)
-        )
+        integral, counts = integrated(prior)._integral, range(trials + 1)
+
+        def log_chance(wins: int) -> float:
+            return log_average(integral, functools.partial(_log_binomial, row, wins, trials))
+
+        if trials == 1:
+            return BinomialCount(1, math.exp(log_chance(1)))
+        return Discrete.from_log_weights(counts, list(map(log_chance, counts)))
     return log_odds.transform("expit").predictive(Binomial(trials))
 
 

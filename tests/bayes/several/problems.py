@@ -310,7 +310,7 @@ def lifetimes(rng):
         return logs - u**2 / 2 - (v - math.log(scale)) ** 2 / 4.5 - math.log(3 * math.pi)
 
     box = [(-10, 10), (math.log(scale) - 20, math.log(scale) + 20)]
-    truths, total = on_grid(log_density, box, [LOGS] * 2, 24)
+    truths, total = on_grid(log_density, box, [LOGS] * 2, 72)
     prior = pk.Independent([pk.LogNormal(0, sigma=1), pk.LogNormal(math.log(scale), sigma=1.5)])
     return update(prior, function, [POSITIVE] * 2, data, truths, rng, total)
 

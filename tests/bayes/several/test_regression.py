@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 import priorkit as pk
-from tests.bayes.several.grids import gauss
+from tests.bayes.several.grids import SAME, gauss, on_grid
 from tests.bayes.several.problems import LINE, POSITIVE
 
 RNG = np.random.default_rng(5)
@@ -113,6 +113,22 @@ def test_logistic_regression_does_not_mind_the_units():
     assert raw.mean()[1:] * x.std(axis=0) == approx(scaled.mean()[1:], abs=1e-7)
     best = optimize.root(lambda b: (y - special.expit(z @ b)) @ z, np.zeros(3)).x
     assert scaled.mode() == approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize(("mean", "sd"), [(0, 30), (-16, 2)])
+def test_separated_data_under_a_normal_prior_that_is_wide_or_far_off(mean, sd):
+    x, y = np.array([3.0, 4, 5, 6]), np.array([0, 0, 1, 1])
+
+    def log_density(a, b):
+        logs = special.log_expit((2 * y - 1) * (a + b[:, None] * x)).sum(axis=1)
+        return logs + stats.norm.logpdf(a, mean, sd) + stats.norm.logpdf(b, mean, sd)
+
+    truths, total = on_grid(log_density, [(-400, 400)] * 2, [SAME] * 2, 70)
+    prior, model = pk.Normal(mean, sd=sd), pk.LogisticRegression(x, intercept=True)
+    posterior = prior.update(model, y)
+    assert prior.log_marginal(model, y) == approx(total, abs=1e-6)
+    assert posterior.mean() == approx([truths[i][0] for i in (0, 1)], rel=1e-6)
+    assert truths[1][2](posterior.interval()[0][1]) == approx(0.025, abs=1e-6)
 
 
 def test_separation_needs_a_prior():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from priorkit.bayes.distributions.base import Distribution
+from priorkit.bayes.distributions.families.symmetric import Normal
 from priorkit.bayes.distributions.joint import Joint
 from priorkit.bayes.distributions.scipy_bridge import as_distribution
 from priorkit.bayes.likelihoods import log_product
@@ -69,6 +70,10 @@ class Independent(Joint):
     @property
     def has_point_masses(self) -> bool:
         return all(part.has_point_masses for part in self.parts)
+
+    @property
+    def _is_normal(self) -> bool:
+        return all(isinstance(part, Normal) for part in self.parts)
 
     def _marginal(self, index: int) -> Distribution:
         return self.parts[index]

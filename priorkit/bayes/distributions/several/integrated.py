@@ -119,8 +119,10 @@ class Integrated(Joint):
     def _outcome(self) -> JointIntegral | str | None:
         """The integral, or why it is infinite, or None if the density is zero everywhere."""
         target = self._target()
+        has_one_peak = self.base._is_normal and all(f.is_log_concave for f in self._likelihoods)
         try:
-            return None if (seen := survey(target)) is None else JointIntegral(target, seen)
+            seen = survey(target, has_one_peak=has_one_peak)
+            return None if seen is None else JointIntegral(target, seen)
         except ImproperError as error:
             return str(error)
         except AccuracyError as error:

@@ -63,6 +63,10 @@ class NormalCoefficients(Joint):
         return self._squares.rank == self._squares.count and (self.sd is None or self.sd.is_proper)
 
     @property
+    def _is_normal(self) -> bool:
+        return self.sd is None and self.is_proper
+
+    @property
     def _variance(self) -> InverseGamma | None:
         """The variance of the noise, if everything scales with it so that marginals are t's."""
         sd = self.sd

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -68,16 +69,16 @@ class JointIntegral:
     def _lattices(self, step: float, seeds: Array, first: int, depth: float) -> Iterator[Lattice]:
         """Ever finer ones, for as long as they are affordable."""
         most = min(_MOST_CELLS[self.count], max(600_000_000 // self.target.cost, 40_000))
+        grid = Grid.around(self.survey.peaks, step, first)
         while True:
-            grid = Grid.around(self.survey.peaks, step, first)
-            allowed = most // 8 if step == _FIRST_STEP else most
+            allowed = most // 8 if grid.step == _FIRST_STEP else most
             if (lattice := fill(self.target, grid, seeds, depth, allowed)) is None:
                 return
             yield lattice
             if len(lattice.keys) > most * _REFINEMENT**self.count:
                 return
             seeds = lattice.places[lattice.weights > math.exp(-depth) * lattice.weights.max()]
-            step *= _REFINEMENT
+            grid = replace(grid, step=grid.step * _REFINEMENT)
 
     def _by_lattices(self) -> bool:
         peaks, target = self.survey.peaks, self.target
@@ -161,7 +162,10 @@ class JointIntegral:
         if (lattice := self.lattice) is None:
             return profile_of_pass(self._passes[index])
         self.target.effort = 0
-        seeds, step = lattice.places[lattice.weights > 0], min(lattice.grid.step * 0.9, 0.42)
+        # A shape so skewed that its total took a fine lattice takes far finer rows for a spline.
+        is_skewed = self.count == 2 and lattice.grid.step < 0.4
+        step = min(lattice.grid.step * 0.9, 0.16 if is_skewed else 0.42)
+        seeds = lattice.places[lattice.weights > 0]
         with contextlib.suppress(AccuracyError):
             for _, finer in zip(range(3), self._lattices(step, seeds, index, 33.0), strict=False):
                 profile = profile_of_lattice(finer, index, self.target.axes[index])

@@ -38,14 +38,14 @@ def _distinct(keys: Values) -> Values:
 class Grid:
     """Cells of one `step`. Beyond `bend` standard deviations they grow, to reach long tails.
 
-    The frame is triangular, so all the cells of a row share their value of one parameter.
+    The frame is triangular, so all the cells of a row share their value of one parameter. Arrays of
+    cells and places are stored column by column, since numpy is slow along a short last axis.
     """
 
     centre: Array
     frame: Array
     bend: float
     step: float
-    offset: Array
 
     @classmethod
     def around(cls, peaks: Peaks, step: float, first: int) -> Grid:
@@ -56,15 +56,26 @@ class Grid:
         shared = peaks.frames[0] @ np.linalg.inv(np.linalg.qr(relative, mode="r"))
         frame = triangular(shared[order])[np.argsort(order)]
         apart = np.abs(np.linalg.solve(frame, (peaks.places - peaks.places[0]).T)).max()
-        offset = (np.arange(1, count + 1) * 0.618 + 7.3 * step) % 1 - 0.5
-        return cls(peaks.places[0], frame, 3.5 * len(peaks) ** 0.5 + 2 * apart, step, offset)
+        return cls(peaks.places[0], frame, 3.5 * len(peaks) ** 0.5 + 2 * apart, step)
+
+    @cached_property
+    def offset(self) -> Array:
+        return floats((np.arange(1, len(self.centre) + 1) * 0.618 + 7.3 * self.step) % 1 - 0.5)
+
+    @cached_property
+    def _shifts(self) -> Values:
+        return _BITS * np.arange(len(self.centre))[::-1]
 
     @cached_property
     def units(self) -> Values:
-        return 1 << (_BITS * np.arange(len(self.centre))[::-1])
+        return 1 << self._shifts
+
+    @cached_property
+    def _log_volume(self) -> float:
+        return float(np.linalg.slogdet(self.frame * self.step)[1])
 
     def cells(self, keys: Values) -> Values:
-        return keys[:, None] // self.units % 2**_BITS - _MIDDLE
+        return ((keys >> self._shifts[:, None]) & (2**_BITS - 1)).T - _MIDDLE
 
     def keys_at(self, places: Array) -> Values:
         straight = np.linalg.solve(self.frame, (places - self.centre).T).T
@@ -74,9 +85,8 @@ class Grid:
     def locate(self, cells: Values) -> tuple[Array, Array]:
         """The place of each cell, and the log of its volume."""
         angles = (cells + self.offset) * (self.step / self.bend)
-        volume = np.linalg.slogdet(self.frame * self.step)[1]
-        places = self.centre + self.bend * np.sinh(angles) @ self.frame.T
-        return places, np.log(np.cosh(angles).prod(axis=1)) + volume
+        places = self.centre + (self.frame @ (self.bend * np.sinh(angles.T))).T
+        return places, np.log(np.cosh(angles).prod(axis=1)) + self._log_volume
 
     def neighbours(self, *, corners: bool) -> Values:
         if not corners:
@@ -120,7 +130,7 @@ def fill(target: Target, grid: Grid, seeds: Array, depth: float, most: int) -> L
     spread = np.linalg.norm(grid.frame, axis=1)
     centre, above, below = target.values(grid.centre + np.outer([0, 1, -1], spread))
     steps = grid.neighbours(corners=False)
-    fresh = _distinct(grid.keys_at(seeds)[:, None] + np.append(steps, 0))
+    fresh = _distinct(np.add.outer(np.append(steps, 0), grid.keys_at(seeds)))
     visited, top, parts = fresh, -math.inf, []
     while len(fresh):
         cells = grid.cells(fresh)
@@ -132,7 +142,7 @@ def fill(target: Target, grid: Grid, seeds: Array, depth: float, most: int) -> L
         top = max(top, masses.max())
         # A far cell counts for more, since the variance must be right too.
         far = np.log1p((((target.values(places) - centre) / (above - below)) ** 2).sum(axis=1))
-        near = _distinct(fresh[masses + far > top - depth][:, None] + steps)
+        near = _distinct(np.add.outer(steps, fresh[masses + far > top - depth]))
         fresh = near[visited[np.searchsorted(visited, near).clip(max=len(visited) - 1)] != near]
         visited = np.sort(np.concatenate([visited, fresh]))
     keys, places, logs, masses = map(np.concatenate, zip(*parts, strict=True))

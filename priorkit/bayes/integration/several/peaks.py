@@ -249,8 +249,11 @@ def _heavy(peaks: Peaks) -> Peaks:
     return peaks.take(np.flatnonzero(kept)[np.lexsort((-masses[kept], ~peaks.smooth[kept]))])
 
 
-def survey(target: Target) -> Survey | None:
-    """None if the density is zero wherever it was tried."""
+def survey(target: Target, *, has_one_peak: bool = False) -> Survey | None:
+    """None if the density is zero wherever it was tried.
+
+    Where it is known to have one peak, the search ends as soon as that is found.
+    """
     rng, count = np.random.default_rng(0), len(target.axes)
     found: Peaks | None = None
     seen: list[tuple[Array, Array]] = []
@@ -274,6 +277,8 @@ def survey(target: Target) -> Survey | None:
         best, starts = best[logs[best] > -np.inf], starts[:0]
         if len(best):
             found = _climb(target, places[best], logs[best], found)
+            if has_one_peak and len(found) == 1 and found.smooth[0]:
+                break
             others = _relatives(target, _heavy(found).places[0])
             seen.append((others, heights := target(others)))
             high = heights > found.logs.max() - 60

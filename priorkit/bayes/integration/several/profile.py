@@ -140,11 +140,10 @@ def profile_of_lattice(lattice: Lattice, index: int, axis: Axis) -> Profile | No
     if axis.coordinate is not None:
         coordinate, u = axis.coordinate, centre + scale * np.sinh(angles)
         logs -= np.log(scale * np.cosh(angles))
-    spline, sparse = (
-        scipy.interpolate.make_interp_spline(angles[::n], logs[::n], 9) for n in (1, 2)
-    )
+    sparse = scipy.interpolate.make_interp_spline(angles[::2], logs[::2], 9)
     if np.abs(sparse(angles) - logs) @ sums > 3e-6:
         return None
+    spline = scipy.interpolate.make_interp_spline(angles, logs, 9)
     edges = np.append(u[:-1:2], u[-1])
     nodes = edges[:-1, None] + np.diff(edges)[:, None] * FITTED_SHARES
     values = spline(nodes if axis.coordinate is None else np.arcsinh((nodes - centre) / scale))

@@ -86,7 +86,11 @@ class Target:
         return floats([axis.limits for axis in self.axes]).T
 
     def values(self, places: Array) -> Array:
-        return np.stack([axis.from_line(places[..., i]) for i, axis in enumerate(self.axes)], -1)
+        values = places.astype(float)
+        for index, axis in enumerate(self.axes):
+            if axis.coordinate is not None:
+                values[..., index] = axis.coordinate.from_line(places[..., index])
+        return values
 
     def places(self, values: Array) -> Array:
         return np.stack([axis.to_line(values[..., i]) for i, axis in enumerate(self.axes)], -1)
@@ -113,9 +117,10 @@ class Target:
             )
         inside = ((flat >= self.limits[0]) & (flat <= self.limits[1])).all(axis=1)
         logs = np.full(len(flat), -np.inf)
-        if inside.any():
-            kept = flat if inside.all() else flat[inside]
-            logs[inside] = self.log_density(self.values(kept)) + self.log_stretch(kept)
+        if count := np.count_nonzero(inside):
+            rows = slice(None) if count == len(flat) else inside
+            kept = flat[rows]
+            logs[rows] = self.log_density(self.values(kept)) + self.log_stretch(kept)
         return np.where(logs < np.inf, logs, -np.inf).reshape(places.shape[:-1])
 
 
