@@ -77,7 +77,7 @@ class NotebookRun:
                     continue
                 self.checks[cell] = cell.original, case_sets
             runs = cell.content.kind == "code" and cell.words and not cell.stand_in
-            if runs or _is_test(cell):
+            if (runs and not _is_idle(cell)) or _is_test(cell):
                 self.cells.append(cell)
 
     def run(self) -> Findings:
@@ -195,6 +195,11 @@ def _without_stderr(reply: Reply, pattern: str) -> Reply:
 
 def _is_test(cell: Cell) -> bool:
     return cell.original is not None and cell.original.role == "test"
+
+
+def _is_idle(cell: Cell) -> bool:
+    original = cell.original
+    return original is not None and original.is_idle and cell.content.source == original.source
 
 
 def _call(

@@ -56,6 +56,11 @@ class ReleasedCell:
         """What an answer in this place is to define."""
         return defined_in(self.source) if self.kind == "code" else frozenset()
 
+    @cached_property
+    def is_idle(self) -> bool:
+        """Whether it only serves a student's own checks, and so would do nothing in grading."""
+        return self.role in ("plain", "locked") and not self.secret_source and _is_idle(self.source)
+
     def is_check(self, words: str) -> bool:
         """Whether some code is this check as generated, perhaps with other points or limits."""
         start = f'pk.check({self.function}, exercise="{self.exercise}"'
@@ -139,13 +144,28 @@ def _released_cell(
     return ReleasedCell(index, cell, "test", label, whole, *check)
 
 
+def _statements(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except SyntaxError:
+        return []
+
+
+def _is_idle(source: str) -> bool:
+    match _statements(source) if "pk." in source else []:
+        case [ast.Expr(ast.Call() as call)]:
+            idle = ["pk.use_answer_keys", "pk.progress"]
+        case [ast.If(ast.Call() as call, orelse=[])]:
+            idle = ["pk.solved"]
+        case _:
+            return False
+    calls = [part for part in ast.walk(call) if isinstance(part, ast.Call)]
+    return len(calls) == 1 and ast.unparse(call.func) in idle
+
+
 def _check_in(source: str) -> tuple[str, str] | None:
     """The exercise and the function, if `source` is one call of `check` and nothing else."""
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError:
-        return None
-    match statements:
+    match _statements(source):
         case [ast.Expr(ast.Call(ast.Attribute(attr="check"), [function, *more], keywords))]:
             named = [*more, *(each.value for each in keywords if each.arg == "exercise"), function]
             return ast.unparse(named[0]).strip("'"), ast.unparse(function)
