@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from priorkit.cli.late_imports import FOR_LESSONS, put_off
+from priorkit.course import numpy_tools
 from priorkit.registry import installed
 
 
@@ -57,6 +58,7 @@ def grade(
         raise click.UsageError("Give --container or --unconfined, not both.")
     course = Course.here()
     _work_in_bulk()
+    numpy_tools.load_only_when_used()
     with put_off(*FOR_LESSONS):
         installed()
     summary = grade_assignment(

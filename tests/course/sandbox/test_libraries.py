@@ -9,6 +9,11 @@ pytestmark = needs_confinement
 LOADED = "import sys; print([each in sys.modules for each in ('matplotlib', 'scipy.stats')])"
 COUNTS = "open('runs', 'a').write('x'); print(open('runs').read(), _oh)"
 REHEARSED = "print({'answer', 'area', 'prior', 'rng'} & set(dir()), In[1].split()[0], _oh)"
+NUMPY_TOOLS = """
+import sys
+print("numpy.f2py.f2py2e" in sys.modules, callable(np.f2py.run_main))
+from numpy.testing import assert_allclose
+"""
 ONLY_ON_SECRETS = """
 
 def double(x):
@@ -33,6 +38,13 @@ def room(tmp_path_factory):
         asks += "\n    except OSError: pass"
         room.hand_in("e-asks-again", with_cell(room.worked(), "setup", asks))
         room.hand_in("f-looks", with_cell(room.worked(), "setup", REHEARSED))
+        room.hand_in("g-tools", with_cell(room.worked(), "setup", NUMPY_TOOLS))
+        colours = "import sys; print('stack_data' in sys.modules, _i)"
+        room.hand_in(
+            "h-fails", with_cell(with_cell(room.worked(), "setup", colours), "setup", "1/0")
+        )
+        room.hand_in("i-bad-label", with_cell(room.worked(), "setup", r"plt.title(r'$\nope$');"))
+        room.hand_in("i-unshown", with_cell(room.worked(), "setup", "plt.plot([1, 2]);"))
         room.grade(jobs=1)
         yield room
 
@@ -52,6 +64,23 @@ def test_the_first_to_use_one_starts_afresh_and_notices_nothing(room):
 
 def test_what_the_host_ran_beforehand_leaves_no_trace(room):
     assert room.printed("f-looks") == "set() import {}\n"
+
+
+def test_a_part_of_numpy_that_was_put_off_loads_when_it_is_used(room):
+    assert room.printed("g-tools") == "False True\n"
+
+
+def test_an_error_loads_nothing_to_colour_its_traceback(room):
+    assert room.printed("h-fails") == "False 1/0\n"
+    assert "ZeroDivisionError" in room.page("h-fails")
+
+
+def test_a_figure_is_drawn_once_its_cell_ends(room):
+    assert room.page("i-unshown").count("data:image/png") == 1
+    outputs = [
+        out for cell in room.autograded("i-bad-label").cells for out in cell.get("outputs", [])
+    ]
+    assert [out.ename for out in outputs if out.output_type == "error"] == ["ValueError"]
 
 
 def test_a_notebook_cannot_ask_for_ever(room):

@@ -17,6 +17,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import priorkit
+from priorkit.course import numpy_tools
 from priorkit.course.sandbox.inside import pools, rehearsal, rewriting
 from priorkit.course.sandbox.inside.capture import INSTRUCTORS_FILES, OUTPUTS, Stream
 from priorkit.course.sandbox.inside.fair_tests import FairTests
@@ -45,6 +46,7 @@ class Kernel:
 
     def warm_up(self) -> None:
         """Import and exercise what notebooks use, so that each fork finds it ready."""
+        numpy_tools.load_only_when_used()
         self._shell.run_and_forget(rehearsal.LIBRARIES)
         for _ in range(rehearsal.ROUNDS):
             for cell in rehearsal.CELLS:

@@ -15,8 +15,15 @@ from typing import Any, NoReturn
 
 from priorkit.course.sandbox.protocol import ON_DEMAND, wanting
 
+# Pyplot's hook would draw each figure for a window, just before it is drawn again for the notebook.
+_PLOT = """
+import matplotlib.pyplot as plt
+plt.plot([1], label="$x$")
+plt.legend()
+plt.uninstall_repl_displayhook()
+"""
 _WARM_UP = {
-    "matplotlib": "import matplotlib.pyplot as plt; plt.plot([1], label='$x$'); _ = plt.legend()",
+    "matplotlib": _PLOT,
     "scipy.stats": "from scipy import stats; _ = stats.beta(2, 3).ppf(0.5)",
 }
 # Once pyplot is loaded, code can reach parts of these without importing the part.

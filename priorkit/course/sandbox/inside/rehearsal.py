@@ -19,6 +19,7 @@ import math, numpy as np
 from scipy import integrate, optimize, special
 from scipy.special import cython_special
 import priorkit as pk
+_ = pk.solved, pk.progress
 _ = integrate.quad(math.exp, 0, 1), optimize.minimize(np.cosh, 1.0), optimize.brentq(np.sin, -1, 2)
 for prior, model in [(pk.Beta(2, 3), pk.Binomial(5)), (pk.Gamma(2, rate=3), pk.Poisson())]:
     posterior = pk.from_dict(prior.to_dict()).update(model, 2)

@@ -5,11 +5,12 @@ import bdb
 import functools
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from IPython.core.history import HistoryManager
 from IPython.core.inputtransformer2 import classic_prompt
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -55,6 +56,11 @@ class Progress:
         self.noticed = list(dict.fromkeys([*self.noticed, *obstacles]))[:MAX_OBSTACLES]
 
 
+class _Inputs(HistoryManager):
+    # As traits, the last four inputs take longer to store than most cells take to run.
+    _i00 = _i = _ii = _iii = ""
+
+
 class Shell(InteractiveShell):
     """A student's own error ends its cell, as under nbgrader. So does any error in a test."""
 
@@ -67,6 +73,10 @@ class Shell(InteractiveShell):
     execution_count = 1
     last_execution_succeeded = True
     last_execution_result = None
+    ast_transformers: Sequence[ast.NodeTransformer] = ()  # type: ignore[assignment]
+
+    def init_history(self) -> None:
+        self.history_manager = _Inputs(shell=self, parent=self)
 
     def run(self, source: str) -> None:
         InteractiveShell.run_cell(self, source, store_history=True)
@@ -166,6 +176,10 @@ class Shell(InteractiveShell):
         self._error = exc
         OUTPUTS.fail(exc)
         self.notice_error(exc)  # `%run` shows an error, and does not raise it
+
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """IPython would spend a tenth of a second on colouring a traceback that nobody reads."""
+        return {"ename": "", "evalue": "", "traceback": []}
 
     def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
         """IPython would keep a second, unlimited copy of all that is printed."""
