@@ -64,6 +64,8 @@ def front(page):
 
 
 def idle(page):
+    # The indicator alone says "idle" before there is a kernel too, when no cell would run.
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("(ipykernel) | Idle")
     indicator = front(page).locator(".jp-Notebook-ExecutionIndicator")
     expect(indicator).to_have_attribute("data-status", "idle")
 
