@@ -5,10 +5,12 @@
 
 Each timing is the first grading of a fresh copy of a simulated class, with feedback, and with
 confinement on. `init` prepares nothing for it. Each command first grades one submission untimed, so
-that all run from cached bytecode and a container's image is built. nbgrader runs the notebooks
-itself, without priorkit's configuration, so its checks use the practice cases. No two
-notebooks are the same, but simulated answers return identical numbers more often than real ones
-would, and priorkit judges identical numbers once.
+that all run from cached bytecode and a container's image is built. A few seconds can fall in a
+quick or a slow spell of the machine, so priorkit's timing is the mean of several, half of them
+before nbgrader's and half after. nbgrader runs the notebooks itself, without priorkit's
+configuration, so its checks use the practice cases. No two notebooks are the same, but simulated
+answers return identical numbers more often than real ones would, and priorkit judges identical
+numbers once.
 
 `--against` names a checkout of an earlier priorkit that has its own `.venv`. That one makes a large
 class, and both grade it, so both mark the earlier one's tasks. Memory is the sum over the command's
@@ -18,13 +20,14 @@ processes, shared pages and all.
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import psutil
@@ -40,6 +43,7 @@ from tests.course.base_image import base_image
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNITS = ["subjective", "objective", "empirical", "convenience", "regression"]
+RUNS = 6
 PLOT = """x = np.linspace(0, 1, 200)
 plt.plot(x, stats.beta.pdf(x, {shape}, 8), label="posterior")
 plt.xlabel("theta")
@@ -100,6 +104,16 @@ def timed(root, unit, commands, python=sys.executable):
     return timing
 
 
+def mean_of(runs):
+    assert all(each.marks == runs[0].marks for each in runs), "the marks change from run to run"
+    return replace(
+        runs[0],
+        seconds=statistics.mean(each.seconds for each in runs),
+        cpu=statistics.mean(each.cpu for each in runs),
+        megabytes=max(each.megabytes for each in runs),
+    )
+
+
 def _all_but_one(folder, names):
     return sorted(names)[1:] if Path(folder).name == "submitted" else []
 
@@ -147,11 +161,14 @@ def show(name, timing, baseline=None, cpu=True):
 def compare(folder, unit, options, base):
     print(f"{unit}, {options.students} submissions, {options.plots} added plots in each")
     root = make_class(folder, unit, options.students, options.plots)
+    runs = [timed(root, unit, ours(unit)) for _ in range(RUNS // 2)]
     baseline = None if options.no_stock else timed(root, unit, stock(unit))
     if baseline:
         show("nbgrader", baseline)
-    here = timed(root, unit, ours(unit))
+    runs += [timed(root, unit, ours(unit)) for _ in range(RUNS // 2)]
+    here = mean_of(runs)
     show("priorkit", here, baseline)
+    print(f"  Its {RUNS} runs took {', '.join(f'{each.seconds:.1f}' for each in runs)} s.")
     if base:
         with (root / "priorkit.toml").open("a", encoding="utf-8") as settings:
             settings.write(f'\n[container]\nengine = "podman"\nbase = "{base}"\n')
