@@ -5,12 +5,12 @@
 
 Each timing is the first grading of a fresh copy of a simulated class, with feedback, and with
 confinement on. `init` prepares nothing for it. Each command first grades one submission untimed, so
-that all run from cached bytecode and a container's image is built. A few seconds can fall in a
-quick or a slow spell of the machine, so priorkit's timing is the mean of several, half of them
-before nbgrader's and half after. nbgrader runs the notebooks itself, without priorkit's
-configuration, so its checks use the practice cases. No two notebooks are the same, but simulated
-answers return identical numbers more often than real ones would, and priorkit judges identical
-numbers once.
+that all run from cached bytecode and a container's image is built. A machine has quick and slow
+spells, so the two graders take turns: nbgrader is suspended between notebooks, with its clock
+stopped, while priorkit grades the class, and priorkit's timing is the mean of its turns. nbgrader
+runs the notebooks itself, without priorkit's configuration, so its checks use the practice cases.
+No two notebooks are the same, but simulated answers return identical numbers more often than real
+ones would, and priorkit judges identical numbers once.
 
 `--against` names a checkout of an earlier priorkit that has its own `.venv`. That one makes a large
 class, and both grade it, so both mark the earlier one's tasks. Memory is the sum over the command's
@@ -26,6 +26,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -43,7 +44,7 @@ from tests.course.base_image import base_image
 from tests.course.unmodified import leave_to_unmodified_nbgrader
 
 UNITS = ["subjective", "objective", "empirical", "convenience", "regression"]
-RUNS = 6
+TURN_SECONDS = 15
 PLOT = """x = np.linspace(0, 1, 200)
 plt.plot(x, stats.beta.pdf(x, {shape}, 8), label="posterior")
 plt.xlabel("theta")
@@ -82,7 +83,7 @@ def make_class(folder, unit, students, plots=0):
     return root
 
 
-def timed(root, unit, commands, python=sys.executable):
+def timed(root, unit, commands, python=sys.executable, meanwhile=None):
     """On a fresh copy, after the same for one student on another."""
     with tempfile.TemporaryDirectory(dir=root.parent) as folder:
         first, copy = Path(folder, "first"), Path(folder, "course")
@@ -91,9 +92,10 @@ def timed(root, unit, commands, python=sys.executable):
             leave_to_unmodified_nbgrader(copy)
         shutil.copytree(copy, first, ignore=_all_but_one)
         timing = Timing()
-        for place, counted in ((first, Timing()), (copy, timing)):
-            for command in commands:
-                run(place, [python, "-m", *command], counted)
+        for command in commands:
+            run(first, [python, "-m", *command], Timing())
+        for command in commands:
+            run(copy, [python, "-m", *command], timing, meanwhile)
         with Course(copy).gradebook() as gradebook:
             timing.marks = {each.id: round(each.score, 2) for each in gradebook.students}
             timing.given = gradebook.db.query(Grade).filter(Grade.auto_score.is_not(None)).count()
@@ -118,28 +120,48 @@ def _all_but_one(folder, names):
     return sorted(names)[1:] if Path(folder).name == "submitted" else []
 
 
-def run(root, command, timing):
+def run(root, command, timing, meanwhile=None):
+    """Every so often the command is suspended, with its clock stopped, to call `meanwhile`."""
     ended = threading.Event()
 
-    def watch_memory(process):
+    def watch(process):
+        due = time.perf_counter() + TURN_SECONDS / 2
         while not ended.wait(0.25):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 used = sum(each.memory_info().rss for each in family) / 2**20
                 timing.megabytes = max(timing.megabytes, used)
+                is_due = meanwhile and time.perf_counter() > due
+                if is_due and take_a_turn(process, timing, meanwhile):
+                    due = time.perf_counter() + TURN_SECONDS
 
-    with tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryFile() as log, ThreadPoolExecutor(1) as watcher:
         start = time.perf_counter()
         arguments = [*ONE_CORE, *command]
         process = subprocess.Popen(arguments, cwd=root, env=ENVIRONMENT, stdout=log, stderr=log)
-        threading.Thread(target=watch_memory, args=[psutil.Process(process.pid)]).start()
+        watching = watcher.submit(watch, psutil.Process(process.pid))
         _, process.returncode, used = os.wait4(process.pid, 0)
-        timing.seconds += time.perf_counter() - start
-        timing.cpu += used.ru_utime + used.ru_stime
+        elapsed = time.perf_counter() - start
         ended.set()
+        watching.result()
+        timing.seconds += elapsed
+        timing.cpu += used.ru_utime + used.ru_stime
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode()[-2000:])
+
+
+def take_a_turn(process, timing, meanwhile):
+    """Only between notebooks, since a kernel would work on and a cell could run out of time."""
+    process.suspend()
+    start = time.perf_counter()
+    try:
+        if is_between := not process.children():
+            meanwhile()
+        return is_between
+    finally:
+        timing.seconds -= time.perf_counter() - start
+        process.resume()
 
 
 def stock(unit):
@@ -161,14 +183,19 @@ def show(name, timing, baseline=None, cpu=True):
 def compare(folder, unit, options, base):
     print(f"{unit}, {options.students} submissions, {options.plots} added plots in each")
     root = make_class(folder, unit, options.students, options.plots)
-    runs = [timed(root, unit, ours(unit)) for _ in range(RUNS // 2)]
-    baseline = None if options.no_stock else timed(root, unit, stock(unit))
+    runs = []
+
+    def time_ours():
+        runs.append(timed(root, unit, ours(unit)))
+
+    baseline = None if options.no_stock else timed(root, unit, stock(unit), meanwhile=time_ours)
     if baseline:
         show("nbgrader", baseline)
-    runs += [timed(root, unit, ours(unit)) for _ in range(RUNS // 2)]
+    while len(runs) < 3:
+        time_ours()
     here = mean_of(runs)
     show("priorkit", here, baseline)
-    print(f"  Its {RUNS} runs took {', '.join(f'{each.seconds:.1f}' for each in runs)} s.")
+    print(f"  Its {len(runs)} runs took {', '.join(f'{each.seconds:.1f}' for each in runs)} s.")
     if base:
         with (root / "priorkit.toml").open("a", encoding="utf-8") as settings:
             settings.write(f'\n[container]\nengine = "podman"\nbase = "{base}"\n')
