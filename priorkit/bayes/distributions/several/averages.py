@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from priorkit.bayes.integration.several.integral import AGREEMENT, JointIntegral
 from priorkit.bayes.integration.several.peaks import survey
+from priorkit.bayes.integration.several.target import Rule
 from priorkit.bayes.likelihoods import log_product
 from priorkit.errors import BayesError, ImproperError
 from priorkit.toolkit.arrays import Array, Function
 
 
-def _by_the_rules(integral: JointIntegral, function: Function) -> float | None:
-    """The average by the integral's own points; None unless they are enough for this function."""
+def _by_the_rules(
+    integral: JointIntegral, rules: Sequence[Rule], function: Function
+) -> float | None:
+    """The average by the first two rules; None unless their points are enough for this function."""
     averages, sizes = [], []
-    for rule in integral.rules[:2]:
+    for rule in rules[:2]:
         values, weights = integral.target.values(rule.places), rule.weights
         terms = np.where(weights != 0, weights * function(values), 0)
         averages.append(float(terms.sum()))
@@ -59,10 +64,22 @@ def _by_a_new_integral(integral: JointIntegral, log_function: Function) -> float
 
 
 def log_average(integral: JointIntegral, log_function: Function) -> float:
-    quick = _by_the_rules(integral, lambda x: np.exp(log_function(x)))
-    return (
-        math.log(quick) if quick and quick > 1e-290 else _by_a_new_integral(integral, log_function)
-    )
+    """The log of the average of a model's probability, from its logs."""
+    for rules in _ever_finer(integral):
+        quick = _by_the_rules(integral, rules, lambda x: np.exp(log_function(x)))
+        if quick and quick > 1e-290:
+            return math.log(quick)
+    return _by_a_new_integral(integral, log_function)
+
+
+def _ever_finer(integral: JointIntegral) -> Iterator[Sequence[Rule]]:
+    """In two dimensions, a few finer lattices cost far less than a new integral."""
+    yield integral.rules
+    if integral.count == 2:
+        coarser = integral.rules[0]
+        for finer in itertools.islice(integral.finer_lattices(), 2):
+            yield finer, coarser
+            coarser = finer
 
 
 def average(integral: JointIntegral, function: Function) -> float:
@@ -76,7 +93,7 @@ def average(integral: JointIntegral, function: Function) -> float:
     is_level = (
         np.ptp(typical) == 0 and np.nanmax(np.abs(function(_scattered(integral)) - typical[0])) > 0
     )
-    if not is_level and (quick := _by_the_rules(integral, function)) is not None:
+    if not is_level and (quick := _by_the_rules(integral, integral.rules, function)) is not None:
         return quick
     if typical.min() == typical.max() != 0:
         return float(typical[0] + average(integral, lambda x: function(x) - typical[0]))

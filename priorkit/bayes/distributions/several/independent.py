@@ -87,6 +87,12 @@ class Independent(Joint):
             logs = log_product(logs, part.logpdf(x[..., index]))
         return logs
 
+    def _unnormalised_logpdf(self, x: Array) -> Values:
+        if not self._is_normal:
+            return self._logpdf(x)
+        # No value is outside a normal's range, and testing for that takes longer than the density.
+        return sum(part._logpdf(x[..., index]) for index, part in enumerate(self.parts))
+
     def _cov(self) -> Array:
         return np.diag(self._var())
 

@@ -80,6 +80,13 @@ class JointIntegral:
             seeds = lattice.places[lattice.weights > math.exp(-depth) * lattice.weights.max()]
             grid = replace(grid, step=grid.step * _REFINEMENT)
 
+    def finer_lattices(self) -> Iterator[Lattice]:
+        """For averaging a function that is sharper than the density."""
+        if (lattice := self.lattice) is not None:
+            self.target.effort = 0
+            seeds = lattice.places[lattice.weights > math.exp(-22) * lattice.weights.max()]
+            yield from self._lattices(lattice.grid.step * _REFINEMENT, seeds, 0, 30.0)
+
     def _by_lattices(self) -> bool:
         peaks, target = self.survey.peaks, self.target
         if not peaks.smooth.all() or peaks.distances(peaks.places).max() > 1e4:

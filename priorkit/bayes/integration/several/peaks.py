@@ -150,6 +150,8 @@ def _is_parabolic(target: Target, peaks: Peaks) -> Mask:
 
 def _merge(everyone: Peaks, tops: Values, state: Values) -> None:
     """Stop each climber that is on one of the `tops` already, and count its vote there."""
+    if len(everyone) == 1:
+        return
     tops = tops[np.lexsort((-everyone.logs[tops], ~everyone.smooth[tops]))]
     near = everyone.take(tops).distances(everyone.places) < 1.5
     for top, close in zip(tops, near, strict=True):
@@ -252,13 +254,13 @@ def _heavy(peaks: Peaks) -> Peaks:
 def survey(target: Target, *, has_one_peak: bool = False) -> Survey | None:
     """None if the density is zero wherever it was tried.
 
-    Where it is known to have one peak, the search ends as soon as that is found.
+    Where it is known to have one peak, one climber sets out, and the search ends if it arrives.
     """
     rng, count = np.random.default_rng(0), len(target.axes)
     found: Peaks | None = None
     seen: list[tuple[Array, Array]] = []
     heavy_counts: list[int] = []
-    climbers, each = 6 * count + 4, 48
+    climbers, each = 6 * count + 4, 12 if has_one_peak else 48
     starts = target.places(target.starts) if len(target.starts) else np.empty((0, count))
     for _ in range(4):
         if target.cost > 4000:
@@ -276,6 +278,8 @@ def survey(target: Target, *, has_one_peak: bool = False) -> Survey | None:
         best = np.append(best, np.arange(total, len(places)))
         best, starts = best[logs[best] > -np.inf], starts[:0]
         if len(best):
+            if has_one_peak and found is None:
+                best = best[[logs[best].argmax()]]
             found = _climb(target, places[best], logs[best], found)
             if has_one_peak and len(found) == 1 and found.smooth[0]:
                 break
