@@ -89,7 +89,7 @@ def checked_shares(name: str, values: Any) -> Array:
 
 def checked(name: str, value: ArrayLike, rule: str = "a finite number") -> Values:
     """A parameter as a float or a read-only array of its own, once it has met `rule`."""
-    if isinstance(value, float | int | np.bool_):
+    if isinstance(value, float | int | np.bool_ | np.integer):
         return checked_number(name, value, rule)
     array = checked_numbers(name, value, rule)
     array.flags.writeable = False

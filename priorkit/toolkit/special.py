@@ -57,9 +57,10 @@ def factorial_remainder(x: Values) -> Values:
     # The direct formula costs several times as much, so only the values that need it get it.
     is_small = np.less(x, 30)
     small = np.asarray(x)[is_small]
-    remainder[is_small] = (
-        scipy.special.gammaln(small + 1) - scipy.special.xlogy(small, small) + small
-    )
+    if small.size:
+        remainder[is_small] = (
+            scipy.special.gammaln(small + 1) - scipy.special.xlogy(small, small) + small
+        )
     return remainder
 
 

@@ -26,8 +26,8 @@ def _candidates(rng: np.random.RandomState) -> Iterator[tuple[Any, Any]]:
     records = _records()
     batters = ~records.pitcher & (records.at_bats >= 5)
     pools = [(records.at_bats >= 400, 14), (records.at_bats <= 35, 6)]
+    parts = [(np.flatnonzero(batters & among), count) for among, count in pools]
     while True:
-        parts = [(np.flatnonzero(batters & among), count) for among, count in pools]
         rows = np.hstack([at[rng.rand(50, at.size).argsort()[:, :count]] for at, count in parts])
         rates = records.hits[rows] / records.at_bats[rows]
         wanted = (rates.std(axis=1) > 0.07) & (np.abs(rates[:, :14].std(axis=1) - 0.033) < 0.005)

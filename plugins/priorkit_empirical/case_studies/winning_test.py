@@ -20,11 +20,12 @@ def _archive(number: int) -> tuple[dict[str, Any], float, float]:
     while True:
         errors = np.round(rng.permutation([*rng.uniform(0.2, 0.6, 12), *rng.uniform(5, 10, 6)]), 1)
         lifts = np.round(rng.normal(0.3, np.hypot(1.1, errors)), 1)
-        centre, spread = lifts[errors < 1].mean(), lifts[errors < 1].std()
+        precise = lifts[errors < 1]
         # A mean of rounded numbers cannot equal these limits, so rounding error decides nothing.
-        typical = 0.104 < centre < 0.554 and 1.05 < spread < 1.4
+        if not (0.104 < precise.mean() < 0.554 and 1.05 < (spread := precise.std()) < 1.4):
+            continue
         just_noise = np.mean((lifts / errors)[errors > 1] ** 2) < 1.2
-        if not (typical and just_noise and lifts.std() > 3.1 * spread and lifts.mean() > 0.204):
+        if not (just_noise and lifts.std() > 3.1 * spread and lifts.mean() > 0.204):
             continue
         fit = empirical_bayes(pk.NormalMean(sd=errors), lifts)
         archive = {"lifts": lifts, "errors": errors, "best": round(fit.log_marginal, 2)}

@@ -34,24 +34,37 @@ class CoefficientSum:
         # For a huge a the sum is about total * log(a), which has to cancel to the last digit.
         self._weights *= total / (self._weights @ self._counts or 1)
         self._log_factorials = special.gammaln(self._counts + 1)
+        # The plain difference is the quicker, but starts to lose digits for an a beyond this.
+        self._most_plain = 2000 - self._counts.max(initial=0)
 
     def __call__(self, a: pk.Array) -> pk.Array:
         column = np.maximum(a, 1e-300).reshape(-1, 1)
         rows = _BLOCK // (self._counts.size + 1)
+        if a.size <= rows:
+            return (self._terms(column) @ self._weights).reshape(a.shape)
         blocks = (column[start : start + rows] for start in range(0, a.size, rows))
         return np.concatenate([self._terms(b) @ self._weights for b in blocks]).reshape(a.shape)
 
     def _terms(self, a: pk.Array) -> pk.Array:
+        if (plain := a[:, 0] <= self._most_plain).all():
+            return self._plain_terms(a)
         terms = np.empty((a.size, self._counts.size))
-        # The plain difference is the quicker, but starts to lose digits beyond this.
-        plain = a[:, 0] + self._counts.max(initial=0) <= 2000
-        small = a[plain]
-        terms[plain] = (
-            special.gammaln(small + self._counts) - special.gammaln(small) - self._log_factorials
-        )
-        if not plain.all():
-            terms[~plain] = toolkit.log_multichoose(a[~plain], self._counts)
+        terms[plain] = self._plain_terms(a[plain])
+        terms[~plain] = self._far_terms(a[~plain])
         return terms
+
+    def _far_terms(self, a: pk.Array) -> pk.Array:
+        if self._most_plain < 1000:
+            return np.asarray(toolkit.log_multichoose(a, self._counts))
+        # Every count is small and every a is large, so Stirling's series is exact in two terms.
+        end = a + self._counts
+        rising = (a - 0.5) * np.log1p(self._counts / a) + self._counts * (np.log(end) - 1)
+        rest = (1 / end - 1 / a) / 12 - (end**-3 - a**-3) / 360
+        return np.asarray(rising + rest - self._log_factorials)
+
+    def _plain_terms(self, a: pk.Array) -> pk.Array:
+        rising = special.gammaln(a + self._counts) - special.gammaln(a)
+        return np.asarray(rising - self._log_factorials)
 
 
 class CountGroups(Groups):
