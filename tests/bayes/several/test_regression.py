@@ -131,6 +131,19 @@ def test_separated_data_under_a_normal_prior_that_is_wide_or_far_off(mean, sd):
     assert truths[1][2](posterior.interval()[0][1]) == approx(0.025, abs=1e-6)
 
 
+@pytest.mark.parametrize("far", [6.0, 15.0, -40.0])
+def test_a_prediction_far_from_the_data_is_sharper_than_the_posterior(far):
+    x, y = np.array([-2.0, -1, 0, 1, 2]), np.array([0, 1, 0, 1, 1])
+    a, b = np.meshgrid(np.linspace(-10, 10, 401), np.linspace(-14, 14, 4001))
+    mass = stats.norm.pdf(a, 0, 1.5) * stats.norm.pdf(b, 0, 2)
+    for each, sign in zip(x, 2 * y - 1, strict=True):
+        mass *= special.expit(sign * (a + b * each))
+    prior = pk.Independent([pk.Normal(0, sd=1.5), pk.Normal(0, sd=2)])
+    posterior = prior.update(pk.LogisticRegression(x, intercept=True), y)
+    chance = posterior.predictive(pk.LogisticRegression([far], intercept=True)).pmf(1)
+    assert chance == approx(np.average(special.expit(a + b * far), weights=mass), rel=1e-6)
+
+
 def test_separation_needs_a_prior():
     model, y = pk.LogisticRegression([0, 0, 0, 1, 1, 1], intercept=True), [0, 1, 0, 1, 1, 1]
     with pytest.raises(pk.ImproperError, match="separate"):

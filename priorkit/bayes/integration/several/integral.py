@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -66,10 +67,12 @@ class JointIntegral:
     def lattice(self) -> Lattice | None:
         return self.rules[0] if isinstance(self.rules[0], Lattice) else None
 
-    def _lattices(self, step: float, seeds: Array, first: int, depth: float) -> Iterator[Lattice]:
+    def _lattices(
+        self, step: float, seeds: Array, first: int, depth: float, length: float = 1.0
+    ) -> Iterator[Lattice]:
         """Ever finer ones, for as long as they are affordable."""
         most = min(_MOST_CELLS[self.count], max(600_000_000 // self.target.cost, 40_000))
-        grid = Grid.around(self.survey.peaks, step, first)
+        grid = replace(Grid.around(self.survey.peaks, step, first), length=length)
         while True:
             allowed = most // 8 if grid.step == _FIRST_STEP else most
             if (lattice := fill(self.target, grid, seeds, depth, allowed)) is None:
@@ -171,10 +174,12 @@ class JointIntegral:
         self.target.effort = 0
         # A shape so skewed that its total took a fine lattice takes far finer rows for a spline.
         is_skewed = self.count == 2 and lattice.grid.step < 0.4
-        step = min(lattice.grid.step * 0.9, 0.16 if is_skewed else 0.42)
+        step = min(lattice.grid.step * 0.9, 0.14 if is_skewed else 0.42)
         seeds = lattice.places[lattice.weights > 0]
         with contextlib.suppress(AccuracyError):
-            for _, finer in zip(range(3), self._lattices(step, seeds, index, 33.0), strict=False):
+            # Within a row it takes fewer points than the total did.
+            length = 1.3 * lattice.grid.step / step if is_skewed else 1.0
+            for finer in itertools.islice(self._lattices(step, seeds, index, 33.0, length), 3):
                 profile = profile_of_lattice(finer, index, self.target.axes[index])
                 if profile and abs(finer.log_size - self.log_size) < AGREEMENT:
                     return profile

@@ -46,6 +46,8 @@ class Grid:
     frame: Array
     bend: float
     step: float
+    # How many times as long the step is within a row.
+    length: float = 1.0
 
     @classmethod
     def around(cls, peaks: Peaks, step: float, first: int) -> Grid:
@@ -63,6 +65,10 @@ class Grid:
         return floats((np.arange(1, len(self.centre) + 1) * 0.618 + 7.3 * self.step) % 1 - 0.5)
 
     @cached_property
+    def _steps(self) -> Array:
+        return self.step * floats([1, self.length, self.length][: len(self.centre)])
+
+    @cached_property
     def _shifts(self) -> Values:
         return _BITS * np.arange(len(self.centre))[::-1]
 
@@ -72,19 +78,19 @@ class Grid:
 
     @cached_property
     def _log_volume(self) -> float:
-        return float(np.linalg.slogdet(self.frame * self.step)[1])
+        return float(np.linalg.slogdet(self.frame * self._steps)[1])
 
     def cells(self, keys: Values) -> Values:
         return ((keys >> self._shifts[:, None]) & (2**_BITS - 1)).T - _MIDDLE
 
     def keys_at(self, places: Array) -> Values:
         straight = np.linalg.solve(self.frame, (places - self.centre).T).T
-        cells = np.rint(self.bend * np.arcsinh(straight / self.bend) / self.step - self.offset)
+        cells = np.rint(self.bend * np.arcsinh(straight / self.bend) / self._steps - self.offset)
         return (cells.clip(-_MIDDLE + 9, _MIDDLE - 9).astype(np.int64) + _MIDDLE) @ self.units
 
     def locate(self, cells: Values) -> tuple[Array, Array]:
         """The place of each cell, and the log of its volume."""
-        angles = (cells + self.offset) * (self.step / self.bend)
+        angles = (cells + self.offset) * (self._steps / self.bend)
         places = self.centre + (self.frame @ (self.bend * np.sinh(angles.T))).T
         return places, np.log(np.cosh(angles).prod(axis=1)) + self._log_volume
 
