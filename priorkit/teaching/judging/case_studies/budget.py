@@ -1,33 +1,48 @@
 """Stop the judge's own work on a prior that is too costly, in whatever thread it runs."""
 
-import sys
+import ctypes
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import FrameType
-from typing import Any
+from collections.abc import Callable
+from typing import TypeVar
 
-_CALLS_BETWEEN_LOOKS = 64
+Result = TypeVar("Result")
 
 
 class OverBudget(BaseException):
     """It is no `Exception`, so that no handler in a library takes it for a failed attempt."""
 
 
-@contextmanager
-def processor_budget(seconds: float) -> Iterator[None]:
-    """Raises OverBudget at a function call, once this thread has worked for so long."""
-    deadline, calls = time.thread_time() + seconds, 0
+def within_budget(seconds: float, work: Callable[[], Result]) -> Result:
+    """Raises OverBudget if `work` needs more of this thread's processor time than `seconds`.
 
-    def on_call(frame: FrameType, event: str, argument: Any) -> None:
-        nonlocal calls
-        calls += 1
-        if calls % _CALLS_BETWEEN_LOOKS == 0 and time.thread_time() > deadline:
-            raise OverBudget
+    Only a thread itself can read that time. So work that was stopped too soon, because the
+    machine was busy with other things, starts again with longer to run.
+    """
+    patience = 1.2 * seconds
+    while True:
+        began = time.thread_time()
+        try:
+            return _stopped_after(patience, work)
+        except OverBudget:
+            if time.thread_time() - began > seconds:
+                raise
+            patience *= 2
 
-    previous = sys.gettrace()
-    sys.settrace(on_call)
+
+def _stopped_after(seconds: float, work: Callable[[], Result]) -> Result:
+    worker, outcome = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+
+    def stop() -> None:
+        if outcome.acquire(blocking=False):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(OverBudget))
+
+    timer = threading.Timer(seconds, stop)
+    timer.daemon = True
+    timer.start()
     try:
-        yield
+        return work()
     finally:
-        sys.settrace(previous)
+        timer.cancel()
+        if not outcome.acquire(blocking=False):
+            timer.join()  # The stop is on its way, and must not arrive in the caller's later work.

@@ -20,7 +20,7 @@ from priorkit.teaching.authoring.exercise import Misconception
 from priorkit.teaching.authoring.inputs import Inputs
 from priorkit.teaching.judging.attempt import PART, Outcome
 from priorkit.teaching.judging.case_studies.analysis import Analysis, Expressions
-from priorkit.teaching.judging.case_studies.budget import OverBudget, processor_budget
+from priorkit.teaching.judging.case_studies.budget import OverBudget, within_budget
 from priorkit.teaching.judging.case_studies.conclusions import Diagnosis, Marks, mark_conclusions
 from priorkit.teaching.judging.case_studies.demands import Measured, measure
 from priorkit.teaching.judging.case_studies.form import NO_ID, Form
@@ -156,8 +156,9 @@ class CaseKey(CaseForms):
     def marked(self, data: Data, prior: Outcome, given: Mapping[str, Plain]) -> Verdict:
         verdict = Verdict(self.exercise, self.title, "wrong-shape", self.points)
         try:
-            with processor_budget(SECONDS):
-                return self._marked(verdict, Expressions(data), _read_prior(prior), given)
+            return within_budget(
+                SECONDS, lambda: self._marked(verdict, Expressions(data), _read_prior(prior), given)
+            )
         except _Unusable as fault:
             return replace(verdict, message=str(fault))
         except OverBudget:
