@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
@@ -27,7 +27,7 @@ from priorkit.course.gradebook.submission_marks import SubmissionMarks
 from priorkit.course.grading.assignment import ReleasedAssignment, unreleased_changes
 from priorkit.course.grading.grade_submission import (
     GradedSubmission,
-    grade_submission,
+    grade_in_stages,
     make_sandbox,
 )
 from priorkit.course.grading.personal_data import KnownIds
@@ -43,6 +43,7 @@ from priorkit.errors import GraderError, PriorkitError
 if TYPE_CHECKING:
     from priorkit.course.sandbox.container.launcher import ContainerLauncher
 
+_LARGEST_BATCH = 20
 _CARRY_ON = "What was finished is saved: put that right, and run this again to carry on."
 
 
@@ -127,34 +128,45 @@ class GradingRun:
         # Making keys redirects the whole process's output, so no two threads may be at it.
         _ = self._assignment.case_sets
         jobs = jobs or _cores()
-        waiting = iter(folders.items())
-        running: dict[Future[GradedSubmission], str] = {}
+        waiting = _batches(folders, jobs)
+        running: set[Future[dict[str, GradedSubmission]]] = set()
         with ThreadPoolExecutor(jobs) as pool:
             try:
                 while True:
-                    for student, folder in itertools.islice(waiting, jobs + 2 - len(running)):
-                        running[pool.submit(self._grade_one, student, folder, sandbox)] = student
+                    # A lone worker waits while its batch is stored, or the two would share a core.
+                    for batch in itertools.islice(waiting, 2 * jobs - 1 - len(running)):
+                        running.add(pool.submit(self._grade_batch, batch, sandbox))
                     if not running:
                         return
                     future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-                    yield running.pop(future), future.result()
+                    running.remove(future)
+                    yield from future.result().items()
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
                 self._launcher.stop()
 
-    def _grade_one(self, student: str, folder: Path, sandbox: Sandbox) -> GradedSubmission:
+    def _grade_batch(
+        self, folders: Mapping[str, Path], sandbox: Sandbox
+    ) -> dict[str, GradedSubmission]:
+        """Each stage is done for all in turn, while its code is in the processor's cache."""
+        graded: dict[str, GradedSubmission] = {}
+        stages = (self._stages(student, folders[student], sandbox) for student in folders)
+        for results in itertools.zip_longest(*stages):
+            graded |= {who: each for who, each in zip(folders, results, strict=True) if each}
+        return graded
+
+    def _stages(self, student: str, folder: Path, sandbox: Sandbox) -> Iterator[GradedSubmission]:
         """A fault of this machine stops the run. Any other costs only this submission."""
         try:
-            return grade_submission(
-                self._assignment, folder, sandbox, self._known.of(student, folder)
-            )
+            sender = self._known.of(student, folder)
+            yield from grade_in_stages(self._assignment, folder, sandbox, sender)
         except Exception as error:
             theirs = Path(str(getattr(error, "filename", ""))).is_relative_to(folder)
             ours = isinstance(error, OSError) and (not theirs or error.errno == errno.ENOSPC)
             if ours or isinstance(error, PriorkitError):
                 raise
             cause = f"{type(error).__name__}: {error}"[:300]
-            return GradedSubmission(attention=[f"Not graded, because of a grader error ({cause})."])
+            yield GradedSubmission(attention=[f"Not graded, because of a grader error ({cause})."])
 
     def _notices(self, due: dt.datetime | None) -> tuple[str, ...]:
         notices = [
@@ -174,6 +186,14 @@ class GradingRun:
                 "used. Run `priorkit init .` or `nbgrader generate_assignment`, and grade again."
             )
         return tuple(notices)
+
+
+def _batches(folders: Mapping[str, Path], jobs: int) -> Iterator[dict[str, Path]]:
+    """Small enough that the workers end together, and that an interruption wastes little."""
+    students = list(folders)
+    size = max(1, min(_LARGEST_BATCH, len(students) // (2 * jobs**2)))
+    for start in range(0, len(students), size):
+        yield {student: folders[student] for student in students[start : start + size]}
 
 
 def _cores() -> int:

@@ -1,6 +1,6 @@
 """Grade one folder of work, changing nothing. `priorkit grade` and Gradescope both call this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,6 +61,14 @@ def grade_submission(
     assignment: ReleasedAssignment, folder: Path, sandbox: Sandbox, sender: Sequence[str] = ()
 ) -> GradedSubmission:
     """`sender` holds every id that is known for whoever handed it in."""
+    *_, graded = grade_in_stages(assignment, folder, sandbox, sender)
+    return graded
+
+
+def grade_in_stages(
+    assignment: ReleasedAssignment, folder: Path, sandbox: Sandbox, sender: Sequence[str]
+) -> Iterator[GradedSubmission]:
+    """The result so far, after each stage. No student's process is left running between stages."""
     submission = open_submission(folder, assignment.notebooks)
     files = _with_support(assignment, submission.files)
     graded = GradedSubmission({}, files, list(submission.repairs), submission.attention)
@@ -72,15 +80,21 @@ def grade_submission(
         studies = case_keys(assignment, released)
         identity = identity_of(repaired.cells, sender) if studies else None
         student_id = identity.used if identity else ""
+        yield graded
         personal = with_data(sandbox, studies, student_id) if studies else sandbox
-        findings = NotebookRun(theirs, repaired.cells, personal, files, student_id).run()
+        notebook = NotebookRun(theirs, repaired.cells, personal, files, student_id)
+        yield graded
+        notebook.run()
+        yield graded
+        findings = notebook.judge()
+        yield graded
         builder = NotebookBuilder(released, repaired, findings, own, identity)
         result = builder.build(submission.repairs + repaired.notes)
         graded.notebooks[released.name] = result
         prefix = f"{released.name}: " if len(assignment.notebooks) > 1 else ""
         graded.repairs += [prefix + note for note in repaired.notes]
         graded.attention += [prefix + note for note in result.attention]
-    return graded
+    yield graded
 
 
 def _with_support(assignment: ReleasedAssignment, own: dict[str, Path]) -> dict[str, Path]:

@@ -65,6 +65,8 @@ class NotebookRun:
         self.short_questions = assignment.short_questions
         self.findings = Findings()
         self.checks: dict[Cell, tuple[ReleasedCell, CaseSets]] = {}
+        self._on_secrets: dict[Cell, Reply] = {}
+        self._rerun: Sequence[Planned] = ()
         self.cells = []
         for cell in cells:
             if cell.original and cell.original.exercise:
@@ -80,24 +82,28 @@ class NotebookRun:
             if (runs and not _is_idle(cell)) or _is_test(cell):
                 self.cells.append(cell)
 
-    def run(self) -> Findings:
-        practice = self.findings.practice
+    def run(self) -> None:
         with self._runner([self._open_step(cell) for cell in self.cells]) as first:
             shown = self.findings.shown = self._by_cell(first)
             quick = [c for c in self.checks if c in shown and shown[c].ending == "finished"]
             quick = [cell for cell in quick if self._has_secrets(cell)]
             replies = first.follow_with([self._secret_step(cell, "call") for cell in quick])
+        self._on_secrets, self._rerun = dict(zip(quick, replies, strict=False)), first.rerun
+
+    def judge(self) -> Findings:
+        """Call it after `run`. It runs the notebook again if it has to."""
+        shown, practice = self.findings.shown, self.findings.practice
         for cell in self.checks.keys() & shown.keys():
             practice[cell] = self._judged(cell, self.checks[cell][1].public, shown[cell])
             # No secret case could help an answer that is too slow, or that crashes.
             if practice[cell].status in ("timed-out", "crashed") or not self._has_secrets(cell):
                 self.findings.verdicts[cell] = practice[cell]
-        for cell, reply in zip(quick, replies, strict=False):
+        for cell, reply in self._on_secrets.items():
             secret = self._judged(cell, self.checks[cell][1].secret, reply)
             if _gist(secret) == _gist(practice[cell]):
                 self._conclude(cell, secret, reply)
         if again := self._steps_with_secrets():
-            self._run_with_secrets(again, first.rerun)
+            self._run_with_secrets(again, self._rerun)
         return self.findings
 
     def _has_secrets(self, check: Cell) -> bool:
