@@ -1,17 +1,18 @@
 """Commands that grade."""
 
 import atexit
+import ctypes
 import gc
 import math
 import os
+import struct
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from priorkit.cli.late_imports import FOR_LESSONS, put_off
-from priorkit.course import numpy_tools
+from priorkit.course import unused_libraries
 from priorkit.registry import installed
 
 
@@ -58,7 +59,7 @@ def grade(
         raise click.UsageError("Give --container or --unconfined, not both.")
     course = Course.here()
     _work_in_bulk()
-    numpy_tools.load_only_when_used()
+    unused_libraries.load_only_when_used()
     with put_off(*FOR_LESSONS):
         installed()
     summary = grade_assignment(
@@ -79,8 +80,16 @@ def _work_in_bulk() -> None:
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     if sys.platform == "linux":
-        with suppress(OSError):  # Otherwise every reply would interrupt a notebook on its core.
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+        import seccompy
+
+        from priorkit.course.sandbox.confinement import seccomp_fault
+
+        # Long turns keep each reply from interrupting a notebook that shares the grader's core.
+        # os.sched_setscheduler cannot ask for them, and a kernel that refuses only costs time.
+        size, nanoseconds = 48, 100_000_000
+        settings = struct.pack("IIQiIQ16x", size, os.SCHED_BATCH, 0, os.nice(0), 0, nanoseconds)
+        if seccomp_fault() is None:  # Then seccompy knows this processor's system calls.
+            ctypes.CDLL(None).syscall(seccompy.syscall_nr("sched_setattr"), 0, settings, 0)
 
 
 @click.command()

@@ -72,6 +72,11 @@ def code_html(source: str) -> str:
         return ""
     if len(source) > _MAX_COLOURED:
         return f'<pre class="code">{_text(source)}</pre>'
+    return _coloured_code(source)
+
+
+@lru_cache(256)  # Half of the code cells are the same for everyone.
+def _coloured_code(source: str) -> str:
     coloured = _TOKEN.sub(_coloured, escape(source, quote=False))
     return f'<pre class="code">{coloured}</pre>'
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from landlockpy import Ruleset
     from seccompy import Filter
 
 MAX_FILE_MB = 100
@@ -68,9 +69,10 @@ def prepare() -> None:
     """Do once, before forking, what every confined process would otherwise repeat."""
     import resource  # noqa: F401
 
-    landlock_fault()  # This imports its library.
+    if not landlock_fault():
+        _file_rules([(os.devnull, True)], str(Path.cwd())).close()
     if not seccomp_fault():
-        _ = _allowed_calls().program
+        _ = _own_signals_only().program, _allowed_calls().program
 
 
 def set_inspectable(allowed: bool) -> None:
@@ -98,31 +100,40 @@ def limit_resources(memory_mb: float) -> None:
 
 
 def restrict_files(readable: Sequence[tuple[str, bool]], scratch: str) -> None:
+    with _file_rules(readable, scratch) as rules:
+        rules.restrict()
+
+
+def _file_rules(readable: Sequence[tuple[str, bool]], scratch: str) -> "Ruleset":
     from landlockpy import AccessFS, Ruleset, Scope
 
     read = AccessFS.READ_FILE | AccessFS.READ_DIR
     write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
     make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REFER
     remove = AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
-    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
-        for path, whole in readable:
-            access = read if os.path.isdir(path) else AccessFS.READ_FILE  # noqa: PTH112
-            with suppress(FileNotFoundError, PermissionError):
-                rules.allow_path(path, access if whole else AccessFS.READ_DIR)
-        rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
-        rules.allow_path(scratch, read | write | make | remove)
-        rules.restrict()
+    rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+    for path, whole in readable:
+        access = read if os.path.isdir(path) else AccessFS.READ_FILE  # noqa: PTH112
+        with suppress(FileNotFoundError, PermissionError):
+            rules.allow_path(path, access if whole else AccessFS.READ_DIR)
+    rules.allow_path(os.devnull, AccessFS.READ_FILE | write)
+    rules.allow_path(scratch, read | write | make | remove)
+    return rules
 
 
 def restrict_system_calls() -> None:
+    _own_signals_only().load()
+    _allowed_calls().load()
+
+
+def _own_signals_only() -> "Filter":
+    """Filters stack. This one differs from process to process, and is short enough to make anew."""
     from seccompy import CmpOp, Filter
 
-    # Filters stack. This one differs from process to process, and is short enough to make anew.
     signals = Filter()
     for name in ("kill", "tgkill"):
         signals.errno(name, errno.EPERM, args=[(0, CmpOp.NE, os.getpid())])
-    signals.load()
-    _allowed_calls().load()
+    return signals
 
 
 @cache

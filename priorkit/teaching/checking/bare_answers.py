@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from priorkit.teaching.display import ipython_shell
 from priorkit.teaching.judging.short_key import ShortKey
@@ -26,7 +27,7 @@ def quoted(source: str, options: Mapping[str, Sequence[str]] = _known, own: str 
 
     def quote(line: re.Match[str]) -> str:
         name, typed = line[1], line[2].strip()
-        needed = name in options and _needs_quotes(typed, options[name])
+        needed = name in options and _needs_quotes(typed, tuple(options[name]))
         return f"{name} = {typed!r} " if needed else line[0]
 
     if own in options and "=" not in (alone := re.sub("#.*", "", source).strip()):
@@ -54,7 +55,8 @@ def _is_answer(typed: str, options: Sequence[str]) -> bool:
     return read_number(typed) is not None
 
 
-def _needs_quotes(typed: str, options: Sequence[str]) -> bool:
+@lru_cache(1024)  # A class gives few different answers.
+def _needs_quotes(typed: str, options: tuple[str, ...]) -> bool:
     if not _is_answer(typed, options):
         return False
     try:

@@ -1,5 +1,6 @@
 """Stop an answer that is too slow or is interrupted, even one that catches every exception."""
 
+import _signal
 import _thread
 import signal
 import sys
@@ -47,8 +48,9 @@ class Stopper:
         tracer = sys.gettrace()
         with ExitStack() as stack:
             if threading.current_thread() is threading.main_thread():
-                handler = signal.signal(signal.SIGINT, self._on_interrupt)
-                stack.callback(signal.signal, signal.SIGINT, handler)
+                # `signal.signal` is slow, since it tries to name the old handler.
+                handler = _signal.signal(signal.SIGINT, self._on_interrupt)
+                stack.callback(_signal.signal, signal.SIGINT, handler)
                 if self._seconds is not None:
                     finished = threading.Event()
                     clock = threading.Thread(target=self._watch_clock, args=[finished], daemon=True)
@@ -72,9 +74,11 @@ class Stopper:
                 self.reason = "timed-out"
 
     def _out_of_time(self) -> bool:
+        if self._seconds is None:
+            return False
         # Processor time adds up over numpy's threads, and the wall clock over other programs.
         used = min(time.process_time() - self._began[0], time.monotonic() - self._began[1])
-        return self._seconds is not None and used > self._seconds
+        return used > self._seconds
 
     def _watch_clock(self, finished: threading.Event) -> None:
         while not finished.wait(_POLL_SECONDS):

@@ -13,6 +13,8 @@ NUMPY_TOOLS = """
 import sys
 print("numpy.f2py.f2py2e" in sys.modules, callable(np.f2py.run_main))
 from numpy.testing import assert_allclose
+from scipy import spatial
+print("scipy.spatial" in sys.modules, spatial.distance.cityblock([0, 0], [3, 4]))
 """
 ONLY_ON_SECRETS = """
 
@@ -38,7 +40,7 @@ def room(tmp_path_factory):
         asks += "\n    except OSError: pass"
         room.hand_in("e-asks-again", with_cell(room.worked(), "setup", asks))
         room.hand_in("f-looks", with_cell(room.worked(), "setup", REHEARSED))
-        room.hand_in("g-tools", with_cell(room.worked(), "setup", NUMPY_TOOLS))
+        room.hand_in("0-tools", with_cell(room.worked(), "setup", NUMPY_TOOLS))
         colours = "import sys; print('stack_data' in sys.modules, _i)"
         room.hand_in(
             "h-fails", with_cell(with_cell(room.worked(), "setup", colours), "setup", "1/0")
@@ -66,8 +68,8 @@ def test_what_the_host_ran_beforehand_leaves_no_trace(room):
     assert room.printed("f-looks") == "set() import {}\n"
 
 
-def test_a_part_of_numpy_that_was_put_off_loads_when_it_is_used(room):
-    assert room.printed("g-tools") == "False True\n"
+def test_a_part_of_a_library_that_was_put_off_loads_when_it_is_used(room):
+    assert room.printed("0-tools") == "False True\nFalse 7\n"
 
 
 def test_an_error_loads_nothing_to_colour_its_traceback(room):

@@ -1,5 +1,6 @@
 """Carry out the grader's steps, inside the student's process."""
 
+import _signal
 import builtins
 import io
 import json
@@ -17,7 +18,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 import priorkit
-from priorkit.course import numpy_tools
+from priorkit.course import unused_libraries
 from priorkit.course.sandbox.inside import pools, rehearsal, rewriting
 from priorkit.course.sandbox.inside.capture import INSTRUCTORS_FILES, OUTPUTS, Stream
 from priorkit.course.sandbox.inside.fair_tests import FairTests
@@ -46,7 +47,7 @@ class Kernel:
 
     def warm_up(self) -> None:
         """Import and exercise what notebooks use, so that each fork finds it ready."""
-        numpy_tools.load_only_when_used()
+        unused_libraries.load_only_when_used()
         self._shell.run_and_forget(rehearsal.LIBRARIES)
         for _ in range(rehearsal.ROUNDS):
             for cell in rehearsal.CELLS:
@@ -160,7 +161,8 @@ def _interrupted_in_time(progress: Progress) -> Iterator[None]:
     if not hasattr(signal, "setitimer"):
         yield
         return
-    signal.signal(signal.SIGALRM, interrupt)
+    # `signal.signal` would spend longer on naming the old handler than most steps take.
+    _signal.signal(signal.SIGALRM, interrupt)
     signal.setitimer(signal.ITIMER_REAL, progress.step.seconds)
     try:
         yield

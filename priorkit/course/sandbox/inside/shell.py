@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from IPython.core.history import HistoryManager
-from IPython.core.inputtransformer2 import classic_prompt
+from IPython.core.inputtransformer2 import classic_prompt, leading_indent
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
@@ -31,6 +31,7 @@ _OUTSIDE_PATH = re.compile(r"""["']((?:/\w|~/|\.\./|[A-Za-z]:[\\/])[^"'\n]*)""")
 # IPython's own syntax: `!ls`, `%time`, `x = !ls`, `len?` and the like.
 _MAY_BE_SPECIAL = re.compile(r"\n[^\S\n]*[!%,;/]|=[\s\\]*[!%]|\?|\r|\f")
 _MAY_HAVE_PROMPTS = re.compile(r">>>|\n\.\.\.")
+_MAY_BE_DEDENTED = re.compile(r"\A\n\s|\n[^\S\n]+\n")
 _STOPPED = Obstacle("stopped", "")
 _Transform = Callable[[list[str]], list[str]]
 
@@ -244,8 +245,9 @@ def new_shell() -> Shell:
     transformer: Any = shell.input_transformer_manager
     transformer.line_transforms.insert(0, _untimed)
     transformer.do_token_transforms = _only_if(_MAY_BE_SPECIAL, transformer.do_token_transforms)
+    signs = {classic_prompt: _MAY_HAVE_PROMPTS, leading_indent: _MAY_BE_DEDENTED}
     transformer.cleanup_transforms = [
-        _only_if(_MAY_HAVE_PROMPTS, each) if each is classic_prompt else each
+        _only_if(signs[each], each) if each in signs else each
         for each in transformer.cleanup_transforms
     ]
     magics: Any = shell.magics_manager
