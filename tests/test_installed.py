@@ -26,6 +26,13 @@ with Gradebook("sqlite:///gradebook.db") as book:
     marks = {s.student_id: {g.name: g.score for g in s.notebooks[0].grades} for s in found}
 print(json.dumps(marks))
 """
+# A command's script names its environment, and the other files say how it was installed.
+FILES = """
+import json
+from importlib.metadata import files
+own = ("priorkit", "direct_url.json", "uv_cache.json", "uv_build.json")
+print(json.dumps({str(f): f.hash and f.hash.value for f in files("priorkit") if f.name not in own}))
+"""
 
 
 def run(*command, cwd=None):
@@ -53,16 +60,28 @@ def repository(tmp_path_factory):
     return copy
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def scripts(request, repository, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    requirement = f"git+{repository.as_uri()}"
-    if request.param == "wheel":
-        uv("build", "--wheel", "--out-dir", folder, repository)
-        (requirement,) = folder.glob("*.whl")
+def install(requirement, folder):
     uv("venv", "--python", sys.executable, folder / "venv")
     uv("pip", "install", "--python", folder / "venv", requirement)
     return folder / "venv" / "bin"
+
+
+@pytest.fixture(scope="module")
+def scripts(repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, repository)
+    (wheel,) = folder.glob("*.whl")
+    return install(wheel, folder)
+
+
+def test_installing_from_git_gives_the_very_same_files(scripts, repository, tmp_path):
+    """So the other tests hold for that too."""
+    from_git = install(f"git+{repository.as_uri()}", tmp_path)
+    ours, theirs = (
+        json.loads(run(each / "python", "-c", FILES, cwd=tmp_path)) for each in (scripts, from_git)
+    )
+    assert ours == theirs and "priorkit/__init__.py" in ours
+    assert run(from_git / "priorkit", "list") == run(scripts / "priorkit", "list")
 
 
 def a_class(exercises):
