@@ -31,6 +31,21 @@ def test_time_spent_waiting_for_the_machine_does_not_count():
     assert len(tries) > 1
 
 
+def test_a_second_try_has_no_more_processor_time_than_the_first(monkeypatch):
+    used = []
+    monkeypatch.setattr(time, "thread_time", lambda: sum(used))
+
+    def work():
+        if not used:
+            used.append(0)
+            time.sleep(0.4)
+        else:
+            used.append(0.11)
+
+    with pytest.raises(OverBudget):
+        within_budget(0.1, work)
+
+
 def test_no_stop_arrives_after_the_work_has_ended():
     assert within_budget(0.05, lambda: 3) == 3
     time.sleep(0.1)  # A late stop would be raised here.

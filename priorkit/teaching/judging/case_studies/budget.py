@@ -4,6 +4,7 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -22,12 +23,13 @@ def within_budget(seconds: float, work: Callable[[], Result]) -> Result:
     patience = 1.2 * seconds
     while True:
         began = time.thread_time()
-        try:
-            return _stopped_after(patience, work)
-        except OverBudget:
-            if time.thread_time() - began > seconds:
-                raise
-            patience *= 2
+        with suppress(OverBudget):
+            result = _stopped_after(patience, work)
+            if time.thread_time() - began <= seconds:
+                return result
+        if time.thread_time() - began > seconds:
+            raise OverBudget
+        patience *= 2
 
 
 def _stopped_after(seconds: float, work: Callable[[], Result]) -> Result:
