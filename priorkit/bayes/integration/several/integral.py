@@ -80,14 +80,14 @@ class JointIntegral:
             yield lattice
             if len(lattice.keys) > most * _REFINEMENT**self.count:
                 return
-            seeds = lattice.places[lattice.weights > math.exp(-depth) * lattice.weights.max()]
+            seeds = lattice.heavy_places(depth)
             grid = replace(grid, step=grid.step * _REFINEMENT)
 
     def finer_lattices(self) -> Iterator[Lattice]:
         """For averaging a function that is sharper than the density."""
         if (lattice := self.lattice) is not None:
             self.target.effort = 0
-            seeds = lattice.places[lattice.weights > math.exp(-22) * lattice.weights.max()]
+            seeds = lattice.heavy_places(22.0)
             yield from self._lattices(lattice.grid.step * _REFINEMENT, seeds, 0, 30.0)
 
     def _by_lattices(self) -> bool:

@@ -105,6 +105,10 @@ class Lattice(Rule):
     grid: Grid
     keys: Values
 
+    def heavy_places(self, depth: float) -> Array:
+        """Those whose mass is within `depth` factors of e of the heaviest."""
+        return floats(self.places[self.weights > math.exp(-depth) * self.weights.max()])
+
     def draw(self, target: Target, count: int, rng: np.random.Generator) -> Array:
         """Independent places, by rejection under a roof that is level over each cell."""
         order = np.argsort(self.keys)
